@@ -1,0 +1,15 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_dag"])
+
+isel_library(
+    name = "machine",
+    srcs = ["function.cc"],
+    hdrs = [
+        "function.h",
+        "instr.h",
+        "instr_info.h",
+        "target_info.h",
+    ],
+    deps = ["@sys_absl//:lib"],
+)

@@ -1,0 +1,83 @@
+#include "isel/machine/function.h"
+
+#include <utility>
+
+namespace gcnisel::machine {
+
+BlockId Function::add_block() {
+  if (num_blocks_ == blocks_.size()) blocks_.emplace_back();
+  Block& block = blocks_[num_blocks_];
+  block.phis.clear();
+  block.instrs.clear();
+  for (const Edges edges : {kLaneEdges, kWaveEdges}) {
+    block.predecessors[edges].clear();
+    block.successors[edges].clear();
+  }
+  block.loop = block.parent_loop = kNoBlock;
+  block.loop_end = 0;
+  return num_blocks_++;
+}
+
+void Function::add_edge(Edges edges, BlockId from, BlockId to) {
+  blocks_[from].successors[edges].push_back(to);
+  blocks_[to].predecessors[edges].push_back(from);
+}
+
+void Function::reorder_blocks(std::span<const BlockId> order) {
+  std::vector<BlockId> new_id(num_blocks_, kNoBlock);
+  for (BlockId i = 0; i < order.size(); ++i) new_id[order[i]] = i;
+  const auto kept_loop = [&](BlockId header) {
+    while (header != kNoBlock && new_id[header] == kNoBlock) header = blocks_[header].parent_loop;
+    return header == kNoBlock ? kNoBlock : new_id[header];
+  };
+  for (const BlockId id : order) {
+    Block& block = blocks_[id];
+    for (const Edges edges : {kLaneEdges, kWaveEdges}) {
+      for (BlockId& other : block.predecessors[edges]) other = new_id[other];
+      for (BlockId& other : block.successors[edges]) other = new_id[other];
+    }
+    // Branches stand last and have no results.
+    for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend() && instr->num_results == 0; ++instr) {
+      for (Operand& operand : instr->sources()) {
+        if (operand.kind == Operand::Kind::Block) operand.value = new_id[operand.value];
+      }
+    }
+    block.loop = kept_loop(block.loop);
+    block.parent_loop = kept_loop(block.parent_loop);
+    block.loop_end = 0;
+  }
+
+  auto spare = static_cast<BlockId>(order.size());
+  for (BlockId& id : new_id) {
+    if (id == kNoBlock) id = spare++;
+  }
+  for (BlockId i = 0; i < num_blocks_; ++i) {
+    while (new_id[i] != i) {
+      std::swap(blocks_[i], blocks_[new_id[i]]);
+      std::swap(new_id[i], new_id[new_id[i]]);
+    }
+  }
+  num_blocks_ = static_cast<BlockId>(order.size());
+
+  for (BlockId id = num_blocks_; id-- > 0;) {
+    for (BlockId header = blocks_[id].loop; header != kNoBlock && blocks_[header].loop_end == 0;
+         header = blocks_[header].parent_loop) {
+      blocks_[header].loop_end = id + 1;
+    }
+  }
+}
+
+Phi Function::add_phi(BlockId block, Operand result, size_t num_inputs) {
+  const Phi phi{result, static_cast<uint32_t>(phi_inputs_.size())};
+  phi_inputs_.resize(phi_inputs_.size() + num_inputs);
+  blocks_[block].phis.push_back(phi);
+  return phi;
+}
+
+void Function::clear() {
+  num_blocks_ = 0;
+  word_banks_.clear();
+  phi_inputs_.clear();
+}
+
+}  // namespace gcnisel::machine

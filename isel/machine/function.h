@@ -1,0 +1,76 @@
+// A function of machine instructions, from selection to emission.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "isel/machine/instr.h"
+
+namespace gcnisel::machine {
+
+inline constexpr BlockId kNoBlock = ~BlockId{0};
+
+// A function has two sets of edges over the same blocks: those that one lane follows, and those that the whole wave
+// follows, which the branch instructions spell out. They are equal until control flow is linearized.
+enum Edges : uint8_t { kLaneEdges, kWaveEdges };
+
+using BlockList = absl::InlinedVector<BlockId, 4>;
+
+struct Phi {
+  Operand result;
+  uint32_t first_input = 0;  // In Function::phi_inputs: one for each predecessor along the edges of the result's bank.
+};
+
+struct Block {
+  std::vector<Phi> phis;
+  std::vector<Instr> instrs;              // A block that ends with no jump or return falls into the next.
+  std::array<BlockList, 2> predecessors;  // By Edges.
+  std::array<BlockList, 2> successors;
+  BlockId loop = kNoBlock;         // The header of the innermost loop around it; a header names itself.
+  BlockId parent_loop = kNoBlock;  // Of a header: the header of the next loop out.
+  BlockId loop_end = 0;            // Of a header: one past its loop's last block.
+};
+
+// Blocks stand in layout order: topological but for back edges, with each loop contiguous.
+class Function {
+ public:
+  std::span<Block> blocks() { return {blocks_.data(), num_blocks_}; }
+  std::span<const Block> blocks() const { return {blocks_.data(), num_blocks_}; }
+  Block& block(BlockId id) { return blocks_[id]; }
+  const Block& block(BlockId id) const { return blocks_[id]; }
+  BlockId num_blocks() const { return num_blocks_; }
+
+  BlockId add_block();
+  void add_edge(Edges edges, BlockId from, BlockId to);
+
+  // Keeps only the blocks in `order`, in that order, and renumbers edges, loops and branch operands. Nothing that is
+  // kept may name a dropped block, but for `loop` and `parent_loop`: such a loop is forgotten.
+  void reorder_blocks(std::span<const BlockId> order);
+
+  Operand new_register(Bank bank, unsigned words = 1) {
+    const Word first = num_words();
+    for (unsigned i = 0; i < words; ++i) word_banks_.push_back(bank);
+    return Operand::virtual_reg(bank, first, words);
+  }
+  Word num_words() const { return static_cast<Word>(word_banks_.size()); }
+  Bank bank_of(Word word) const { return word_banks_[word]; }
+
+  // Adds a phi whose inputs are all unset.
+  Phi add_phi(BlockId block, Operand result, size_t num_inputs);
+  Operand& input(const Phi& phi, size_t predecessor) { return phi_inputs_[phi.first_input + predecessor]; }
+  const Operand& input(const Phi& phi, size_t predecessor) const { return phi_inputs_[phi.first_input + predecessor]; }
+
+  // Empties the function and keeps its storage for the next.
+  void clear();
+
+ private:
+  std::vector<Block> blocks_;  // Those past num_blocks_ are spare.
+  BlockId num_blocks_ = 0;
+  std::vector<Bank> word_banks_;
+  std::vector<Operand> phi_inputs_;
+};
+
+}  // namespace gcnisel::machine

@@ -1,0 +1,132 @@
+// Machine instructions and their operands. Both are small values that own no memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace gcnisel::machine {
+
+using BlockId = uint32_t;
+using Bank = uint8_t;  // An index into TargetInfo::banks.
+
+// Virtual registers are numbered by 32-bit word. A tuple is a run of numbers, so an operand can name any part of one,
+// and each word has its own definition, live range and place.
+using Word = uint32_t;
+
+struct Operand {
+  enum class Kind : uint8_t {
+    None,           // An optional operand that is left out, or a phi input that may be anything.
+    Virtual,        // `value` is the first word.
+    Physical,       // `value` is the first register's number in its bank.
+    Immediate,      // `value` holds the bits; a 64-bit operand sign-extends them.
+    HighImmediate,  // A 64-bit constant whose high word is `value` and whose low word is zero.
+    Block,
+    Symbol,  // `value` indexes the module's global variables.
+  };
+
+  uint32_t value = 0;
+  Kind kind = Kind::None;
+  Bank bank = 0;
+  uint8_t words = 0;
+  uint8_t modifiers = 0;  // The target's bits, such as negation.
+
+  static constexpr Operand virtual_reg(Bank bank, Word first, unsigned words = 1) {
+    return {first, Kind::Virtual, bank, static_cast<uint8_t>(words)};
+  }
+  static constexpr Operand physical(Bank bank, unsigned first, unsigned words = 1) {
+    return {first, Kind::Physical, bank, static_cast<uint8_t>(words)};
+  }
+  static constexpr Operand immediate(uint32_t bits) { return {bits, Kind::Immediate}; }
+  static constexpr Operand high_immediate(uint32_t high_word) { return {high_word, Kind::HighImmediate}; }
+  static constexpr Operand block(BlockId id) { return {id, Kind::Block}; }
+  static constexpr Operand symbol(uint32_t global) { return {global, Kind::Symbol}; }
+
+  constexpr bool is_none() const { return kind == Kind::None; }
+  constexpr bool is_virtual() const { return kind == Kind::Virtual; }
+  constexpr bool is_physical() const { return kind == Kind::Physical; }
+  constexpr bool is_register() const { return is_virtual() || is_physical(); }
+  constexpr bool is_register(Bank in) const { return is_register() && bank == in; }
+  constexpr bool is_immediate() const { return kind == Kind::Immediate || kind == Kind::HighImmediate; }
+
+  // An immediate's value as a 64-bit operand.
+  constexpr uint64_t wide_bits() const {
+    return kind == Kind::HighImmediate ? uint64_t{value} << 32 : static_cast<uint64_t>(static_cast<int32_t>(value));
+  }
+
+  // Some words of a register, or one word of an immediate.
+  constexpr Operand part(unsigned first, unsigned count = 1) const {
+    if (is_immediate()) return immediate(static_cast<uint32_t>(wide_bits() >> (first == 0 ? 0 : 32)));
+    return is_register() ? Operand{value + first, kind, bank, static_cast<uint8_t>(count)} : *this;
+  }
+
+  constexpr Operand with_modifiers(uint8_t bits) const { return {value, kind, bank, words, bits}; }
+
+  constexpr bool overlaps(const Operand& other) const {
+    return is_register() && kind == other.kind && bank == other.bank && value < other.value + other.words &&
+           other.value < value + words;
+  }
+
+  friend constexpr bool operator==(const Operand&, const Operand&) = default;
+};
+
+// The opcodes that every target has. None reaches an emitter. A target numbers its own from kFirstTargetOpcode.
+enum GenericOpcode : uint16_t {
+  kCopy,       // result = source. The source may be an immediate or lie in another bank.
+  kUndefined,  // result = anything.
+  kArgument,   // result = a physical register's value at entry. These open the entry block.
+  kResult,     // physical result = source. A run of these, just before the return, copies in parallel.
+  kSwap,       // Exchanges the two physical registers that it defines.
+  kSpill,      // Stores its source in the spill slot `offset` of the source's bank.
+  kReload,     // Loads its result from the spill slot `offset` of the result's bank.
+  kJump,       // block
+  kBranch,     // condition, block if true, block if false
+  kFirstTargetOpcode,
+};
+
+// What an instruction's memory access may touch, and how freely it may move.
+enum MemoryBits : uint8_t {
+  kGlobalMemory = 1 << 0,
+  kLocalMemory = 1 << 1,
+  kPrivateMemory = 1 << 2,
+  kAnyMemory = kGlobalMemory | kLocalMemory | kPrivateMemory,
+  kInvariantMemory = 1 << 3,  // A load that no store affects.
+  kOrderedMemory = 1 << 4,    // Volatile, atomic or part of a fence: never merged, removed or reordered.
+};
+
+struct Instr {
+  static constexpr unsigned kMaxOperands = 5;
+
+  uint16_t opcode = kUndefined;
+  uint8_t num_results = 0;
+  uint8_t num_operands = 0;  // Results and sources.
+  uint8_t encoding = 0;      // The target's choice among an opcode's encodings; 0 is the one that takes any operands.
+  uint8_t memory = 0;        // MemoryBits
+  uint8_t align_log2 = 0;    // Of the accessed address.
+  uint8_t object = 0;        // Accesses to two different non-zero objects never alias.
+  int32_t offset = 0;        // Added to an address, in bytes.
+  uint32_t controls = 0;     // The target's bits, such as cache policy and output modifiers.
+  std::array<Operand, kMaxOperands> operands{};  // Results, then sources.
+
+  std::span<Operand> results() { return {operands.data(), num_results}; }
+  std::span<const Operand> results() const { return {operands.data(), num_results}; }
+  std::span<Operand> sources() { return {operands.data() + num_results, operands.data() + num_operands}; }
+  std::span<const Operand> sources() const { return {operands.data() + num_results, operands.data() + num_operands}; }
+  Operand& result(unsigned i = 0) { return operands[i]; }
+  const Operand& result(unsigned i = 0) const { return operands[i]; }
+  Operand& source(unsigned i) { return operands[num_results + i]; }
+  const Operand& source(unsigned i) const { return operands[num_results + i]; }
+  unsigned num_sources() const { return num_operands - num_results; }
+
+  friend constexpr bool operator==(const Instr&, const Instr&) = default;
+};
+
+constexpr Instr make_instr(uint16_t opcode, std::initializer_list<Operand> results,
+                           std::initializer_list<Operand> sources) {
+  Instr instr{.opcode = opcode, .num_results = static_cast<uint8_t>(results.size())};
+  for (const Operand& operand : results) instr.operands[instr.num_operands++] = operand;
+  for (const Operand& operand : sources) instr.operands[instr.num_operands++] = operand;
+  return instr;
+}
+
+}  // namespace gcnisel::machine

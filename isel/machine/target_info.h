@@ -1,0 +1,33 @@
+// A target as the machine passes see it: its register banks and its instruction table.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "isel/machine/function.h"
+#include "isel/machine/instr_info.h"
+
+namespace gcnisel::machine {
+
+struct BankInfo {
+  std::string_view prefix;  // Of its registers' names.
+  Edges edges = kWaveEdges;  // Its values live along these.
+  uint8_t max_alignment = 1;  // A tuple starts on a multiple of its size rounded up to a power of two, or of this.
+};
+
+// A register that is never allocated, and that instructions may use without naming it.
+struct SpecialRegister {
+  std::string_view name;
+  Operand operand;
+};
+
+struct TargetInfo {
+  std::span<const BankInfo> banks;
+  std::span<const SpecialRegister> special_registers;
+  std::span<const InstrInfo> instrs;  // By opcode.
+
+  const InstrInfo& info(const Instr& instr) const { return instrs[instr.opcode]; }
+};
+
+}  // namespace gcnisel::machine

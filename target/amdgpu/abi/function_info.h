@@ -1,0 +1,38 @@
+// What code generation learns about a function, and the descriptor and the metadata must state.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace gcnisel::amdgpu {
+
+// The values that a kernel asks to find in registers at entry, in the order in which they are packed from s0.
+struct KernelInputs {
+  bool scratch_descriptor = false;
+  bool dispatch_pointer = false;
+  bool queue_pointer = false;
+  bool argument_pointer = false;
+  bool dispatch_id = false;
+  bool flat_scratch_init = false;
+  std::array<bool, 3> group_id = {true, false, false};
+  bool scratch = false;  // Also brings the wave's offset, where the hardware doesn't set scratch up itself.
+  uint8_t item_id_dimensions = 1;
+};
+
+struct FunctionInfo {
+  KernelInputs inputs;
+  bool uses_hidden_arguments = false;
+  bool uses_dynamic_lds = false;
+  bool uses_vcc = false;
+  bool uses_flat_scratch = false;
+  uint32_t num_sgprs = 0;  // One past the highest that is used; vcc and the other extras don't count.
+  uint32_t num_vgprs = 0;
+  uint32_t num_agprs = 0;
+  uint32_t spilled_sgprs = 0;
+  uint32_t spilled_vgprs = 0;
+  uint32_t lds_bytes = 0;
+  uint32_t scratch_bytes = 0;  // For each work-item.
+  uint32_t spare_sgpr_pair = 0;  // An even pair that holds nothing between blocks. Who uses it raises num_sgprs.
+};
+
+}  // namespace gcnisel::amdgpu
