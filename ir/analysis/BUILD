@@ -1,0 +1,10 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:all_layers"])
+
+isel_library(
+    name = "analysis",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = ["//ir"],
+)

@@ -1,0 +1,55 @@
+// A module: functions, global variables, and the types that they share.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "ir/function.h"
+#include "ir/signature.h"
+#include "ir/source.h"
+#include "ir/type.h"
+
+namespace gcnisel::ir {
+
+// Eight bytes of an initializer that hold the address of `target`, in global or constant memory, plus `addend`.
+struct Relocation {
+  uint64_t offset = 0;
+  GlobalId target = 0;
+  int64_t addend = 0;
+};
+
+// A variable. Its alignment is always set. One in LDS has no initial value; it is dynamic LDS if its size is 0.
+struct Global : Symbol {
+  AddressSpace space = AddressSpace::Global;
+  uint64_t size = 0;
+  bool is_declaration = false;
+  bool is_constant = false;
+  bool is_externally_initialized = false;  // The host may change the initial value.
+  std::vector<uint8_t> bytes;              // The start of the initial value; the rest is zero.
+  std::vector<Relocation> relocations;     // By rising offset.
+};
+
+struct Module {
+  Source source;
+  TypeTable types;
+  std::vector<Global> globals;
+  std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
+  unsigned code_object_version = 5;
+
+  // An error at `where`, which is a Value, a Block, a Global or a Signature. See Source::error.
+  template <typename Located>
+  absl::Status error_at(const Located& where, std::string_view message) const {
+    return source.error(where.location, message);
+  }
+};
+
+// Whether the function gets code of its own. All others are only inlined.
+inline bool is_emitted(const Function& function) {
+  const Signature& signature = function.signature;
+  return !function.is_declaration() && (signature.is_kernel || signature.linkage <= Linkage::Weak);
+}
+
+}  // namespace gcnisel::ir

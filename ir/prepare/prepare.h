@@ -1,0 +1,97 @@
+// Brings a function into the form that the DAG builder needs, and does the few optimisations that raw IR lacks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "ir/analysis/cfg.h"
+#include "ir/analysis/layout.h"
+#include "ir/analysis/uniformity.h"
+#include "ir/module.h"
+
+namespace gcnisel::ir {
+
+// The atomicrmw instructions that a target has. Preparing turns all others into cmpxchg loops.
+class NativeAtomics {
+ public:
+  // `needed` are the AccessFlags that an instruction must carry for this, such as kCoarseGrained. The type is i32, i64,
+  // float, double, <2 x half> or <2 x bfloat>. An xchg of any type of 32 or 64 bits counts as one of an integer.
+  void allow(AtomicOp op, Type type, AddressSpace space, uint8_t needed = 0);
+  bool has(AtomicOp op, Type type, AddressSpace space, uint8_t access_flags) const;
+
+ private:
+  struct Entry {
+    bool allowed = false;
+    uint8_t needed = 0;
+  };
+  static constexpr unsigned kNumTypes = 6, kNumSpaces = 6;
+  static int index_of(AtomicOp op, Type type, AddressSpace space);
+
+  std::array<Entry, kNumAtomicOps * kNumTypes * kNumSpaces> entries_{};
+};
+
+// Is told of each pass that runs, to print, verify or time it. An error ends the preparation.
+class PassObserver {
+ public:
+  virtual ~PassObserver() = default;
+  virtual absl::Status after_pass(std::string_view name, const Function& function) = 0;
+};
+
+struct PrepareOptions {
+  bool optimize = true;
+  NativeAtomics atomics;
+  PassObserver* observer = nullptr;
+  std::span<const std::string_view> disabled_passes;  // Only optimisations can be disabled.
+};
+
+// What holds for a prepared function:
+//
+// Instructions
+// - The values are the arguments, then the instructions in layout order, then constants. None is dead.
+// - Only intrinsics are called, and none of them is memcpy, memmove or memset. Allocas are in the entry block.
+// - An atomicrmw is one that the target has. It and cmpxchg work on 32 or 64 bits, and not on private memory.
+// - No division, remainder or conversion to or from a float has an integer wider than 64 bits.
+// - A kernel's pointer arguments keep their types; a generic one is used through an addrspacecast to global memory.
+// - Loads carry kNoClobber and kNeverWritten where these hold, and accesses their object.
+//
+// Control flow
+// - The last block returns, and every block reaches it. Others end in br, or in a conditional br that has two different
+//   targets and no constant condition. An endless loop has an exit that is never taken, on a frozen constant.
+// - Each target of a conditional br has one predecessor. Each loop has one entry, a preheader and one back edge.
+// - A phi's inputs are in the order of Cfg::predecessors. A value from a loop is used outside it only by a phi in an
+// exit
+//   block, and these are the only phis with one input.
+struct PreparedFunction {
+  Function function;
+  Cfg cfg;
+  Layout layout;
+  Uniformity uniformity;
+};
+
+// Holds the storage that preparing needs, to reuse it for the next function. One for each thread; they only read the
+// module.
+class Preparer {
+ public:
+  Preparer();
+  ~Preparer();
+
+  // Prepares a copy of `function`, a verified definition in `module`.
+  absl::Status prepare(const Module& module, const Function& function, const PrepareOptions& options);
+  // Valid until the next call.
+  const PreparedFunction& result() const;
+
+  // Runs one pass on a copy of `function`. Only result().function is valid afterwards.
+  absl::Status run_pass(std::string_view name, const Module& module, const Function& function,
+                        const PrepareOptions& options);
+  static std::span<const std::string_view> pass_names();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gcnisel::ir

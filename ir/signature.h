@@ -1,0 +1,77 @@
+// What a function or a global is, apart from its contents.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/value.h"
+
+namespace gcnisel::ir {
+
+// LinkOnce and Weak are both weak symbols, but an unused LinkOnce one may be dropped. Private has no symbol at all.
+// AvailableExternally is only there to be inlined.
+enum class Linkage : uint8_t { External, Weak, LinkOnce, AvailableExternally, Internal, Private };
+enum class Visibility : uint8_t { Default, Hidden, Protected };
+
+struct Symbol {
+  std::string name;
+  Location location = kNoLocation;
+  Linkage linkage = Linkage::External;
+  Visibility visibility = Visibility::Default;
+  uint32_t alignment = 0;  // 0 on a function that states none.
+
+  bool is_local() const { return linkage >= Linkage::Internal; }
+};
+
+enum class Passing : uint8_t { Direct, ByVal, ByRef, StructReturn };
+enum class Extension : uint8_t { None, Zero, Sign };
+
+// An argument, or a function's result.
+struct Parameter {
+  Type type = {};
+  std::string name = {};  // Empty if it is only numbered.
+  Passing passing = Passing::Direct;
+  Type pointee = {};       // Unless it is passed directly.
+  uint32_t alignment = 0;  // Of what it points to; 0 if not stated.
+  Extension extension = Extension::None;
+  bool no_alias = false;
+  bool read_only = false;
+  bool write_only = false;
+  bool in_register = false;  // `inreg`: uniform, and in a scalar register.
+  std::optional<Range> range = {};
+};
+
+// Whether denormal results and inputs are flushed to zero. A dynamic mode counts as IEEE.
+struct DenormalMode {
+  bool flush_results = false;
+  bool flush_inputs = false;
+  friend bool operator==(DenormalMode, DenormalMode) = default;
+};
+
+struct FunctionAttributes {
+  DenormalMode denormals_f32;
+  DenormalMode denormals;  // Of the other float types.
+  uint32_t min_work_group_size = 1;
+  uint32_t max_work_group_size = 1024;                 // Narrowed by the required size.
+  std::array<uint32_t, 3> required_work_group_size{};  // Zeros if there is none.
+  bool uniform_work_group_size = false;
+  uint32_t min_waves_per_eu = 0;  // These four are 0 if not stated.
+  uint32_t max_waves_per_eu = 0;
+  uint32_t max_vgprs = 0;
+  uint32_t max_sgprs = 0;
+  std::optional<uint32_t> implicit_argument_bytes;  // "amdgpu-implicitarg-num-bytes"
+  std::string target_cpu;
+  std::string target_features;
+};
+
+struct Signature : Symbol {
+  bool is_kernel = false;
+  Parameter result;
+  std::vector<Parameter> parameters;
+  FunctionAttributes attributes;
+};
+
+}  // namespace gcnisel::ir

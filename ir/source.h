@@ -1,0 +1,31 @@
+// The text that a module was read from, and diagnostics that point into it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace gcnisel::ir {
+
+// A byte offset into the source. What a frontend makes through the builder has none.
+using Location = uint32_t;
+inline constexpr Location kNoLocation = ~Location{0};
+
+struct Source {
+  std::string name;
+  std::string text;
+
+  // `name:line:column: error: message`, the line and a caret. Lines of the message after its first, such as
+  // "note: ..." and "help: ...", come below the caret.
+  absl::Status error(Location location, std::string_view message) const;
+
+  // The same text for any severity, such as "warning".
+  std::string describe(Location location, std::string_view severity, std::string_view message) const;
+
+  // Counted from 1; 0 for no location. It reads the text up to there.
+  uint32_t line_of(Location location) const;
+};
+
+}  // namespace gcnisel::ir

@@ -1,0 +1,12 @@
+// Reads the subset of LLVM's text form that docs/ir.md describes.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "ir/module.h"
+
+namespace gcnisel::ir {
+
+// The module is verified, and keeps the source for later diagnostics.
+absl::StatusOr<Module> read_module(Source source);
+
+}  // namespace gcnisel::ir

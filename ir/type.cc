@@ -1,0 +1,105 @@
+#include "ir/type.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "absl/strings/str_cat.h"
+
+namespace gcnisel::ir {
+namespace {
+
+constexpr uint64_t kTooLarge = kMaxTypeSize + 1;
+
+uint64_t saturating_product(uint64_t a, uint64_t b) { return b != 0 && a > kMaxTypeSize / b ? kTooLarge : a * b; }
+
+}  // namespace
+
+TypeTable::TypeTable() {
+  structure(std::array{kI32, kI1});
+  structure(std::array{kI64, kI1});
+}
+
+Type TypeTable::array(Type element, uint64_t length) {
+  const auto [entry, is_new] =
+      arrays_.try_emplace({element.id(), length}, Type(TypeKind::Array, static_cast<uint32_t>(aggregates_.size())));
+  if (is_new) {
+    aggregates_.push_back({.size = saturating_product(size(element), length),
+                           .num_members = length,
+                           .num_scalars = saturating_product(std::max<uint64_t>(num_scalars(element), 1), length),
+                           .first_member = static_cast<uint32_t>(members_.size()),
+                           .alignment = alignment(element),
+                           .nesting = nesting(element) + 1});
+    members_.push_back({element, 0});
+  }
+  return entry->second;
+}
+
+Type TypeTable::structure(std::span<const Type> fields, bool packed) {
+  std::vector<uint32_t> key{packed};
+  for (Type field : fields) key.push_back(field.id());
+  const auto [entry, is_new] =
+      structs_.try_emplace(std::move(key), Type(TypeKind::Struct, static_cast<uint32_t>(aggregates_.size())));
+  if (!is_new) return entry->second;
+
+  Aggregate layout{
+      .num_members = fields.size(), .first_member = static_cast<uint32_t>(members_.size()), .packed = packed};
+  for (Type field : fields) {
+    const uint32_t field_alignment = packed ? 1 : alignment(field);
+    const uint64_t offset = align_up(layout.size, field_alignment);
+    members_.push_back({field, offset});
+    layout.size = std::min(offset + size(field), kTooLarge);
+    layout.num_scalars = std::min(layout.num_scalars + std::max<uint64_t>(num_scalars(field), 1), kTooLarge);
+    layout.alignment = std::max(layout.alignment, field_alignment);
+    layout.nesting = std::max(layout.nesting, nesting(field) + 1);
+  }
+  layout.size = align_up(layout.size, layout.alignment);
+  aggregates_.push_back(layout);
+  return entry->second;
+}
+
+uint64_t TypeTable::size(Type type) const {
+  return type.is_aggregate() ? aggregate(type).size : align_up(store_size(type), alignment(type));
+}
+
+uint32_t TypeTable::alignment(Type type) const {
+  if (type.is_aggregate()) return aggregate(type).alignment;
+  const uint32_t natural = std::bit_ceil((type.bits() + 7) / 8);
+  return type.is_vector() ? natural : std::min(natural, 8u);
+}
+
+Type TypeTable::member(Type type, uint64_t index) const {
+  if (!type.is_aggregate()) return type.element();
+  return members_[aggregate(type).first_member + (type.kind() == TypeKind::Struct ? index : 0)].type;
+}
+
+uint64_t TypeTable::member_offset(Type type, uint64_t index) const {
+  if (type.kind() == TypeKind::Struct) return members_[aggregate(type).first_member + index].offset;
+  return index * (type.is_aggregate() ? size(member(type, 0)) : type.element_bits() / 8);
+}
+
+std::string TypeTable::name(Type type) const {
+  if (type.is_vector()) return absl::StrCat("<", type.lanes(), " x ", name(type.element()), ">");
+  switch (type.kind()) {
+    case TypeKind::Void: return "void";
+    case TypeKind::Integer: return absl::StrCat("i", type.bits());
+    case TypeKind::Half: return "half";
+    case TypeKind::BFloat: return "bfloat";
+    case TypeKind::Float: return "float";
+    case TypeKind::Double: return "double";
+    case TypeKind::Pointer:
+      if (type.address_space() == AddressSpace::Generic) return "ptr";
+      return absl::StrCat("ptr addrspace(", static_cast<int>(type.address_space()), ")");
+    case TypeKind::Array: return absl::StrCat("[", num_members(type), " x ", name(member(type, 0)), "]");
+    case TypeKind::Struct: break;
+  }
+  // Structs that share their fields can make a name exponentially longer than the text that defined them.
+  constexpr size_t kLongestName = 1 << 16;
+  std::string fields;
+  for (uint64_t i = 0; i < num_members(type); ++i) {
+    absl::StrAppend(&fields, i == 0 ? " " : ", ", fields.size() > kLongestName ? "..." : name(member(type, i)));
+  }
+  return is_packed(type) ? absl::StrCat("<{", fields, " }>") : absl::StrCat("{", fields, " }");
+}
+
+}  // namespace gcnisel::ir
