@@ -1,0 +1,210 @@
+// The GPU table: every way in which the supported chips differ, by name.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "target/amdgpu/isa/instr_table.h"
+
+namespace gcnisel::amdgpu {
+
+// The state of a target feature such as xnack. The values are those of the ELF flags.
+enum class FeatureMode : uint8_t { Unsupported, Any, Off, On };
+
+constexpr bool may_be_on(FeatureMode mode) { return mode == FeatureMode::Any || mode == FeatureMode::On; }
+
+// The instructions by which compiled code reaches global memory.
+enum class GlobalAccess : uint8_t { BufferAddr64, Flat, Global };
+
+// How code gives flat instructions the place of the wave's scratch memory.
+enum class FlatScratchSetup : uint8_t {
+  None,           // There are no flat instructions.
+  SizeAndOffset,  // flat_scratch = {init.hi, (init.lo + wave offset) >> 8}
+  Pointer,        // flat_scratch = init + wave offset
+  Architected,    // The hardware does it.
+};
+
+// The family of cache controls that atomics and fences use.
+enum class CacheModel : uint8_t {
+  InvalidateL1,          // Acquire by buffer_wbinvl1.
+  InvalidateVolatileL1,  // Acquire by buffer_wbinvl1_vol.
+  WriteBackL2,           // The same; system scope adds buffer_wbl2 and buffer_invl2.
+  ScopeBits,             // sc0 and sc1 give the scope of accesses, buffer_wbl2 and buffer_inv.
+};
+
+// Which rules keep matrix instructions apart from their neighbours.
+enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3 };
+
+struct OffsetRange {
+  int32_t min = 0;
+  int32_t max = 0;
+
+  constexpr bool contains(int64_t offset) const { return min <= offset && offset <= max; }
+};
+
+// The wait states that must lie between two instructions, named FIRST_to_SECOND.
+struct WaitStates {
+  uint8_t valu_sgpr_to_smem = 0;
+  uint8_t salu_sgpr_to_buffer_smem = 0;
+  uint8_t valu_sgpr_to_vmem = 0;  // The implicit read of exec counts.
+  uint8_t valu_vcc_to_div_fmas = 4;
+  uint8_t valu_sgpr_to_lane_select = 4;
+  uint8_t wide_store_to_data_write = 0;  // Over 64 data bits. A buffer store with a register as soffset is exempt.
+  uint8_t vgpr_to_dpp = 2;
+  uint8_t valu_exec_to_dpp = 5;
+  uint8_t setreg_to_getreg = 2;
+  uint8_t setreg_to_setreg = 1;
+  uint8_t salu_m0_to_movrel = 0;
+  uint8_t dot_to_other_use = 0;  // The same opcode may read the result as its accumulator, or overwrite it, at once.
+  uint8_t valu_sgpr_to_valu = 0;
+  uint8_t valu_vgpr_to_readlane = 0;
+  uint8_t valu_exec_to_lane_access = 0;
+  uint8_t transcendental_to_valu = 0;
+  uint8_t partial_write_to_valu = 0;  // An SDWA dst_sel other than DWORD, or op_sel to the high half.
+};
+
+struct Gpu {
+  // Identity.
+  std::string_view name;
+  std::array<std::string_view, 3> code_names{};
+  uint8_t elf_machine = 0;
+  InstructionSet instruction_set = InstructionSet::Gfx6;
+  FeatureMode xnack = FeatureMode::Unsupported;  // Where it may be on, a run of memory instructions may be replayed.
+  FeatureMode sramecc = FeatureMode::Unsupported;
+
+  // Arithmetic.
+  uint8_t wave_size = 64;
+  uint8_t f64_issue_cycles = 64;
+  bool has_fast_fma_f32 = false;
+  bool has_mad_mac_f32 = true;
+  bool has_16_bit_alu = false;
+  bool has_packed_16_bit = false;
+  bool has_packed_f32 = false;
+  bool has_fast_16_bit_matrices = false;
+  bool has_op_sel = false;  // Also: rows with kKeepsHighHalf do keep it.
+  bool has_integer_clamp = false;
+  bool has_inverse_two_pi = false;  // As an inline constant.
+  bool has_sdwa = false;
+  bool has_scalar_sdwa = false;  // SDWA takes scalar and inline sources and omod, and compares into any SGPR pair.
+  bool has_sdwa_mac = false;
+  bool has_dpp = false;
+  bool has_dpp_row_broadcast = false;    // row_newbcast
+  bool min_max_flush_denormals = false;  // v_min and v_max follow the denormal mode; else they pass denormals on.
+  bool trig_needs_reduced_range = true;  // v_sin and v_cos take only -256..256, so v_fract comes first.
+  bool has_div_scale_condition_bug = false;
+  bool has_fract_f64_bug = false;
+  bool has_shift64_high_register_bug = false;  // The amount must not be in v(8k+7) unless the next VGPR is allocated.
+  bool has_smem_vccz_bug = false;              // A pending scalar load can corrupt vccz.
+
+  // Memory.
+  GlobalAccess global_access = GlobalAccess::BufferAddr64;
+  FlatScratchSetup flat_scratch_setup = FlatScratchSetup::None;
+  CacheModel cache_model = CacheModel::InvalidateL1;
+  bool has_flat = false;
+  bool has_buffer_addr64 = false;
+  bool has_aperture_registers = false;     // Else the apertures are hidden arguments.
+  bool uses_scratch_instructions = false;  // Private memory goes through scratch_*, not MUBUF.
+  bool has_scratch_without_address = false;
+  bool has_scratch_with_both_addresses = false;
+  bool has_negative_scratch_offset_bug = false;  // An SGPR address with a negative offset faults.
+  bool buffer_scratch_offset_needs_nonnegative_base = false;
+  bool ds_offset_needs_nonnegative_base = false;
+  bool ds_needs_m0 = false;
+  bool has_unaligned_global_access = false;
+  bool has_unaligned_ds_access = false;
+  bool has_unaligned_scratch_access = false;
+  bool has_smem_literal_offset = false;
+  bool has_smem_register_plus_offset = false;
+  bool store_data_needs_expcnt = false;  // A store reads its data late.
+  bool barrier_needs_drained_counters = true;
+  OffsetRange smem_offsets;  // In bytes, without a literal. Each is a multiple of 4.
+  OffsetRange buffer_offsets = {0, 4095};
+  OffsetRange flat_offsets;
+  OffsetRange global_offsets;  // Of global_* and scratch_*.
+  OffsetRange ds_offsets = {0, 65535};
+  uint8_t max_private_access_bytes = 4;
+  uint8_t max_vmcnt = 15;
+  uint32_t max_lds_bytes = 65536;  // For one group.
+  uint32_t lds_granule = 512;
+
+  // Registers and the state at entry.
+  uint16_t addressable_sgprs = 104;
+  uint16_t addressable_vgprs = 256;
+  uint16_t addressable_agprs = 0;
+  uint16_t vgpr_file = 256;
+  uint8_t vgpr_granule = 4;
+  uint8_t vgpr_tuple_alignment = 1;
+  uint8_t max_waves = 10;              // On one SIMD.
+  uint8_t flat_scratch_sgprs = 4;      // The extra SGPRs to count when flat_scratch is used, those of vcc included.
+  uint8_t fixed_sgpr_count = 0;        // If not 0, every kernel declares this many, extras included.
+  bool has_large_sgpr_file = false;    // 800 SGPRs on a SIMD, not 512.
+  bool has_unified_vgpr_file = false;  // AGPRs follow the VGPRs, and memory instructions take either.
+  bool has_packed_item_ids = false;
+  bool has_kernarg_preload = false;
+  bool has_fp16_overflow_mode = false;
+  bool pads_code_end = false;  // For the instruction prefetcher.
+
+  WaitStates wait_states;
+  MatrixHazards matrix_hazards = MatrixHazards::None;
+
+  static constexpr unsigned kSimdsPerComputeUnit = 4;
+  static constexpr unsigned kLdsPerComputeUnit = 65536;
+  static constexpr unsigned kMaxGroupSize = 1024;
+
+  const Encoding& encoding(unsigned opcode) const {
+    return row(opcode).encodings[static_cast<size_t>(instruction_set)];
+  }
+  bool has(unsigned opcode) const { return encoding(opcode).form != Form::Absent; }
+
+  // Whether the instruction has a 32-bit encoding beside its general one.
+  bool has_e32(unsigned opcode) const { return is_short_valu(encoding(opcode).form) && !row(opcode).has(kOneEncoding); }
+
+  // How many passes of four cycles a matrix instruction takes.
+  unsigned matrix_passes(unsigned opcode) const {
+    return row(opcode).passes >> (has_fast_16_bit_matrices && row(opcode).has(k16BitMatrices));
+  }
+
+  bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }
+
+  uint32_t elf_flags() const {
+    return elf_machine | static_cast<uint32_t>(xnack) << 8 | static_cast<uint32_t>(sramecc) << 10;
+  }
+
+  // Such as "gfx90a:sramecc+:xnack-".
+  std::string target_id() const;
+
+  // The SGPRs that a kernel must declare beyond those that it numbers.
+  unsigned extra_sgprs(bool uses_vcc, bool uses_flat_scratch) const;
+
+  // The vector registers that count towards occupancy.
+  unsigned total_vgprs(unsigned vgprs, unsigned agprs) const {
+    return has_unified_vgpr_file && agprs != 0 ? (vgprs + 3) / 4 * 4 + agprs : std::max(vgprs, agprs);
+  }
+
+  // Occupancy, in waves on one SIMD. SGPR counts include the extras, and VGPR counts are total_vgprs.
+  unsigned waves_with_sgprs(unsigned sgprs) const;
+  unsigned waves_with_vgprs(unsigned vgprs) const;
+  unsigned waves_with_groups(unsigned group_size, unsigned lds_bytes) const;
+  unsigned max_sgprs_for_waves(unsigned waves) const;
+  unsigned max_vgprs_for_waves(unsigned waves) const;
+
+  // The least occupancy with which a group of this size fits on a compute unit.
+  unsigned min_waves_for_group(unsigned group_size) const;
+};
+
+// Oldest first, with xnack and sramecc at their defaults.
+std::span<const Gpu> all_gpus();
+
+// Takes a name, a code name or a target id. The error suggests the nearest names.
+absl::StatusOr<Gpu> find_gpu(std::string_view target_id);
+
+absl::StatusOr<Gpu> find_gpu_by_elf_flags(uint32_t flags);
+
+// The oldest GPU that has the instruction.
+const Gpu& first_gpu_with(Opcode opcode);
+
+}  // namespace gcnisel::amdgpu

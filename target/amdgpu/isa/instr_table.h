@@ -1,0 +1,161 @@
+// The instruction table. Its rows are compiled from table/*.instrs, whose syntax table/README.md describes.
+//
+// An instruction's operands are its results, then its sources in assembly order, and always in the general (VOP3)
+// shape: a 32-bit encoding only requires its lane masks to be vcc. Brackets mark what only some rows have.
+//
+//   SMEM     sbase, soffset or None             DS      address, [data0], [data1]
+//   flat     vaddr, [data]                      global  vaddr, [data], saddr or None; vaddr is one word beside saddr
+//   scratch  vaddr or None, [data], saddr or None
+//   MUBUF    [data], vaddr or None, resource, soffset; a vaddr of one word means offen, and of two addr64
+//
+// A tied input is one more source at the end. For a returning MUBUF atomic that is the data, which is not listed first.
+// Instr::offset is in bytes, but for ds_read2 and ds_write2, where it is offset0 | offset1 << 8 in elements.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "isel/machine/instr_info.h"
+#include "isel/machine/target_info.h"
+#include "target/amdgpu/isa/opcodes.h"
+
+namespace gcnisel::amdgpu {
+
+using op::Opcode;
+
+// The table's columns. Chips that share one have the same instructions and encodings.
+enum class InstructionSet : uint8_t { Gfx6, Gfx7, Gfx8, Gfx900, Gfx904, Gfx906, Gfx908, Gfx90a, Gfx942 };
+inline constexpr size_t kNumInstructionSets = 9;
+
+enum class Form : uint8_t {
+  Absent,
+  Pseudo,
+  Sop1,
+  Sop2,
+  Sopk,
+  Sopc,
+  Sopp,
+  Smem,
+  Vop1,
+  Vop2,
+  Vopc,
+  Vop3,
+  Vop3p,
+  Mfma,
+  Ds,
+  Mubuf,
+  Flat,
+  Global,
+  Scratch,
+};
+inline constexpr size_t kNumForms = static_cast<size_t>(Form::Scratch) + 1;
+
+constexpr bool is_short_valu(Form form) { return form == Form::Vop1 || form == Form::Vop2 || form == Form::Vopc; }
+
+// Where an instruction executes. Control is the SOPP instructions: branches, waits and the like.
+enum class Unit : uint8_t { None, Salu, Control, Smem, Valu, Ds, Vmem };
+
+enum class OperandType : uint8_t {
+  None,
+  B16,  // Bits, or an unsigned number.
+  I16,
+  F16,
+  B32,
+  I32,
+  F32,
+  B64,
+  I64,
+  F64,
+  Mask,  // A bit for each lane.
+  PackedB16,
+  PackedF16,
+  PackedF32,
+  Tuple,  // Registers of any other size.
+  // The rest are fields of the instruction.
+  Count,  // 16 bits, printed in decimal.
+  Signed16,
+  Unsigned16,
+  Literal16,
+  Literal32,
+  Label,
+  Symbol,
+  Waitcnt,
+  HardwareRegister,
+  IndexMode,
+};
+
+constexpr bool is_float(OperandType type) {
+  using enum OperandType;
+  return type == F16 || type == F32 || type == F64 || type == PackedF16 || type == PackedF32;
+}
+constexpr bool is_16_bit(OperandType type) { return type >= OperandType::B16 && type <= OperandType::F16; }
+constexpr bool is_64_bit(OperandType type) { return type >= OperandType::B64 && type <= OperandType::Mask; }
+constexpr bool is_signed(OperandType type) {
+  using enum OperandType;
+  return type == I16 || type == I32 || type == I64 || type == Signed16;
+}
+
+enum RowTrait : uint32_t {
+  kSourceModifiers = 1 << 0,  // Its float sources take kNeg and kAbs (kNegHi if packed); so do v_cndmask_b32's two.
+  kTakesClamp = 1 << 1,       // On integers it saturates, and needs Gpu::has_integer_clamp.
+  kTakesOmod = 1 << 2,
+  kTakesSdwa = 1 << 3,
+  kTakesDpp = 1 << 4,
+  kTakesOpSel = 1 << 5,     // Where Gpu::has_op_sel.
+  kKeepsHighHalf = 1 << 6,  // Its 16-bit result leaves the register's other half alone, where Gpu::has_op_sel.
+  kOneEncoding = 1 << 7,    // A VOP1 or VOP2 instruction with no VOP3 encoding. Its Instr::encoding is 0.
+  kTranscendental = 1 << 8,
+  kDotProduct = 1 << 9,
+  kMixedPrecision = 1 << 10,
+  kDoubleRate = 1 << 11,   // It issues in multiples of Gpu::f64_issue_cycles.
+  kSignExtends = 1 << 12,  // A load of under four bytes.
+  kLowHalf = 1 << 13,      // A d16 load.
+  kHighHalf = 1 << 14,     // A d16_hi load or store.
+  kTwoAddresses = 1 << 15,
+  kStride64 = 1 << 16,
+  kBufferResource = 1 << 17,  // s_buffer_load
+  k16BitMatrices = 1 << 18,
+};
+
+// The outcomes of a comparison for which it gives true.
+enum Relation : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+enum class Atomic : uint8_t { None, Swap, CompareSwap, Add, Sub, ReverseSub, Min, Max, And, Or, Xor, Inc, Dec };
+
+struct Encoding {
+  Form form = Form::Absent;
+  uint8_t spelling = 0;  // An index into kSpellings; 0 for the row's own name.
+  uint16_t code = 0;
+};
+
+// What only AMDGPU code knows about an opcode.
+struct Row {
+  Form form = Form::Absent;  // On the newest GPU that has it. A few VOP3 instructions were VOP2 before gfx8.
+  Unit unit = Unit::None;
+  std::array<OperandType, machine::Instr::kMaxOperands> types{};  // Results, then sources.
+  uint32_t traits = 0;
+  uint16_t swapped = 0;   // The opcode that does the same with its first two sources exchanged, or 0. Check Gpu::has.
+  uint16_t inverted = 0;  // The comparison with the opposite result, or 0.
+  uint8_t relation = 0;
+  Atomic atomic = Atomic::None;
+  OperandType atomic_type = OperandType::None;
+  uint8_t access_bytes = 0;  // At each address.
+  uint8_t passes = 0;        // Of a matrix instruction; see Gpu::matrix_passes.
+  std::array<Encoding, kNumInstructionSets> encodings{};
+
+  constexpr bool has(uint32_t any_of) const { return (traits & any_of) != 0; }
+};
+
+// By opcode; the generic opcodes have empty Rows.
+extern const machine::InstrInfo kInstrInfos[op::kNumOpcodes];
+extern const Row kRows[op::kNumOpcodes];
+extern const std::string_view kSpellings[];
+
+inline const Row& row(unsigned opcode) { return kRows[opcode]; }
+inline const machine::InstrInfo& info(unsigned opcode) { return kInstrInfos[opcode]; }
+inline OperandType source_type(unsigned opcode, unsigned i) { return row(opcode).types[info(opcode).num_results + i]; }
+
+const machine::TargetInfo& target_info();
+
+}  // namespace gcnisel::amdgpu

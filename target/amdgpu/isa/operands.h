@@ -1,0 +1,203 @@
+// Registers, constants, modifiers and controls: what AMDGPU puts into the fields of a machine::Instr.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "isel/machine/instr.h"
+#include "target/amdgpu/isa/gpu.h"
+
+namespace gcnisel::amdgpu {
+
+inline constexpr machine::Bank kScalar = 0;
+inline constexpr machine::Bank kVector = 1;
+inline constexpr machine::Bank kAccumulator = 2;
+
+constexpr machine::Operand sgpr(unsigned first, unsigned words = 1) {
+  return machine::Operand::physical(kScalar, first, words);
+}
+constexpr machine::Operand vgpr(unsigned first, unsigned words = 1) {
+  return machine::Operand::physical(kVector, first, words);
+}
+constexpr machine::Operand agpr(unsigned first, unsigned words = 1) {
+  return machine::Operand::physical(kAccumulator, first, words);
+}
+
+// These are the same on every GPU. Each is its hardware code, but for kFlatScratch, which the encoder maps, and kMode.
+inline constexpr machine::Operand kFlatScratch = sgpr(104, 2);
+inline constexpr machine::Operand kVcc = sgpr(106, 2);
+inline constexpr machine::Operand kM0 = sgpr(124);
+inline constexpr machine::Operand kExec = sgpr(126, 2);
+inline constexpr machine::Operand kSharedBase = sgpr(235, 2);   // Read all 64 bits; the aperture is the high word.
+inline constexpr machine::Operand kPrivateBase = sgpr(237, 2);  // Likewise.
+inline constexpr machine::Operand kScc = sgpr(253);
+inline constexpr machine::Operand kMode = sgpr(254);
+
+// The bits of InstrInfo::implicit_reads and implicit_writes.
+enum SpecialBit : uint8_t { kSccBit = 1, kVccBit = 2, kM0Bit = 4, kExecBit = 8, kModeBit = 16 };
+
+// Instr::encoding
+enum EncodingChoice : uint8_t { kGeneral, kE32, kSdwa, kDpp };
+
+// Operand::modifiers
+enum Modifier : uint8_t {
+  kNeg = 1 << 0,  // Of the low half, in a packed operand.
+  kAbs = 1 << 1,
+  kSext = 1 << 2,
+  kNegHi = 1 << 3,
+  kOpSel = 1 << 4,     // The 16-bit operand or result is the high half; if packed, the low half takes the high input.
+  kOpSelHi = 1 << 5,   // The high half takes the LOW input: the inverse of the hardware's bit.
+  kMixF16 = kOpSelHi,  // In v_mad_mix and v_fma_mix: the source is an f16, in the half that kOpSel chooses.
+};
+
+// Instr::controls. The bits from 8 up hold the SDWA, DPP or matrix controls.
+enum Control : uint32_t {
+  kGlc = 1 << 0,
+  kSlc = 1 << 1,
+  kSc1 = 1 << 2,
+  kSc0 = kGlc,
+  kNonTemporal = kSlc,
+  kClamp = 1 << 3,
+  kOmodMask = 3 << 4,
+  kSoftWait = 1 << 6,  // An s_waitcnt that may be weakened. It changes neither the bytes nor the text.
+};
+
+enum class Omod : uint8_t { None, Times2, Times4, Half };
+
+constexpr uint32_t omod_controls(Omod omod) { return static_cast<uint32_t>(omod) << 4; }
+constexpr Omod omod_of(uint32_t controls) { return static_cast<Omod>(controls >> 4 & 3); }
+
+enum class Select : uint8_t { Dword, Byte0, Byte1, Byte2, Byte3, Word0, Word1 };
+enum class UnusedBits : uint8_t { Pad, SignExtend, Preserve };
+
+struct Sdwa {
+  Select source0 = Select::Dword;
+  Select source1 = Select::Dword;
+  Select result = Select::Dword;
+  UnusedBits unused = UnusedBits::Pad;
+
+  constexpr uint32_t controls() const {
+    return static_cast<uint32_t>(source0) << 8 | static_cast<uint32_t>(source1) << 11 |
+           static_cast<uint32_t>(result) << 14 | static_cast<uint32_t>(unused) << 17;
+  }
+  static constexpr Sdwa of(uint32_t controls) {
+    return {static_cast<Select>(controls >> 8 & 7), static_cast<Select>(controls >> 11 & 7),
+            static_cast<Select>(controls >> 14 & 7), static_cast<UnusedBits>(controls >> 17 & 3)};
+  }
+};
+
+struct Dpp {
+  // Below kRowShiftLeft a pattern permutes each quad. The row patterns add their distance or lane.
+  enum Pattern : uint16_t {
+    kRowShiftLeft = 0x100,
+    kRowShiftRight = 0x110,
+    kRowRotateRight = 0x120,
+    kWaveShiftLeft = 0x130,
+    kWaveRotateLeft = 0x134,
+    kWaveShiftRight = 0x138,
+    kWaveRotateRight = 0x13c,
+    kRowMirror = 0x140,
+    kRowHalfMirror = 0x141,
+    kRowBroadcast15 = 0x142,
+    kRowBroadcast31 = 0x143,
+    kRowNewBroadcast = 0x150,
+  };
+
+  uint16_t pattern = 0;
+  uint8_t row_mask = 0xf;
+  uint8_t bank_mask = 0xf;
+  bool bound_control = false;  // A lane with no source reads 0 instead of keeping its old value.
+
+  constexpr uint32_t controls() const {
+    return uint32_t{pattern} << 8 | uint32_t{row_mask} << 17 | uint32_t{bank_mask} << 21 |
+           uint32_t{bound_control} << 25;
+  }
+  static constexpr Dpp of(uint32_t controls) {
+    return {static_cast<uint16_t>(controls >> 8 & 0x1ff), static_cast<uint8_t>(controls >> 17 & 15),
+            static_cast<uint8_t>(controls >> 21 & 15), (controls >> 25 & 1) != 0};
+  }
+};
+
+bool is_dpp_pattern(unsigned pattern, const Gpu& gpu);
+
+struct MatrixControls {
+  uint8_t cbsz = 0;
+  uint8_t abid = 0;
+  uint8_t blgp = 0;
+
+  constexpr uint32_t controls() const { return uint32_t{cbsz} << 8 | uint32_t{abid} << 11 | uint32_t{blgp} << 15; }
+  static constexpr MatrixControls of(uint32_t controls) {
+    return {static_cast<uint8_t>(controls >> 8 & 7), static_cast<uint8_t>(controls >> 11 & 15),
+            static_cast<uint8_t>(controls >> 15 & 7)};
+  }
+};
+
+// The operand of s_waitcnt: how many operations of each kind may still be outstanding.
+struct Waitcnt {
+  static constexpr uint8_t kNoWait = 0xff;
+  static constexpr uint8_t kMaxExp = 7;
+  static constexpr uint8_t kMaxLgkm = 15;
+
+  uint8_t vm = kNoWait;
+  uint8_t exp = kNoWait;
+  uint8_t lgkm = kNoWait;
+
+  // A count that fills its field waits for nothing.
+  constexpr uint32_t pack(const Gpu& gpu) const {
+    uint32_t vm_field = std::min(vm, gpu.max_vmcnt);
+    return (vm_field & 15) | (vm_field >> 4) << 14 | std::min(exp, kMaxExp) << 4 | std::min(lgkm, kMaxLgkm) << 8;
+  }
+  static constexpr Waitcnt unpack(uint32_t bits, const Gpu& gpu) {
+    auto count = [](uint32_t field, uint8_t max) { return (field & max) == max ? kNoWait : uint8_t(field & max); };
+    return {count((bits & 15) | (bits >> 14) << 4, gpu.max_vmcnt), count(bits >> 4, kMaxExp),
+            count(bits >> 8, kMaxLgkm)};
+  }
+
+  friend constexpr bool operator==(const Waitcnt&, const Waitcnt&) = default;
+};
+
+// The operand of s_getreg and s_setreg: some bits of a hardware register.
+struct HardwareField {
+  static constexpr uint8_t kModeRegister = 1;
+
+  uint8_t id = kModeRegister;
+  uint8_t offset = 0;
+  uint8_t width = 32;
+
+  constexpr uint32_t pack() const { return id | offset << 6 | (width - 1) << 11; }
+  static constexpr HardwareField unpack(uint32_t bits) {
+    return {uint8_t(bits & 63), uint8_t(bits >> 6 & 31), uint8_t((bits >> 11 & 31) + 1)};
+  }
+};
+
+// The operand of s_set_gpr_idx_on: which operands m0 is added to.
+enum IndexModeBit : uint8_t { kIndexSource0 = 1, kIndexSource1 = 2, kIndexSource2 = 4, kIndexResult = 8 };
+
+// Source codes that stand for constants.
+inline constexpr unsigned kFirstIntegerCode = 128;  // 0 to 64, then -1 to -16.
+inline constexpr unsigned kLastIntegerCode = 208;
+inline constexpr unsigned kFirstFloatCode = 240;  // 0.5, -0.5, 1, -1, 2, -2, 4, -4
+inline constexpr unsigned kInverseTwoPiCode = 248;
+inline constexpr unsigned kLiteralCode = 255;
+
+// The source code of an immediate in an operand of this type; kLiteralCode if it is no inline constant.
+// A 16-bit operand looks at the low half only. A packed one sees a constant as a 32-bit register whose high half is
+// zero or the integer's sign, so both halves get the low one only with kOpSelHi.
+unsigned constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu);
+
+// The bits that an inline constant gives an operand of this type.
+uint64_t inline_constant_bits(OperandType type, unsigned code);
+
+inline bool is_inline_constant(OperandType type, const machine::Operand& operand, const Gpu& gpu) {
+  return operand.is_immediate() && constant_code(type, operand, gpu) != kLiteralCode;
+}
+
+// Whether a 32-bit literal can stand for the immediate. The hardware makes it the high word of an f64, sign-extends
+// it to an i64 and zero-extends it to any other 64-bit operand.
+constexpr bool fits_literal(OperandType type, const machine::Operand& immediate) {
+  bool is_high = immediate.kind == machine::Operand::Kind::HighImmediate;
+  if (type == OperandType::F64 || is_high) return type == OperandType::F64 && is_high;
+  return !is_64_bit(type) || type == OperandType::I64 || static_cast<int32_t>(immediate.value) >= 0;
+}
+
+}  // namespace gcnisel::amdgpu
