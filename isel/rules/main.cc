@@ -40,7 +40,8 @@ bool read_files(const std::vector<std::string>& paths, bool imported, std::vecto
 int run_rule_compiler(int argc, char** argv, std::span<const machine::InstrInfo> instructions) {
   absl::ParseCommandLine(argc, argv);
   std::vector<SourceFile> files;
-  if (!read_files(absl::GetFlag(FLAGS_imports), true, files) || !read_files(absl::GetFlag(FLAGS_sources), false, files)) {
+  if (!read_files(absl::GetFlag(FLAGS_imports), true, files) ||
+      !read_files(absl::GetFlag(FLAGS_sources), false, files)) {
     return 1;
   }
 
@@ -48,7 +49,8 @@ int run_rule_compiler(int argc, char** argv, std::span<const machine::InstrInfo>
   const OutputOptions options{absl::GetFlag(FLAGS_header), absl::GetFlag(FLAGS_cpp_namespace),
                               absl::GetFlag(FLAGS_context)};
   Errors errors;
-  const Program program = read_program(files, instructions, nodes ? Reading::Declarations : Reading::Everything, errors);
+  const Program program =
+      read_program(files, instructions, nodes ? Reading::Declarations : Reading::Everything, errors);
   const std::string code = nodes ? generate_nodes(program, options) : generate_matchers(program, options, errors);
   for (const std::string& line : errors.lines()) std::cerr << line << '\n';
   if (!errors.empty()) return 1;

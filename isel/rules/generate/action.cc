@@ -238,40 +238,30 @@ class ActionWriter {
       case Kind::Literal:
         if (!source.literal.is_float) return cpp_literal(source.literal.integer);
         return cpp_literal(source.literal.bits(source.type == kNoSlot ? 32 : width_of(type_of(source.type))));
-      case Kind::Variable:
-        return variable_name(source.variables[0]);
-      case Kind::Verbatim:
-        return kept(source.text);
-      case Kind::Operator:
-        return arithmetic(source);
-      case Kind::Width:
-        return absl::StrCat("ints::width(", type(source.type), ")");
-      case Kind::Call:
-        return kept(call(source));
+      case Kind::Variable: return variable_name(source.variables[0]);
+      case Kind::Verbatim: return kept(source.text);
+      case Kind::Operator: return arithmetic(source);
+      case Kind::Width: return absl::StrCat("ints::width(", type(source.type), ")");
+      case Kind::Call: return kept(call(source));
       case Kind::If: {
         const std::string test = condition(source.arguments[0]);
         const std::string yes = lazily(source.arguments[1], false);
         return kept(absl::StrCat(test, " ? ", yes, " : ", lazily(source.arguments[2], false)));
       }
-      case Kind::Let:
-        bind(source);
-        return value(source.arguments[1]);
+      case Kind::Let: bind(source); return value(source.arguments[1]);
       case Kind::Constant:
         return kept(absl::Substitute("cx.constant($0, $1 & ints::ones(ints::width($0)))", type(source.type),
                                      value(source.arguments[0])));
       case Kind::Make:
         return kept(absl::Substitute("cx.make($0, $1, $2)", cpp_op(source.node), type(source.type),
                                      operands_and_option(source)));
-      case Kind::Use:
-        return kept(absl::StrCat("cx.use(", value(source.arguments[0]), ")"));
+      case Kind::Use: return kept(absl::StrCat("cx.use(", value(source.arguments[0]), ")"));
       case Kind::Immediate:
-        return kept(absl::StrCat("machine::Operand::immediate(static_cast<uint32_t>(", value(source.arguments[0]), "))"));
-      case Kind::NoOperand:
-        return "machine::Operand{}";
-      case Kind::Instruction:
-        return kept(emit(source) + ".first");
-      case Kind::Results:
-        return absl::StrJoin(arguments(source), ", ");
+        return kept(
+            absl::StrCat("machine::Operand::immediate(static_cast<uint32_t>(", value(source.arguments[0]), "))"));
+      case Kind::NoOperand: return "machine::Operand{}";
+      case Kind::Instruction: return kept(emit(source) + ".first");
+      case Kind::Results: return absl::StrJoin(arguments(source), ", ");
     }
     return "";
   }

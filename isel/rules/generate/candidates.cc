@@ -81,17 +81,14 @@ class Flattener {
     }
 
     switch (pattern.kind) {
-      case Pattern::Kind::Anything:
-        break;
+      case Pattern::Kind::Anything: break;
       case Pattern::Kind::Literal: {
         const uint64_t bits = pattern.literal.bits(type == Type::Any ? 64 : width_of(type));
         add_test(Test::Kind::Value).value = bits;
         learn("value " + place, absl::StrCat(bits));
         break;
       }
-      case Pattern::Kind::Constant:
-        visit(pattern.operands[0], bits_place(place), true);
-        break;
+      case Pattern::Kind::Constant: visit(pattern.operands[0], bits_place(place), true); break;
       case Pattern::Kind::Operation:
         for (size_t i = 0; i < pattern.operands.size(); ++i) {
           visit(pattern.operands[i], operand_place(place, i), type_is_implied(pattern, i));
@@ -112,10 +109,8 @@ class Flattener {
   // A guard's text, the same whatever the rule calls its variables.
   std::string spell(const Expression& value) {
     switch (value.kind) {
-      case Expression::Kind::Literal:
-        return absl::StrCat(value.literal.bits(64));
-      case Expression::Kind::Width:
-        return absl::StrCat(width_of(type_of(value.type)));
+      case Expression::Kind::Literal: return absl::StrCat(value.literal.bits(64));
+      case Expression::Kind::Width: return absl::StrCat(width_of(type_of(value.type)));
       case Expression::Kind::Variable: {
         const auto bound = candidate_.bindings.find(value.variables[0]);
         return bound != candidate_.bindings.end() ? bound->second : let_values_[value.variables[0]];

@@ -44,7 +44,8 @@ std::string generate_nodes(const Program& program, const OutputOptions& options)
     if (node.file->imported) continue;
     generic = node.file->generic;
     absl::SubstituteAndAppend(
-        &names, generic ? "  $0,\n" : "inline constexpr dag::Op $0{static_cast<uint16_t>(dag::Op::FirstTarget) + $1};\n",
+        &names,
+        generic ? "  $0,\n" : "inline constexpr dag::Op $0{static_cast<uint16_t>(dag::Op::FirstTarget) + $1};\n",
         camel_case(node.name), index++);
     const std::string traits = absl::StrJoin(node.traits, " | ", [](std::string* out, const std::string& trait) {
       absl::StrAppend(out, "dag::k", camel_case(trait));

@@ -52,7 +52,8 @@ void append_sorted(std::vector<Instance>& instances, std::vector<Candidate>& out
     while (next < instances.size() && !is_ready(next)) ++next;
     if (next == instances.size()) {
       const Rule& rule = *instances[std::find(placed.begin(), placed.end(), false) - placed.begin()].rule;
-      errors.add(rule.where, "'", rule.name, "' follows rules whose 'ordered' and specificity disagree; add a priority");
+      errors.add(rule.where, "'", rule.name,
+                 "' follows rules whose 'ordered' and specificity disagree; add a priority");
       return;
     }
     placed[next] = true;
