@@ -46,6 +46,7 @@ constexpr Gpu gfx7() {
 constexpr Gpu gfx8() {
   Gpu gpu = gfx7();
   gpu.instruction_set = InstructionSet::Gfx8;
+  gpu.has_gfx8_encodings = true;
   gpu.has_16_bit_alu = gpu.has_integer_clamp = gpu.has_inverse_two_pi = true;
   gpu.has_sdwa = gpu.has_sdwa_mac = gpu.has_dpp = true;
   gpu.has_smem_vccz_bug = gpu.has_buffer_addr64 = gpu.has_smem_literal_offset = false;

@@ -73,6 +73,7 @@ struct Gpu {
   std::array<std::string_view, 3> code_names{};
   uint8_t elf_machine = 0;
   InstructionSet instruction_set = InstructionSet::Gfx6;
+  bool has_gfx8_encodings = false;
   FeatureMode xnack = FeatureMode::Unsupported;  // Where it may be on, a run of memory instructions may be replayed.
   FeatureMode sramecc = FeatureMode::Unsupported;
 

@@ -39,6 +39,7 @@ unsigned constant_code(OperandType type, const machine::Operand& immediate, cons
   uint64_t bits = immediate.wide_bits();
   auto integer = static_cast<int64_t>(bits);
   if (is_16_bit(type)) {
+    if (!gpu.has_16_bit_alu) return kLiteralCode;
     integer = static_cast<int16_t>(bits);
     bits &= 0xffff;
   } else if (!is_64_bit(type)) {
@@ -68,6 +69,20 @@ bool is_dpp_pattern(unsigned pattern, const Gpu& gpu) {
   if (pattern < Dpp::kWaveShiftLeft) return pattern % 16 != 0;
   if (pattern < Dpp::kRowMirror) return pattern % 4 == 0;
   return pattern <= Dpp::kRowBroadcast31 || (pattern / 16 * 16 == Dpp::kRowNewBroadcast && gpu.has_dpp_row_broadcast);
+}
+
+VmemOperands vmem_operands(const machine::Instr& instr) {
+  if (instr.num_sources() == 0) return {};
+  bool has_data = info(instr.opcode).has(machine::kStores);
+  Form form = row(instr.opcode).form;
+  if (form == Form::Mubuf) {
+    unsigned first = has_data && instr.num_results == 0;
+    machine::Operand data = has_data ? instr.source(first == 1 ? 0 : 3) : machine::Operand{};
+    return {data, instr.source(first), instr.source(first + 2), instr.source(first + 1)};
+  }
+  machine::Operand none;
+  return {has_data ? instr.source(1) : none, instr.source(0), form == Form::Flat ? none : instr.source(1 + has_data),
+          none};
 }
 
 }  // namespace gcnisel::amdgpu

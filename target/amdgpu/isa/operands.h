@@ -200,4 +200,21 @@ constexpr bool fits_literal(OperandType type, const machine::Operand& immediate)
   return !is_64_bit(type) || type == OperandType::I64 || static_cast<int32_t>(immediate.value) >= 0;
 }
 
+// The operands of a MUBUF, flat, global or scratch access by role. Each is None where the instruction has none.
+struct VmemOperands {
+  machine::Operand data;  // What a store or an atomic takes.
+  machine::Operand vector_address;
+  machine::Operand scalar_address;  // saddr, or MUBUF's soffset.
+  machine::Operand resource;
+};
+
+VmemOperands vmem_operands(const machine::Instr& instr);
+
+// How many of an instruction's sources have a place in its encoding and its text: all but a last, tied one.
+inline unsigned num_listed_sources(unsigned opcode) {
+  const machine::InstrInfo& facts = info(opcode);
+  return facts.num_sources -
+         (facts.tied_source == facts.num_sources - 1 && facts.tied_source >= 0 && row(opcode).form != Form::Mfma);
+}
+
 }  // namespace gcnisel::amdgpu

@@ -1,0 +1,36 @@
+// Turns bytes back into instructions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "isel/machine/instr.h"
+#include "target/amdgpu/isa/gpu.h"
+
+namespace gcnisel::amdgpu {
+
+struct DecodedInstr {
+  machine::Instr instr;  // A branch's Block source holds its distance in words from the next instruction.
+  std::array<uint64_t, machine::Instr::kMaxOperands>
+      constants{};  // By operand: an Operand can't hold every 64-bit one.
+  unsigned words = 1;
+};
+
+class Decoder {
+ public:
+  explicit Decoder(const Gpu& gpu);
+
+  // Nothing if the words start with an instruction that the table lacks, or one that uses GDS, an index or the like.
+  std::optional<DecodedInstr> decode(std::span<const uint32_t> words) const;
+
+ private:
+  class Reader;
+
+  Gpu gpu_;
+  std::vector<uint16_t> opcodes_;  // By form and code; 0 where there is none.
+};
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,270 @@
+#include "target/amdgpu/isa/encoder.h"
+
+#include "target/amdgpu/isa/fields.h"
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+using namespace fields;
+
+class Encoder {
+ public:
+  Encoder(const Instr& instr, const Gpu& gpu, int32_t reference)
+      : instr_(instr),
+        gpu_(gpu),
+        row_(row(instr.opcode)),
+        layout_(layout_of(gpu)),
+        form_(gpu.encoding(instr.opcode).form),
+        code_(gpu.encoding(instr.opcode).code),
+        num_sources_(num_listed_sources(instr.opcode)),
+        reference_(reference) {}
+
+  EncodedInstr encode() {
+    switch (form_) {
+      case Form::Sop1: return with_literal(sop::kSop1.bits | sop::kSop1Code(code_) | salu_operands());
+      case Form::Sop2: return with_literal(sop::kSop2.bits | sop::kSop2Code(code_) | salu_operands());
+      case Form::Sopc: return with_literal(sop::kSopc.bits | sop::kSopcCode(code_) | salu_operands());
+      case Form::Sopk: return with_literal(sop::kSopk.bits | sop::kSopkCode(code_) | immediate_operands());
+      case Form::Sopp: return {sop::kSopp.bits | sop::kSoppCode(code_) | immediate_operands(), 1};
+      case Form::Smem: return layout_.has_smrd ? with_literal(smrd()) : EncodedInstr{smem(), 2};
+      case Form::Vop1:
+      case Form::Vop2:
+      case Form::Vopc:
+        if (instr_.encoding == kSdwa) return {sdwa(), 2};
+        if (instr_.encoding == kDpp || instr_.opcode == op::v_mov_b32_dpp) return {dpp(), 2};
+        if (instr_.encoding == kE32 || row_.has(kOneEncoding)) return with_literal(e32());
+        return {vop3(), 2};
+      case Form::Vop3: return {vop3(), 2};
+      case Form::Vop3p: return {vop3p(), 2};
+      case Form::Mfma: return {mfma(), 2};
+      case Form::Ds: return {ds(), 2};
+      case Form::Mubuf: return {mubuf(), 2};
+      case Form::Flat:
+      case Form::Global:
+      case Form::Scratch: return {flat(), 2};
+      case Form::Absent:
+      case Form::Pseudo: break;
+    }
+    return {~uint64_t{0}, 2};  // No instruction, so that the slip cannot pass for code.
+  }
+
+ private:
+  EncodedInstr with_literal(uint64_t word) const { return {word | kLiteral(literal_), has_literal_ ? 2u : 1u}; }
+
+  unsigned literal(uint32_t value) {
+    literal_ = value;
+    has_literal_ = true;
+    return kLiteralCode;
+  }
+
+  unsigned register_code(const Operand& operand) const {
+    if (operand.bank != kScalar) return kFirstVectorCode + operand.value;
+    unsigned word = operand.value - kFlatScratch.value;
+    return word < kFlatScratch.words ? layout_.flat_scratch_code + word : operand.value;
+  }
+
+  unsigned source_code(const Operand& operand, OperandType type) {
+    if (operand.is_register()) return register_code(operand);
+    if (!operand.is_immediate()) return literal(reference_);
+    if (type == OperandType::IndexMode) return operand.value;
+    unsigned code = constant_code(type, operand, gpu_);
+    return code != kLiteralCode ? code : literal(is_16_bit(type) ? operand.value & 0xffff : operand.value);
+  }
+
+  OperandType type(unsigned source) const { return row_.types[instr_.num_results + source]; }
+  unsigned source_code(unsigned i) { return i < num_sources_ ? source_code(instr_.source(i), type(i)) : 0; }
+  unsigned result_code(unsigned i = 0) const { return i < instr_.num_results ? register_code(instr_.result(i)) : 0; }
+  bool has(Control control) const { return (instr_.controls & control) != 0; }
+
+  // One bit for each source that has the modifier.
+  unsigned sources_with(Modifier modifier) const {
+    unsigned bits = 0;
+    for (unsigned i = 0; i < num_sources_; ++i) bits |= ((instr_.source(i).modifiers & modifier) != 0) << i;
+    return bits;
+  }
+
+  uint64_t salu_operands() {
+    return sop::kResult(result_code()) | sop::kSources[0](source_code(0)) | sop::kSources[1](source_code(1));
+  }
+
+  // SOPK and SOPP have at most one register, whether it is read or written.
+  uint64_t immediate_operands() {
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < instr_.num_operands; ++i) {
+      const Operand& operand = instr_.operands[i];
+      if (operand.is_register()) {
+        bits |= sop::kResult(register_code(operand));
+      } else if (row_.types[i] == OperandType::Literal32) {
+        literal(operand.value);
+      } else {
+        bits |= sop::kImmediate(operand.is_immediate() ? operand.value : reference_);
+      }
+    }
+    return bits;
+  }
+
+  uint64_t smrd() {
+    uint64_t bits = smrd::kPrefix.bits | smrd::kCode(code_) | smrd::kResult(result_code());
+    if (num_sources_ == 0) return bits;
+    bits |= smrd::kBase(source_code(0) / 2);
+    if (!instr_.source(1).is_none()) return bits | smrd::kOffset(source_code(1));
+    uint32_t dwords = static_cast<uint32_t>(instr_.offset) / 4;
+    return bits | (dwords <= smrd::kOffset.mask() ? smrd::kIsImmediate(1) | smrd::kOffset(dwords) : literal(dwords));
+  }
+
+  uint64_t smem() {
+    uint64_t bits = smem::kPrefix.bits | smem::kCode(code_) | smem::kResult(result_code()) | smem::kGlc(has(kGlc));
+    if (num_sources_ == 0) return bits;
+    bits |= smem::kBase(source_code(0) / 2);
+    if (!instr_.source(1).is_none()) {
+      if (instr_.offset == 0) return bits | smem::kOffset(source_code(1));
+      bits |= smem::kAddsRegister(1) | smem::kRegister(source_code(1));
+    }
+    return bits | smem::kIsImmediate(1) | smem::kOffset(instr_.offset);
+  }
+
+  // The first word of the 32-bit, SDWA and DPP encodings.
+  uint64_t short_valu(unsigned source0, unsigned source1) const {
+    uint64_t sources = vop::kSource0(source0) | vop::kSource1(source1);
+    if (form_ == Form::Vopc) return vop::kVopc.bits | vop::kVopcCode(code_) | sources;
+    uint64_t code = form_ == Form::Vop1 ? vop::kVop1.bits | vop::kVop1Code(code_) : vop::kVop2Code(code_);
+    return code | vop::kResult(result_code()) | sources;
+  }
+
+  uint64_t e32() {
+    if (instr_.opcode == op::v_swap_b32) return short_valu(result_code(1), 0);
+    if (num_sources_ == 3) {
+      for (unsigned k : {1, 2}) {
+        if (type(k) != OperandType::Literal16 && type(k) != OperandType::Literal32) continue;
+        literal(instr_.source(k).value & (type(k) == OperandType::Literal16 ? 0xffff : ~0u));
+        return short_valu(source_code(0), source_code(3 - k));
+      }
+    }
+    return short_valu(source_code(0), source_code(1));
+  }
+
+  uint64_t sdwa() {
+    Sdwa selects = Sdwa::of(instr_.controls);
+    uint64_t bits = short_valu(kSdwaCode, source_code(1)) | sdwa::kSource0(source_code(0));
+    for (unsigned i = 0; i < std::min(num_sources_, 2u); ++i) {
+      const Operand& source = instr_.source(i);
+      bits |= sdwa::kSelect[i](sdwa::select_code(i == 0 ? selects.source0 : selects.source1)) |
+              sdwa::kSext[i](sources_with(kSext) >> i) | sdwa::kNeg[i](sources_with(kNeg) >> i) |
+              sdwa::kAbs[i](sources_with(kAbs) >> i) | sdwa::kIsScalar[i](!source.is_register(kVector));
+    }
+    if (form_ == Form::Vopc) {
+      return result_code() == kVcc.value ? bits : bits | sdwa::kHasMask(1) | sdwa::kMask(result_code());
+    }
+    return bits | sdwa::kResultSelect(sdwa::select_code(selects.result)) |
+           sdwa::kUnused(static_cast<unsigned>(selects.unused)) | sdwa::kClamp(has(kClamp)) |
+           sdwa::kOmod(static_cast<unsigned>(omod_of(instr_.controls)));
+  }
+
+  uint64_t dpp() {
+    Dpp lanes = Dpp::of(instr_.controls);
+    uint64_t bits = short_valu(kDppCode, source_code(1)) | dpp::kSource0(source_code(0)) |
+                    dpp::kPattern(lanes.pattern) | dpp::kBoundControl(lanes.bound_control) |
+                    dpp::kBankMask(lanes.bank_mask) | dpp::kRowMask(lanes.row_mask);
+    for (unsigned i : {0, 1}) bits |= dpp::kNeg[i](sources_with(kNeg) >> i) | dpp::kAbs[i](sources_with(kAbs) >> i);
+    return bits;
+  }
+
+  uint64_t long_valu_operands() {
+    uint64_t bits = vop3::kResult(result_code());
+    for (unsigned i = 0; i < num_sources_; ++i) bits |= vop3::kSources[i](source_code(i));
+    return bits;
+  }
+
+  uint64_t vop3() {
+    unsigned code = code_ + (form_ == Form::Vop2   ? vop3::kFirstVop2Code
+                             : form_ == Form::Vop1 ? layout_.first_vop1_code
+                                                   : 0);
+    uint64_t bits = vop3::kPrefix.bits | layout_.vop3_code(code) | long_valu_operands() |
+                    layout_.vop3_clamp(has(kClamp)) | vop3::kOmod(static_cast<unsigned>(omod_of(instr_.controls))) |
+                    vop3::kNeg(sources_with(kNeg));
+    if (instr_.num_results == 2) return bits | vop3::kCarry(result_code(1));
+    bits |= vop3::kAbs(sources_with(kAbs));
+    if (!row_.has(kTakesOpSel)) return bits;
+    return bits | vop3::kOpSel(sources_with(kOpSel)) | vop3::kResultOpSel((instr_.result().modifiers & kOpSel) != 0);
+  }
+
+  uint64_t vop3p() {
+    bool is_mix = row_.has(kMixedPrecision);
+    unsigned op_sel_hi = is_mix ? sources_with(kMixF16) : ~sources_with(kOpSelHi);
+    return vop3p::kPrefix.bits | vop3p::kCode(code_) | long_valu_operands() | layout_.vop3_clamp(has(kClamp)) |
+           vop3::kNeg(sources_with(kNeg)) | vop3p::kNegHi(sources_with(is_mix ? kAbs : kNegHi)) |
+           vop3::kOpSel(sources_with(kOpSel)) | vop3p::kOpSelHi01(op_sel_hi) | vop3p::kOpSelHi2(op_sel_hi >> 2);
+  }
+
+  uint64_t mfma() {
+    MatrixControls controls = MatrixControls::of(instr_.controls);
+    unsigned accumulators = instr_.source(0).is_register(kAccumulator) | instr_.source(1).is_register(kAccumulator)
+                                                                             << 1;
+    return vop3p::kPrefix.bits | vop3p::kCode(code_) | long_valu_operands() | vop3p::kCbsz(controls.cbsz) |
+           vop3p::kAbid(controls.abid) | vop3p::kBlgp(controls.blgp) | vop3p::kAccumulatorSources(accumulators) |
+           vop3p::kAccumulatorResult(gpu_.has_unified_vgpr_file && instr_.result().bank == kAccumulator);
+  }
+
+  bool has_accumulator_data() const {
+    return std::ranges::any_of(instr_.operands,
+                               [](const Operand& operand) { return operand.is_register(kAccumulator); });
+  }
+
+  // A flat or MUBUF atomic returns the old value when it has glc.
+  bool has_glc() const { return row_.atomic != Atomic::None ? instr_.num_results != 0 : has(kGlc); }
+
+  uint64_t ds() {
+    uint64_t bits = ds::kPrefix.bits | layout_.ds_code(code_) | ds::kOffset(instr_.offset) |
+                    ds::kResult(result_code()) | ds::kAccumulator(has_accumulator_data());
+    for (unsigned i = 0; i < num_sources_; ++i) bits |= ds::kSources[i](source_code(i));
+    return bits;
+  }
+
+  uint64_t mubuf() {
+    uint64_t bits = mubuf::kPrefix.bits | mubuf::kCode(code_) | mubuf::kGlc(has_glc()) | layout_.mubuf_slc(has(kSlc)) |
+                    mubuf::kSc1(has(kSc1));
+    if (num_sources_ == 0) return bits;
+    VmemOperands operands = vmem_operands(instr_);
+    return bits | mubuf::kOffset(instr_.offset) | mubuf::kOffen(operands.vector_address.words == 1) |
+           mubuf::kAddr64(operands.vector_address.words == 2) | mubuf::kAddress(operands.vector_address.value) |
+           mubuf::kData(instr_.operands[0].value) | mubuf::kResource(operands.resource.value / 4) |
+           mubuf::kAccumulator(has_accumulator_data()) |
+           mubuf::kScalarOffset(source_code(operands.scalar_address, OperandType::B32));
+  }
+
+  uint64_t flat() {
+    VmemOperands operands = vmem_operands(instr_);
+    uint64_t bits = flat::kPrefix.bits | flat::kCode(code_) | flat::kOffset(instr_.offset) | flat::kGlc(has_glc()) |
+                    flat::kSlc(has(kSlc)) | flat::kSc1(has(kSc1)) | flat::kAddress(operands.vector_address.value) |
+                    flat::kData(operands.data.value) | flat::kAccumulator(has_accumulator_data()) |
+                    flat::kResult(result_code());
+    if (form_ == Form::Flat) return bits;
+    bool has_scalar = !operands.scalar_address.is_none();
+    bits |= flat::kScalarAddress(has_scalar ? register_code(operands.scalar_address) : flat::kNoScalarAddress);
+    if (form_ == Form::Global) return bits | flat::kSegment(flat::kGlobalSegment);
+    return bits | flat::kSegment(flat::kScratchSegment) |
+           flat::kScratchHasAddress(gpu_.has_scratch_with_both_addresses && !operands.vector_address.is_none());
+  }
+
+  const Instr& instr_;
+  const Gpu& gpu_;
+  const Row& row_;
+  const Layout& layout_;
+  const Form form_;
+  const unsigned code_;
+  const unsigned num_sources_;
+  const int32_t reference_;
+  uint32_t literal_ = 0;
+  bool has_literal_ = false;
+};
+
+}  // namespace
+
+EncodedInstr encode(const Instr& instr, const Gpu& gpu, int32_t reference) {
+  return Encoder(instr, gpu, reference).encode();
+}
+
+}  // namespace gcnisel::amdgpu

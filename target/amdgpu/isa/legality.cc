@@ -1,0 +1,175 @@
+#include "target/amdgpu/isa/legality.h"
+
+#include <optional>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+bool is_literal(const Operand& operand, OperandType type, const Gpu& gpu) {
+  if (type >= OperandType::Count) return type == OperandType::Literal16 || type == OperandType::Literal32;
+  return !operand.is_none() && !operand.is_register() && !is_inline_constant(type, operand, gpu);
+}
+
+std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
+  unsigned end = operand.value + operand.words;
+  if (operand.bank != kScalar) {
+    if (end > (operand.bank == kVector ? gpu.addressable_vgprs : gpu.addressable_agprs)) return "no such register";
+    return operand.words > 1 && operand.value % gpu.vgpr_tuple_alignment != 0 ? "a vector tuple is misaligned" : "";
+  }
+  auto lies_in = [&](const Operand& named) { return operand.value >= named.value && end <= named.value + named.words; };
+  if (lies_in(kVcc) || lies_in(kExec) || lies_in(kM0) || lies_in(kScc) || (lies_in(kFlatScratch) && gpu.has_flat))
+    return "";
+  if (gpu.has_aperture_registers && (operand.value == kSharedBase.value || operand.value == kPrivateBase.value)) {
+    return operand.words == 2 ? "" : "an aperture register must be read as 64 bits";
+  }
+  if (end > gpu.addressable_sgprs) return "no such register";
+  return operand.value % std::min<unsigned>(operand.words, 4) != 0 ? "a scalar tuple is misaligned" : "";
+}
+
+bool overfills_constant_bus(const Instr& instr, const Gpu& gpu) {
+  std::optional<Operand> carried;
+  if (info(instr.opcode).implicit_reads & kVccBit) carried = kVcc;
+  if (info(instr.opcode).implicit_reads & kM0Bit) carried = kM0;
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    Operand source = instr.source(i).with_modifiers(0);
+    if (!source.is_register(kScalar) && !is_literal(source, source_type(instr.opcode, i), gpu)) continue;
+    if (instr.opcode == op::v_writelane_b32 && source == kM0) continue;
+    if (carried && *carried != source) return true;
+    carried = source;
+  }
+  return false;
+}
+
+std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
+  const Row& facts = row(instr.opcode);
+  bool is_e32 = is_short_valu(facts.form) ? instr.encoding == kE32 || facts.has(kOneEncoding) : instr.encoding == kE32;
+  std::optional<uint32_t> literal;
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    const Operand& source = instr.source(i);
+    OperandType type = source_type(instr.opcode, i);
+    if (type == OperandType::Signed16 && source.value + 0x8000 > 0xffff) return "the immediate is out of range";
+    if (type == OperandType::Unsigned16 && source.value > 0xffff) return "the immediate is out of range";
+    if (!is_literal(source, type, gpu)) continue;
+    bool has_room = facts.unit == Unit::Salu || (is_e32 && (i == 0 || type >= OperandType::Count));
+    if (!has_room || (literal && *literal != source.value)) return "the encoding has no room for this literal";
+    if (source.is_immediate() && !fits_literal(type, source)) return "no literal gives this 64-bit constant";
+    literal = source.value;
+  }
+  return "";
+}
+
+uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
+  const Row& facts = row(instr.opcode);
+  uint8_t halves = facts.has(kTakesOpSel) && gpu.has_op_sel ? kOpSel : 0;
+  if (index < instr.num_results || instr.encoding == kE32) return halves;
+  OperandType type = facts.types[index];
+  bool is_select_input = instr.opcode == op::v_cndmask_b32 && type != OperandType::Mask;
+  bool has_signs = facts.has(kSourceModifiers) && (is_float(type) || is_select_input);
+  if (facts.form == Form::Vop3p) {
+    bool has_halves = instr.num_sources() > 1 && !facts.has(kDotProduct);
+    return (has_halves ? kOpSel | kOpSelHi : 0) | (has_signs ? kNeg | (facts.has(kMixedPrecision) ? kAbs : kNegHi) : 0);
+  }
+  if (instr.opcode == op::v_div_scale_f32 || instr.opcode == op::v_div_scale_f64) return kNeg;
+  if (has_signs) return halves | kNeg | kAbs;
+  return instr.encoding == kSdwa && instr.operands[index].is_register() ? uint8_t{kSext} : halves;
+}
+
+std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
+  const Row& facts = row(instr.opcode);
+  bool is_sdwa = instr.encoding == kSdwa;
+  bool is_dpp = instr.encoding == kDpp || instr.opcode == op::v_mov_b32_dpp;
+  if (!gpu.has_e32(instr.opcode)) return "the instruction has only one encoding";
+  if (is_sdwa && !(gpu.has_sdwa && facts.has(kTakesSdwa) && (gpu.has_sdwa_mac || info(instr.opcode).tied_source < 0))) {
+    return "the instruction has no SDWA encoding";
+  }
+  if (is_dpp && !(facts.has(kTakesDpp) && is_dpp_pattern(Dpp::of(instr.controls).pattern, gpu) && gpu.has_dpp)) {
+    return "the instruction has no such DPP encoding";
+  }
+  bool is_free = is_sdwa && gpu.has_scalar_sdwa;
+  if (instr.controls & ((is_free ? 0u : kOmodMask) | (is_sdwa ? 0u : kClamp)))
+    return "the encoding has no clamp or omod";
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    const Operand& operand = instr.operands[i];
+    if (facts.types[i] == OperandType::Mask) {
+      if (operand != kVcc && !(is_free && facts.form == Form::Vopc)) return "the encoding's lane mask must be vcc";
+    } else if (i >= instr.num_results + (instr.encoding == kE32 && !is_dpp ? 1u : 0u) && !is_free &&
+               !operand.is_register(kVector)) {
+      return "the encoding needs a VGPR as this source";
+    }
+  }
+  return "";
+}
+
+std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
+  const Row& facts = row(instr.opcode);
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    if (instr.operands[i].modifiers & ~allowed_modifiers(instr, i, gpu)) return "an operand cannot take its modifier";
+  }
+  bool takes_clamp = facts.has(kTakesClamp) && (is_float(facts.types[0]) || gpu.has_integer_clamp);
+  if ((instr.controls & kClamp) && !takes_clamp) return "the instruction takes no clamp";
+  if ((instr.controls & kOmodMask) && !facts.has(kTakesOmod)) return "the instruction takes no omod";
+  return instr.encoding != kGeneral || instr.opcode == op::v_mov_b32_dpp ? find_short_encoding_fault(instr, gpu) : "";
+}
+
+bool fits_smem_offset(const Instr& instr, const Gpu& gpu) {
+  if (instr.offset == 0) return true;
+  if (instr.offset % 4 != 0 || (!instr.source(1).is_none() && !gpu.has_smem_register_plus_offset)) return false;
+  return gpu.smem_offsets.contains(instr.offset) || (gpu.has_smem_literal_offset && instr.offset > 0);
+}
+
+std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
+  constexpr std::string_view kBadOffset = "the offset is out of range";
+  constexpr std::string_view kBadMode = "the GPU has no such address mode";
+  Form form = row(instr.opcode).form;
+  if (form == Form::Smem) return fits_smem_offset(instr, gpu) ? "" : kBadOffset;
+  if (form == Form::Ds) return gpu.ds_offsets.contains(instr.offset) ? "" : kBadOffset;
+  if (row(instr.opcode).unit != Unit::Vmem) return "";
+  VmemOperands operands = vmem_operands(instr);
+  unsigned vector_words = operands.vector_address.words;
+  bool has_scalar = !operands.scalar_address.is_none();
+  if (form == Form::Mubuf && vector_words == 2 && !gpu.has_buffer_addr64) return kBadMode;
+  if (form == Form::Global && vector_words != (has_scalar ? 1 : 2)) return kBadMode;
+  if (form == Form::Scratch && (vector_words != 0) == has_scalar &&
+      !(has_scalar ? gpu.has_scratch_with_both_addresses : gpu.has_scratch_without_address)) {
+    return kBadMode;
+  }
+  OffsetRange range = form == Form::Mubuf  ? gpu.buffer_offsets
+                      : form == Form::Flat ? gpu.flat_offsets
+                                           : gpu.global_offsets;
+  return range.contains(instr.offset) ? "" : kBadOffset;
+}
+
+}  // namespace
+
+std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
+  for (const Operand& operand : instr.operands) {
+    if (!operand.is_physical()) continue;
+    if (std::string_view fault = find_register_fault(operand, gpu); !fault.empty()) return fault;
+  }
+  if (instr.opcode == op::v_accvgpr_write_b32 && instr.source(0).is_register(kScalar) && !gpu.has_unified_vgpr_file) {
+    return "an AGPR cannot be written from an SGPR";
+  }
+  bool is_valu = row(instr.opcode).unit == Unit::Valu;
+  return is_valu && overfills_constant_bus(instr, gpu) ? "it reads more than one scalar value" : "";
+}
+
+std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {
+  if (!gpu.has(instr.opcode)) return "the GPU lacks the instruction";
+  if (row(instr.opcode).form == Form::Pseudo) return find_operand_fault(instr, gpu);
+  int tied = info(instr.opcode).tied_source;
+  if (tied >= 0 && row(instr.opcode).form != Form::Mfma && instr.source(tied) != instr.result()) {
+    return "the tied source is not in the result's register";
+  }
+  auto unit_rules = row(instr.opcode).unit == Unit::Valu ? find_valu_fault : find_address_fault;
+  for (auto find : {find_operand_fault, find_literal_fault, unit_rules}) {
+    if (std::string_view fault = find(instr, gpu); !fault.empty()) return fault;
+  }
+  return "";
+}
+
+}  // namespace gcnisel::amdgpu

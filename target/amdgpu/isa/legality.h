@@ -1,0 +1,18 @@
+// The rules that an instruction with physical operands must keep. Each function names the first broken one, or returns
+// an empty string.
+#pragma once
+
+#include <string_view>
+
+#include "isel/machine/instr.h"
+#include "target/amdgpu/isa/gpu.h"
+
+namespace gcnisel::amdgpu {
+
+// What the bytes can express and the hardware forbids: the constant bus, register alignment and range.
+std::string_view find_operand_fault(const machine::Instr& instr, const Gpu& gpu);
+
+// Those, and all that the chosen encoding cannot express: literals, modifiers, controls and offsets.
+std::string_view find_encoding_fault(const machine::Instr& instr, const Gpu& gpu);
+
+}  // namespace gcnisel::amdgpu

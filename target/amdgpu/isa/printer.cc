@@ -1,0 +1,313 @@
+#include "target/amdgpu/isa/printer.h"
+
+#include <bit>
+#include <charconv>
+#include <concepts>
+#include <utility>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+struct Hex {
+  int64_t value;
+};
+
+void append_one(std::string& out, std::string_view text) { out += text; }
+void append_one(std::string& out, char letter) { out += letter; }
+
+template <std::integral Integer>
+void append_one(std::string& out, Integer number, int base = 10) {
+  char digits[24];
+  out.append(digits, std::to_chars(digits, std::end(digits), number, base).ptr - digits);
+}
+
+void append_one(std::string& out, Hex hex) {
+  out += hex.value < 0 ? "-0x" : "0x";
+  append_one(out, hex.value < 0 ? -hex.value : hex.value, 16);
+}
+
+template <typename... Pieces>
+void append(std::string& out, const Pieces&... pieces) {
+  (append_one(out, pieces), ...);
+}
+
+class Printer {
+ public:
+  Printer(const Instr& instr, const Gpu& gpu, std::string& out, std::string_view reference)
+      : instr_(instr),
+        gpu_(gpu),
+        row_(row(instr.opcode)),
+        form_(gpu.encoding(instr.opcode).form),
+        num_sources_(num_listed_sources(instr.opcode)),
+        out_(out),
+        reference_(reference) {}
+
+  void print() {
+    put(mnemonic(instr_.opcode, gpu_), suffix());
+    if (form_ == Form::Smem) return smem();
+    if (form_ == Form::Mubuf) return mubuf();
+    for (unsigned i = 0; i < instr_.num_results + num_sources_; ++i) {
+      bool repeats_result = form_ == Form::Sopk && i == 1 && info(instr_.opcode).tied_source == 0;
+      if (!repeats_result) operand(instr_.operands[i], row_.types[i]);
+    }
+    if (row_.unit == Unit::Valu) valu_controls();
+    if (row_.unit == Unit::Ds) ds_offsets();
+    if (row_.unit == Unit::Vmem) vmem_controls();
+  }
+
+ private:
+  template <typename... Pieces>
+  void put(const Pieces&... pieces) {
+    append(out_, pieces...);
+  }
+
+  bool has(Control control) const { return (instr_.controls & control) != 0; }
+
+  std::string_view suffix() const {
+    if (!gpu_.has_e32(instr_.opcode) || instr_.opcode == op::v_mov_b32_dpp) return "";
+    if (instr_.encoding == kSdwa) return form_ == Form::Vopc && !gpu_.has_scalar_sdwa ? "" : "_sdwa";
+    return instr_.encoding == kE32 ? "_e32" : instr_.encoding == kDpp ? "_dpp" : "_e64";
+  }
+
+  void separate() { put(std::exchange(is_first_operand_, false) ? " " : ", "); }
+
+  void operand(const Operand& operand, OperandType type) {
+    separate();
+    bool has_signs = operand.modifiers != 0 && (form_ != Form::Vop3p || row_.has(kMixedPrecision));
+    if (!has_signs) return value(operand, type);
+    bool negated = operand.modifiers & kNeg;
+    bool absolute = operand.modifiers & kAbs;
+    std::string_view function = operand.modifiers & kSext                        ? "sext("
+                                : negated && !absolute && operand.is_immediate() ? "neg("
+                                                                                 : "";
+    put(function.empty() && negated ? "-" : function, absolute ? "|" : "");
+    value(operand, type);
+    put(absolute ? "|" : "", function.empty() ? "" : ")");
+  }
+
+  void value(const Operand& operand, OperandType type) {
+    if (operand.is_register()) return print_register(operand, out_);
+    if (operand.is_none()) return put("off");
+    if (!operand.is_immediate()) return put(reference_);
+    uint32_t low_half = operand.value & 0xffff;
+    switch (type) {
+      case OperandType::Count: return low_half <= 64 ? put(low_half) : put(Hex{low_half});
+      case OperandType::Signed16:
+      case OperandType::Unsigned16:
+      case OperandType::Literal16: return put(Hex{low_half});
+      case OperandType::Literal32:
+        return form_ == Form::Sopk && operand.value <= 64 ? put(operand.value) : put(Hex{operand.value});
+      case OperandType::Waitcnt: return waitcnt(Waitcnt::unpack(low_half, gpu_));
+      case OperandType::HardwareRegister: return hardware_field(HardwareField::unpack(low_half));
+      case OperandType::IndexMode: return index_mode(operand.value);
+      default: return constant(operand, type);
+    }
+  }
+
+  void constant(const Operand& immediate, OperandType type) {
+    static constexpr std::string_view kFloats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
+                                                   "-2.0", "4.0",  "-4.0", "0.15915494"};
+    unsigned code = constant_code(type, immediate, gpu_);
+    if (code == kLiteralCode) return put(Hex{is_16_bit(type) ? immediate.value & 0xffff : immediate.value});
+    if (code >= kFirstFloatCode) return put(kFloats[code - kFirstFloatCode]);
+    put(static_cast<int32_t>(inline_constant_bits(type, code)));
+  }
+
+  void waitcnt(Waitcnt wait) {
+    if (wait == Waitcnt{}) wait = {gpu_.max_vmcnt, Waitcnt::kMaxExp, Waitcnt::kMaxLgkm};
+    std::string_view space;
+    for (auto [name, count] : {std::pair{"vmcnt(", wait.vm}, {"expcnt(", wait.exp}, {"lgkmcnt(", wait.lgkm}}) {
+      if (count != Waitcnt::kNoWait) put(std::exchange(space, " "), name, count, ')');
+    }
+  }
+
+  void hardware_field(HardwareField field) {
+    put("hwreg(");
+    field.id == HardwareField::kModeRegister ? put("HW_REG_MODE") : put(field.id);
+    if (field.offset != 0 || field.width != 32) put(", ", field.offset, ", ", field.width);
+    put(')');
+  }
+
+  void index_mode(unsigned bits) {
+    static constexpr std::string_view kNames[] = {"SRC0", "SRC1", "SRC2", "DST"};
+    put("gpr_idx(");
+    std::string_view comma;
+    for (unsigned i = 0; i < 4; ++i) {
+      if (bits >> i & 1) put(std::exchange(comma, ","), kNames[i]);
+    }
+    put(')');
+  }
+
+  // Prints a list such as op_sel:[1,0,0], unless no operand has the modifier.
+  void modifier_list(std::string_view name, Modifier modifier, bool inverted = false, bool with_result = false) {
+    auto is_set = [&](const Operand& operand) { return (operand.modifiers & modifier) != 0; };
+    if (std::ranges::none_of(instr_.operands, is_set)) return;
+    put(' ', name, ':');
+    for (unsigned i = 0; i < num_sources_; ++i)
+      put(i == 0 ? '[' : ',', is_set(instr_.source(i)) != inverted ? '1' : '0');
+    if (with_result) put(is_set(instr_.result()) ? ",1" : ",0");
+    put(']');
+  }
+
+  void valu_controls() {
+    static constexpr std::string_view kOmods[] = {"", " mul:2", " mul:4", " div:2"};
+    if (form_ == Form::Mfma) return matrix_controls(MatrixControls::of(instr_.controls));
+    if (row_.has(kTakesOpSel)) modifier_list("op_sel", kOpSel, false, true);
+    if (form_ == Form::Vop3p) {
+      modifier_list("op_sel", kOpSel);
+      modifier_list("op_sel_hi", kOpSelHi, !row_.has(kMixedPrecision));
+      if (!row_.has(kMixedPrecision)) modifier_list("neg_lo", kNeg);
+      modifier_list("neg_hi", kNegHi);
+    }
+    if (has(kClamp)) put(" clamp");
+    if (has(kOmodMask)) put(kOmods[static_cast<unsigned>(omod_of(instr_.controls))]);
+    if (instr_.encoding == kSdwa) sdwa_controls(Sdwa::of(instr_.controls));
+    if (instr_.encoding == kDpp || instr_.opcode == op::v_mov_b32_dpp) dpp_controls(Dpp::of(instr_.controls));
+  }
+
+  void matrix_controls(MatrixControls controls) {
+    if (controls.cbsz != 0) put(" cbsz:", controls.cbsz);
+    if (controls.abid != 0) put(" abid:", controls.abid);
+    if (controls.blgp != 0) put(" blgp:", controls.blgp);
+  }
+
+  void sdwa_controls(Sdwa sdwa) {
+    static constexpr std::string_view kSelects[] = {"DWORD",  "BYTE_0", "BYTE_1", "BYTE_2",
+                                                    "BYTE_3", "WORD_0", "WORD_1"};
+    static constexpr std::string_view kUnused[] = {"PAD", "SEXT", "PRESERVE"};
+    auto name = [](Select select) { return kSelects[static_cast<unsigned>(select)]; };
+    if (form_ != Form::Vopc) {
+      put(" dst_sel:", name(sdwa.result), " dst_unused:UNUSED_", kUnused[static_cast<unsigned>(sdwa.unused)]);
+    }
+    put(" src0_sel:", name(sdwa.source0));
+    if (form_ != Form::Vop1) put(" src1_sel:", name(sdwa.source1));
+  }
+
+  void dpp_controls(Dpp dpp) {
+    static constexpr std::string_view kRowMoves[] = {" row_shl:", " row_shr:", " row_ror:"};
+    static constexpr std::string_view kWaveMoves[] = {" wave_shl:1", " wave_rol:1", " wave_shr:1", " wave_ror:1"};
+    static constexpr std::string_view kOthers[] = {" row_mirror", " row_half_mirror", " row_bcast:15", " row_bcast:31"};
+    unsigned pattern = dpp.pattern;
+    if (pattern < Dpp::kRowShiftLeft) {
+      put(" quad_perm:[", pattern & 3, ',', pattern >> 2 & 3, ',', pattern >> 4 & 3, ',', pattern >> 6, ']');
+    } else if (pattern < Dpp::kWaveShiftLeft) {
+      put(kRowMoves[(pattern - Dpp::kRowShiftLeft) / 16], pattern % 16);
+    } else if (pattern < Dpp::kRowMirror) {
+      put(kWaveMoves[pattern % 16 / 4]);
+    } else if (pattern < Dpp::kRowNewBroadcast) {
+      put(kOthers[pattern % 4]);
+    } else {
+      put(" row_newbcast:", pattern % 16);
+    }
+    put(" row_mask:", Hex{dpp.row_mask}, " bank_mask:", Hex{dpp.bank_mask}, dpp.bound_control ? " bound_ctrl:1" : "");
+  }
+
+  void ds_offsets() {
+    unsigned offset = instr_.offset;
+    if (row_.has(kTwoAddresses)) {
+      if (offset % 256 != 0) put(" offset0:", offset % 256);
+      if (offset / 256 != 0) put(" offset1:", offset / 256);
+    } else if (offset != 0) {
+      put(" offset:");
+      instr_.opcode == op::ds_swizzle_b32 ? swizzle(offset) : put(offset);
+    }
+  }
+
+  // A pattern that no macro gives back bit for bit stays a number.
+  void swizzle(unsigned pattern) {
+    unsigned keep = pattern & 31, set = pattern >> 5 & 31, flip = pattern >> 10 & 31;
+    if (pattern >> 8 == 0x80) {
+      put("swizzle(QUAD_PERM,", pattern & 3, ',', pattern >> 2 & 3, ',', pattern >> 4 & 3, ',', pattern >> 6 & 3, ')');
+    } else if (pattern >= 0x8000 || (keep & set) != 0 || (flip & ~keep) != 0) {
+      put(pattern);
+    } else if (keep == 31 && std::has_single_bit(flip)) {
+      put("swizzle(SWAP,", flip, ')');
+    } else if (keep == 31 && flip != 0 && std::has_single_bit(flip + 1)) {
+      put("swizzle(REVERSE,", flip + 1, ')');
+    } else if (keep != 31 && std::has_single_bit(32 - keep) && flip == 0) {
+      put("swizzle(BROADCAST,", 32 - keep, ',', set, ')');
+    } else {
+      put("swizzle(BITMASK_PERM,\"");
+      for (unsigned bit = 16; bit != 0; bit /= 2) put(keep & bit ? (flip & bit ? 'i' : 'p') : (set & bit ? '1' : '0'));
+      put("\")");
+    }
+  }
+
+  void smem() {
+    if (instr_.num_results != 0) operand(instr_.result(), row_.types[0]);
+    if (num_sources_ == 0) return;
+    operand(instr_.source(0), OperandType::B64);
+    if (instr_.source(1).is_none()) {
+      put(", ", Hex{gpu_.has_gfx8_encodings ? int64_t{instr_.offset} : static_cast<uint32_t>(instr_.offset) / 4});
+    } else {
+      operand(instr_.source(1), OperandType::B32);
+      if (instr_.offset != 0) put(" offset:", Hex{instr_.offset});
+    }
+    if (has(kGlc)) put(" glc");
+  }
+
+  void mubuf() {
+    if (num_sources_ != 0) {
+      VmemOperands operands = vmem_operands(instr_);
+      for (const Operand& each :
+           {instr_.operands[0], operands.vector_address, operands.resource, operands.scalar_address}) {
+        operand(each, OperandType::B32);
+      }
+      if (!operands.vector_address.is_none()) put(operands.vector_address.words == 1 ? " offen" : " addr64");
+    }
+    vmem_controls();
+  }
+
+  void vmem_controls() {
+    if (instr_.offset != 0) put(" offset:", instr_.offset);
+    bool has_scopes = gpu_.cache_model == CacheModel::ScopeBits;
+    if (row_.atomic != Atomic::None ? instr_.num_results != 0 : has(kGlc)) put(has_scopes ? " sc0" : " glc");
+    if (has(kSlc)) put(has_scopes ? " nt" : " slc");
+    if (has(kSc1)) put(has_scopes ? " sc1" : " scc");
+  }
+
+  const Instr& instr_;
+  const Gpu& gpu_;
+  const Row& row_;
+  const Form form_;
+  const unsigned num_sources_;
+  std::string& out_;
+  const std::string_view reference_;
+  bool is_first_operand_ = true;
+};
+
+}  // namespace
+
+void print_instr(const Instr& instr, const Gpu& gpu, std::string& out, std::string_view reference) {
+  Printer(instr, gpu, out, reference).print();
+}
+
+void print_register(const Operand& physical, std::string& out) {
+  static constexpr std::pair<Operand, std::string_view> kNamed[] = {
+      {kVcc, "vcc"},     {kExec, "exec"}, {kFlatScratch, "flat_scratch"},   {kM0, "m0"},
+      {kScc, "src_scc"}, {kMode, "mode"}, {kSharedBase, "src_shared_base"}, {kPrivateBase, "src_private_base"}};
+  if (physical.bank == kScalar && physical.value >= kFlatScratch.value) {
+    for (const auto& [named, name] : kNamed) {
+      if (!named.overlaps(physical)) continue;
+      bool is_half = physical.words < named.words && named.value <= kExec.value;
+      return append(out, name, !is_half ? "" : physical.value == named.value ? "_lo" : "_hi");
+    }
+  }
+  out += "sva"[physical.bank];
+  if (physical.words == 1) return append(out, physical.value);
+  append(out, '[', physical.value, ':', physical.value + physical.words - 1, ']');
+}
+
+std::string_view mnemonic(unsigned opcode, const Gpu& gpu) {
+  if (unsigned spelling = gpu.encoding(opcode).spelling; spelling != 0) return kSpellings[spelling];
+  std::string_view name = info(opcode).name;
+  if (row(opcode).unit == Unit::Vmem && name.ends_with("_rtn")) name.remove_suffix(4);
+  return name;
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,300 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <random>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "target/amdgpu/isa/decoder.h"
+#include "target/amdgpu/isa/encoder.h"
+#include "target/amdgpu/isa/legality.h"
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/printer.h"
+#include "tests/isa/llvm_tools.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using gcnisel::testing::run_tool;
+using machine::Instr;
+using machine::make_instr;
+using machine::Operand;
+using ::testing::HasSubstr;
+
+constexpr int32_t kBranchDistance = 7;
+
+// Makes instructions with random operands, modifiers and controls. Many are illegal; find_encoding_fault sorts them.
+class RandomInstrs {
+ public:
+  explicit RandomInstrs(const Gpu& gpu) : gpu_(gpu) {}
+
+  Instr make(uint16_t opcode, uint8_t encoding) {
+    const machine::InstrInfo& facts = info(opcode);
+    Instr instr{.opcode = opcode, .num_results = facts.num_results, .encoding = encoding};
+    instr.num_operands = facts.num_results + facts.num_sources;
+    // llvm-mc refuses or misencodes float atomics that return into AGPRs.
+    data_bank_ = gpu_.has_unified_vgpr_file && !is_float(row(opcode).atomic_type) && one_in(3) ? kAccumulator : kVector;
+    for (unsigned i = 0; i < instr.num_operands; ++i) instr.operands[i] = operand(instr, i);
+    if (facts.tied_source >= 0) instr.source(facts.tied_source) = instr.result();
+    if (row(opcode).unit == Unit::Valu) add_valu_controls(instr);
+    if (row(opcode).unit != Unit::Valu && facts.latency + facts.has(machine::kStores) != 0) add_memory_controls(instr);
+    return instr;
+  }
+
+ private:
+  unsigned below(unsigned limit) { return random_() % limit; }
+  bool one_in(unsigned n) { return below(n) == 0; }
+
+  Operand constant(OperandType type) {
+    switch (type) {
+      case OperandType::Count:
+      case OperandType::IndexMode: return Operand::immediate(below(8));
+      case OperandType::Signed16: return Operand::immediate(below(65536) - 32768);
+      case OperandType::Unsigned16:
+      case OperandType::Literal16:
+      case OperandType::Literal32: return Operand::immediate(below(65536));
+      case OperandType::Waitcnt:
+        return Operand::immediate(Waitcnt{uint8_t(below(70)), uint8_t(below(16)), uint8_t(below(20))}.pack(gpu_));
+      case OperandType::HardwareRegister:
+        return Operand::immediate(HardwareField{.offset = uint8_t(below(8)), .width = uint8_t(1 + below(8))}.pack());
+      default: break;
+    }
+    bool takes_floats = !is_16_bit(type) || (is_float(type) && gpu_.has_16_bit_alu);
+    uint64_t bits = one_in(3)                   ? (type == OperandType::F64 ? 0x4059ull << 48 : 0x1234)
+                    : one_in(2) && takes_floats ? inline_constant_bits(type, kFirstFloatCode + below(8))
+                                                : inline_constant_bits(type, kFirstIntegerCode + below(81));
+    return bits >> 32 != 0 && uint32_t(bits) == 0 ? Operand::high_immediate(bits >> 32) : Operand::immediate(bits);
+  }
+
+  Operand operand(const Instr& instr, unsigned index) {
+    const Row& facts = row(instr.opcode);
+    const machine::OperandInfo& place = info(instr.opcode).operands[index];
+    OperandType type = facts.types[index];
+    if (type == OperandType::Label) return Operand::block(kBranchDistance);
+    if (place.optional && one_in(2)) return {};
+    if (place.banks == 0 || (place.takes_immediate && one_in(4))) return constant(type);
+    unsigned words = place.words != 0 ? place.words : 1 + below(2);
+    if (place.takes(kAccumulator)) return agpr(16 * below(16), words);
+    if (place.takes(kVector) && !(place.takes(kScalar) && one_in(4))) {
+      unsigned address = facts.form == Form::Mubuf ? 1 : instr.num_results;
+      bool is_data = facts.unit != Unit::Valu && index != address && facts.access_bytes != 0;
+      return Operand::physical(is_data ? data_bank_ : kVector, below(250), words);
+    }
+    if (words <= 2 && one_in(2)) return kVcc.part(0, words);
+    if (words <= 2 && facts.form == Form::Sop2 && one_in(3))
+      return (one_in(2) ? kFlatScratch : kExec).part(2 - words, words);
+    return sgpr(4 * below(20), words);
+  }
+
+  void add_valu_controls(Instr& instr) {
+    const Row& facts = row(instr.opcode);
+    auto select = [&] { return static_cast<Select>(below(7)); };
+    if (instr.encoding == kSdwa) {
+      bool is_compare = facts.form == Form::Vopc;
+      bool is_whole = is_compare || info(instr.opcode).tied_source >= 0;
+      instr.controls = Sdwa{select(), facts.form == Form::Vop1 ? Select::Dword : select(),
+                            is_whole ? Select::Dword : select(), static_cast<UnusedBits>(is_compare ? 0 : below(3))}
+                           .controls();
+    } else if (instr.encoding == kDpp) {
+      instr.controls =
+          Dpp{uint16_t(one_in(4) ? below(256) : 256 + below(96)), uint8_t(below(16)), uint8_t(below(16)), one_in(2)}
+              .controls();
+    } else if (facts.form == Form::Mfma) {
+      instr.controls = MatrixControls{uint8_t(below(3)), uint8_t(below(4)), uint8_t(below(8))}.controls();
+    }
+    if (one_in(4)) instr.controls |= kClamp;
+    if (one_in(4)) instr.controls |= omod_controls(static_cast<Omod>(below(4)));
+    for (unsigned i = 0; i < instr.num_results + num_listed_sources(instr.opcode); ++i) {
+      for (Modifier modifier : {kNeg, kAbs, kSext, kNegHi, kOpSel, kOpSelHi}) {
+        Instr modified = instr;
+        modified.operands[i].modifiers |= modifier;
+        if (one_in(3) && find_encoding_fault(modified, gpu_).empty()) instr = modified;
+      }
+    }
+  }
+
+  void add_memory_controls(Instr& instr) {
+    const Row& facts = row(instr.opcode);
+    if (instr.num_sources() == 0) return;
+    if (!one_in(3))
+      instr.offset = static_cast<int32_t>(one_in(4) ? -4 * below(1024) : 4 * below(one_in(2) ? 256 : 16384));
+    if (instr.opcode == op::ds_swizzle_b32) instr.offset = std::array{0x80b1, 0x41f, 0x1c1f, 0x38, 0x83a}[below(5)];
+    if (facts.unit != Unit::Vmem) return;
+    if (facts.atomic == Atomic::None && one_in(2)) instr.controls |= kGlc;
+    if (one_in(2)) instr.controls |= kSlc;
+    if (gpu_.cache_model == CacheModel::ScopeBits && one_in(2)) instr.controls |= kSc1;
+  }
+
+  const Gpu& gpu_;
+  std::mt19937 random_;
+  machine::Bank data_bank_ = kVector;
+};
+
+// A few legal instances of every row that the GPU has, in each of its encodings.
+std::vector<Instr> sample_instrs(const Gpu& gpu) {
+  constexpr unsigned kSamples = 6, kTries = 400;
+  RandomInstrs random(gpu);
+  std::vector<Instr> instrs;
+  for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
+    if (!gpu.has(opcode) || row(opcode).form == Form::Pseudo) continue;
+    size_t before = instrs.size();
+    for (uint8_t encoding : {kGeneral, kE32, kSdwa, kDpp}) {
+      if (encoding != kGeneral && !gpu.has_e32(opcode)) continue;
+      if (opcode == (encoding == kDpp ? op::v_mov_b32 : op::v_mov_b32_dpp)) continue;
+      for (unsigned tries = 0, found = 0; tries < kTries && found < kSamples; ++tries) {
+        Instr instr = random.make(opcode, encoding);
+        if (!find_encoding_fault(instr, gpu).empty()) continue;
+        instrs.push_back(instr);
+        ++found;
+      }
+    }
+    EXPECT_GT(instrs.size(), before) << "no legal instance of " << info(opcode).name;
+  }
+  return instrs;
+}
+
+std::string text_of(const Instr& instr, const Gpu& gpu) {
+  std::string text;
+  print_instr(instr, gpu, text, std::to_string(kBranchDistance));
+  return text;
+}
+
+// As llvm-mc -show-encoding lists it.
+std::string listing_of(const Instr& instr, const Gpu& gpu) {
+  EncodedInstr encoded = encode(instr, gpu, kBranchDistance);
+  std::string listing = text_of(instr, gpu) + " ; encoding: ";
+  for (unsigned i = 0; i < 4 * encoded.words; ++i) {
+    absl::StrAppendFormat(&listing, "%c0x%02x", i == 0 ? '[' : ',', encoded.bits >> 8 * i & 0xff);
+  }
+  return listing + "]";
+}
+
+class TableTest : public ::testing::TestWithParam<const char*> {
+ protected:
+  const Gpu gpu_ = *find_gpu(GetParam());
+};
+
+TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
+  std::vector<Instr> instrs = sample_instrs(gpu_);
+  std::string source;
+  for (const Instr& instr : instrs) absl::StrAppend(&source, text_of(instr, gpu_), "\n.byte 0\n");
+  std::string output = run_tool(absl::StrCat("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=", GetParam()), source);
+  std::vector<std::string> listings = absl::StrSplit(output, ".byte\t0");
+  ASSERT_EQ(listings.size(), instrs.size() + 1);
+  std::set<uint16_t> reported;
+  for (size_t i = 0; i < instrs.size(); ++i) {
+    absl::RemoveExtraAsciiWhitespace(&listings[i]);
+    std::string ours = listing_of(instrs[i], gpu_);
+    if (ours != listings[i] && reported.insert(instrs[i].opcode).second) {
+      ADD_FAILURE() << "ours: " << ours << "\nllvm: " << listings[i];
+    }
+  }
+}
+
+TEST_P(TableTest, EveryRowDecodesBack) {
+  Decoder decoder(gpu_);
+  std::set<uint16_t> reported;
+  for (const Instr& instr : sample_instrs(gpu_)) {
+    std::vector<uint32_t> words;
+    encode(instr, gpu_, words, kBranchDistance);
+    std::optional<DecodedInstr> decoded = decoder.decode(words);
+    if ((!decoded || decoded->instr != instr || decoded->words != words.size()) &&
+        reported.insert(instr.opcode).second) {
+      ADD_FAILURE() << text_of(instr, gpu_) << " decodes as " << (decoded ? text_of(decoded->instr, gpu_) : "nothing");
+    }
+  }
+}
+
+TEST_P(TableTest, RandomWordsDecodeToSomethingPrintableOrToNothing) {
+  Decoder decoder(gpu_);
+  std::mt19937 random;
+  unsigned known = 0;
+  for (int i = 0; i < 100000; ++i) {
+    uint32_t words[] = {static_cast<uint32_t>(random()), static_cast<uint32_t>(random())};
+    if (std::optional<DecodedInstr> decoded = decoder.decode(words)) {
+      ASSERT_THAT(text_of(decoded->instr, gpu_),
+                  ::testing::StartsWith(std::string(mnemonic(decoded->instr.opcode, gpu_))));
+      ++known;
+    }
+  }
+  EXPECT_GT(known, 10000u);
+}
+
+INSTANTIATE_TEST_SUITE_P(EachInstructionSet, TableTest,
+                         ::testing::Values("gfx600", "gfx700", "gfx803", "gfx900", "gfx904", "gfx906", "gfx908",
+                                           "gfx90a", "gfx942"),
+                         [](const auto& gpu) { return gpu.param; });
+
+TEST(Table, DerivesSwappedAndInvertedComparisons) {
+  EXPECT_EQ(row(op::v_cmp_lt_f32).swapped, op::v_cmp_gt_f32);
+  EXPECT_EQ(row(op::v_cmp_lt_f32).inverted, op::v_cmp_nlt_f32);
+  EXPECT_EQ(row(op::v_cmp_le_i64).inverted, op::v_cmp_gt_i64);
+  EXPECT_EQ(row(op::s_cmp_ge_u32).swapped, op::s_cmp_le_u32);
+  EXPECT_EQ(row(op::s_cmpk_eq_u32).inverted, op::s_cmpk_lg_u32);
+  EXPECT_EQ(row(op::v_sub_f32).swapped, op::v_subrev_f32);
+}
+
+TEST(Legality, NamesTheBrokenRule) {
+  Gpu gpu = *find_gpu("gfx90a");
+  auto fault = [&](Instr instr) { return std::string(find_encoding_fault(instr, gpu)); };
+  EXPECT_THAT(fault(make_instr(op::v_add_f32, {vgpr(0)}, {sgpr(0), sgpr(1)})), HasSubstr("more than one scalar"));
+  EXPECT_THAT(fault(make_instr(op::v_add_f32, {vgpr(0)}, {Operand::immediate(99), vgpr(1)})), HasSubstr("literal"));
+  EXPECT_THAT(fault(make_instr(op::v_rcp_f64, {vgpr(1, 2)}, {vgpr(2, 2)})), HasSubstr("misaligned"));
+  EXPECT_THAT(fault(make_instr(op::s_mov_b64, {sgpr(0, 2)}, {Operand::immediate(-99)})), HasSubstr("64-bit constant"));
+  EXPECT_THAT(fault(make_instr(op::v_mov_b64, {vgpr(0, 2)}, {vgpr(2, 2)})), HasSubstr("lacks"));
+}
+
+TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {
+  constexpr size_t kFlagsOffset = 48;
+  for (const Gpu& gpu : all_gpus()) {
+    for (std::string_view name : {gpu.name, gpu.code_names[0], gpu.code_names[1], gpu.code_names[2]}) {
+      if (name.empty()) continue;
+      std::string object =
+          run_tool("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj -mcpu=" + std::string(name), "");
+      ASSERT_GT(object.size(), kFlagsOffset + 4);
+      uint32_t flags = 0;
+      std::memcpy(&flags, &object[kFlagsOffset], 4);
+      EXPECT_EQ(find_gpu(name)->elf_flags(), flags) << name;
+      EXPECT_EQ(find_gpu_by_elf_flags(flags)->name, gpu.name);
+    }
+  }
+}
+
+TEST(GpuTable, ReadsTargetIds) {
+  EXPECT_EQ(find_gpu("gfx90a:xnack-:sramecc+")->target_id(), "gfx90a:sramecc+:xnack-");
+  EXPECT_EQ(find_gpu("gfx90a:xnack-:sramecc+")->elf_flags(), 0xe3fu);
+  EXPECT_EQ(find_gpu("fiji")->target_id(), "gfx803");
+}
+
+TEST(GpuTable, SaysWhyItRefusesAName) {
+  for (auto [name, reason] : {std::pair{"gfx1030", "RDNA"},
+                              {"fuji", "nearest: fiji"},
+                              {"gfx940", "gfx942"},
+                              {"", "unknown GPU"},
+                              {"gfx803:xnack+", "gfx803 has no xnack setting"},
+                              {"gfx900:xnack", "unknown target feature"},
+                              {"gfx900:", "unknown target feature"},
+                              {"gfx900:xnack+:xnack-", "set twice"}}) {
+    EXPECT_THAT(std::string(find_gpu(name).status().message()), HasSubstr(reason));
+  }
+}
+
+TEST(GpuTable, RegisterBudgetsAreTheLargestThatKeepTheOccupancy) {
+  for (const Gpu& gpu : all_gpus()) {
+    for (unsigned waves = 2; waves <= gpu.max_waves; ++waves) {
+      EXPECT_GE(gpu.waves_with_vgprs(gpu.max_vgprs_for_waves(waves)), waves);
+      EXPECT_LT(gpu.waves_with_vgprs(gpu.max_vgprs_for_waves(waves) + 1), waves);
+    }
+  }
+  Gpu vega = *find_gpu("gfx900");
+  EXPECT_EQ(vega.max_vgprs_for_waves(3), 84u);
+  EXPECT_EQ(vega.waves_with_sgprs(81), 9u);
+  EXPECT_EQ(vega.waves_with_groups(256, 32768), 2u);
+}
+
+}  // namespace
+}  // namespace gcnisel::amdgpu
