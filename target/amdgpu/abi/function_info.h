@@ -22,6 +22,7 @@ struct KernelInputs {
 struct FunctionInfo {
   KernelInputs inputs;
   bool uses_hidden_arguments = false;
+  uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
   bool uses_dynamic_lds = false;
   bool uses_vcc = false;
   bool uses_flat_scratch = false;
@@ -31,7 +32,7 @@ struct FunctionInfo {
   uint32_t spilled_sgprs = 0;
   uint32_t spilled_vgprs = 0;
   uint32_t lds_bytes = 0;
-  uint32_t scratch_bytes = 0;  // For each work-item.
+  uint32_t scratch_bytes = 0;    // For each work-item.
   uint32_t spare_sgpr_pair = 0;  // An even pair that holds nothing between blocks. Who uses it raises num_sgprs.
 };
 

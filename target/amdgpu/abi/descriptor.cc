@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "target/amdgpu/abi/kernel.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+// The descriptor's 32-bit words.
+enum Word : uint8_t { kLds, kScratch, kArguments, kResources3 = 11, kResources1, kResources2, kProperties };
+
+uint32_t denormal_mode(ir::DenormalMode mode) { return (mode.flush_inputs ? 0 : 1) | (mode.flush_results ? 0 : 2); }
+
+uint32_t first_agpr(const Kernel& kernel) { return static_cast<uint32_t>(ir::align_up(kernel.info.num_vgprs, 4)); }
+
+// Calls visit(directive, value, word, shift) for each field that holds its directive's value as it is.
+template <typename Visit>
+void for_each_plain_field(const Kernel& kernel, Visit visit) {
+  const EntryRegisters& registers = kernel.registers;
+  const FunctionInfo& info = kernel.info;
+  const bool architected = kernel.gpu.flat_scratch_setup == FlatScratchSetup::Architected;
+  visit("group_segment_fixed_size", info.lds_bytes, kLds, 0);
+  visit("private_segment_fixed_size", info.scratch_bytes, kScratch, 0);
+  visit("kernarg_size", kernel.arguments.segment_bytes(info.uses_hidden_arguments), kArguments, 0);
+  visit("user_sgpr_count", registers.num_user_sgprs, kResources2, 1);
+  if (!architected) visit("user_sgpr_private_segment_buffer", !registers.scratch_descriptor.is_none(), kProperties, 0);
+  visit("user_sgpr_dispatch_ptr", info.inputs.dispatch_pointer, kProperties, 1);
+  visit("user_sgpr_queue_ptr", info.inputs.queue_pointer, kProperties, 2);
+  visit("user_sgpr_kernarg_segment_ptr", info.inputs.argument_pointer, kProperties, 3);
+  visit("user_sgpr_dispatch_id", info.inputs.dispatch_id, kProperties, 4);
+  if (!architected) visit("user_sgpr_flat_scratch_init", !registers.flat_scratch_init.is_none(), kProperties, 5);
+  visit(architected ? "enable_private_segment" : "system_sgpr_private_segment_wavefront_offset", info.inputs.scratch,
+        kResources2, 0);
+  visit("system_sgpr_workgroup_id_x", info.inputs.group_id[0], kResources2, 7);
+  visit("system_sgpr_workgroup_id_y", info.inputs.group_id[1], kResources2, 8);
+  visit("system_sgpr_workgroup_id_z", info.inputs.group_id[2], kResources2, 9);
+  visit("system_vgpr_workitem_id", info.inputs.item_id_dimensions - 1, kResources2, 11);
+  visit("float_denorm_mode_32", denormal_mode(kernel.signature.attributes.denormals_f32), kResources1, 16);
+  visit("float_denorm_mode_16_64", denormal_mode(kernel.signature.attributes.denormals), kResources1, 18);
+  visit("dx10_clamp", 1, kResources1, 21);
+  visit("ieee_mode", 1, kResources1, 23);
+}
+
+}  // namespace
+
+void append_descriptor(const Kernel& kernel, std::string& out) {
+  const Gpu& gpu = kernel.gpu;
+  std::array<uint32_t, kDescriptorBytes / 4> words{};
+  for_each_plain_field(kernel,
+                       [&](const char*, uint32_t value, Word word, int shift) { words[word] |= value << shift; });
+
+  // With no flat instructions there is no directive to turn flat_scratch off, so the assembler always counts it.
+  const unsigned sgprs = gpu.has_flat ? kernel.total_sgprs() : kernel.info.num_sgprs + gpu.flat_scratch_sgprs;
+  const auto blocks = [](unsigned count, unsigned granule) { return (std::max(count, 1u) - 1) / granule; };
+  words[kResources1] |= blocks(kernel.total_vgprs(), gpu.vgpr_granule) | blocks(sgprs, 8) << 6;
+  if (gpu.has_unified_vgpr_file) words[kResources3] = blocks(first_agpr(kernel), 4);
+  out.append(reinterpret_cast<const char*>(words.data()), sizeof words);
+}
+
+void append_descriptor_directives(const Kernel& kernel, std::string& out) {
+  const Gpu& gpu = kernel.gpu;
+  const auto directive = [&](const char* name, uint32_t value, auto... /*place*/) {
+    absl::StrAppend(&out, "\t\t.amdhsa_", name, " ", value, "\n");
+  };
+  for_each_plain_field(kernel, directive);
+  directive("next_free_vgpr", kernel.total_vgprs());
+  directive("next_free_sgpr", kernel.info.num_sgprs);
+  if (gpu.has_unified_vgpr_file) directive("accum_offset", first_agpr(kernel));
+  directive("reserve_vcc", kernel.info.uses_vcc);
+  if (gpu.has_flat && gpu.flat_scratch_setup != FlatScratchSetup::Architected) {
+    directive("reserve_flat_scratch", kernel.info.uses_flat_scratch);
+  }
+  if (gpu.xnack != FeatureMode::Unsupported) directive("reserve_xnack_mask", may_be_on(gpu.xnack));
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,44 @@
+#include "target/amdgpu/abi/kernel_entry.h"
+
+#include <algorithm>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+ArgumentLayout lay_out_arguments(const ir::Signature& kernel, const ir::TypeTable& types) {
+  ArgumentLayout layout;
+  layout.slots.reserve(kernel.parameters.size());
+  for (const ir::Parameter& parameter : kernel.parameters) {
+    const bool in_place = parameter.passing == ir::Passing::ByRef;
+    const ir::Type type = in_place ? parameter.pointee : parameter.type;
+    const uint32_t alignment = in_place && parameter.alignment != 0 ? parameter.alignment : types.alignment(type);
+    const ArgumentLayout::Slot slot{ir::align_up(layout.explicit_bytes, alignment), types.size(type)};
+    layout.slots.push_back(slot);
+    layout.explicit_bytes = slot.offset + slot.size;
+    layout.alignment = std::max(layout.alignment, alignment);
+  }
+  return layout;
+}
+
+EntryRegisters entry_registers(const KernelInputs& inputs, const Gpu& gpu) {
+  EntryRegisters registers;
+  const auto take = [&](bool wanted, unsigned words) {
+    if (!wanted) return machine::Operand{};
+    registers.num_sgprs += words;
+    return sgpr(registers.num_sgprs - words, words);
+  };
+  const bool code_sets_up_scratch = gpu.flat_scratch_setup != FlatScratchSetup::Architected;
+  registers.scratch_descriptor = take(inputs.scratch_descriptor && code_sets_up_scratch, 4);
+  registers.dispatch_pointer = take(inputs.dispatch_pointer, 2);
+  registers.queue_pointer = take(inputs.queue_pointer, 2);
+  registers.argument_pointer = take(inputs.argument_pointer, 2);
+  registers.dispatch_id = take(inputs.dispatch_id, 2);
+  registers.flat_scratch_init = take(inputs.flat_scratch_init && code_sets_up_scratch && gpu.has_flat, 2);
+  registers.num_user_sgprs = registers.num_sgprs;
+  for (size_t axis = 0; axis < 3; ++axis) registers.group_id[axis] = take(inputs.group_id[axis], 1);
+  registers.scratch_wave_offset = take(inputs.scratch && code_sets_up_scratch, 1);
+  return registers;
+}
+
+}  // namespace gcnisel::amdgpu
