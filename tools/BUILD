@@ -1,8 +1,38 @@
-load("//bazel:defs.bzl", "isel_binary")
+load("//bazel:defs.bzl", "isel_binary", "isel_library")
 
 isel_binary(
     name = "rule_compiler",
     srcs = ["rule_compiler.cc"],
     visibility = ["//bazel:above_ir"],
     deps = ["//isel/rules:main"],
+)
+
+isel_library(
+    name = "files",
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["@sys_absl//:lib"],
+)
+
+isel_binary(
+    name = "isel",
+    tags = ["manual"],
+    srcs = [
+        "command_line.cc",
+        "command_line.h",
+        "isel.cc",
+    ],
+    # Loading shared libraries would take longer than most compilations.
+    linkopts = select({
+        "//bazel:sanitized": [],
+        "//conditions:default": ["-static"],
+    }),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        "//ir/text",
+        "//target/amdgpu:compiler",
+        "//target/amdgpu/isa",
+    ],
 )

@@ -21,6 +21,33 @@ ArgumentLayout lay_out_arguments(const ir::Signature& kernel, const ir::TypeTabl
   return layout;
 }
 
+uint32_t find_hidden_slots_read(const ir::Function& kernel) {
+  constexpr uint32_t kAll = ~0u;
+  constexpr int16_t kElsewhere = -1;
+  std::vector<int16_t> offsets(kernel.num_values(), kElsewhere);  // Of the pointers into the block.
+  uint32_t slots = 0;
+  for (ir::ValueId id = 0; id < kernel.num_values(); ++id) {
+    const ir::Value& value = kernel[id];
+    if (value.is(ir::Intrinsic::ImplicitArgPtr)) offsets[id] = 0;
+    if (value.op != ir::Op::Gep || offsets[kernel.operand(id, 0)] == kElsewhere) continue;
+    const ir::Value& index = kernel[kernel.operand(id, 1)];
+    const uint64_t offset = offsets[kernel.operand(id, 0)] + index.bits * value.stride;
+    if (index.op != ir::Op::Constant || offset >= hidden::kSize) return kAll;
+    offsets[id] = static_cast<int16_t>(offset);
+  }
+  for (ir::ValueId id = 0; id < kernel.num_values(); ++id) {
+    const ir::Value& value = kernel[id];
+    if (value.block == ir::kNoBlock || value.op == ir::Op::Gep) continue;
+    for (const ir::ValueId operand : kernel.operands(id)) {
+      if (offsets[operand] == kElsewhere) continue;
+      if (value.op != ir::Op::Load || value.type.is_aggregate()) return kAll;
+      const unsigned end = std::min(offsets[operand] + (value.type.bits() + 7) / 8, hidden::kSize);
+      for (unsigned slot = offsets[operand] / 8; slot * 8 < end; ++slot) slots |= 1u << slot;
+    }
+  }
+  return slots;
+}
+
 EntryRegisters entry_registers(const KernelInputs& inputs, const Gpu& gpu) {
   EntryRegisters registers;
   const auto take = [&](bool wanted, unsigned words) {

@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/signature.h"
-#include "ir/type.h"
+#include "ir/function.h"
 #include "isel/machine/instr.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/isa/gpu.h"
@@ -49,6 +48,9 @@ struct ArgumentLayout {
 };
 
 ArgumentLayout lay_out_arguments(const ir::Signature& kernel, const ir::TypeTable& types);
+
+// For FunctionInfo::hidden_slots_read. The function is prepared.
+uint32_t find_hidden_slots_read(const ir::Function& kernel);
 
 // Physical SGPRs. An input that was not asked for, or that the GPU doesn't have, is None.
 struct EntryRegisters {

@@ -1,0 +1,45 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_target"])
+
+isel_library(
+    name = "machine_text",
+    srcs = ["machine_text.cc"],
+    hdrs = ["machine_text.h"],
+    deps = [
+        "//isel/machine/text",
+        "//target/amdgpu/abi",
+        "//target/amdgpu/isa",
+    ],
+)
+
+isel_library(
+    name = "pipeline",
+    srcs = ["pipeline.cc"],
+    hdrs = [
+        "pass_observer.h",
+        "pipeline.h",
+    ],
+    deps = [
+        ":machine_text",
+        "//ir/prepare",
+        "//target/amdgpu/passes",
+    ],
+)
+
+isel_library(
+    name = "compiler",
+    srcs = [
+        "compiler.cc",
+        "pass_monitor.cc",
+        "pass_monitor.h",
+    ],
+    hdrs = ["compiler.h"],
+    linkopts = ["-pthread"],
+    deps = [
+        ":pipeline",
+        "//ir:verifier",
+        "//ir/text",
+        "//target/amdgpu/emit",
+    ],
+)

@@ -1,0 +1,16 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_target"])
+
+isel_library(
+    name = "emit",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//ir",
+        "//isel/machine",
+        "//target/amdgpu/abi",
+        "//target/amdgpu/isa",
+        "//target/amdgpu/passes",
+    ],
+)

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "target/amdgpu/emit/emit.h"
+#include "target/amdgpu/emit/symbols.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+constexpr const char* kSectionDirectives[] = {
+    "\t.text\n",
+    "\t.section\t.rodata,\"a\",@progbits\n",
+    "\t.data\n",
+    "\t.section\t.bss,\"aw\",@nobits\n",
+};
+
+// The assembler keeps some names for itself, and takes no escapes in .amdhsa_kernel.
+absl::Status check_spelling(const ir::Module& module, const ir::Symbol& symbol, bool is_kernel) {
+  const std::string& name = symbol.name;
+  const bool is_reserved = name == "." || name == ".note" || name.starts_with(".L") || name.starts_with(".amdgcn.") ||
+                           std::ranges::count(kSectionNames, name) != 0;
+  const bool has_bad_character = std::ranges::any_of(name, [&](char c) {
+    return c == '"' || c == '\\' || c == '\n' ? is_kernel : absl::ascii_iscntrl(c) && c != '\t';
+  });
+  if (!is_reserved && !has_bad_character) return absl::OkStatus();
+  return module.error_at(symbol,
+                         "assembly has no spelling for this name\n"
+                         "help: rename it, or use -filetype=obj or -filetype=hsaco");
+}
+
+class AssemblyWriter {
+ public:
+  AssemblyWriter(const ir::Module& module, const Gpu& gpu) : module_(module), gpu_(gpu) {}
+
+  std::string write(std::span<const FunctionCode> functions, std::span<const Kernel> kernels) {
+    size_t size = 0;
+    for (const FunctionCode& function : functions) size += function.body.size() + 4096;
+    out_.reserve(size);
+
+    absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version 5\n", target_name(gpu_));
+    auto kernel = kernels.begin();
+    for (size_t i = 0; i < functions.size(); ++i) {
+      write_function(functions[i], i);
+      if (functions[i].signature->is_kernel) write_descriptor(*kernel++);
+    }
+    if (gpu_.pads_code_end) {
+      out_ += kSectionDirectives[kText];
+      absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(kCodeEndAlignment),
+                            kPaddingWord, kCodeEndWords, kPaddingWord);
+    }
+    for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
+      if (has_symbol(module_.globals[id])) write_global(id);
+    }
+    out_ += "\n\t.amdgpu_metadata\n---\n";
+    append_metadata_yaml(kernels, gpu_, out_);
+    out_ += "...\n\t.end_amdgpu_metadata\n";
+    return std::move(out_);
+  }
+
+ private:
+  void write_binding(const std::string& name, const ir::Symbol& symbol, ir::Visibility visibility) {
+    if (symbol.is_local()) return;
+    if (visibility != ir::Visibility::Default) {
+      absl::StrAppend(&out_, visibility == ir::Visibility::Hidden ? "\t.hidden\t" : "\t.protected\t", name, "\n");
+    }
+    const bool is_weak = symbol.linkage == ir::Linkage::Weak || symbol.linkage == ir::Linkage::LinkOnce;
+    absl::StrAppend(&out_, is_weak ? "\t.weak\t" : "\t.globl\t", name, "\n");
+  }
+
+  void write_label(const std::string& name, uint32_t alignment, const char* type) {
+    absl::StrAppendFormat(&out_, "\t.p2align\t%d\n\t.type\t%s,@%s\n%s:\n", std::countr_zero(alignment), name, type,
+                          name);
+  }
+
+  void write_function(const FunctionCode& function, size_t number) {
+    const ir::Signature& signature = *function.signature;
+    const std::string name = quote_for_assembly(signature.name);
+    absl::StrAppend(&out_, "\n", kSectionDirectives[kText]);
+    // The assembler gives a descriptor the visibility that is stated here, and then protects the kernel.
+    write_binding(name, signature, signature.visibility);
+    write_label(name, alignment_of(signature), "function");
+    out_ += function.body;
+    absl::StrAppendFormat(&out_, ".Lfunc_end%d:\n\t.size\t%s, .Lfunc_end%d-%s\n", number, name, number, name);
+  }
+
+  void write_descriptor(const Kernel& kernel) {
+    out_ += kSectionDirectives[kRodata];
+    absl::StrAppendFormat(&out_, "\t.p2align\t%d\n\t.amdhsa_kernel %s\n", std::countr_zero(kDescriptorBytes),
+                          quote_for_assembly(kernel.signature.name));
+    append_descriptor_directives(kernel, out_);
+    absl::StrAppendFormat(&out_,
+                          "\t.end_amdhsa_kernel\n; TotalNumSgprs: %d\n; NumVgprs: %d\n; ScratchSize: %d\n"
+                          "; LDSByteSize: %d\n; Occupancy: %d\n",
+                          kernel.total_sgprs(), kernel.total_vgprs(), kernel.info.scratch_bytes, kernel.info.lds_bytes,
+                          kernel.occupancy());
+  }
+
+  void write_global(ir::GlobalId id) {
+    const ir::Global& global = module_.globals[id];
+    const std::string name = assembly_name(module_, id);
+    const SectionId section = section_of(global);
+    absl::StrAppend(&out_, "\n", section == kNoSection ? "" : kSectionDirectives[section]);
+    write_binding(name, global, visibility_of(global));
+    if (section == kNoSection) return;
+
+    write_label(name, global.alignment, "object");
+    uint64_t offset = 0;
+    for (const ir::Relocation& pointer : global.relocations) {
+      write_bytes(global, offset, pointer.offset);
+      absl::StrAppendFormat(&out_, "\t.quad\t%s%+d\n", assembly_name(module_, pointer.target), pointer.addend);
+      offset = pointer.offset + 8;
+    }
+    write_bytes(global, section == kBss ? 0 : offset, global.size);
+    absl::StrAppend(&out_, "\t.size\t", name, ", ", global.size, "\n");
+  }
+
+  void write_bytes(const ir::Global& global, uint64_t offset, uint64_t end) {
+    uint64_t stored_end = std::min<uint64_t>(end, global.bytes.size());
+    while (stored_end > offset && global.bytes[stored_end - 1] == 0) --stored_end;
+    while (offset < stored_end) {
+      const uint64_t size = end - offset >= 4 ? 4 : 1;
+      uint32_t value = 0;
+      std::memcpy(&value, &global.bytes[offset], std::min(size, stored_end - offset));
+      absl::StrAppend(&out_, size == 4 ? "\t.long\t0x" : "\t.byte\t0x", absl::Hex(value), "\n");
+      offset += size;
+    }
+    if (offset < end) absl::StrAppend(&out_, "\t.zero\t", end - offset, "\n");
+  }
+
+  const ir::Module& module_;
+  const Gpu& gpu_;
+  std::string out_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<const FunctionCode> functions,
+                                          const Gpu& gpu) {
+  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, gpu);
+  absl::Status status = kernels.status();
+  for (const FunctionCode& function : functions) {
+    status.Update(check_spelling(module, *function.signature, function.signature->is_kernel));
+  }
+  for (const ir::Global& global : module.globals) {
+    if (has_symbol(global) && global.linkage != ir::Linkage::Private)
+      status.Update(check_spelling(module, global, false));
+  }
+  if (!status.ok()) return status;
+  return AssemblyWriter(module, gpu).write(functions, *kernels);
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,235 @@
+// Links one object into a shared one, with three segments:
+//
+//   read-only   the headers, .note, .dynsym, .hash, .dynstr, .rela.dyn, .rodata
+//   executable  .text
+//   writable    .dynamic, .got, .data, .bss
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "target/amdgpu/emit/elf_file.h"
+#include "target/amdgpu/emit/emit.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using Section = ElfFile::Section;
+
+constexpr uint64_t kPageBytes = 4096;
+constexpr size_t kNumSegments = 7;
+constexpr size_t kMaxDynamicEntries = 9;
+
+// The hash function of the System V ABI.
+uint32_t elf_hash(std::string_view name) {
+  uint32_t hash = 0;
+  for (const char c : name) {
+    hash = (hash << 4) + static_cast<uint8_t>(c);
+    hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+  }
+  return hash;
+}
+
+bool uses_got(RelocationType type) {
+  return type == RelocationType::GotPcRel32Lo || type == RelocationType::GotPcRel32Hi;
+}
+
+Elf64_Phdr segment_of(uint32_t type, uint32_t flags, const Section& section) {
+  const Elf64_Shdr& header = section.header;
+  return {type,           flags,          header.sh_offset, header.sh_addr,
+          header.sh_addr, header.sh_size, header.sh_size,   header.sh_addralign};
+}
+
+class Linker {
+ public:
+  explicit Linker(Object object) : object_(std::move(object)), dynamic_indices_(object_.symbols.size()) {}
+
+  absl::StatusOr<std::string> link(const ir::Module& module, const Gpu& gpu) {
+    if (absl::Status status = choose_symbols(module); !status.ok()) return status;
+    lay_out();
+    write_dynamic_symbols();
+    relocate();
+    write_dynamic_section();
+    std::vector<uint32_t> indices;
+    file_.add_symbol_table(object_, indices);
+    return file_.write(ET_DYN, gpu, segments_);
+  }
+
+ private:
+  absl::Status choose_symbols(const ir::Module& module) {
+    for (uint32_t i = 0; i < object_.symbols.size(); ++i) {
+      const Object::Symbol& symbol = object_.symbols[i];
+      if (symbol.source == nullptr || symbol.source->is_local()) continue;
+      if (symbol.visibility == ir::Visibility::Hidden) continue;
+      dynamic_symbols_.push_back(i);
+      dynamic_indices_[i] = static_cast<uint32_t>(dynamic_symbols_.size());
+    }
+    for (const Object::Section& section : object_.sections) {
+      for (const Object::Relocation& relocation : section.relocations) {
+        const Object::Symbol& symbol = object_.symbols[relocation.symbol];
+        if (symbol.section == kNoSection && symbol.visibility != ir::Visibility::Default) {
+          return module.error_at(
+              *symbol.source, absl::StrCat("'", symbol.name,
+                                           "' is not defined here, and its visibility keeps the loader from providing "
+                                           "it\nhelp: use -filetype=obj, and link with the file that defines it"));
+        }
+        if (uses_got(relocation.type)) got_symbols_.push_back(relocation.symbol);
+        num_pointers_ += relocation.type == RelocationType::Abs64;
+      }
+    }
+    std::ranges::sort(got_symbols_);
+    got_symbols_.erase(std::unique(got_symbols_.begin(), got_symbols_.end()), got_symbols_.end());
+    return absl::OkStatus();
+  }
+
+  Section* add_table(const char* name, uint32_t type, uint64_t flags, uint64_t alignment, size_t size) {
+    if (size == 0) return nullptr;
+    Section& section = file_.add_section(name, type, SHF_ALLOC | flags, alignment);
+    section.bytes.resize(size);
+    return &section;
+  }
+
+  // The tables get their sizes here, and their contents once all addresses are known.
+  void lay_out() {
+    const size_t count = dynamic_symbols_.size() + 1;
+    size_t name_bytes = 1;
+    for (const uint32_t i : dynamic_symbols_) name_bytes += object_.symbols[i].name.size() + 1;
+
+    constexpr uint64_t kHeaders = sizeof(Elf64_Ehdr);
+    constexpr uint64_t kSegmentBytes = kNumSegments * sizeof(Elf64_Phdr);
+    segments_.push_back({PT_PHDR, PF_R, kHeaders, kHeaders, kHeaders, kSegmentBytes, kSegmentBytes, 8});
+    end_offset_ = kHeaders + kSegmentBytes;
+
+    Section& note = file_.adopt_note(object_);
+    symbols_ = add_table(".dynsym", SHT_DYNSYM, 0, 8, count * sizeof(Elf64_Sym));
+    hash_ = add_table(".hash", SHT_HASH, 0, 4, (2 + 2 * count) * sizeof(Elf64_Word));
+    names_ = add_table(".dynstr", SHT_STRTAB, 0, 1, name_bytes);
+    relocations_ = add_table(".rela.dyn", SHT_RELA, 0, 8, (num_pointers_ + got_symbols_.size()) * sizeof(Elf64_Rela));
+    add_segment(PF_R, {&note, symbols_, hash_, names_, relocations_, file_.adopt(object_, kRodata)});
+    add_segment(PF_R | PF_X, {file_.adopt(object_, kText)});
+    dynamic_ = add_table(".dynamic", SHT_DYNAMIC, SHF_WRITE, 8, kMaxDynamicEntries * sizeof(Elf64_Dyn));
+    got_ = add_table(".got", SHT_PROGBITS, SHF_WRITE, 8, got_symbols_.size() * sizeof(uint64_t));
+    add_segment(PF_R | PF_W, {dynamic_, got_, file_.adopt(object_, kData), file_.adopt(object_, kBss)});
+
+    segments_.push_back(segment_of(PT_DYNAMIC, PF_R | PF_W, *dynamic_));
+    segments_.push_back({PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 0});
+    segments_.push_back(segment_of(PT_NOTE, PF_R, note));
+  }
+
+  // A segment starts on a page of its own, at the place in that page that it has in the file.
+  void add_segment(uint32_t flags, std::vector<Section*> sections) {
+    std::erase(sections, nullptr);
+    end_offset_ = file_.place_sections(end_offset_);
+    uint64_t alignment = kPageBytes;
+    for (const Section* section : sections) alignment = std::max<uint64_t>(alignment, section->header.sh_addralign);
+    const uint64_t offset = end_address_ == 0 ? 0 : sections.front()->header.sh_offset;
+    const uint64_t address = ir::align_up(end_address_, alignment) + offset % alignment;
+    for (Section* section : sections) section->header.sh_addr = address + (section->header.sh_offset - offset);
+    end_address_ = sections.back()->header.sh_addr + sections.back()->header.sh_size;
+    segments_.push_back(
+        {PT_LOAD, flags, offset, address, address, end_offset_ - offset, end_address_ - address, alignment});
+  }
+
+  void write_dynamic_symbols() {
+    const auto count = static_cast<uint32_t>(dynamic_symbols_.size() + 1);
+    std::vector<Elf64_Word> hash(2 + 2 * size_t{count});  // The two sizes, the buckets and the chains.
+    hash[0] = hash[1] = count;
+    symbols_->bytes.resize(sizeof(Elf64_Sym));
+    names_->bytes.resize(1);
+    for (const uint32_t i : dynamic_symbols_) {
+      const Object::Symbol& symbol = object_.symbols[i];
+      append_record(symbols_->bytes, file_.make_symbol(symbol, names_->bytes));
+      const uint32_t index = dynamic_indices_[i];
+      hash[2 + count + index] = std::exchange(hash[2 + elf_hash(symbol.name) % count], index);
+    }
+    std::memcpy(hash_->bytes.data(), hash.data(), hash_->bytes.size());
+    symbols_->header.sh_link = dynamic_->header.sh_link = names_->index;
+    symbols_->header.sh_info = 1;
+    hash_->header.sh_link = symbols_->index;
+  }
+
+  uint64_t address_of(uint32_t index) const {
+    const Object::Symbol& symbol = object_.symbols[index];
+    return file_.adopted(symbol.section)->header.sh_addr + symbol.offset;
+  }
+
+  uint64_t got_entry_of(uint32_t symbol) const {
+    return got_->header.sh_addr +
+           sizeof(uint64_t) * (std::ranges::lower_bound(got_symbols_, symbol) - got_symbols_.begin());
+  }
+
+  void leave_to_loader(uint64_t place, uint32_t symbol, int64_t addend) {
+    const bool is_defined = object_.symbols[symbol].section != kNoSection;
+    const auto type = static_cast<uint32_t>(is_defined ? RelocationType::Relative64 : RelocationType::Abs64);
+    append_record(relocations_->bytes, is_defined
+                                           ? Elf64_Rela{place, type, static_cast<int64_t>(address_of(symbol) + addend)}
+                                           : Elf64_Rela{place, ELF64_R_INFO(dynamic_indices_[symbol], type), addend});
+  }
+
+  void relocate() {
+    using enum RelocationType;
+    if (relocations_ != nullptr) {
+      relocations_->bytes.clear();
+      relocations_->header.sh_link = symbols_->index;
+    }
+    for (const SectionId id : {kText, kRodata, kData}) {
+      for (const auto& [offset, type, symbol, addend] : object_.sections[id].relocations) {
+        Section& section = *file_.adopted(id);
+        const uint64_t place = section.header.sh_addr + offset;
+        if (type == Abs64) {
+          leave_to_loader(place, symbol, addend);
+          continue;
+        }
+        uint64_t distance = (uses_got(type) ? got_entry_of(symbol) : address_of(symbol)) + addend - place;
+        if (type == Rel32Hi || type == GotPcRel32Hi) distance >>= 32;
+        std::memcpy(&section.bytes[offset], &distance, type == Rel64 ? 8 : 4);
+      }
+    }
+    for (const uint32_t symbol : got_symbols_) leave_to_loader(got_entry_of(symbol), symbol, 0);
+  }
+
+  void write_dynamic_section() {
+    std::string entries;
+    const auto add = [&](int64_t tag, uint64_t value) { append_record(entries, Elf64_Dyn{tag, {value}}); };
+    if (relocations_ != nullptr) {
+      add(DT_RELA, relocations_->header.sh_addr);
+      add(DT_RELASZ, relocations_->header.sh_size);
+      add(DT_RELAENT, sizeof(Elf64_Rela));
+    }
+    add(DT_SYMTAB, symbols_->header.sh_addr);
+    add(DT_SYMENT, sizeof(Elf64_Sym));
+    add(DT_STRTAB, names_->header.sh_addr);
+    add(DT_STRSZ, names_->header.sh_size);
+    add(DT_HASH, hash_->header.sh_addr);
+    dynamic_->bytes.replace(0, entries.size(), entries);  // The zeros that remain end the list.
+  }
+
+  Object object_;
+  std::vector<uint32_t> dynamic_indices_;  // By symbol.
+  std::vector<uint32_t> dynamic_symbols_;
+  std::vector<uint32_t> got_symbols_;  // Sorted.
+  size_t num_pointers_ = 0;
+
+  ElfFile file_;
+  std::vector<Elf64_Phdr> segments_;
+  uint64_t end_offset_ = 0;
+  uint64_t end_address_ = 0;
+  Section* symbols_ = nullptr;
+  Section* hash_ = nullptr;
+  Section* names_ = nullptr;
+  Section* relocations_ = nullptr;
+  Section* dynamic_ = nullptr;
+  Section* got_ = nullptr;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> emit_code_object(const ir::Module& module, std::span<const FunctionCode> functions,
+                                             const Gpu& gpu) {
+  absl::StatusOr<Object> object = make_object(module, functions, gpu);
+  if (!object.ok()) return object.status();
+  return Linker(*std::move(object)).link(module, gpu);
+}
+
+}  // namespace gcnisel::amdgpu

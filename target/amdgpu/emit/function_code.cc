@@ -1,0 +1,132 @@
+#include "target/amdgpu/emit/function_code.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "target/amdgpu/emit/symbols.h"
+#include "target/amdgpu/isa/encoder.h"
+#include "target/amdgpu/isa/legality.h"
+#include "target/amdgpu/isa/printer.h"
+#include "target/amdgpu/passes/expand_addresses.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::BlockId;
+using machine::Instr;
+using machine::Operand;
+
+// The Block or Symbol source of a branch, a long jump or an address; else None.
+Operand reference_of(const Instr& instr) {
+  if (instr.num_operands == 0) return {};
+  const Operand& last = instr.operands[instr.num_operands - 1];
+  return last.kind == Operand::Kind::Block || last.kind == Operand::Kind::Symbol ? last : Operand{};
+}
+
+bool is_branch(const Instr& instr) { return row(instr.opcode).form == Form::Sopp; }
+
+std::string_view find_fault(const Instr& instr, const ir::Module& module, const Gpu& gpu) {
+  if (row(instr.opcode).form <= Form::Pseudo) return "it is no instruction of the hardware";
+  if (std::ranges::any_of(instr.operands, &Operand::is_virtual)) return "it has a virtual register";
+  const Operand reference = reference_of(instr);
+  if (reference.kind == Operand::Kind::Symbol &&
+      (reference.value >= module.globals.size() || !has_symbol(module.globals[reference.value]))) {
+    return "its variable is not in global memory";
+  }
+  return find_encoding_fault(instr, gpu);
+}
+
+absl::Status refuse(const ir::Module& module, const FunctionCode& code, unsigned opcode, std::string_view fault) {
+  return module.error_at(*code.signature, absl::StrCat("internal error: cannot emit ", std::string(info(opcode).name),
+                                                       " in '", code.signature->name, "': ", std::string(fault)));
+}
+
+// s_getpc_b64 gives the address of the s_add_u32, whose literal is 4 bytes further on, and that of the s_addc_u32 12.
+Fixup fixup_of(const Instr& instr, size_t instr_offset) {
+  const bool is_high = instr.opcode == op::s_addc_u32;
+  return {static_cast<uint32_t>(instr_offset + 4), reference_of(instr).value, is_high,
+          int64_t{instr.offset} + (is_high ? 12 : 4)};
+}
+
+}  // namespace
+
+absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
+                             FunctionCode& code) {
+  size_t num_instrs = 0;
+  for (const machine::Block& block : function.blocks()) num_instrs += block.instrs.size();
+  code.body.resize(num_instrs * sizeof(uint64_t));
+
+  std::vector<uint32_t> block_offsets;
+  block_offsets.reserve(function.num_blocks());
+  std::vector<std::pair<const Instr*, uint32_t>> jumps;
+  uint32_t size = 0;
+  for (const machine::Block& block : function.blocks()) {
+    block_offsets.push_back(size);
+    for (const Instr& instr : block.instrs) {
+      if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {
+        return refuse(module, code, instr.opcode, fault);
+      }
+      const Operand::Kind reference = reference_of(instr).kind;
+      if (reference == Operand::Kind::Block) jumps.emplace_back(&instr, size);
+      if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size));
+      const EncodedInstr encoded = encode(instr, gpu);
+      std::memcpy(&code.body[size], &encoded.bits, sizeof encoded.bits);
+      size += 4 * encoded.words;
+    }
+  }
+  code.body.resize(size);
+
+  for (const auto& [instr, offset] : jumps) {
+    auto distance = static_cast<int32_t>(block_offsets[reference_of(*instr).value] - offset);
+    if (is_branch(*instr)) {
+      distance = distance / 4 - 1;
+      if (distance != static_cast<int16_t>(distance)) return refuse(module, code, instr->opcode, "it is out of range");
+    }
+    const EncodedInstr encoded = encode(*instr, gpu, distance);
+    std::memcpy(&code.body[offset], &encoded.bits, size_t{4} * encoded.words);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status print_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number,
+                            FunctionCode& code) {
+  std::vector<bool> is_target(function.num_blocks());
+  for (const machine::Block& block : function.blocks()) {
+    for (const Instr& instr : block.instrs) {
+      if (reference_of(instr).kind == Operand::Kind::Block) is_target[reference_of(instr).value] = true;
+    }
+  }
+
+  std::string& out = code.body;
+  const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
+    for (const Instr& instr : function.block(id).instrs) {
+      if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {
+        return refuse(module, code, instr.opcode, fault);
+      }
+      const Operand reference = reference_of(instr);
+      std::string text;
+      if (reference.kind == Operand::Kind::Symbol) {
+        const Fixup fixup = fixup_of(instr, 0);
+        text = absl::StrFormat("%s@%s@%s%+d", assembly_name(module, fixup.global),
+                               is_defined_elsewhere(module.globals[fixup.global]) ? "gotpcrel32" : "rel32",
+                               fixup.is_high ? "hi" : "lo", fixup.addend);
+      } else if (!reference.is_none() && is_branch(instr)) {
+        text = label(reference.value);
+      } else if (!reference.is_none()) {
+        const std::string here = absl::StrCat(".Lpost_getpc", number, "_", id);
+        absl::StrAppend(&out, here, ":\n");
+        text = absl::StrCat("(", label(reference.value), "-", here, ")&4294967295");
+      }
+      out += '\t';
+      print_instr(instr, gpu, out, text);
+      out += '\n';
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace gcnisel::amdgpu

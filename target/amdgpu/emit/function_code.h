@@ -1,0 +1,39 @@
+// One function as bytes or as assembly. Each is made on its own, and the module's emitter joins them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "ir/module.h"
+#include "isel/machine/function.h"
+#include "target/amdgpu/abi/function_info.h"
+#include "target/amdgpu/isa/gpu.h"
+
+namespace gcnisel::amdgpu {
+
+// One half of the distance from a literal to a variable, or to its entry in the global offset table.
+struct Fixup {
+  uint32_t offset = 0;  // Of the literal, in the function.
+  ir::GlobalId global = 0;
+  bool is_high = false;
+  int64_t addend = 0;
+};
+
+struct FunctionCode {
+  const ir::Signature* signature = nullptr;
+  FunctionInfo info;
+  std::string body;  // Machine code, or lines of assembly.
+  std::vector<Fixup> fixups;
+};
+
+// These fill in `body`, and the first also `fixups`. They need a function that has been through the late passes, and
+// refuse any instruction that its encoding cannot express.
+absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
+                             FunctionCode& code);
+// `number` makes its labels unique in the module.
+absl::Status print_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number,
+                            FunctionCode& code);
+
+}  // namespace gcnisel::amdgpu

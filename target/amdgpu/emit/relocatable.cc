@@ -1,0 +1,29 @@
+#include "target/amdgpu/emit/elf_file.h"
+#include "target/amdgpu/emit/emit.h"
+
+namespace gcnisel::amdgpu {
+
+absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span<const FunctionCode> functions,
+                                             const Gpu& gpu) {
+  absl::StatusOr<Object> object = make_object(module, functions, gpu);
+  if (!object.ok()) return object.status();
+
+  ElfFile file;
+  for (const SectionId id : {kText, kRodata, kData, kBss}) file.adopt(*object, id);
+  file.adopt_note(*object);
+  std::vector<uint32_t> symbol_indices;
+  const ElfFile::Section& symbols = file.add_symbol_table(*object, symbol_indices);
+
+  for (const SectionId id : {kText, kRodata, kData}) {
+    if (object->sections[id].relocations.empty()) continue;
+    ElfFile::Section& table = file.add_section(std::string(".rela") + kSectionNames[id], SHT_RELA, SHF_INFO_LINK, 8);
+    table.header.sh_link = symbols.index;
+    table.header.sh_info = file.adopted(id)->index;
+    for (const auto& [offset, type, symbol, addend] : object->sections[id].relocations) {
+      append_record(table.bytes, Elf64_Rela{offset, ELF64_R_INFO(symbol_indices[symbol], uint32_t(type)), addend});
+    }
+  }
+  return file.write(ET_REL, gpu, {});
+}
+
+}  // namespace gcnisel::amdgpu

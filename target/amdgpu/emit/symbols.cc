@@ -1,0 +1,112 @@
+#include "target/amdgpu/emit/symbols.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "target/amdgpu/passes/expand_addresses.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+constexpr uint64_t kMaxStoredBytes = uint64_t{256} << 20;
+constexpr uint32_t kMaxAlignment = 1 << 16;
+
+ir::Visibility at_least_protected(const ir::Symbol& symbol) {
+  return symbol.is_local() || symbol.visibility != ir::Visibility::Default ? symbol.visibility
+                                                                           : ir::Visibility::Protected;
+}
+
+absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol,
+                          const absl::flat_hash_set<std::string>& descriptors) {
+  if (symbol.name.find('\0') != std::string::npos) return module.error_at(symbol, "a symbol's name cannot hold a NUL");
+  if (descriptors.contains(symbol.name)) {
+    return module.error_at(symbol, absl::StrCat("'", symbol.name, "' is also the name of a kernel's descriptor"));
+  }
+  if (symbol.alignment > kMaxAlignment) {
+    return module.error_at(symbol, absl::StrCat("the limit for a symbol's alignment is ", kMaxAlignment));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status check_globals(const ir::Module& module, const absl::flat_hash_set<std::string>& descriptors) {
+  uint64_t stored_bytes = 0;
+  for (const ir::Global& global : module.globals) {
+    if (!has_symbol(global)) continue;
+    if (absl::Status status = check_symbol(module, global, descriptors); !status.ok()) return status;
+    if (section_of(global) < kBss) stored_bytes += global.size + global.alignment;
+    if (stored_bytes > kMaxStoredBytes) {
+      return module.error_at(global, absl::StrCat("constants and initial values pass the limit of ",
+                                                  kMaxStoredBytes >> 20, " MiB for a module"));
+    }
+    for (const ir::Relocation& relocation : global.relocations) {
+      if (has_symbol(module.globals[relocation.target])) continue;
+      return module.error_at(global, "an initial value can only point into global or constant memory");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool has_symbol(const ir::Global& global) {
+  return global.space != ir::AddressSpace::Local && !global.name.starts_with("llvm.");
+}
+
+SectionId section_of(const ir::Global& global) {
+  if (!has_symbol(global) || is_defined_elsewhere(global)) return kNoSection;
+  if (!global.relocations.empty()) return kData;  // The loader writes to it.
+  if (global.is_constant && !global.is_externally_initialized) return kRodata;
+  return std::ranges::all_of(global.bytes, [](uint8_t byte) { return byte == 0; }) ? kBss : kData;
+}
+
+uint32_t alignment_of(const ir::Signature& function) {
+  return std::max(function.alignment, function.is_kernel ? kKernelAlignment : 4);
+}
+
+ir::Visibility visibility_of(const ir::Global& global) {
+  return is_defined_elsewhere(global) ? global.visibility : at_least_protected(global);
+}
+
+ir::Visibility visibility_of(const ir::Signature& function) {
+  return function.is_kernel ? at_least_protected(function) : function.visibility;
+}
+
+std::string object_name(const ir::Module& module, ir::GlobalId id) {
+  const ir::Global& global = module.globals[id];
+  if (global.linkage == ir::Linkage::Private) return absl::StrCat(".Lglobal", id);
+  return global.name.empty() ? absl::StrCat("__unnamed_", id) : global.name;
+}
+
+std::string assembly_name(const ir::Module& module, ir::GlobalId id) {
+  return quote_for_assembly(object_name(module, id));
+}
+
+std::string quote_for_assembly(const std::string& name) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
+  const bool starts_like_number = absl::ascii_isdigit(name[name.starts_with('.') ? 1 : 0]);
+  if (!starts_like_number && std::ranges::all_of(name, is_plain)) return name;
+  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}), "\"");
+}
+
+absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
+                                                 const Gpu& gpu) {
+  std::vector<Kernel> kernels;
+  absl::flat_hash_set<std::string> descriptors;
+  for (const FunctionCode& function : functions) {
+    if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
+    if (!function.signature->is_kernel) continue;
+    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, gpu);
+    if (absl::Status status = kernel.check_limits(module); !status.ok()) return status;
+    descriptors.insert(kernel.signature.name + ".kd");
+  }
+  for (const FunctionCode& function : functions) {
+    if (absl::Status status = check_symbol(module, *function.signature, descriptors); !status.ok()) return status;
+  }
+  if (absl::Status status = check_globals(module, descriptors); !status.ok()) return status;
+  return kernels;
+}
+
+}  // namespace gcnisel::amdgpu

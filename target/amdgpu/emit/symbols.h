@@ -1,0 +1,41 @@
+// What assembly and objects must agree on: where things go, and how they are named and bound.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ir/module.h"
+#include "target/amdgpu/abi/kernel.h"
+#include "target/amdgpu/emit/function_code.h"
+
+namespace gcnisel::amdgpu {
+
+enum SectionId : uint8_t { kText, kRodata, kData, kBss, kNumSections, kNoSection = kNumSections };
+inline constexpr const char* kSectionNames[] = {".text", ".rodata", ".data", ".bss"};
+
+inline constexpr uint32_t kPaddingWord = 0xbf800000;  // s_nop 0
+// Where Gpu::pads_code_end: the code ends on a cache line, followed by this many words.
+inline constexpr uint32_t kCodeEndAlignment = 64;
+inline constexpr uint32_t kCodeEndWords = 256;
+
+// LDS variables and LLVM's own lists, such as llvm.used, have none.
+bool has_symbol(const ir::Global& global);
+SectionId section_of(const ir::Global& global);
+uint32_t alignment_of(const ir::Signature& function);
+
+// Code reaches kernels and the module's own variables by their distance, so no other object may take their place.
+ir::Visibility visibility_of(const ir::Global& global);
+ir::Visibility visibility_of(const ir::Signature& function);
+
+std::string object_name(const ir::Module& module, ir::GlobalId id);
+std::string assembly_name(const ir::Module& module, ir::GlobalId id);
+std::string quote_for_assembly(const std::string& name);
+
+// The module's kernels, once it is certain that they can be launched and that all symbols fit into an object.
+absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
+                                                 const Gpu& gpu);
+
+}  // namespace gcnisel::amdgpu

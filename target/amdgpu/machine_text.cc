@@ -1,0 +1,85 @@
+#include "target/amdgpu/machine_text.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "target/amdgpu/isa/legality.h"
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/printer.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+constexpr machine::SpecialRegister kRegisterNames[] = {
+    {"vcc", kVcc},   {"vcc_lo", kVcc.part(0)},   {"vcc_hi", kVcc.part(1)},   {"m0", kM0},
+    {"exec", kExec}, {"exec_lo", kExec.part(0)}, {"exec_hi", kExec.part(1)}, {"scc", kScc},
+};
+constexpr std::string_view kEncodingNames[] = {"", "e32", "sdwa", "dpp"};
+constexpr std::string_view kModifierNames[] = {"neg", "abs", "sext", "neg_hi", "op_sel", "op_sel_hi"};
+constexpr std::string_view kControlNames[] = {"glc", "slc", "sc1", "clamp", "", "", "soft"};
+
+machine::Dialect dialect_for(const Gpu& gpu) {
+  const auto spell_out_wait = [&gpu](const Instr& instr) {
+    std::string text;
+    if (instr.opcode == op::s_waitcnt) print_instr(instr, gpu, text);
+    return text.substr(text.find(' ') + 1);
+  };
+  return {target_info(), kRegisterNames, kEncodingNames, kModifierNames, kControlNames, spell_out_wait};
+}
+
+// The instruction after an allocation that suits it, so that the encoding's rules can judge all else about it.
+Instr with_ideal_registers(const Instr& instr) {
+  Instr placed = instr;
+  const bool is_short = instr.encoding != kGeneral || instr.opcode == op::v_mov_b32_dpp;
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    if (!instr.operands[i].is_virtual()) continue;
+    const auto is_same = [&](const Operand& other) {
+      return other.is_virtual() && other.value == instr.operands[i].value;
+    };
+    const auto first = std::ranges::find_if(instr.operands, is_same) - instr.operands.begin();
+    placed.operands[i].kind = Operand::Kind::Physical;
+    placed.operands[i].value = is_short && row(instr.opcode).types[i] == OperandType::Mask ? kVcc.value : 16 * first;
+  }
+  if (const int tied = info(instr.opcode).tied_source; tied >= 0) placed.source(tied) = placed.result();
+  return placed;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source, const Gpu& gpu) {
+  const std::string_view text = source.text;
+  std::vector<MachineTextFunction> functions;
+  std::vector<size_t> bodies;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    std::string line(text.substr(start, std::min(end, text.find_first_of(";\n", start)) - start));
+    absl::StripTrailingAsciiWhitespace(&line);
+    if (line.starts_with("kernel ") || line.starts_with("function ")) {
+      functions.push_back({line, static_cast<ir::Location>(start), line.starts_with("kernel "), {}});
+      bodies.push_back(end);
+    } else if (functions.empty() && !line.empty()) {
+      return source.error(static_cast<ir::Location>(start), "expected machine text: 'kernel NAME' or 'function NAME'");
+    }
+  }
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const size_t end = i + 1 < functions.size() ? functions[i + 1].location : text.size();
+    const absl::Status status = machine::read(source, bodies[i], end, dialect_for(gpu), functions[i].function);
+    if (!status.ok()) return status;
+  }
+  return functions;
+}
+
+std::string print_machine_function(const machine::Function& function, const Gpu& gpu) {
+  return machine::print(function, dialect_for(gpu));
+}
+
+absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage, const Gpu& gpu) {
+  return machine::verify(function, stage, dialect_for(gpu), [&](const Instr& instr) {
+    return find_encoding_fault(stage == machine::Stage::Ssa ? with_ideal_registers(instr) : instr, gpu);
+  });
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,15 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_target"])
+
+isel_library(
+    name = "passes",
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
+    deps = [
+        "//ir",
+        "//isel/machine",
+        "//target/amdgpu/abi",
+        "//target/amdgpu/isa",
+    ],
+)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "isel/machine/instr.h"
+
+namespace gcnisel::amdgpu {
+
+// Instructions to add to a block, gathered during a walk so that each old one moves at most once.
+class Insertions {
+ public:
+  // In the order in which they are to stand.
+  void add(size_t before, const machine::Instr& instr) { items_.push_back({static_cast<uint32_t>(before), instr}); }
+  void clear() { items_.clear(); }
+
+  // Leaves this list empty.
+  void apply(std::vector<machine::Instr>& instrs) {
+    size_t unmoved = instrs.size();
+    instrs.resize(instrs.size() + items_.size());
+    for (auto end = instrs.end(); !items_.empty(); items_.pop_back()) {
+      end = std::move_backward(instrs.begin() + items_.back().before, instrs.begin() + unmoved, end);
+      *--end = items_.back().instr;
+      unmoved = items_.back().before;
+    }
+  }
+
+ private:
+  struct Item {
+    uint32_t before;
+    machine::Instr instr;
+  };
+  std::vector<Item> items_;
+};
+
+}  // namespace gcnisel::amdgpu

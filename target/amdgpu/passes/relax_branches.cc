@@ -1,0 +1,100 @@
+#include "target/amdgpu/passes/relax_branches.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "target/amdgpu/isa/encoder.h"
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::BlockId;
+using machine::Instr;
+using machine::kWaveEdges;
+using machine::make_instr;
+using machine::Operand;
+
+constexpr int64_t kReachWords = 32767 - 64;  // Distances are taken from a block's end, a little past its branches.
+constexpr int64_t kGrowthWords = 7;          // For each far branch: a long jump, and an s_branch around it.
+
+bool is_branch(const Instr& instr) { return row(instr.opcode).types[0] == OperandType::Label; }
+
+bool falls_through(const machine::Block& block) {
+  const unsigned last = block.instrs.back().opcode;
+  return last != op::s_branch && last != op::s_endpgm && last != op::s_setpc_b64;
+}
+
+// Each block's place in words if every branch were far, which saves iterating. The last entry is the function's end.
+std::vector<int64_t> pessimistic_starts(const machine::Function& function, const Gpu& gpu) {
+  std::vector<int64_t> starts = {0};
+  for (const machine::Block& block : function.blocks()) {
+    int64_t end = starts.back();
+    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, gpu).words;
+    starts.push_back(end);
+  }
+  return starts;
+}
+
+// Adds a block that holds only a branch to `to`, on the wave's edge from `from`.
+BlockId split_edge(machine::Function& function, BlockId from, BlockId to) {
+  const BlockId middle = function.add_block();
+  machine::Block& block = function.block(middle);
+  block.instrs.push_back(make_instr(op::s_branch, {}, {Operand::block(to)}));
+  block.loop = function.block(from).loop;
+  block.predecessors[kWaveEdges] = {from};
+  block.successors[kWaveEdges] = {to};
+  std::ranges::replace(function.block(from).successors[kWaveEdges], to, middle);
+  std::ranges::replace(function.block(to).predecessors[kWaveEdges], from, middle);
+  return middle;
+}
+
+void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Gpu& gpu) {
+  const Operand target = block.instrs[0].source(0);
+  const Operand sign = Operand::immediate(target.value > id ? 0 : ~0u);
+  block.instrs = {
+      // A load whose result is never used could still be on its way to the pair.
+      make_instr(op::s_waitcnt, {}, {Operand::immediate(Waitcnt{.lgkm = 0}.pack(gpu))}),
+      make_instr(op::s_getpc_b64, {pair}, {}),
+      make_instr(op::s_add_u32, {pair.part(0)}, {pair.part(0), target}),
+      make_instr(op::s_addc_u32, {pair.part(1)}, {pair.part(1), sign}),
+      make_instr(op::s_setpc_b64, {}, {pair}),
+  };
+}
+
+}  // namespace
+
+void relax_branches(machine::Function& function, FunctionInfo& function_info, const Gpu& gpu) {
+  size_t most_words = 0;
+  for (const machine::Block& block : function.blocks()) most_words += 2 * block.instrs.size();
+  if (most_words <= kReachWords) return;
+
+  const std::vector<int64_t> starts = pessimistic_starts(function, gpu);
+  const BlockId old_count = function.num_blocks();
+  std::vector<BlockId> order;
+  for (BlockId id = 0; id < old_count; ++id) {
+    order.push_back(id);
+    const machine::BlockList successors = function.block(id).successors[kWaveEdges];
+    for (const BlockId target : successors) {
+      if (std::abs(starts[target] - starts[id + 1]) <= kReachWords) continue;
+      order.push_back(split_edge(function, id, target));
+      for (Instr& instr : function.block(id).instrs) {
+        if (is_branch(instr) && instr.source(0).value == target) instr.source(0).value = order.back();
+      }
+    }
+    machine::Block& block = function.block(id);
+    if (order.back() != id && falls_through(block)) {
+      block.instrs.push_back(make_instr(op::s_branch, {}, {Operand::block(id + 1)}));
+    }
+  }
+  if (order.size() == old_count) return;
+
+  function.reorder_blocks(order);
+  for (BlockId id = 0; id < order.size(); ++id) {
+    if (order[id] >= old_count) make_long_jump(function.block(id), id, sgpr(function_info.spare_sgpr_pair, 2), gpu);
+  }
+  function_info.num_sgprs = std::max(function_info.num_sgprs, function_info.spare_sgpr_pair + 2);
+}
+
+}  // namespace gcnisel::amdgpu
