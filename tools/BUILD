@@ -36,3 +36,17 @@ isel_binary(
         "//target/amdgpu/isa",
     ],
 )
+
+isel_binary(
+    name = "gcnsim",
+    srcs = ["gcnsim.cc"],
+    linkopts = select({
+        "//bazel:sanitized": [],
+        "//conditions:default": ["-static"],
+    }),
+    visibility = ["//visibility:public"],
+    deps = [
+        "//target/amdgpu/sim",
+        "@sys_absl//:lib",
+    ],
+)

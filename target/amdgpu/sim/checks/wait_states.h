@@ -1,0 +1,58 @@
+// Checks the distances that the hardware leaves to software, along the path that one wave really takes. It shares only
+// the GPU table's numbers with the compiler's pass that inserts them.
+#pragma once
+
+#include <array>
+#include <bitset>
+
+#include "target/amdgpu/sim/core/step.h"
+
+namespace gcnisel::amdgpu::sim {
+
+// How many wait states an instruction puts between its neighbours.
+inline unsigned wait_states_of(const Step& step) {
+  return step.instr.opcode == op::s_nop ? step.constant(0) % 8 + 1 : 1;
+}
+
+class WaitStateCheck {
+ public:
+  explicit WaitStateCheck(const Gpu& gpu) : gpu_(&gpu) {}
+
+  // Before each instruction.
+  Fault check_and_record(const Step& step);
+
+ private:
+  static constexpr uint32_t kLongAgo = 32;  // More than any rule asks for.
+
+  // An earlier instruction's use of a register.
+  struct Event {
+    uint32_t time = 0;
+    uint16_t opcode = 0;
+    uint16_t first_reg : 10 = 0;  // Of the operand.
+    bool is_partial : 1 = false;  // It wrote only a byte or a half.
+  };
+
+  unsigned since(const Event& event) const { return now_ - event.time; }
+  unsigned before_scalar_read(const Event& write, const Step& step, const Touch& read) const;
+  unsigned before_vector_read(const Event& write, const Step& step, const Touch& read) const;
+  unsigned before_matrix_result_use(const Event& write, const Step& step, const Touch& touch, bool is_read) const;
+  unsigned before_matrix_input(const Event& write, const Step& step, const Touch& read) const;
+  unsigned before_overwrite(const Event& write, const Step& step, const Touch& touch) const;
+  unsigned before_overwrite_of_source(const Event& read, const Step& step) const;
+  std::string too_close(const Event& event, unsigned needed, const std::string& subject) const;
+  Fault check_registers(const Step& step) const;
+  Fault check_hardware_register(const Step& step);
+  Fault check_clause(const Step& step);
+  void record(const Step& step);
+
+  const Gpu* gpu_;
+  uint32_t now_ = kLongAgo;
+  std::array<Event, kNumRegisters> writes_{};
+  std::array<Event, kNumRegisters> late_reads_{};  // By wide stores and of matrix addends.
+  Event mode_write_;
+  Unit clause_unit_ = Unit::None;
+  std::bitset<kNumRegisters> clause_reads_;
+  std::bitset<kNumRegisters> clause_writes_;
+};
+
+}  // namespace gcnisel::amdgpu::sim

@@ -1,0 +1,198 @@
+#include "target/amdgpu/sim/core/compute_unit.h"
+
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "target/amdgpu/isa/legality.h"
+
+namespace gcnisel::amdgpu::sim {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+// Long enough that a wave gets well ahead of the others, and so a missing barrier shows.
+constexpr unsigned kSliceInstructions = 251;
+
+constexpr unsigned kTakenBranchCycles = 16;
+constexpr unsigned kWaitStateCycles = 4;
+
+bool is_relative_move(unsigned opcode) {
+  return (info(opcode).implicit_reads & kM0Bit) && info(opcode).num_results == 1 && row(opcode).unit != Unit::Ds;
+}
+
+// The IndexModeBits of the operands that m0 is added to.
+unsigned indexed_operands(const Step& step, const Wave& wave) {
+  unsigned opcode = step.instr.opcode;
+  if (is_relative_move(opcode)) {
+    bool reads = opcode == op::v_movrels_b32 || opcode == op::s_movrels_b32 || opcode == op::s_movrels_b64;
+    return reads ? kIndexSource0 : kIndexResult;
+  }
+  return step.is(Unit::Valu) && wave.mode().indexes_vgprs() ? wave.scalar(kM0) >> 12 & 15 : 0;
+}
+
+// One number if all the active lanes agree, else each lane's, with a dot for an inactive one.
+std::string describe_lanes(const Lanes& lanes, uint64_t exec) {
+  bool is_uniform = exec != 0;
+  for (unsigned lane : LanesOf{exec}) is_uniform &= lanes[lane] == lanes[*LanesOf{exec}];
+  if (is_uniform) return absl::StrFormat("%08x", lanes[*LanesOf{exec}]);
+  std::string text;
+  for (unsigned lane = 0; lane < static_cast<unsigned>(std::bit_width(exec)); ++lane) {
+    absl::StrAppend(&text, lane == 0 ? "" : " ", exec >> lane & 1 ? absl::StrFormat("%x", lanes[lane]) : ".");
+  }
+  return "[" + text + "]";
+}
+
+}  // namespace
+
+ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalMemory& memory,
+                         Approximation approximation, uint64_t max_instructions,
+                         std::function<void(std::string_view)> trace)
+    : object_(object),
+      kernel_(kernel),
+      gpu_(object.gpu),
+      memory_(memory),
+      approximation_(approximation),
+      max_instructions_(max_instructions),
+      trace_(std::move(trace)),
+      decoder_(object.gpu),
+      limits_(kernel.descriptor, object.gpu) {
+  for (const Segment& segment : object.segments) {
+    if (segment.executable && segment.contains(kernel.entry(), 4)) code_ = segment;
+  }
+  steps_.resize(code_.size / 4);
+}
+
+absl::Status ComputeUnit::run(Group& group) {
+  monitors_.assign(group.waves.size(), Monitor{Counters(gpu_), WaitStateCheck(gpu_)});
+  auto count = [&](Wave::State state) { return std::ranges::count(group.waves, state, &Wave::state); };
+  while (count(Wave::State::Ended) != std::ssize(group.waves)) {
+    // As on hardware, a barrier doesn't wait for waves that have ended.
+    if (count(Wave::State::Running) == 0) {
+      for (Wave& wave : group.waves) {
+        if (wave.state == Wave::State::AtBarrier) wave.state = Wave::State::Running;
+      }
+    }
+    for (Wave& wave : group.waves) {
+      if (absl::Status status = run_slice(group, wave); !status.ok()) return status;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ComputeUnit::run_slice(Group& group, Wave& wave) {
+  if (wave.state == Wave::State::Running && !is_code(wave.pc))
+    return report(group, wave, wave.pc, nullptr, "the entry point is not in the code");
+  for (unsigned i = 0; i < kSliceInstructions && wave.state == Wave::State::Running; ++i) {
+    const uint64_t pc = wave.pc;
+    std::unique_ptr<Step>& step = steps_[(pc - code_.address) / 4];
+    if (step == nullptr) {
+      if (Fault fault = decode(pc, step)) return report(group, wave, pc, step.get(), *fault);
+    }
+    if (++instructions_ > max_instructions_) {
+      auto waiting = std::ranges::count(group.waves, Wave::State::AtBarrier, &Wave::state);
+      return report(group, wave, pc, step.get(),
+                    absl::StrCat("the launch is still running after ", max_instructions_, " instructions",
+                                 waiting != 0 ? ", and other waves wait for this one at a barrier" : ""));
+    }
+    wave.pc += uint64_t{4} * step->words;
+    if (Fault fault =
+            indexed_operands(*step, wave) != 0 ? run_indexed(*step, group, wave) : run_step(*step, group, wave)) {
+      return report(group, wave, pc, step.get(), *fault);
+    }
+    if (trace_) trace(*step, group, wave, pc);
+    if (!is_code(wave.pc) && wave.state != Wave::State::Ended)
+      return report(group, wave, pc, step.get(), "control leaves the code");
+  }
+  return absl::OkStatus();
+}
+
+Fault ComputeUnit::decode(uint64_t pc, std::unique_ptr<Step>& step) {
+  std::array<uint32_t, 2> words{};
+  size_t count = code_.contains(pc, 8) ? 2 : 1;
+  std::memcpy(words.data(), &object_.image[pc], 4 * count);
+  std::optional<DecodedInstr> decoded = decoder_.decode(std::span(words).first(count));
+  if (!decoded) return absl::StrFormat("unknown instruction %08x %08x", words[0], words[1]);
+  step = std::make_unique<Step>(*decoded, gpu_);
+  if (std::string_view fault = find_operand_fault(step->instr, gpu_); !fault.empty()) return std::string(fault);
+  return limits_.admit(step->instr);
+}
+
+// Runs the instruction that the index makes of this one.
+Fault ComputeUnit::run_indexed(const Step& step, Group& group, Wave& wave) {
+  unsigned operands = indexed_operands(step, wave);
+  bool is_move = is_relative_move(step.instr.opcode);
+  uint64_t index = wave.scalar(kM0) & (is_move ? UINT32_MAX : 0xff);
+  DecodedInstr moved = step;
+  Instr& instr = moved.instr;
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    Operand& operand = instr.operands[i];
+    unsigned bit = i < instr.num_results ? unsigned{kIndexResult} : kIndexSource0 << (i - instr.num_results);
+    if (!(operands & bit) || !operand.is_register(step.is(Unit::Valu) ? kVector : kScalar)) continue;
+    if (operand.value + index + operand.words >
+        (operand.bank == kScalar ? gpu_.addressable_sgprs : gpu_.addressable_vgprs)) {
+      return absl::StrCat("the register index ", index, " is out of range");
+    }
+    operand.value += index;
+  }
+  if (Fault fault = limits_.admit(instr)) return fault;
+  return run_step(Step(moved, gpu_), group, wave);
+}
+
+Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
+  Monitor& monitor = monitors_[wave.index];
+  if (Fault fault = monitor.counters.check(step)) return fault;
+  if (Fault fault = monitor.wait_states.check_and_record(step)) return fault;
+  issue_cycles_ += step.issue_cycles;
+  monitor.cycle += step.issue_cycles;
+  uint64_t issued = monitor.cycle, next = wave.pc;
+  Fault fault = execute(step, group, wave, monitor);
+  if (wave.pc != next) monitor.cycle += kTakenBranchCycles;
+  if (step.instr.opcode == op::s_nop) monitor.cycle += kWaitStateCycles * (wait_states_of(step) - 1);
+  if (step.instr.opcode == op::s_waitcnt) {
+    monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::unpack(step.constant(0), gpu_)));
+  }
+  stall_cycles_ += monitor.cycle - issued;
+  return fault;
+}
+
+Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& monitor) {
+  if (step.is(Unit::Valu)) return run_vector(step, wave, gpu_, approximation_);
+  if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave);
+  if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
+    wave.set_scalar(step.instr.result(), monitor.cycle);
+  Reached reached;
+  if (Fault fault = run_memory(step, wave, {gpu_, memory_, group.lds}, reached)) return fault;
+  return monitor.counters.issue(step, reached, monitor.cycle);
+}
+
+std::string ComputeUnit::locate(uint64_t pc) const {
+  for (const FunctionSymbol& function : object_.functions) {
+    if (function.address != kernel_.entry() && pc - function.address < function.size) {
+      return absl::StrFormat("%s, in %s+0x%x", kernel_.name, function.name, pc - function.address);
+    }
+  }
+  return absl::StrFormat("%s+0x%x", kernel_.name, pc - kernel_.entry());
+}
+
+absl::Status ComputeUnit::report(const Group& group, const Wave& wave, uint64_t pc, const Step* step,
+                                 const std::string& fault) const {
+  std::string instruction = step != nullptr ? step->text(gpu_) + "; " : "";
+  return absl::AbortedError(
+      absl::StrFormat("%s: %s (%sgroup %d, wave %d)", locate(pc), fault, instruction, group.index, wave.index));
+}
+
+void ComputeUnit::trace(const Step& step, const Group& group, Wave& wave, uint64_t pc) const {
+  std::string line = absl::StrFormat("%d.%d %s: %s", group.index, wave.index, locate(pc), step.text(gpu_));
+  const char* separator = " ; ";
+  for (const Touch& write : step.writes) {
+    std::string value = write.bank() == kScalar ? absl::StrFormat("%08x", wave.scalar(write.operand()))
+                                                : describe_lanes(*wave.lanes(write.operand()), wave.exec());
+    absl::StrAppend(&line, std::exchange(separator, " "), write.name(), "=", value);
+  }
+  if (info(step.instr.opcode).implicit_writes & kSccBit) absl::StrAppend(&line, separator, "scc=", wave.scalar(kScc));
+  trace_(line);
+}
+
+}  // namespace gcnisel::amdgpu::sim

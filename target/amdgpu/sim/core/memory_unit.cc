@@ -1,0 +1,317 @@
+// Loads, stores and atomics. Each takes effect at once; the counters check that the code waited for it.
+
+#include <cstring>
+
+#include "absl/strings/str_format.h"
+#include "target/amdgpu/sim/core/units.h"
+#include "target/amdgpu/sim/meanings/float_math.h"
+
+namespace gcnisel::amdgpu::sim {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+constexpr uint8_t kPadding = 0xa5;  // What a load finds past the end of its memory.
+
+template <typename T>
+uint64_t combine_floats(Atomic operation, uint64_t old_bits, uint64_t data_bits) {
+  T old = Format<T>::from_bits(old_bits), data = Format<T>::from_bits(data_bits);
+  if (operation == Atomic::Add) return Format<T>::bits(old + data);
+  return Format<T>::bits(operation == Atomic::Min ? extremum<false>(old, data, true) : extremum<true>(old, data, true));
+}
+
+uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expected) {
+  if (facts.atomic_type == OperandType::F32) return combine_floats<float>(facts.atomic, old, data);
+  if (facts.atomic_type == OperandType::F64) return combine_floats<double>(facts.atomic, old, data);
+  if (facts.atomic_type == OperandType::PackedF16) {
+    return combine_floats<Half>(facts.atomic, old, data) | combine_floats<Half>(facts.atomic, old >> 16, data >> 16)
+                                                               << 16;
+  }
+  uint64_t sign = is_signed(facts.atomic_type) ? uint64_t{1} << (8 * facts.access_bytes - 1) : 0;
+  switch (facts.atomic) {
+    case Atomic::None:
+    case Atomic::Swap: return data;
+    case Atomic::CompareSwap: return old == expected ? data : old;
+    case Atomic::Add: return old + data;
+    case Atomic::Sub: return old - data;
+    case Atomic::ReverseSub: return data - old;
+    case Atomic::Min: return std::min(old ^ sign, data ^ sign) ^ sign;
+    case Atomic::Max: return std::max(old ^ sign, data ^ sign) ^ sign;
+    case Atomic::And: return old & data;
+    case Atomic::Or: return old | data;
+    case Atomic::Xor: return old ^ data;
+    case Atomic::Inc: return old >= data ? 0 : old + 1;
+    case Atomic::Dec: return old == 0 || old > data ? data : old - 1;
+  }
+  return old;
+}
+
+// Resolves each active lane's address to bytes, and moves the data. The first fault ends it.
+class MemoryInstr {
+ public:
+  MemoryInstr(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached)
+      : instr_(step.instr),
+        facts_(*step.facts),
+        wave_(wave),
+        memory_(memory),
+        gpu_(memory.gpu),
+        reached_(reached),
+        size_(facts_.access_bytes),
+        stores_(step.stores()) {}
+
+  Fault run() {
+    if (facts_.form == Form::Smem) {
+      load_scalars();
+    } else if (facts_.form == Form::Ds) {
+      access_lds();
+    } else {
+      access_vector_memory();
+    }
+    return std::move(fault_);
+  }
+
+ private:
+  // Bytes that an access may use. A load may get fewer than it asked for; one that a buffer's size drops gets none.
+  using Place = std::span<uint8_t>;
+
+  template <typename... Arguments>
+  Place fail(const absl::FormatSpec<Arguments...>& format, const Arguments&... arguments) {
+    if (!fault_) fault_ = absl::StrFormat(format, arguments...);
+    return {};
+  }
+
+  std::string subject(unsigned lane) const {
+    std::string who = facts_.form == Form::Smem ? "it" : absl::StrFormat("lane %d", lane);
+    return absl::StrFormat("%s %s %d bytes", who, stores_ ? "writes" : "reads", size_);
+  }
+
+  // Compilers widen a load to its alignment, which cannot fault, so such a load only has to start inside.
+  Place within(Place memory, uint64_t offset, uint64_t address, std::string_view name, unsigned lane) {
+    if (offset < memory.size()) {
+      if (size_ <= memory.size() - offset) return memory.subspan(offset, size_);
+      if (!stores_ && address % std::bit_ceil(size_) == 0) return memory.subspan(offset);
+    }
+    return fail("%s at offset %d of %s, which has %d", subject(lane), static_cast<int64_t>(offset), std::string(name),
+                memory.size());
+  }
+
+  bool is_aligned(uint64_t address, bool any_will_do, unsigned most, unsigned lane) {
+    unsigned alignment = facts_.atomic != Atomic::None ? size_ : any_will_do ? 1 : std::min(std::bit_ceil(size_), most);
+    if ((address & (alignment - 1)) == 0) return true;
+    fail("%s at 0x%x, which must be a multiple of %d", subject(lane), address, alignment);
+    return false;
+  }
+
+  Place in_global(uint64_t address, unsigned lane) {
+    reached_.vector_memory = true;
+    bool is_scalar = facts_.form == Form::Smem;
+    GlobalMemory::Region* region = memory_.global.nearest(address);
+    if (region == nullptr) return fail("%s at 0x%x, where there is no buffer", subject(lane), address);
+    if (!is_aligned(address, gpu_.has_unaligned_global_access && !is_scalar, 4, lane)) return {};
+    if (stores_ && !region->writable) return fail("%s to %s, which is read-only", subject(lane), region->name);
+    if (stores_ && region->scalar_cache.empty()) region->scalar_cache = region->bytes;
+    bool is_cached = is_scalar && !region->scalar_cache.empty() && !(instr_.controls & kGlc);
+    return within(is_cached ? region->scalar_cache : region->bytes, address - region->address, address, region->name,
+                  lane);
+  }
+
+  Place in_lds(uint32_t address, unsigned lane) {
+    reached_.lds = true;
+    if (!is_aligned(address, gpu_.has_unaligned_ds_access, facts_.form == Form::Ds ? 16 : 4, lane)) return {};
+    return within(memory_.lds, address, address, "the LDS", lane);
+  }
+
+  Place in_scratch(uint32_t address, unsigned lane) {
+    reached_.vector_memory = true;
+    if (!is_aligned(address, gpu_.has_unaligned_scratch_access, 4, lane)) return {};
+    Place own = Place(wave_.scratch).subspan(size_t{lane} * wave_.lane_scratch_bytes, wave_.lane_scratch_bytes);
+    return within(own, address, address, "its scratch", lane);
+  }
+
+  Place through_flat_scratch(uint32_t address, unsigned lane) {
+    if (wave_.scalar(kFlatScratch) != wave_.flat_scratch) return fail("flat_scratch is not set up for this wave");
+    return in_scratch(address, lane);
+  }
+
+  uint64_t lane_value(const Operand& operand, unsigned lane) {
+    if (operand.is_none()) return 0;
+    const Lanes* registers = wave_.lanes(operand);
+    return operand.words == 1 ? registers[0][lane] : uint64_t{registers[1][lane]} << 32 | registers[0][lane];
+  }
+
+  void load(Place place, const Operand& result, unsigned lane) {
+    Lanes* registers = wave_.lanes(result);
+    if (place.size() == 4 && size_ == 4) {
+      std::memcpy(&registers[0][lane], place.data(), 4);
+      return;
+    }
+    std::array<uint32_t, 4> words{};
+    if (!place.empty()) {
+      if (place.size() < size_) std::memset(words.data(), kPadding, size_);
+      std::memcpy(words.data(), place.data(), place.size());
+    }
+    if (facts_.has(kSignExtends)) words[0] = Bits<MachineIntegers>::sign_extend(words[0], 8 * size_);
+    if (facts_.has(kLowHalf | kHighHalf)) {
+      uint32_t old = gpu_.d16_loads_keep_other_half() ? registers[0][lane] : 0;
+      words[0] = facts_.has(kHighHalf) ? words[0] << 16 | (old & 0xffff) : (words[0] & 0xffff) | (old & 0xffff0000);
+    }
+    for (unsigned i = 0; i < result.words; ++i) registers[i][lane] = words[i];
+  }
+
+  void store(Place place, const Operand& data, unsigned lane) {
+    std::array<uint32_t, 4> words{};
+    for (unsigned i = 0; i < data.words; ++i) words[i] = wave_.lanes(data)[i][lane];
+    if (facts_.has(kHighHalf)) words[0] >>= 16;
+    if (!place.empty()) std::memcpy(place.data(), words.data(), place.size());
+  }
+
+  void update_atomically(Place place, const Operand& data, const Operand& expected, unsigned lane) {
+    uint64_t old = 0;
+    if (!place.empty()) {
+      std::memcpy(&old, place.data(), size_);
+      uint64_t updated = combine(facts_, old, lane_value(data, lane), lane_value(expected, lane));
+      std::memcpy(place.data(), &updated, size_);
+    }
+    if (instr_.num_results == 0) return;
+    for (unsigned i = 0; i < size_ / 4; ++i)
+      wave_.lanes(instr_.result())[i][lane] = static_cast<uint32_t>(old >> 32 * i);
+  }
+
+  void load_scalars() {
+    uint64_t offset = instr_.offset + (instr_.source(1).is_none() ? 0 : wave_.scalar(instr_.source(1)));
+    uint64_t base = wave_.scalar(instr_.source(0).part(0, 2));
+    if (facts_.has(kBufferResource)) {
+      BufferResource resource = wave_.resource(instr_.source(0));
+      if (offset + size_ > resource.size) fail("it reads past the buffer resource's %d bytes", resource.size);
+      base = resource.base();
+    }
+    Place place = in_global(base + offset, 0);
+    if (fault_) return;
+    uint32_t* registers = &wave_.sgprs[instr_.result().value];
+    std::memset(registers, kPadding, size_);
+    std::memcpy(registers, place.data(), place.size());
+  }
+
+  Place by_ds_address(uint32_t base, uint32_t offset, unsigned lane) {
+    if (gpu_.ds_offset_needs_nonnegative_base && offset != 0 && static_cast<int32_t>(base) < 0) {
+      return fail("lane %d adds an offset to a negative LDS address, which this GPU gets wrong", lane);
+    }
+    uint32_t address = base + offset;
+    Place place = in_lds(address, lane);
+    if (gpu_.ds_needs_m0 && address + place.size() > wave_.scalar(kM0)) {
+      return fail("%s at LDS address %d, beyond the limit of %d in m0", subject(lane), address, wave_.scalar(kM0));
+    }
+    return place;
+  }
+
+  void access_lds() {
+    reached_.lds = true;
+    unsigned words = size_ / 4, stride = facts_.has(kStride64) ? 64 * size_ : size_;
+    for (unsigned lane : LanesOf{wave_.exec()}) {
+      auto base = static_cast<uint32_t>(lane_value(instr_.source(0), lane));
+      if (facts_.has(kTwoAddresses)) {
+        for (unsigned i : {0, 1}) {
+          Place place = by_ds_address(base, (instr_.offset >> 8 * i & 255) * stride, lane);
+          stores_ ? store(place, instr_.source(1 + i), lane)
+                  : load(place, instr_.result().part(i * words, words), lane);
+        }
+      } else if (Place place = by_ds_address(base, instr_.offset, lane); facts_.atomic != Atomic::None) {
+        update_atomically(place, instr_.sources().back(), instr_.source(1), lane);
+      } else {
+        stores_ ? store(place, instr_.source(1), lane) : load(place, instr_.result(), lane);
+      }
+      if (fault_) return;
+    }
+  }
+
+  // The descriptor's base and soffset count bytes of the whole wave, and the rest bytes of one lane.
+  Place by_scratch_resource(const BufferResource& resource, uint64_t scalar, uint32_t vector, unsigned lane) {
+    uint64_t wave_offset = resource.base() + scalar - wave_.scratch_address;
+    bool is_intact = resource.base_and_stride - resource.base() == BufferResource::kSwizzled &&
+                     resource.controls == BufferResource::kScratchControls && resource.size == UINT32_MAX;
+    if (!is_intact || wave_offset % (4 * kLanes) != 0 || wave_offset > UINT32_MAX) {
+      return fail("the scratch descriptor and soffset do not lead to this wave's scratch");
+    }
+    if (size_ > 4) return fail("a buffer instruction can move only one dword of scratch");
+    if (gpu_.buffer_scratch_offset_needs_nonnegative_base && static_cast<int32_t>(vector) < 0) {
+      return fail("lane %d has a negative scratch address in its VGPR, which this GPU drops", lane);
+    }
+    return in_scratch(static_cast<uint32_t>(wave_offset / kLanes + vector + instr_.offset), lane);
+  }
+
+  Place by_resource(const VmemOperands& operands, uint64_t scalar, uint64_t vector, unsigned lane) {
+    BufferResource resource = wave_.resource(operands.resource);
+    if ((resource.base_and_stride & BufferResource::kSwizzled) || (resource.controls & BufferResource::kAddsLaneId)) {
+      return by_scratch_resource(resource, scalar, static_cast<uint32_t>(vector), lane);
+    }
+    if ((resource.controls & BufferResource::kDataFormat) == 0) return fail("the buffer resource has no data format");
+    uint64_t offset = vector + instr_.offset;
+    if (operands.vector_address.words != 2 && scalar + offset + size_ > resource.size) return {};
+    return in_global(resource.base() + scalar + offset, lane);
+  }
+
+  // A flat address's aperture is chosen before the offset is added.
+  Place resolve(const VmemOperands& operands, uint64_t scalar, unsigned lane) {
+    uint64_t vector = lane_value(operands.vector_address, lane);
+    uint64_t address = scalar + vector + instr_.offset;
+    switch (facts_.form) {
+      case Form::Mubuf: return by_resource(operands, scalar, vector, lane);
+      case Form::Scratch:
+        if (gpu_.has_negative_scratch_offset_bug && instr_.offset < 0 && !operands.scalar_address.is_none()) {
+          return fail("a negative offset from an SGPR faults on this GPU");
+        }
+        return through_flat_scratch(static_cast<uint32_t>(address), lane);
+      case Form::Flat:
+        if (vector >> 32 == kSharedAperture) return in_lds(static_cast<uint32_t>(address), lane);
+        if (vector >> 32 == kPrivateAperture) return through_flat_scratch(static_cast<uint32_t>(address), lane);
+        [[fallthrough]];
+      default: return in_global(address, lane);
+    }
+  }
+
+  void access_vector_memory() {
+    VmemOperands operands = vmem_operands(instr_);
+    uint64_t scalar = operands.scalar_address.is_register()    ? wave_.scalar(operands.scalar_address)
+                      : operands.scalar_address.is_immediate() ? operands.scalar_address.value
+                                                               : 0;
+    unsigned words = size_ / 4;
+    Operand expected = facts_.atomic == Atomic::CompareSwap ? operands.data.part(words, words) : Operand{};
+    for (unsigned lane : LanesOf{wave_.exec()}) {
+      Place place = resolve(operands, scalar, lane);
+      if (fault_) return;
+      if (facts_.atomic != Atomic::None) {
+        update_atomically(place, operands.data.part(0, words), expected, lane);
+      } else {
+        stores_ ? store(place, operands.data, lane) : load(place, instr_.result(), lane);
+      }
+    }
+    reached_.vector_memory |= !reached_.lds;
+  }
+
+  const Instr& instr_;
+  const Row& facts_;
+  Wave& wave_;
+  const MemorySystem& memory_;
+  const Gpu& gpu_;
+  Reached& reached_;
+  const unsigned size_;
+  const bool stores_;
+  Fault fault_;
+};
+
+}  // namespace
+
+Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached) {
+  if (step.facts->access_bytes != 0) return MemoryInstr(step, wave, memory, reached).run();
+  if (step.is(Unit::Ds)) {
+    reached.lds = true;
+    return run_cross_lane(step, wave);
+  }
+  // What is left is cache controls. Only the scalar cache is modelled.
+  if (step.instr.opcode == op::s_dcache_inv || step.instr.opcode == op::s_dcache_inv_vol)
+    memory.global.invalidate_scalar_cache();
+  return {};
+}
+
+}  // namespace gcnisel::amdgpu::sim

@@ -1,0 +1,93 @@
+#include "absl/strings/str_cat.h"
+#include "target/amdgpu/sim/core/units.h"
+
+namespace gcnisel::amdgpu::sim {
+namespace {
+
+using machine::Instr;
+
+uint64_t source(const Step& step, const Wave& wave, unsigned i) {
+  return step.instr.source(i).is_register() ? wave.scalar(step.instr.source(i)) : step.constant(i);
+}
+
+void run_arithmetic(const Step& step, Wave& wave) {
+  const Instr& instr = step.instr;
+  const machine::InstrInfo& facts = info(instr.opcode);
+  bool saves_exec = facts.implicit_writes & kExecBit;
+  ScalarCall call;
+  for (unsigned i = 0; i < instr.num_sources(); ++i) call.sources[i] = source(step, wave, i);
+  call.sources[instr.num_sources()] = wave.scalar(saves_exec ? kExec : kScc);
+  step.scalar_routine(call);
+  if (instr.num_results != 0) wave.set_scalar(instr.result(), saves_exec ? wave.exec() : call.result);
+  if (saves_exec) wave.set_scalar(kExec, call.result);
+  if (facts.implicit_writes & kSccBit) wave.set_scalar(kScc, call.flag);
+}
+
+bool is_taken(unsigned opcode, const Wave& wave) {
+  switch (opcode) {
+    case op::s_cbranch_scc0: return wave.scalar(kScc) == 0;
+    case op::s_cbranch_scc1: return wave.scalar(kScc) != 0;
+    case op::s_cbranch_vccz: return wave.scalar(kVcc) == 0;
+    case op::s_cbranch_vccnz: return wave.scalar(kVcc) != 0;
+    case op::s_cbranch_execz: return wave.exec() == 0;
+    case op::s_cbranch_execnz: return wave.exec() != 0;
+    default: return true;
+  }
+}
+
+Fault access_hardware_register(const Step& step, Wave& wave) {
+  HardwareField field = HardwareField::unpack(step.constant(0));
+  if (field.id != HardwareField::kModeRegister) return "only the MODE hardware register is simulated";
+  uint64_t mask = ((uint64_t{1} << field.width) - 1) << field.offset;
+  uint64_t mode = wave.scalar(kMode);
+  if (step.instr.opcode == op::s_getreg_b32) {
+    wave.set_scalar(step.instr.result(), (mode & mask) >> field.offset);
+  } else {
+    wave.set_scalar(kMode, (mode & ~mask) | (source(step, wave, 1) << field.offset & mask));
+  }
+  return {};
+}
+
+}  // namespace
+
+Fault run_scalar(const Step& step, Wave& wave) {
+  const Instr& instr = step.instr;
+  if (step.scalar_routine != nullptr) {
+    run_arithmetic(step, wave);
+    return {};
+  }
+  if (step.facts->types[0] == OperandType::Label) {
+    if (is_taken(instr.opcode, wave)) wave.pc += int64_t{4} * static_cast<int32_t>(instr.source(0).value);
+    return {};
+  }
+  switch (instr.opcode) {
+    case op::s_getpc_b64:
+    case op::s_setpc_b64:
+    case op::s_swappc_b64: {
+      uint64_t next = CodeObject::kLoadAddress + wave.pc;
+      if (instr.num_sources() != 0) wave.pc = source(step, wave, 0) - CodeObject::kLoadAddress;
+      if (instr.num_results != 0) wave.set_scalar(instr.result(), next);
+      return {};
+    }
+    case op::s_getreg_b32:
+    case op::s_setreg_b32:
+    case op::s_setreg_imm32_b32: return access_hardware_register(step, wave);
+    case op::s_set_gpr_idx_on:
+      wave.set_scalar(kM0,
+                      (wave.scalar(kM0) & ~0xf0ffu) | (source(step, wave, 0) & 0xff) | (step.constant(1) & 15) << 12);
+      wave.sgprs[kMode.value] |= Mode::kIndexingBit;
+      return {};
+    case op::s_set_gpr_idx_off: wave.sgprs[kMode.value] &= ~Mode::kIndexingBit; return {};
+    case op::s_barrier: wave.state = Wave::State::AtBarrier; return {};
+    case op::s_endpgm: wave.state = Wave::State::Ended; return {};
+    case op::s_trap: return absl::StrCat("the kernel raised trap ", step.constant(0));
+    case op::s_nop:
+    case op::s_waitcnt:
+    case op::s_sleep:
+    case op::s_setprio:
+    case op::s_icache_inv: return {};
+    default: return "the instruction is not simulated";
+  }
+}
+
+}  // namespace gcnisel::amdgpu::sim

@@ -1,0 +1,68 @@
+#include "target/amdgpu/sim/core/step.h"
+
+#include "target/amdgpu/isa/printer.h"
+
+namespace gcnisel::amdgpu::sim {
+namespace {
+
+using machine::Operand;
+
+void add_touches(auto& touches, const Operand& operand, int index) {
+  if (!operand.is_register()) return;
+  for (unsigned i = 0; i < operand.words; ++i) {
+    touches.push_back(
+        {static_cast<uint16_t>(operand.bank * kRegistersPerBank + operand.value + i), static_cast<int8_t>(index)});
+  }
+}
+
+void add_all_touches(auto& touches, std::span<const Operand> operands, unsigned implicit) {
+  for (size_t i = 0; i < operands.size(); ++i) add_touches(touches, operands[i], static_cast<int>(i));
+  for (auto [bit, special] : {std::pair{kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
+    if (implicit & bit) add_touches(touches, special, Touch::kImplicit);
+  }
+}
+
+unsigned issue_cycles_of(unsigned opcode, const Gpu& gpu) {
+  constexpr unsigned kSlot = 4, kTableF64Cycles = 16;
+  const Row& facts = row(opcode);
+  if (facts.form == Form::Mfma) return kSlot * gpu.matrix_passes(opcode);
+  if (facts.has(kDoubleRate)) return info(opcode).issue_cycles / kTableF64Cycles * gpu.f64_issue_cycles;
+  bool is_slow_fma = (opcode == op::v_fma_f32 || opcode == op::v_div_fmas_f32) && !gpu.has_fast_fma_f32;
+  if (is_slow_fma) return 4 * kSlot;
+  if (facts.unit != Unit::Ds && facts.unit != Unit::Vmem) return info(opcode).issue_cycles;
+  return kSlot * std::max(facts.access_bytes / 4, 1) * (facts.has(kTwoAddresses) ? 2 : 1);
+}
+
+}  // namespace
+
+std::string Touch::name() const {
+  std::string text;
+  print_register(operand(), text);
+  return text;
+}
+
+Step::Step(const DecodedInstr& decoded, const Gpu& gpu)
+    : DecodedInstr(decoded),
+      facts(&row(instr.opcode)),
+      denormals(denormal_rule(instr.opcode, gpu)),
+      issue_cycles(issue_cycles_of(instr.opcode, gpu)) {
+  unsigned implicit_reads = info(instr.opcode).implicit_reads;
+  if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
+  add_all_touches(reads, instr.sources(), implicit_reads);
+  add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes);
+  if (is(Unit::Salu)) scalar_routine = sim::scalar_routine(instr.opcode);
+  if (is(Unit::Valu) && instr.num_sources() != 0) {
+    lane_routine = float_routine(instr.opcode);
+    if (lane_routine == nullptr) lane_routine = integer_routine(instr.opcode, instr.controls & kClamp);
+  }
+}
+
+std::string Step::name(const Gpu& gpu) const { return std::string(mnemonic(instr.opcode, gpu)); }
+
+std::string Step::text(const Gpu& gpu) const {
+  std::string text;
+  print_instr(instr, gpu, text, std::to_string(static_cast<int32_t>(instr.operands[0].value)));
+  return text;
+}
+
+}  // namespace gcnisel::amdgpu::sim

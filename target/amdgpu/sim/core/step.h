@@ -1,0 +1,55 @@
+// An instruction made ready to run: decoded once, with the registers that it touches and its routine.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+#include "target/amdgpu/isa/decoder.h"
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/sim/meanings/routines.h"
+
+namespace gcnisel::amdgpu::sim {
+
+// Why the kernel cannot go on. Empty when all is well.
+using Fault = std::optional<std::string>;
+
+// One number for each register of every bank.
+inline constexpr unsigned kRegistersPerBank = 256;
+inline constexpr unsigned kNumRegisters = 3 * kRegistersPerBank;
+
+// One register that an instruction reads or writes.
+struct Touch {
+  static constexpr int8_t kImplicit = -1;
+
+  uint16_t reg = 0;
+  int8_t index = kImplicit;  // Among the sources, or among the results.
+
+  machine::Bank bank() const { return reg / kRegistersPerBank; }
+  bool is_in(const machine::Operand& operand) const { return operand.overlaps(this->operand()); }
+  machine::Operand operand() const { return machine::Operand::physical(bank(), reg % kRegistersPerBank); }
+  std::string name() const;
+};
+
+struct Step : DecodedInstr {
+  Step(const DecodedInstr& decoded, const Gpu& gpu);
+
+  const Row* facts;
+  absl::InlinedVector<Touch, 8> reads;  // scc and the mode are left out: no check concerns them.
+  absl::InlinedVector<Touch, 4> writes;
+  LaneRoutine lane_routine = nullptr;
+  ScalarRoutine scalar_routine = nullptr;
+  Denormals denormals;
+  unsigned issue_cycles;
+
+  uint64_t constant(unsigned source) const { return constants[instr.num_results + source]; }
+  bool is(Unit unit) const { return facts->unit == unit; }
+  bool is_matrix_product() const { return facts->form == Form::Mfma; }
+  bool stores() const { return info(instr.opcode).has(machine::kStores); }
+  std::string name(const Gpu& gpu) const;
+  std::string text(const Gpu& gpu) const;
+};
+
+}  // namespace gcnisel::amdgpu::sim

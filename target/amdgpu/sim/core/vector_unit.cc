@@ -1,0 +1,355 @@
+// Runs a VALU instruction in stages, each over all lanes: fetch and modify the sources, call the routine, modify the
+// result, and write the lanes that are enabled.
+
+#include <optional>
+
+#include "target/amdgpu/sim/core/units.h"
+#include "target/amdgpu/sim/meanings/float_math.h"
+
+namespace gcnisel::amdgpu::sim {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+using Type = OperandType;
+using Pair = std::array<Lanes, 2>;
+
+constexpr unsigned kHalfWave = kLanes / 2;
+
+constexpr std::array<uint32_t, kHalfWave> kLaneBits = [] {
+  std::array<uint32_t, kHalfWave> bits{};
+  for (unsigned i = 0; i < kHalfWave; ++i) bits[i] = 1u << i;
+  return bits;
+}();
+
+void expand_mask(uint64_t mask, Lanes& lanes) {
+  auto low = static_cast<uint32_t>(mask), high = static_cast<uint32_t>(mask >> kHalfWave);
+  for (unsigned i = 0; i < kHalfWave; ++i) {
+    lanes[i] = (low & kLaneBits[i]) != 0;
+    lanes[kHalfWave + i] = (high & kLaneBits[i]) != 0;
+  }
+}
+
+uint64_t gather_mask(const Lanes& flags) {
+  uint32_t low = 0, high = 0;
+  for (unsigned i = 0; i < kHalfWave; ++i) {
+    low |= -flags[i] & kLaneBits[i];
+    high |= -flags[kHalfWave + i] & kLaneBits[i];
+  }
+  return uint64_t{high} << kHalfWave | low;
+}
+
+void update(Lanes& lanes, auto function) {
+  for (uint32_t& word : lanes) word = function(word);
+}
+
+// Changes each lane's float, which is of type T.
+template <typename T>
+void update_as(Pair& value, auto function) {
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    uint64_t bits = sizeof(T) == 8 ? uint64_t{value[1][lane]} << 32 | value[0][lane] : value[0][lane];
+    bits = Format<T>::bits(function(Format<T>::from_bits(bits)));
+    value[0][lane] = static_cast<uint32_t>(bits);
+    if (sizeof(T) == 8) value[1][lane] = static_cast<uint32_t>(bits >> 32);
+  }
+}
+
+void update_floats(Pair& value, Type type, auto function) {
+  if (type == Type::F16) update_as<Half>(value, function);
+  if (type == Type::F32) update_as<float>(value, function);
+  if (type == Type::F64) update_as<double>(value, function);
+}
+
+void flush(Pair& value, Type type) {
+  update_floats(value, type, []<typename T>(T x) { return Format<T>::flush(x); });
+}
+
+// The bits that an SDWA select or op_sel names.
+struct Part {
+  unsigned shift = 0;
+  unsigned bits = 32;
+
+  static Part half(bool is_high) { return {is_high ? 16u : 0u, 16}; }
+  static Part of(Select select) {
+    if (select >= Select::Word0) return half(select == Select::Word1);
+    return select == Select::Dword ? Part{} : Part{8 * (static_cast<unsigned>(select) - 1), 8};
+  }
+
+  void extract(Lanes& lanes, bool is_signed) const {
+    uint32_t mask = ~0u >> (32 - bits), sign = is_signed ? 1u << (bits - 1) : 0;
+    update(lanes, [=, shift = shift](uint32_t word) { return ((word >> shift & mask) ^ sign) - sign; });
+  }
+
+  void insert(Lanes& lanes, UnusedBits unused, const Lanes& old) const {
+    extract_low(lanes, unused == UnusedBits::SignExtend);
+    uint32_t kept = unused == UnusedBits::Preserve ? ~(~0u >> (32 - bits) << shift) : 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) lanes[lane] = lanes[lane] << shift | (old[lane] & kept);
+  }
+
+  void extract_low(Lanes& lanes, bool is_signed) const { Part{0, bits}.extract(lanes, is_signed); }
+};
+
+Type element_type(Type type) {
+  return type == Type::PackedF16   ? Type::F16
+         : type == Type::PackedF32 ? Type::F32
+         : type == Type::PackedB16 ? Type::B16
+                                   : type;
+}
+
+class VectorInstr {
+ public:
+  VectorInstr(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation)
+      : step_(step),
+        instr_(step.instr),
+        facts_(*step.facts),
+        wave_(wave),
+        gpu_(gpu),
+        mode_(wave.mode()),
+        enabled_(wave.exec()) {
+    call_.result = result_.data();
+    call_.flags = &flags_;
+    call_.context = {&gpu, mode_.is_ieee(), approximation, facts_.relation};
+  }
+
+  void run() {
+    static constexpr int kRoundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    Type type = facts_.types[0];
+    std::optional<HostRounding> rounding;
+    if (unsigned mode = mode_.rounding(element_type(type) == Type::F32); mode != 0) rounding.emplace(kRoundings[mode]);
+    if (facts_.has(kMixedPrecision)) {
+      compute_mixed();
+    } else if (type != element_type(type)) {
+      compute_packed();
+    } else {
+      compute();
+    }
+    write_results();
+  }
+
+ private:
+  Type type_of(unsigned source) const { return facts_.types[instr_.num_results + source]; }
+
+  bool flushes_source(Type type) const {
+    if (step_.denormals != Denormals::FollowMode) return step_.denormals == Denormals::Flush;
+    return !mode_.keeps_denormal_sources(type == Type::F32);
+  }
+
+  bool flushes_result(Type type) const {
+    if (step_.denormals == Denormals::Flush || step_.denormals == Denormals::Keep)
+      return step_.denormals == Denormals::Flush;
+    return !mode_.keeps_denormal_results(type == Type::F32);
+  }
+
+  // Copies a source's words, unmodified, to where the call will read them.
+  Pair& copy_source(unsigned i) {
+    const Operand& operand = instr_.source(i);
+    bool is_wide = info(instr_.opcode).source(i).words == 2;
+    Pair& value = copies_[i];
+    if (operand.is_register() && operand.bank != kScalar) {
+      value[0] = wave_.lanes(operand)[0];
+      if (is_wide) value[1] = wave_.lanes(operand)[1];
+    } else {
+      uint64_t bits = operand.is_register() ? wave_.scalar(operand) : step_.constant(i);
+      value[0].fill(static_cast<uint32_t>(bits));
+      if (is_wide) value[1].fill(static_cast<uint32_t>(bits >> 32));
+    }
+    call_.sources[i] = value.data();
+    return value;
+  }
+
+  void pass_mask(unsigned i, uint64_t mask) {
+    expand_mask(mask, copies_[i][0]);
+    call_.sources[i] = copies_[i].data();
+  }
+
+  static void apply_signs(Pair& value, Type type, bool absolute, bool negate) {
+    if (!absolute && !negate) return;
+    uint32_t sign = type == Type::F16 ? 0x8000 : 0x80000000;
+    uint32_t kept = absolute ? ~sign : ~0u, flipped = negate ? sign : 0;
+    update(value[type == Type::F64], [=](uint32_t word) { return (word & kept) ^ flipped; });
+  }
+
+  void move_across_lanes(Lanes& lanes) {
+    Dpp dpp = Dpp::of(instr_.controls);
+    const Lanes before = lanes;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      int from = dpp_source_lane(dpp.pattern, lane);
+      bool has_source = from >= 0 && (wave_.exec() >> from & 1);
+      lanes[lane] = has_source ? before[from] : 0;
+      bool is_written =
+          (has_source || dpp.bound_control) && (dpp.row_mask >> lane / 16 & 1) && (dpp.bank_mask >> lane / 4 % 4 & 1);
+      if (!is_written) enabled_ &= ~(uint64_t{1} << lane);
+    }
+  }
+
+  void fetch(unsigned i) {
+    const Operand& operand = instr_.source(i);
+    Type type = type_of(i);
+    if (type == Type::Mask) return pass_mask(i, wave_.scalar(operand));
+    if (type == Type::Literal16 || type == Type::Literal32) type = facts_.types[0];
+    bool flushes = is_float(type) && flushes_source(type);
+    if (operand.is_register(kVector) && operand.modifiers == 0 && instr_.encoding <= kE32 && !is_16_bit(type) &&
+        !flushes) {
+      call_.sources[i] = wave_.lanes(operand);
+      return;
+    }
+    Pair& value = copy_source(i);
+    if (instr_.encoding == kDpp && i == 0) move_across_lanes(value[0]);
+    if (instr_.encoding == kSdwa && i < 2) {
+      Sdwa sdwa = Sdwa::of(instr_.controls);
+      Part::of(i == 0 ? sdwa.source0 : sdwa.source1).extract(value[0], operand.modifiers & kSext);
+    }
+    if (is_16_bit(type)) Part::half(operand.modifiers & kOpSel).extract(value[0], is_signed(type));
+    if (type != element_type(type) && instr_.encoding == kGeneral) return arrange_halves(value[0], operand.modifiers);
+    apply_signs(value, type, operand.modifiers & kAbs, operand.modifiers & kNeg);
+    if (flushes) flush(value, type);
+  }
+
+  // For a dot product, which takes both halves at once.
+  static void arrange_halves(Lanes& lanes, unsigned modifiers) {
+    unsigned low = modifiers & kOpSel ? 16 : 0, high = modifiers & kOpSelHi ? 0 : 16;
+    uint32_t signs = (modifiers & kNeg ? 0x8000 : 0) | (modifiers & kNegHi ? 0x80000000 : 0);
+    update(lanes, [=](uint32_t word) { return ((word >> low & 0xffff) | word >> high << 16) ^ signs; });
+  }
+
+  void pass_lanes_below(unsigned i, bool is_high_half) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      copies_[i][0][lane] = static_cast<uint32_t>(((uint64_t{1} << lane) - 1) >> (is_high_half ? kHalfWave : 0));
+    }
+    call_.sources[i] = copies_[i].data();
+  }
+
+  // The hardware ignores omod in IEEE mode and where denormals are kept.
+  void finish_float(Type type) {
+    if (!is_float(type)) return;
+    Omod omod = omod_of(instr_.controls);
+    if (omod != Omod::None && !mode_.is_ieee() && !mode_.keeps_denormal_results(type == Type::F32)) {
+      double factor = omod == Omod::Times2 ? 2 : omod == Omod::Times4 ? 4 : 0.5;
+      update_floats(result_, type, [=]<typename T>(T x) { return static_cast<T>(x * factor + 0.0); });
+    }
+    if (flushes_result(type)) flush(result_, type);
+    if (instr_.controls & kClamp) {
+      update_floats(result_, type, [keeps_nan = !mode_.clamps_nan_to_zero()]<typename T>(T x) {
+        return x > 1 ? T(1.0) : x > 0 || (keeps_nan && Format<T>::is_nan(x)) ? x : T(0.0);
+      });
+    }
+  }
+
+  void compute() {
+    unsigned num_sources = instr_.num_sources();
+    for (unsigned i = 0; i < num_sources; ++i) fetch(i);
+    if (info(instr_.opcode).implicit_reads & kVccBit) pass_mask(num_sources, wave_.scalar(kVcc));
+    if (instr_.opcode == op::v_mbcnt_lo_u32_b32 || instr_.opcode == op::v_mbcnt_hi_u32_b32) {
+      pass_lanes_below(num_sources, instr_.opcode == op::v_mbcnt_hi_u32_b32);
+    }
+    step_.lane_routine(call_);
+    Type type = facts_.types[0];
+    if (type == Type::Mask) return;
+    finish_float(type);
+    const Lanes& old = *wave_.lanes(instr_.result());
+    if (is_16_bit(type)) {
+      bool keeps = facts_.has(kKeepsHighHalf) && gpu_.has_op_sel;
+      Part::half(instr_.result().modifiers & kOpSel)
+          .insert(result_[0], keeps ? UnusedBits::Preserve : UnusedBits::Pad, old);
+    }
+    if (instr_.encoding == kSdwa)
+      Part::of(Sdwa::of(instr_.controls).result).insert(result_[0], Sdwa::of(instr_.controls).unused, old);
+  }
+
+  void compute_half(bool is_high) {
+    Type type = element_type(facts_.types[0]);
+    for (unsigned i = 0; i < instr_.num_sources(); ++i) {
+      unsigned modifiers = instr_.source(i).modifiers;
+      bool takes_high = is_high ? !(modifiers & kOpSelHi) : (modifiers & kOpSel) != 0;
+      Pair& value = copy_source(i);
+      if (type != Type::F32) Part::half(takes_high).extract(value[0], false);
+      if (type == Type::F32 && takes_high) value[0] = value[1];
+      apply_signs(value, type, false, modifiers & (is_high ? kNegHi : kNeg));
+      if (flushes_source(type)) flush(value, type);
+    }
+    step_.lane_routine(call_);
+    finish_float(type);
+  }
+
+  void compute_packed() {
+    if (instr_.opcode == op::v_pk_mov_b32) {
+      for (unsigned i : {0, 1}) result_[i] = copy_source(i)[(instr_.source(i).modifiers & kOpSel) != 0];
+      return;
+    }
+    compute_half(true);
+    const Lanes high = result_[0];
+    compute_half(false);
+    result_[1] = high;
+    if (facts_.types[0] == Type::PackedF32) return;
+    for (unsigned lane = 0; lane < kLanes; ++lane) result_[0][lane] = (result_[0][lane] & 0xffff) | high[lane] << 16;
+  }
+
+  // The arithmetic is in f32. A constant counts as an f16 whatever its source's type, and the mode decides on f16
+  // denormals.
+  void compute_mixed() {
+    for (unsigned i = 0; i < 3; ++i) {
+      const Operand& operand = instr_.source(i);
+      Pair& value = copy_source(i);
+      bool is_float_constant = operand.is_immediate() && constant_code(Type::F16, operand, gpu_) >= kFirstFloatCode;
+      if ((operand.modifiers & kMixF16) || is_float_constant) {
+        Part::half((operand.modifiers & kMixF16) && (operand.modifiers & kOpSel)).extract(value[0], false);
+        if (!mode_.keeps_denormal_sources(false)) flush(value, Type::F16);
+        update(value[0],
+               [](uint32_t word) { return Format<float>::bits(static_cast<float>(Format<Half>::from_bits(word))); });
+      }
+      apply_signs(value, Type::F32, operand.modifiers & kAbs, operand.modifiers & kNeg);
+      if (flushes_source(Type::F32)) flush(value, Type::F32);
+    }
+    step_.lane_routine(call_);
+    finish_float(Type::F32);
+    if (facts_.types[0] == Type::F32) return;
+    update(result_[0], [](uint32_t word) { return Format<Half>::bits(Format<float>::from_bits(word)); });
+    if (!mode_.keeps_denormal_results(false)) flush(result_, Type::F16);
+    bool is_high = instr_.opcode == op::v_mad_mixhi_f16 || instr_.opcode == op::v_fma_mixhi_f16;
+    Part::half(is_high).insert(result_[0], UnusedBits::Preserve, *wave_.lanes(instr_.result()));
+  }
+
+  void write_results() {
+    for (const Operand& result : instr_.results()) {
+      if (result.bank == kScalar) {
+        wave_.set_scalar(result, gather_mask(flags_) & enabled_);
+        continue;
+      }
+      for (unsigned word = 0; word < result.words; ++word) write(wave_.lanes(result)[word], result_[word]);
+    }
+  }
+
+  void write(Lanes& __restrict reg, const Lanes& __restrict value) const {
+    if (enabled_ == ~uint64_t{0}) {
+      reg = value;
+      return;
+    }
+    Lanes enabled;
+    expand_mask(enabled_, enabled);
+    for (unsigned lane = 0; lane < kLanes; ++lane) reg[lane] ^= (reg[lane] ^ value[lane]) & -enabled[lane];
+  }
+
+  const Step& step_;
+  const Instr& instr_;
+  const Row& facts_;
+  Wave& wave_;
+  const Gpu& gpu_;
+  const Mode mode_;
+  uint64_t enabled_;
+  LaneCall call_;
+  // Each is written before it is read; clearing them would cost more than most instructions do.
+  alignas(64) std::array<Pair, 4> copies_;
+  Pair result_;
+  Lanes flags_;
+};
+
+}  // namespace
+
+Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation) {
+  if (step.is_matrix_product()) return run_matrix_product(step, wave);
+  if (step.lane_routine == nullptr && step.instr.opcode != op::v_pk_mov_b32) return run_cross_lane(step, wave);
+  VectorInstr(step, wave, gpu, approximation).run();
+  return {};
+}
+
+}  // namespace gcnisel::amdgpu::sim

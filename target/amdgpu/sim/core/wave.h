@@ -1,0 +1,98 @@
+// The state that a kernel's code can see.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/sim/launch.h"
+#include "target/amdgpu/sim/meanings/routines.h"
+
+namespace gcnisel::amdgpu::sim {
+
+// The high words of the flat addresses of LDS and of private memory.
+inline constexpr uint32_t kSharedAperture = 0x10000;
+inline constexpr uint32_t kPrivateAperture = 0x20000;
+
+// The MODE register.
+struct Mode {
+  static constexpr uint32_t kIndexingBit = 1 << 27;
+
+  uint32_t bits;
+
+  // f32 has the first of each pair of fields; f16 and f64 share the second.
+  unsigned rounding(bool is_f32) const { return bits >> (is_f32 ? 0 : 2) & 3; }
+  bool keeps_denormal_sources(bool is_f32) const { return bits >> (is_f32 ? 4 : 6) & 1; }
+  bool keeps_denormal_results(bool is_f32) const { return bits >> (is_f32 ? 5 : 7) & 1; }
+  bool clamps_nan_to_zero() const { return bits >> 8 & 1; }
+  bool is_ieee() const { return bits >> 9 & 1; }
+  bool indexes_vgprs() const { return bits & kIndexingBit; }
+};
+
+// The four words that MUBUF and s_buffer_load address by.
+struct BufferResource {
+  static constexpr uint64_t kSwizzled = uint64_t{1} << 63;
+  static constexpr uint32_t kAddsLaneId = 1 << 23;
+  static constexpr uint32_t kDataFormat = 15 << 15;
+  static constexpr uint32_t kScratchControls = kAddsLaneId | 3 << 21 | 1 << 19;  // 64 lanes of 4-byte elements.
+
+  uint64_t base_and_stride;
+  uint32_t size;
+  uint32_t controls;
+
+  uint64_t base() const { return base_and_stride & 0xffff'ffff'ffff; }
+};
+
+struct Wave {
+  enum class State : uint8_t { Running, AtBarrier, Ended };
+
+  unsigned index = 0;  // In its group.
+  State state = State::Running;
+  uint64_t pc = 0;                    // An offset into the code object's image.
+  std::array<uint32_t, 256> sgprs{};  // By operand number, so with vcc, exec, scc and the rest.
+  std::vector<Lanes> vgprs;
+  std::vector<Lanes> agprs;
+
+  Bytes scratch;  // Lane after lane.
+  uint32_t lane_scratch_bytes = 0;
+  uint64_t scratch_address = 0;  // Where the hardware would keep it.
+  uint64_t flat_scratch = 0;     // What flat_scratch must hold to reach it.
+
+  uint64_t scalar(const machine::Operand& operand) const {
+    return operand.words == 1 ? sgprs[operand.value] : uint64_t{sgprs[operand.value + 1]} << 32 | sgprs[operand.value];
+  }
+  void set_scalar(const machine::Operand& operand, uint64_t value) {
+    sgprs[operand.value] = static_cast<uint32_t>(value);
+    if (operand.words == 2) sgprs[operand.value + 1] = static_cast<uint32_t>(value >> 32);
+  }
+
+  // The first register of a tuple.
+  Lanes* lanes(const machine::Operand& operand) { return &(operand.bank == kVector ? vgprs : agprs)[operand.value]; }
+
+  uint64_t exec() const { return scalar(kExec); }
+  Mode mode() const { return {sgprs[kMode.value]}; }
+  BufferResource resource(const machine::Operand& operand) const {
+    return {scalar(operand.part(0, 2)), sgprs[operand.value + 2], sgprs[operand.value + 3]};
+  }
+};
+
+struct Group {
+  uint64_t index = 0;
+  Bytes lds;
+  std::vector<Wave> waves;
+};
+
+// The numbers of a mask's lanes, for a range-based loop.
+struct LanesOf {
+  uint64_t mask;
+
+  LanesOf begin() const { return *this; }
+  LanesOf end() const { return {0}; }
+  unsigned operator*() const { return std::countr_zero(mask); }
+  void operator++() { mask &= mask - 1; }
+  bool operator==(const LanesOf&) const = default;
+};
+
+}  // namespace gcnisel::amdgpu::sim
