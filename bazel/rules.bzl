@@ -9,7 +9,7 @@ def _generate_impl(ctx):
     args.add_joined("--generic", generic, join_with = ",")
     args.add("--header", ctx.attr.header)
     args.add("--cpp_namespace", ctx.attr.namespace)
-    args.add("--context=" + ctx.attr.context if ctx.attr.context else "--nodes")
+    args.add("--context=" + ctx.attr.context if ctx.attr.context else "--nodes=true")
     args.add("--output", ctx.outputs.out)
     ctx.actions.run(
         executable = ctx.executable.compiler,

@@ -26,7 +26,15 @@ struct TargetInfo {
   std::span<const BankInfo> banks;
   std::span<const SpecialRegister> special_registers;
   std::span<const InstrInfo> instrs;  // By opcode.
+  uint8_t flag_registers = 1;  // The special registers that one instruction sets for a next, such as a carry.
 
+  // Its bit in InstrInfo::implicit_reads, or 0 if it is no special register.
+  unsigned special_bit(const Operand& operand) const {
+    for (size_t i = 0; i < special_registers.size(); ++i) {
+      if (special_registers[i].operand.overlaps(operand)) return 1u << i;
+    }
+    return 0;
+  }
   const InstrInfo& info(const Instr& instr) const { return instrs[instr.opcode]; }
 };
 

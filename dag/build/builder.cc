@@ -1,0 +1,230 @@
+// The walk over a function: constants, blocks, phis and branches.
+#include "dag/build/builder.h"
+
+#include <algorithm>
+#include <string>
+
+namespace gcnisel::dag {
+
+uint8_t value_bits_of(const ir::Range* range, unsigned width) {
+  if (range == nullptr || range->lower >= range->upper) return 0;
+  const unsigned bits = std::max<unsigned>(1, std::bit_width(range->upper - 1));
+  return static_cast<uint8_t>(bits < width ? bits : 0);
+}
+
+absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction& prepared) {
+  module_ = &module;
+  prepared_ = &prepared;
+  status_ = absl::OkStatus();
+  location_ = function().signature.location;
+  first_scalar_.assign(function().num_values(), kUnset);
+  first_phi_.assign(function().num_values(), kUnset);
+  scalars_.clear();
+  phi_nodes_.clear();
+  phi_initials_.clear();
+  exit_chains_.resize(function().num_blocks());
+  for (ir::ValueId id = 0; id < function().num_values(); ++id) {
+    if (!check_size(function().type_of(id))) {
+      if (function()[id].location != ir::kNoLocation) location_ = function()[id].location;
+      fail("a value may hold at most " + std::to_string(kMaxScalars) + " scalars\nhelp: copy it with llvm.memcpy");
+      return status_;
+    }
+  }
+
+  dag_.start(prepared);
+  forget_memory();
+  entry_chain_ = chains_[kAnyChain];
+  lower_arguments();
+  for (BlockId block = 0; block < function().num_blocks(); ++block) {
+    enter_block(block);
+    for (const ir::ValueId id : function().instructions(block)) {
+      if (!status_.ok()) return status_;
+      location_ = function()[id].location;
+      dag_.move_to(block);
+      lower(id);
+    }
+    exit_chains_[block] = chains_;
+  }
+  return status_;
+}
+
+bool Builder::check_size(ir::Type type) { return !type.is_aggregate() || types().num_scalars(type) <= kMaxScalars; }
+
+void Builder::fail(std::string_view message) {
+  if (status_.ok()) status_ = module_->source.error(location_, message);
+}
+
+void Builder::enter_block(BlockId block) {
+  dag_.move_to(block);
+  const auto predecessors = prepared_->cfg.predecessors(block);
+  if (predecessors.size() == 1) chains_ = exit_chains_[predecessors[0]];
+  if (predecessors.size() > 1) forget_memory();
+}
+
+void Builder::lower(ir::ValueId id) {
+  const ir::Value& value = function()[id];
+  switch (value.op) {
+    case ir::Op::Phi: return lower_phi(id);
+    case ir::Op::Br:
+    case ir::Op::CondBr: return lower_branch(id);
+    case ir::Op::Ret: return lower_return(id);
+    case ir::Op::Alloca: return define(id, stack_address(value.slot));
+    case ir::Op::Load:
+    case ir::Op::Store:
+    case ir::Op::Fence: return lower_memory_access(id);
+    case ir::Op::AtomicRmw:
+    case ir::Op::CmpXchg: return lower_atomic(id);
+    case ir::Op::Intrinsic: return lower_intrinsic(id);
+    case ir::Op::Bitcast: return define_from_words(id, integers_.to_words(scalars(function().operand(id, 0))));
+    case ir::Op::ExtractElement:
+    case ir::Op::InsertElement:
+    case ir::Op::Shuffle: return lower_vector_operation(id);
+    case ir::Op::ExtractValue:
+    case ir::Op::InsertValue: return lower_member_operation(id);
+    default: break;
+  }
+  if (value.type.is_scalar()) return define(id, lower_lane(id, 0));
+  if (lower_packed(id)) return;
+  Scalars lanes;
+  for (size_t lane = 0; lane < types().num_scalars(value.type); ++lane) {
+    dag_.move_to(value.block);
+    lanes.push_back(lower_lane(id, lane));
+  }
+  define(id, lanes);
+}
+
+Scalars Builder::scalars(ir::ValueId value) {
+  if (first_scalar_[value] == kUnset) lower_constant(value);
+  const auto first = scalars_.begin() + first_scalar_[value];
+  return {first, first + static_cast<ptrdiff_t>(types().num_scalars(function().type_of(value)))};
+}
+
+void Builder::define(ir::ValueId value, std::span<const Scalar> scalars) {
+  first_scalar_[value] = static_cast<uint32_t>(scalars_.size());
+  for (const Scalar& scalar : scalars) scalars_.push_back(scalar);
+}
+
+void Builder::define_from_words(ir::ValueId value, std::span<const NodeId> words) {
+  Scalars lanes;
+  integers_.from_words(words, function().type_of(value), lanes);
+  define(value, lanes);
+}
+
+void Builder::lower_constant(ir::ValueId id) {
+  Scalars lanes;
+  dag_.in_entry_block([&] { append_constant(id, lanes); });
+  define(id, lanes);
+}
+
+void Builder::append_constant(ir::ValueId id, Scalars& out) {
+  const ir::Value& value = function()[id];
+  if (value.op == ir::Op::Aggregate) {
+    for (const ir::ValueId member : function().operands(id)) append_constant(member, out);
+    return;
+  }
+  if (value.op == ir::Op::GlobalAddress) {
+    out.push_back({global_address(value.global), kNoNode, value.type.bits()});
+    return;
+  }
+  for_each_leaf(value.type, 0, [&](ir::Type leaf, uint64_t) {
+    const ir::Uint128 bits = value.op == ir::Op::Constant ? function().constant_bits(id) : 0;
+    const auto part = [&](unsigned shift) {
+      return value.op == ir::Op::Undef || value.op == ir::Op::Poison
+                 ? dag_.undefined(part_type(leaf))
+                 : dag_.constant(part_type(leaf), static_cast<uint64_t>(bits >> shift));
+    };
+    out.insert(out.end(), leaf.lanes(), {part(0), leaf.element_bits() > 64 ? part(64) : kNoNode, leaf.element_bits()});
+  });
+}
+
+// The nodes that carry a value along an edge, one for each of its phis.
+Words Builder::phi_parts(ir::ValueId value) {
+  const ir::Value& source = function()[value];
+  const Scalars lanes = scalars(value);
+  if (is_packed(source.type)) {
+    if (source.op != ir::Op::Undef && source.op != ir::Op::Poison) return integers_.to_words(lanes);
+    return Words((lanes.size() + 1) / 2, dag_.undefined(Type::I32));
+  }
+  Words parts;
+  for (const Scalar& lane : lanes) {
+    parts.push_back(lane.low);
+    if (lane.is_split()) parts.push_back(lane.high);
+  }
+  return parts;
+}
+
+void Builder::pass_phi_inputs(BlockId from, BlockId to) {
+  if (function()[function().block(to).first].op != ir::Op::Phi) return;
+  const auto predecessors = prepared_->cfg.predecessors(to);
+  const auto index = static_cast<size_t>(std::ranges::lower_bound(predecessors, from) - predecessors.begin());
+  for (const ir::ValueId id : function().instructions(to)) {
+    if (function()[id].op != ir::Op::Phi) break;
+    dag_.move_to(from);
+    const Words parts = phi_parts(function().operand(id, index));
+    const bool is_first = first_phi_[id] == kUnset;
+    if (is_first) first_phi_[id] = static_cast<uint32_t>(graph_.phis.size());
+    for (uint32_t i = 0; i < parts.size(); ++i) {
+      const uint32_t phi = first_phi_[id] + i;
+      const Node part = graph_[parts[i]];
+      if (is_first) {
+        const Facts facts = graph_.layout().is_header(to) ? Facts::unknown(part.width()) : part.facts;
+        graph_.phis.push_back({to, part.type, prepared_->uniformity.is_divergent(id), facts});
+        phi_initials_.push_back(parts[i]);
+        phi_nodes_.push_back(kNoNode);
+      } else if (to <= from) {
+        learn_recurrence(phi, parts[i]);
+      } else {
+        graph_.phis[phi].facts = facts::either(graph_.phis[phi].facts, part.facts);
+      }
+      dag_.make(make_node(Op::PhiInput, Type::Chain, {parts[i]}, 0, phi));
+    }
+  }
+}
+
+// The facts that hold for a loop's phi by induction. The passes after this one see them.
+void Builder::learn_recurrence(uint32_t index, NodeId next_id) {
+  const Facts& initial = graph_[phi_initials_[index]].facts;
+  const Node& next = graph_[next_id];
+  Facts known = facts::either(initial, next.facts);
+  if (next.op == Op::Add && (next.operands[0] == phi_nodes_[index] || next.operands[1] == phi_nodes_[index])) {
+    const Facts& step = graph_[next.operands[next.operands[0] == phi_nodes_[index]]].facts;
+    uint64_t zero = low_bits(std::min(initial.trailing_zeros(), step.trailing_zeros()));
+    if ((next.flags & kNoSignedWrap) != 0 && initial.is_non_negative() && step.is_non_negative()) {
+      zero |= uint64_t{1} << (known.width - 1);
+    }
+    known = facts::both(known, Facts::of(known.width, zero, 0));
+  }
+  graph_.phis[index].facts = known;
+}
+
+void Builder::lower_phi(ir::ValueId id) {
+  const ir::Type type = function().type_of(id);
+  uint32_t index = first_phi_[id];
+  const auto next_part = [&] {
+    phi_nodes_[index] = dag_.make(make_node(Op::Phi, graph_.phis[index].type, {}, 0, index));
+    return phi_nodes_[index++];
+  };
+  if (is_packed(type)) {
+    Words words((type.lanes() + 1) / 2);
+    std::ranges::generate(words, next_part);
+    return define_from_words(id, words);
+  }
+  Scalars lanes;
+  for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t) {
+    for (unsigned lane = 0; lane < leaf.lanes(); ++lane) {
+      lanes.push_back({next_part(), leaf.element_bits() > 64 ? next_part() : kNoNode, leaf.element_bits()});
+    }
+  });
+  define(id, lanes);
+}
+
+void Builder::lower_branch(ir::ValueId id) {
+  const BlockId block = function()[id].block;
+  const auto successors = function().successors(block);
+  for (const BlockId successor : successors) pass_phi_inputs(block, successor);
+  if (successors.size() == 1) return;
+  const NodeId condition = operand(id, 0).low;
+  dag_.make(Op::Branch, Type::Chain, {successors[0] < successors[1] ? condition : dag_.invert(condition)});
+}
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,158 @@
+// Turns a prepared IR function into a graph. A target derives from it to add its ABI and its intrinsics.
+//
+// Needs:    all that ir::PreparedFunction promises.
+// Promises: only the DAG's own types. Vectors and aggregates are taken apart, odd integers promoted or split, and
+//           memory accesses cut into pieces that the target has, all as their nodes are made.
+// Cost:     one walk.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "dag/build/scalars.h"
+#include "dag/combine/rewriter.h"
+#include "ir/module.h"
+#include "ir/prepare/prepare.h"
+
+namespace gcnisel::dag {
+
+class Builder {
+ public:
+  // The most scalars in one value of an aggregate type.
+  static constexpr uint64_t kMaxScalars = 4096;
+
+  Builder(Graph& graph, Rewriter& rewriter) : graph_(graph), dag_(rewriter), integers_(rewriter) {}
+  virtual ~Builder() = default;
+
+  absl::Status build(const ir::Module& module, const ir::PreparedFunction& function);
+
+ protected:
+  // The target's part.
+  virtual void lower_arguments() = 0;
+  virtual void lower_return(ir::ValueId ret) = 0;
+  virtual bool lower_target_intrinsic(ir::ValueId call) = 0;  // False if it has none such.
+  virtual NodeId global_address(ir::GlobalId global) = 0;
+  virtual NodeId stack_address(ir::StackSlot slot) = 0;
+  virtual NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) = 0;
+  // The size of the largest single access that could begin this one: 1, 2, 4, 8, 12 or 16.
+  virtual unsigned widest_access(const Access& access) = 0;
+  virtual bool packs_halves() const = 0;
+
+  const ir::Function& function() const { return prepared_->function; }
+  const ir::TypeTable& types() const { return module_->types; }
+
+  // A value's scalars, in the order of its lanes or members.
+  Scalars scalars(ir::ValueId value);
+  Scalar scalar(ir::ValueId value, size_t lane = 0) {
+    if (first_scalar_[value] == kUnset) lower_constant(value);
+    return scalars_[first_scalar_[value] + lane];
+  }
+  Scalar operand(ir::ValueId instruction, size_t index, size_t lane = 0) {
+    return scalar(function().operand(instruction, index), lane);
+  }
+  void define(ir::ValueId value, std::span<const Scalar> scalars);
+  void define(ir::ValueId value, Scalar scalar) { define(value, {&scalar, 1}); }
+  void define(ir::ValueId value, NodeId node) {
+    define(value, Scalar{node, kNoNode, function().type_of(value).element_bits()});
+  }
+  void define_from_words(ir::ValueId value, std::span<const NodeId> words);
+
+  // Calls visit(type, offset) for each scalar or vector within `type`.
+  template <typename Visit>
+  void for_each_leaf(ir::Type type, uint64_t offset, const Visit& visit) const {
+    if (!type.is_aggregate()) return visit(type, offset);
+    if (types().num_scalars(type) == 0) return;
+    for (uint64_t i = 0; i < types().num_members(type); ++i) {
+      for_each_leaf(types().member(type, i), offset + types().member_offset(type, i), visit);
+    }
+  }
+
+  // `access` describes the first byte; its size is ignored.
+  void load(ir::Type type, NodeId address, Access access, Scalars& loaded);
+  void store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored);
+  // No later load may take its value from an access before this point.
+  void forget_memory();
+
+  // Reports an error at the current instruction. Building stops after it.
+  void fail(std::string_view message);
+
+  Graph& graph_;
+  Rewriter& dag_;
+  Integers integers_;
+  const ir::Module* module_ = nullptr;
+  const ir::PreparedFunction* prepared_ = nullptr;
+
+ private:
+  static constexpr uint32_t kUnset = ~uint32_t{0};
+  enum Chain : uint8_t { kGlobalChain, kLocalChain, kPrivateChain, kAnyChain };
+  using Chains = std::array<NodeId, 4>;
+
+  // builder.cc
+  bool check_size(ir::Type type);
+  void enter_block(BlockId block);
+  void lower(ir::ValueId id);
+  void lower_constant(ir::ValueId id);
+  void append_constant(ir::ValueId id, Scalars& out);
+  bool is_packed(ir::Type type) const { return type.is_vector() && type.element() == ir::kF16 && packs_halves(); }
+  void lower_phi(ir::ValueId id);
+  Words phi_parts(ir::ValueId value);
+  void pass_phi_inputs(BlockId from, BlockId to);
+  void learn_recurrence(uint32_t index, NodeId next);
+  void lower_branch(ir::ValueId id);
+
+  // operations.cc
+  Scalar lower_lane(ir::ValueId id, size_t lane);
+  NodeId lower_gep(ir::ValueId id, size_t lane);
+  void lower_vector_operation(ir::ValueId id);
+  void lower_member_operation(ir::ValueId id);
+
+  // floats.cc
+  static Flags float_flags(const ir::Value& value);
+  NodeId float_operation(Op op, ir::Type type, std::initializer_list<NodeId> operands, Flags flags);
+  NodeId float_compare(unsigned outcomes, ir::Type type, NodeId a, NodeId b);
+  NodeId float_constant(ir::Type type, double value);
+  NodeId convert_float(NodeId value, ir::Type from, ir::Type to);
+  Scalar float_to_integer(NodeId value, ir::Type from, unsigned bits, bool is_signed);
+  Scalar saturate_to_integer(NodeId value, ir::Type from, unsigned bits, bool is_signed);
+  NodeId integer_to_float(Scalar value, ir::Type to, bool is_signed);
+  NodeId float_extreme(ir::Intrinsic intrinsic, ir::Type type, NodeId a, NodeId b, Flags flags);
+  NodeId float_power(ir::Type type, NodeId base, Scalar exponent, Flags flags);
+  NodeId classify(ir::Type type, NodeId value, uint64_t classes);
+  bool lower_packed(ir::ValueId id);
+
+  // intrinsics.cc
+  void lower_intrinsic(ir::ValueId id);
+  Scalar integer_intrinsic(ir::ValueId id, size_t lane);
+  Scalar float_intrinsic(ir::ValueId id, size_t lane);
+  std::array<Scalar, 2> with_overflow(ir::Intrinsic intrinsic, Scalar a, Scalar b);
+  Scalar saturating(ir::Intrinsic intrinsic, Scalar a, Scalar b);
+  Scalar reduce(ir::ValueId id);
+
+  // memory.cc
+  Access access_of(ir::ValueId id) const;
+  static Chain chain_of(ir::AddressSpace space);
+  void advance_chain(ir::AddressSpace space, NodeId state);
+  unsigned piece_size(const Access& access, uint64_t offset, uint64_t end);
+  NodeId offset_address(NodeId address, uint64_t offset);
+  void lower_memory_access(ir::ValueId id);
+  void lower_atomic(ir::ValueId id);
+
+  std::vector<uint32_t> first_scalar_;  // By value.
+  std::vector<Scalar> scalars_;
+  std::vector<uint32_t> first_phi_;   // By value: in Graph::phis.
+  std::vector<NodeId> phi_nodes_;     // By phi.
+  std::vector<NodeId> phi_initials_;  // By phi: its first input.
+  Chains chains_{};
+  NodeId entry_chain_ = kNoNode;
+  std::vector<Chains> exit_chains_;  // By block.
+  ir::Location location_ = ir::kNoLocation;
+  absl::Status status_;
+};
+
+// The low bits that hold every value of the range, or 0 if that takes all `width`.
+uint8_t value_bits_of(const ir::Range* range, unsigned width);
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,145 @@
+// Loads, stores, atomics and fences, and the chains that order them.
+#include <algorithm>
+
+#include "dag/build/builder.h"
+
+namespace gcnisel::dag {
+
+using ir::AddressSpace;
+
+Builder::Chain Builder::chain_of(AddressSpace space) {
+  switch (space) {
+    case AddressSpace::Generic: return kAnyChain;
+    case AddressSpace::Local: return kLocalChain;
+    case AddressSpace::Private: return kPrivateChain;
+    default: return kGlobalChain;
+  }
+}
+
+void Builder::advance_chain(AddressSpace space, NodeId state) {
+  if (space == AddressSpace::Generic) chains_.fill(state);
+  chains_[chain_of(space)] = chains_[kAnyChain] = state;
+}
+
+void Builder::forget_memory() { chains_.fill(dag_.make(Op::UnknownMemory, Type::Chain, {})); }
+
+Access Builder::access_of(ir::ValueId id) const {
+  const ir::Value& value = function()[id];
+  const ir::Access& given = value.access;
+  Access access;
+  access.align_log2 = std::min<uint8_t>(given.align_log2, 6);
+  access.flags = given.flags;
+  access.object = given.object;
+  access.ordering = given.ordering;
+  access.scope = given.scope;
+  if (ir::acquires(given.failure_ordering) && !ir::acquires(given.ordering)) {
+    access.ordering = ir::releases(given.ordering) ? ir::Ordering::AcqRel : ir::Ordering::Acquire;
+  }
+  if (given.failure_ordering == ir::Ordering::SeqCst) access.ordering = ir::Ordering::SeqCst;
+  if (value.op != ir::Op::Fence) access.space = function().type_of(function().operand(id, 0)).address_space();
+  if (value.op == ir::Op::Load && value.type.is_scalar() && value.type.bits() % 8 == 0) {
+    access.value_bits = value_bits_of(function().range_of(id), value.type.bits());
+  }
+  return access;
+}
+
+unsigned Builder::piece_size(const Access& access, uint64_t offset, uint64_t end) {
+  const auto rest = static_cast<unsigned>(std::min<uint64_t>(end - offset, 16));
+  const unsigned size = widest_access(access.piece(offset, rest));
+  if (size < rest && access.ordering != ir::Ordering::NotAtomic) fail("an atomic access must be aligned to its size");
+  return size;
+}
+
+NodeId Builder::offset_address(NodeId address, uint64_t offset) {
+  return offset == 0 ? address : dag_.with_constant(Op::Add, address, offset, kInBounds | kNoUnsignedWrap);
+}
+
+void Builder::load(ir::Type type, NodeId address, Access access, Scalars& loaded) {
+  const bool is_invariant = access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNoClobber);
+  const NodeId chain = is_invariant && access.is_simple() ? entry_chain_ : chains_[chain_of(access.space)];
+  const BlockId block = dag_.current_block();
+  for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
+    const uint64_t size = types().store_size(leaf);
+    access.bytes = static_cast<uint8_t>(std::min<uint64_t>(size, 255));
+    Words words;
+    for (uint64_t done = 0; done < size;) {
+      dag_.move_to(block);
+      const unsigned bytes = piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
+      const NodeId piece = dag_.load(chain, offset_address(address, start + done), access.piece(start + done, bytes));
+      if (done % 4 == 0) {
+        for (unsigned i = 0; i < (bytes + 3) / 4; ++i) words.push_back(dag_.word(piece, i));
+      } else {
+        words.back() = dag_.binary(Op::Or, words.back(), dag_.with_constant(Op::Shl, piece, done % 4 * 8));
+      }
+      done += bytes;
+    }
+    integers_.from_words(words, leaf, loaded);
+  });
+}
+
+void Builder::store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored) {
+  const BlockId block = dag_.current_block();
+  for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
+    const uint64_t size = types().store_size(leaf);
+    Words words = integers_.to_words(stored.first(leaf.lanes()));
+    stored = stored.subspan(leaf.lanes());
+    if (leaf.bits() % 8 != 0) words.back() = dag_.with_constant(Op::And, words.back(), low_bits(leaf.bits() % 32));
+    for (uint64_t done = 0; done < size;) {
+      dag_.move_to(block);
+      const unsigned bytes = piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
+      const NodeId value = bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8 * bytes)
+                                     : dag_.join({words.data() + done / 4, bytes / 4});
+      const Node node =
+          make_node(Op::Store, Type::Chain, {chains_[chain_of(access.space)], offset_address(address, start + done), value},
+                    0, access.piece(start + done, bytes).payload());
+      advance_chain(access.space, dag_.make(node));
+      done += bytes;
+    }
+  });
+}
+
+void Builder::lower_memory_access(ir::ValueId id) {
+  const ir::Value& value = function()[id];
+  const Access access = access_of(id);
+  if (value.op == ir::Op::Fence) {
+    dag_.make(make_node(Op::Fence, Type::Chain, {}, 0, access.payload()));
+  } else if (value.op == ir::Op::Load) {
+    Scalars loaded;
+    load(value.type, operand(id, 0).low, access, loaded);
+    define(id, loaded);
+  } else {
+    if (access.space == AddressSpace::Constant) return fail("constant memory can't be written");
+    const ir::ValueId stored = function().operand(id, 1);
+    const NodeId address = operand(id, 0).low;
+    store(function().type_of(stored), address, access, scalars(stored));
+  }
+  if (access.ordering > ir::Ordering::Monotonic) forget_memory();
+}
+
+void Builder::lower_atomic(ir::ValueId id) {
+  const ir::Value& value = function()[id];
+  const ir::Type type = function().type_of(function().operand(id, 1));
+  Access access = access_of(id);
+  access.bytes = static_cast<uint8_t>(types().store_size(type));
+  access.value_bits = static_cast<uint8_t>(type.element_bits());
+  if (value.op == ir::Op::AtomicRmw) access.atomic_op = value.atomic_op();
+  if (access.space == AddressSpace::Constant) return fail("constant memory can't be written");
+  if (access.alignment() < access.bytes) return fail("an atomic access must be aligned to its size");
+  widest_access(access);  // The target refuses an address space that it lacks.
+
+  Node node = make_node(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type_of_words(access.bytes / 4),
+                        {chains_[chain_of(access.space)], operand(id, 0).low}, 0, access.payload());
+  for (unsigned i = 1; i < value.num_operands; ++i) {
+    const NodeId data = dag_.join(integers_.to_words(scalars(function().operand(id, i))));
+    node.operands[node.num_operands++] = data;
+  }
+  const NodeId old = dag_.make(node);
+  forget_memory();
+
+  Scalars results;
+  integers_.from_words(std::array{dag_.word(old, 0), dag_.word(old, 1)}, type, results);
+  if (value.op == ir::Op::CmpXchg) results.push_back({dag_.compare(Op::Eq, old, node.operands[2]), kNoNode, 1});
+  define(id, results);
+}
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,25 @@
+load("//bazel:defs.bzl", "isel_library")
+load("//bazel:rules.bzl", "rule_matchers")
+
+package(default_visibility = ["//bazel:above_ir"])
+
+rule_matchers(
+    name = "matchers",
+    srcs = [
+        "//dag/rules:expand.rules",
+        "//dag/rules:narrow.rules",
+        "//dag/rules:simplify.rules",
+    ],
+    out = "generic_rules.cc",
+    context = "Rewriter",
+    header = "dag/combine/rewriter.h",
+    imports = ["//dag/rules:nodes.rules"],
+    namespace = "gcnisel::dag",
+)
+
+isel_library(
+    name = "combine",
+    srcs = glob(["*.cc"]) + ["generic_rules.cc"],
+    hdrs = glob(["*.h"]),
+    deps = ["//dag"],
+)

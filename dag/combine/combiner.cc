@@ -1,0 +1,106 @@
+#include "dag/combine/combiner.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace gcnisel::dag {
+namespace {
+
+constexpr uint16_t kManyUses = std::numeric_limits<uint16_t>::max();
+
+uint64_t all_bits(const Node& node) { return low_bits(node.type == Type::Wide ? node.words : node.width()); }
+
+}  // namespace
+
+void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    graph[id].uses = 0;
+    graph[id].only_added = true;
+  }
+  // A loop's back edge is met before its phis, so these count as live.
+  phi_is_live_.resize(graph.phis.size());
+  for (size_t i = 0; i < graph.phis.size(); ++i) phi_is_live_[i] = graph.layout().is_header(graph.phis[i].block);
+  if (for_demands != nullptr) demanded_.assign(graph.size(), 0);
+
+  for (NodeId id = graph.size(); id-- > 0;) {
+    Node& node = graph[id];
+    if (node.type == Type::Chain && node.has(kEffect)) node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
+    if (!is_live(node) && (!node.has(kEffect) || node.op == Op::PhiInput)) continue;
+    if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
+    for (unsigned i = 0; i < node.num_operands; ++i) {
+      Node& operand = graph[node.operands[i]];
+      operand.uses += operand.uses != kManyUses;
+      operand.only_added &= node.op == Op::Add;
+      if (for_demands == nullptr || operand.is_constant()) continue;
+      const uint64_t demanded =
+          node.op == Op::Word ? uint64_t{1} << node.payload : for_demands->demanded_of_operand(node, i, demanded_[id]);
+      demanded_[node.operands[i]] |= demanded & all_bits(operand);
+    }
+  }
+}
+
+void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
+  find_usage(graph, &rewriter);
+  graph.take_nodes(old_nodes_);
+  new_ids_.resize(old_nodes_.size());
+  altered_.resize(old_nodes_.size());
+  phi_inputs_.assign(graph.phis.size(), Facts{});
+  rewriter.set_stage(stage);
+
+  for (NodeId old_id = 0; old_id < old_nodes_.size(); ++old_id) {
+    const Node& old = old_nodes_[old_id];
+    if (!is_live(old) && (!old.has(kEffect) || old.op == Op::PhiInput)) continue;
+    const NodeId first_new = graph.size();
+    const NodeId id = new_ids_[old_id] = remake(graph, rewriter, old_id);
+    Node& made = graph[id];
+    if (made.op == Op::PhiInput) learn_phi_input(graph, made);
+    if (id >= first_new) {
+      made.uses = old.uses;
+      made.only_added = old.only_added;
+    } else {
+      // A node that became its own operand was one of that operand's users.
+      const bool was_user = std::ranges::any_of(old.inputs(), [&](NodeId operand) { return new_ids_[operand] == id; });
+      made.uses = static_cast<uint16_t>(std::min<unsigned>(kManyUses, made.uses + std::max<unsigned>(old.uses, 1) - was_user));
+      made.only_added &= old.only_added;
+    }
+  }
+
+  for (size_t i = 0; i < graph.phis.size(); ++i) {
+    if (phi_inputs_[i].width != 0) graph.phis[i].facts = facts::both(graph.phis[i].facts, phi_inputs_[i]);
+  }
+}
+
+NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {
+  Node node = old_nodes_[old_id];
+  altered_[old_id] = false;
+  if (node.is_constant()) return rewriter.constant(node.type, node.payload);
+  rewriter.move_to(node.block);
+
+  bool operand_altered = false;
+  for (unsigned i = 0; i < node.num_operands; ++i) {
+    operand_altered |= altered_[node.operands[i]] != 0;
+    node.operands[i] = new_ids_[node.operands[i]];
+  }
+  if (operand_altered) node.flags &= ~kPoisonFlags;
+  if (node.op == Op::Phi && !graph.layout().is_header(node.block) && phi_inputs_[node.payload].width != 0) {
+    Facts& known = graph.phis[node.payload].facts;
+    known = facts::both(known, phi_inputs_[node.payload]);
+  }
+
+  const uint64_t demanded = demanded_[old_id];
+  if (node.type == Type::Chain || demanded == all_bits(node) || (node.type == Type::Wide && node.op != Op::Load)) {
+    return rewriter.make(node);
+  }
+  bool narrowed = false;
+  const NodeId id = rewriter.make_demanded(node, demanded, narrowed);
+  altered_[old_id] = narrowed || operand_altered;
+  return id;
+}
+
+void Combiner::learn_phi_input(Graph& graph, const Node& input) {
+  const Facts& facts = graph[input.operands[0]].facts;
+  Facts& so_far = phi_inputs_[input.payload];
+  so_far = so_far.width == 0 ? facts : facts::either(so_far, facts);
+}
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,38 @@
+// Makes the graph anew from its live nodes, through the rules of a stage.
+//
+// Needs:    a graph that the same Rewriter made.
+// Promises: a node's value never changes. Where no user demands some bits, a cheaper node may take its place; its
+//           users are then new nodes too, with facts of their own and no poison flags.
+// Cost:     one walk back and one forth. The Rewriter bounds the work for each node.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dag/combine/rewriter.h"
+
+namespace gcnisel::dag {
+
+class Combiner {
+ public:
+  void run(Graph& graph, Rewriter& rewriter, Stage stage);
+
+  // Sets each node's `uses` and `only_added`. A node with no uses and no effect is dead.
+  void count_uses(Graph& graph) { find_usage(graph, nullptr); }
+
+ private:
+  void find_usage(Graph& graph, const Rewriter* for_demands);
+  NodeId remake(Graph& graph, Rewriter& rewriter, NodeId old_id);
+  void learn_phi_input(Graph& graph, const Node& input);
+
+  std::vector<Node> old_nodes_;
+  std::vector<NodeId> new_ids_;
+  std::vector<uint64_t> demanded_;
+  std::vector<uint8_t> altered_;  // Its new node may differ from it in undemanded bits.
+  std::vector<uint8_t> phi_is_live_;
+  std::vector<Facts> phi_inputs_;  // What holds for all inputs so far; no width before the first.
+};
+
+inline bool is_live(const Node& node) { return node.uses != 0; }
+
+}  // namespace gcnisel::dag

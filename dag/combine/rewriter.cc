@@ -1,0 +1,194 @@
+#include "dag/combine/rewriter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "dag/transfer.h"
+
+namespace gcnisel::dag {
+
+Rewriter::Rewriter(Graph& graph, std::span<const OpInfo> target_ops)
+    : Queries(graph), target_ops_(target_ops), actions_(size_t(Op::FirstTarget) + target_ops.size()) {}
+
+void Rewriter::start(const ir::PreparedFunction& function) {
+  graph_.reset(function, target_ops_);
+  stage_ = Stage::Build;
+  move_to(0);
+}
+
+void Rewriter::set_action(Action action, std::initializer_list<Op> ops, std::initializer_list<Type> types) {
+  for (const Op op : ops) {
+    for (const Type type : types) actions_[size_t(op)][size_t(type)] = action;
+  }
+}
+
+NodeId Rewriter::constant(Type type, uint64_t bits) {
+  Node node = make_node(Op::Constant, type, {}, 0, bits & low_bits(width_of(type)));
+  node.facts = Facts::constant(node.width(), bits);
+  return graph_.intern(node);
+}
+
+NodeId Rewriter::with_constant(Op op, NodeId a, uint64_t bits, Flags flags) {
+  const bool is_amount = op == Op::Shl || op == Op::Lshr || op == Op::Ashr;
+  return binary(op, a, constant(is_amount ? Type::I32 : type_of(a), bits), flags);
+}
+
+NodeId Rewriter::word(NodeId value, unsigned index) {
+  switch (type_of(value)) {
+    case Type::I64: return make(index == 0 ? Op::Lo : Op::Hi, Type::I32, {value});
+    case Type::Wide: return make(make_node(Op::Word, Type::I32, {value}, 0, index));
+    default: return value;
+  }
+}
+
+NodeId Rewriter::join(std::span<const NodeId> words) {
+  if (words.size() == 1) return words[0];
+  if (words.size() == 2) return make(Op::Pair, Type::I64, {words[0], words[1]});
+  Node node = make_node(Op::Join, Type::Wide, {});
+  node.words = static_cast<uint8_t>(words.size());
+  const size_t step = words.size() <= 4 ? 1 : words.size() <= 16 ? 4 : 16;
+  for (size_t first = 0; first < words.size(); first += step) {
+    const NodeId part = join(words.subspan(first, std::min(step, words.size() - first)));
+    node.operands[node.num_operands++] = part;
+  }
+  return make(node);
+}
+
+NodeId Rewriter::load(NodeId chain, NodeId address, Access access) {
+  const unsigned words = (access.bytes + 3u) / 4;
+  Node node = make_node(Op::Load, type_of_words(words), {chain, address}, 0, access.payload());
+  if (node.type == Type::Wide) node.words = static_cast<uint8_t>(words);
+  return make(node);
+}
+
+// Fills in all that follows from a node's operation and operands, and brings these into canonical order.
+void Rewriter::describe(Node& node) {
+  node.traits = graph_.info(node.op).traits;
+  node.block = block_;
+  // Until uses have been counted, no rule may take a node for one that has a single user.
+  node.uses = stage_ == Stage::Build ? 2 : 1;
+  node.only_added = false;
+
+  bool divergent = node.has(kDivergent);
+  for (unsigned i = 0; i < node.num_operands; ++i) {
+    // Only what passes a value on unchanged can leave it undefined.
+    if (graph_[node.operands[i]].op == Op::Undefined && node.op != Op::PhiInput && node.op != Op::Join &&
+        node.op != Op::Result) {
+      node.operands[i] = constant(type_of(node.operands[i]), 0);
+    }
+    const Node& operand = graph_[node.operands[i]];
+    divergent |= operand.divergent && operand.type != Type::Chain;
+  }
+  if (node.has(kCommutative)) {
+    const auto rank = [&](NodeId id) { return std::pair(is_constant(id), id); };
+    if (rank(node.operands[0]) > rank(node.operands[1])) std::swap(node.operands[0], node.operands[1]);
+  }
+  if (node.op == Op::Load) {
+    const Access access = node.access();
+    divergent |= access.space == ir::AddressSpace::Private || access.space == ir::AddressSpace::Generic;
+    if (!access.is_simple()) node.traits |= kEffect;
+  } else if (node.op == Op::Phi) {
+    divergent = graph_.phis[node.payload].divergent;
+  } else if (node.op == Op::Input) {
+    divergent = node.input().divergent != 0;
+  }
+  node.divergent = divergent && !node.has(kUniform);
+  node.facts = node.op < Op::FirstTarget ? infer_facts(graph_, node) : facts_of_target_node(node);
+}
+
+NodeId Rewriter::make(Node node) {
+  describe(node);
+  if (is_scalar(node.type) && !node.has(kEffect)) {
+    if (node.facts.is_constant()) return constant(node.type, node.facts.one);
+    if (node.num_operands != 0 && is_constant(node.operands[0]) &&
+        std::ranges::all_of(node.inputs(), [&](NodeId id) { return is_constant(id); })) {
+      if (const auto bits = fold(graph_, node)) return constant(node.type, *bits);
+    }
+  }
+
+  const Node* const outer_root = std::exchange(root_, &node);
+  const NodeId rewritten = rewrite(node);
+  root_ = outer_root;
+  if (rewritten != kNoNode) return rewritten;
+
+  if (node.has(kEffect | kConvergent)) return graph_.append(node);
+  if (node.is_pure()) node.block = outermost_block_for(node);
+  return graph_.intern(node);
+}
+
+NodeId Rewriter::rewrite(const Node& node) {
+  if (fuel_ > 0) {
+    --fuel_;
+    NodeId result = node.op >= Op::Load && node.op <= Op::Join ? simplify_structure(node) : kNoNode;
+    if (result == kNoNode) result = simplify(*this, node);
+    if (result == kNoNode && stage_ >= Stage::Combine) result = combine_for_target(node);
+    if (result != kNoNode) return result;
+    ++fuel_;
+  }
+  if (stage_ < Stage::Legalize || action(node) == Action::Legal) return kNoNode;
+  const NodeId result = action(node) == Action::Custom ? legalize_for_target(node) : kNoNode;
+  return result != kNoNode ? result : expand(*this, node);
+}
+
+// A pure node leaves each loop that none of its operands comes from.
+BlockId Rewriter::outermost_block_for(const Node& node) const {
+  const ir::Layout& layout = graph_.layout();
+  BlockId block = block_;
+  if (layout.blocks[block].loop == ir::kNoLoop) return block;
+  BlockId latest = 0;
+  for (const NodeId operand : node.inputs()) latest = std::max(latest, graph_[operand].block);
+  for (ir::LoopId loop = layout.blocks[block].loop; loop != ir::kNoLoop && latest < layout.loops[loop].header;
+       loop = layout.loops[loop].parent) {
+    block = layout.blocks[layout.loops[loop].header].idom;
+  }
+  return block;
+}
+
+// The simplifications that depend on a payload or on a varying number of operands, and so can't be rules.
+NodeId Rewriter::simplify_structure(const Node& root) {
+  switch (root.op) {
+    case Op::Load: return simplify_load(root);
+    case Op::Word: {
+      if (node(root.operands[0]).op != Op::Join) return kNoNode;
+      auto index = static_cast<unsigned>(root.payload);
+      for (const NodeId part : node(root.operands[0]).inputs()) {
+        if (index < node(part).num_words()) return word(part, index);
+        index -= node(part).num_words();
+      }
+      return kNoNode;
+    }
+    case Op::Join: {
+      const NodeId whole = node(root.operands[0]).operands[0];
+      for (unsigned i = 0; i < root.num_operands; ++i) {
+        const Node& part = node(root.operands[i]);
+        if (part.op != Op::Word || part.operands[0] != whole || part.payload != i) return kNoNode;
+      }
+      return node(whole).words == root.words ? whole : kNoNode;
+    }
+    default: return kNoNode;
+  }
+}
+
+NodeId Rewriter::make_demanded(Node node, uint64_t demanded, bool& narrowed) {
+  NodeId result = kNoNode;
+  if (node.op == Op::Load) {
+    result = narrow_load(node, demanded);
+  } else if (node.is_pure()) {
+    describe(node);
+    demanded_ = demanded;
+    root_ = &node;
+    result = (demanded & ~node.facts.zero & ~node.facts.one) == 0 ? constant(node.type, node.facts.one)
+                                                                  : narrow(*this, node);
+    root_ = nullptr;
+  }
+  narrowed = result != kNoNode;
+  return narrowed ? result : make(node);
+}
+
+uint64_t Rewriter::demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const {
+  return node.op < Op::FirstTarget ? dag::demanded_of_operand(graph_, node, operand, demanded)
+                                   : demanded_by_target_node(node, operand);
+}
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,119 @@
+// Makes nodes. A node is folded, put in canonical form and rewritten by the rules before it enters the graph, so its
+// operands are always in their final form and no pass needs use lists.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "dag/graph.h"
+#include "dag/queries.h"
+
+namespace gcnisel::dag {
+
+// Each stage applies the rules of those before it too.
+enum class Stage : uint8_t {
+  Build,     // The generic simplifications.
+  Combine,   // The target's combines. Use counts are known.
+  Legalize,  // Every node that is made is one that the target can select.
+};
+
+// What becomes of an operation at a type, which is that of its result.
+enum class Action : uint8_t {
+  Legal,
+  Expand,  // By the generic rules of expand.rules, where one applies.
+  Custom,  // By the target's rules, or else as for Expand.
+};
+
+class Rewriter : public Queries {
+ public:
+  Rewriter(Graph& graph, std::span<const OpInfo> target_ops);
+  virtual ~Rewriter() = default;
+
+  // Begins a function with an empty graph.
+  void start(const ir::PreparedFunction& function);
+  void set_stage(Stage stage) { stage_ = stage; }
+
+  // Begins the work for one instruction or old node of this block, and renews the bound on that work.
+  void move_to(BlockId block) {
+    block_ = block;
+    fuel_ = kFuel;
+  }
+
+  BlockId current_block() const { return block_; }
+  // Lets `work` make nodes that every block may use.
+  template <typename Work>
+  void in_entry_block(const Work& work) {
+    const BlockId current = std::exchange(block_, 0);
+    work();
+    block_ = current;
+  }
+
+  NodeId make(Node node);
+  NodeId make(Op op, Type type, std::initializer_list<NodeId> operands, uint64_t flags = 0) {
+    return make(make_node(op, type, operands, static_cast<Flags>(flags)));
+  }
+  NodeId constant(Type type, uint64_t bits);
+  NodeId i32(uint64_t bits) { return constant(Type::I32, bits); }
+  NodeId undefined(Type type) { return make(Op::Undefined, type, {}); }
+  NodeId input(Type type, Input input) { return make(make_node(Op::Input, type, {}, 0, input.payload())); }
+  // These have the type of their first operand.
+  NodeId unary(Op op, NodeId a, Flags flags = 0) { return make(op, type_of(a), {a}, flags); }
+  NodeId binary(Op op, NodeId a, NodeId b, Flags flags = 0) { return make(op, type_of(a), {a, b}, flags); }
+  NodeId with_constant(Op op, NodeId a, uint64_t bits, Flags flags = 0);
+  NodeId select(NodeId condition, NodeId a, NodeId b) { return make(Op::Select, type_of(a), {condition, a, b}); }
+  NodeId compare(Op op, NodeId a, NodeId b) { return make(op, Type::I1, {a, b}); }
+  NodeId invert(NodeId a) { return with_constant(Op::Xor, a, ~uint64_t{0}); }
+  NodeId word(NodeId value, unsigned index);
+  NodeId join(std::span<const NodeId> words);
+  NodeId load(NodeId chain, NodeId address, Access access);
+
+  // Makes a node of which only the `demanded` bits matter. `narrowed` is set if the others may have changed.
+  NodeId make_demanded(Node node, uint64_t demanded, bool& narrowed);
+  uint64_t demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const;
+
+  // For rules.
+  uint64_t demanded() const { return demanded_; }
+  bool is_combining() const { return stage_ >= Stage::Combine; }
+  bool is_legalizing() const { return stage_ == Stage::Legalize; }
+  NodeId udiv_by_constant(NodeId dividend, uint64_t divisor);
+  NodeId sdiv_by_constant(NodeId dividend, uint64_t divisor);
+
+ protected:
+  void set_action(Action action, std::initializer_list<Op> ops, std::initializer_list<Type> types);
+
+  // The target's part. The first two return kNoNode to leave a node as it is.
+  virtual NodeId combine_for_target(const Node& node) = 0;
+  virtual NodeId legalize_for_target(const Node& node) = 0;
+  virtual Facts facts_of_target_node(const Node& node) const = 0;
+  virtual uint64_t demanded_by_target_node(const Node& node, unsigned operand) const = 0;
+
+ private:
+  // The optional rewrites that one instruction or old node may cause. It also bounds the recursion.
+  static constexpr unsigned kFuel = 200;
+
+  void describe(Node& node);
+  NodeId rewrite(const Node& node);
+  NodeId simplify_structure(const Node& node);
+  NodeId simplify_load(const Node& load);
+  NodeId narrow_load(const Node& load, uint64_t demanded);
+  BlockId outermost_block_for(const Node& node) const;
+  Action action(const Node& node) const { return actions_[size_t(node.op)][size_t(node.type)]; }
+
+  std::span<const OpInfo> target_ops_;
+  std::vector<std::array<Action, kNumTypes>> actions_;
+  Stage stage_ = Stage::Build;
+  BlockId block_ = 0;
+  unsigned fuel_ = 0;
+  uint64_t demanded_ = 0;
+};
+
+// The rule sets of rules/. Each returns kNoNode if no rule applies.
+NodeId simplify(Rewriter& cx, const Node& root);
+NodeId narrow(Rewriter& cx, const Node& root);
+NodeId expand(Rewriter& cx, const Node& root);
+
+}  // namespace gcnisel::dag

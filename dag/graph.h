@@ -1,0 +1,62 @@
+// The DAG of a whole function.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "dag/node.h"
+#include "ir/prepare/prepare.h"
+
+namespace gcnisel::dag {
+
+struct Phi {
+  BlockId block = 0;
+  Type type = Type::I32;
+  bool divergent = false;
+  Facts facts;
+};
+
+// A node's operands have lower ids than it has. The nodes of one block stand in program order, but other blocks' nodes
+// may stand between them. The blocks are those of the prepared IR function.
+class Graph {
+ public:
+  // Empties the graph and keeps its storage.
+  void reset(const ir::PreparedFunction& function, std::span<const OpInfo> target_ops);
+  // Hands the nodes over and keeps the phis, so that a pass can make the graph anew from them.
+  void take_nodes(std::vector<Node>& nodes);
+
+  const ir::PreparedFunction& function() const { return *function_; }
+  const ir::Layout& layout() const { return function_->layout; }
+  const OpInfo& info(Op op) const {
+    const auto index = static_cast<size_t>(op);
+    return op < Op::FirstTarget ? kGenericOps[index] : target_ops_[index - static_cast<size_t>(Op::FirstTarget)];
+  }
+
+  NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  Node& operator[](NodeId id) { return nodes_[id]; }
+
+  // An equal node that the node's block may use, or else the node itself, newly added.
+  NodeId intern(const Node& node);
+  // Adds a node that is never merged.
+  NodeId append(const Node& node) {
+    nodes_.push_back(node);
+    return size() - 1;
+  }
+
+  std::vector<Phi> phis;
+
+ private:
+  void clear_nodes(size_t expected);
+  void grow_table();
+  NodeId& slot_for(const Node& node);
+
+  const ir::PreparedFunction* function_ = nullptr;
+  std::span<const OpInfo> target_ops_;
+  std::vector<Node> nodes_;
+  std::vector<NodeId> table_;  // Open addressing; holds the latest node with each key.
+  size_t num_interned_ = 0;
+};
+
+}  // namespace gcnisel::dag

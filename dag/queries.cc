@@ -1,0 +1,48 @@
+#include "dag/queries.h"
+
+namespace gcnisel::dag {
+
+bool Queries::sees_from_afar(const Node& seen) const {
+  switch (seen.op) {
+    case Op::Pair:
+    case Op::Pack:
+    case Op::Lo:
+    case Op::Hi:
+    case Op::Word:
+    case Op::Zext:
+    case Op::Sext:
+    case Op::Trunc:
+    case Op::SextInreg:
+    case Op::Fneg:
+    case Op::Fabs: return true;
+    case Op::Add:
+    case Op::Ashr:
+      if (is_constant(seen.operands[1])) return true;
+      break;
+    default: break;
+  }
+  const auto& blocks = graph_.layout().blocks;
+  // A uniform comparison is made again for each user in any case.
+  if (seen.type == Type::I1 && !seen.divergent) return true;
+  return seen.uses == 1 && blocks[seen.block].loop == blocks[root_->block].loop;
+}
+
+bool Queries::varies_less(NodeId a, NodeId b) const {
+  const ir::Layout& layout = graph_.layout();
+  const ir::LoopId loop = layout.blocks[node(b).block].loop;
+  return loop != ir::kNoLoop && node(a).block < layout.loops[loop].header;
+}
+
+BaseAndOffset Queries::split_offset(NodeId address) const {
+  const Node& sum = node(address);
+  if (sum.is_constant()) return {kNoNode, sign_extend(sum.payload, sum.width())};
+  if ((sum.op == Op::Add || sum.op == Op::Or) && is_constant(sum.operands[1])) {
+    const uint64_t bits = node(sum.operands[1]).payload;
+    const bool no_carries = (bits & ~known_zero(sum.operands[0])) == 0;
+    const auto flags = static_cast<Flags>(sum.flags | (no_carries ? kNoUnsignedWrap : 0));
+    if (sum.op == Op::Add || no_carries) return {sum.operands[0], sign_extend(bits, sum.width()), flags};
+  }
+  return {address, 0, kPoisonFlags};
+}
+
+}  // namespace gcnisel::dag

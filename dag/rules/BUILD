@@ -1,0 +1,4 @@
+exports_files(
+    glob(["*.rules"]),
+    visibility = ["//bazel:above_ir"],
+)

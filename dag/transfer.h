@@ -1,0 +1,19 @@
+// What can be said of a generic node's value from its operands alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "dag/graph.h"
+
+namespace gcnisel::dag {
+
+// The value of a pure node whose operands are all constants, where it can be computed exactly.
+std::optional<uint64_t> fold(const Graph& graph, const Node& node);
+
+Facts infer_facts(const Graph& graph, const Node& node);
+
+// The bits of an operand on which the `demanded` bits of the node depend.
+uint64_t demanded_of_operand(const Graph& graph, const Node& node, unsigned operand, uint64_t demanded);
+
+}  // namespace gcnisel::dag

@@ -1,0 +1,286 @@
+// The walk over blocks and instructions.
+#include "isel/allocate/allocator.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "isel/allocate/spill_slots.h"
+
+namespace gcnisel::isel {
+
+using namespace machine;
+
+absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& target, const Liveness& liveness,
+                                          const RegisterFile& file) {
+  function_ = &function;
+  target_ = &target;
+  liveness_ = &liveness;
+  file_ = file;
+  edges_ = target.banks[file.bank].edges;
+  is_stuck_ = has_spills_ = false;
+  occupied_ = used_ = {};
+  planned_until_ = {};
+  residents_.clear();
+  insertions_.clear();
+  next_slot_ = function.num_words();
+  survey();
+  index_uses();
+
+  for (BlockId id = 0; id < function.num_blocks() && !is_stuck_; ++id) {
+    if (id == 0 || !function.block(id).predecessors[edges_].empty()) allocate_block(id);
+  }
+  if (is_stuck_) return absl::ResourceExhaustedError("one instruction needs more registers than the function may use");
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    if (!needs_edge_moves(id)) continue;
+    for (size_t i = 0; i < function.block(id).predecessors[edges_].size(); ++i) reconcile_edge(id, i);
+    std::erase_if(function.block(id).phis, [&](const Phi& phi) { return phi.result.bank == file.bank; });
+  }
+  apply_insertions();
+  return Allocation{used_, has_spills_ ? assign_spill_slots(function, file.bank, next_slot_) : 0};
+}
+
+void Allocator::note_tuple(const Operand& operand, Position position) {
+  if (operand.words <= words_[operand.value].tuple_size) return;
+  for (uint8_t i = 0; i < operand.words; ++i) {
+    WordState& state = words_[operand.value + i];
+    state.tuple_size = operand.words;
+    state.tuple_offset = i;
+    state.wanted_until = position;
+  }
+}
+
+// Finds which words belong side by side, and which would like to share a register.
+void Allocator::survey() {
+  words_.assign(function_->num_words(), {});
+  blocks_.assign(function_->num_blocks() + 1, {});
+  Position position = 1;
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    blocks_[id].start = position;
+    for (const Instr& instr : function_->block(id).instrs) {
+      for (unsigned i = 0; i < instr.num_operands; ++i) {
+        if (instr.operands[i].words > 1 && is_mine(instr.operands[i])) note_tuple(instr.operands[i], position);
+      }
+      ++position;
+      if (instr.num_results == 0 || instr.result().bank != file_.bank) continue;
+      const int shared = instr.opcode == kCopy || instr.opcode == kResult ? 0 : target_->info(instr).tied_source;
+      if (shared < 0 || !is_mine(instr.source(shared))) continue;
+      for (unsigned i = 0; i < instr.result().words; ++i) {
+        WordState& source = words_[instr.source(shared).value + i];
+        if (instr.result().is_virtual()) source.flows_into = instr.result().value + i;
+        if (instr.opcode == kResult) source.planned = static_cast<uint16_t>(instr.result().value);
+      }
+    }
+    ++position;
+  }
+  blocks_.back().start = position;
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) survey_phis(id);
+}
+
+void Allocator::survey_phis(BlockId id) {
+  const Block& block = function_->block(id);
+  const Position until = blocks_[block.loop == id ? block.loop_end : id].start;
+  for (size_t p = 0; p < block.phis.size(); ++p) {
+    const Operand& result = block.phis[p].result;
+    if (result.bank != file_.bank) continue;
+    note_tuple(result, until);
+    for (unsigned i = 0; i < result.words; ++i) {
+      words_[result.value + i].wanted_until = std::max(words_[result.value + i].wanted_until, until);
+    }
+    for (size_t edge = 0; edge < block.predecessors[edges_].size(); ++edge) {
+      const Operand& input = function_->input(block.phis[p], edge);
+      if (!is_mine(input)) continue;
+      for (unsigned i = 0; i < result.words; ++i) {
+        // Within a loop, the way round matters more than the way out.
+        Word& into = words_[input.value + i].flows_into;
+        if (into == kNoWord || words_[into].wanted_until <= blocks_[block.predecessors[edges_][edge]].start ||
+            block.predecessors[edges_][edge] >= id) {
+          into = result.value + i;
+        }
+      }
+      // The phis of a tuple's words are one too.
+      const unsigned size = words_[input.value].tuple_size;
+      const auto follows = [&](unsigned i) {
+        return block.phis[p + i].result == result.part(i) && function_->input(block.phis[p + i], edge) == input.part(i) &&
+               words_[result.value + i].tuple_size == 1;
+      };
+      unsigned count = 0;
+      if (words_[input.value].tuple_offset == 0 && p + size <= block.phis.size()) {
+        while (count < size && follows(count)) ++count;
+      }
+      if (count == size) note_tuple(result.part(0, size), until);
+    }
+  }
+}
+
+void Allocator::allocate_block(BlockId id) {
+  std::vector<Instr>& instrs = function_->block(id).instrs;
+  now_ = blocks_[id].start;
+  for (const Instr& instr : instrs) {
+    for_each_word(instr.sources(), file_.bank, [&](Word word) { words_[word].last_use = now_; });
+    ++now_;
+  }
+  liveness_->for_each_live_out(id, [&](Word word) { words_[word].last_use = now_; });
+
+  now_ = blocks_[id].start;
+  index_ = 0;
+  id == 0 ? place_arguments() : enter_block(id);
+  for (; index_ < instrs.size() && !is_stuck_; ++index_) {
+    now_ = blocks_[id].start + index_;
+    Instr& instr = instrs[index_];
+    if (instr.opcode == kResult && instr.result().bank == file_.bank) index_ = move_to_result_registers(index_);
+    if (std::any_of(instr.operands.begin(), instr.operands.begin() + instr.num_operands,
+                    [&](const Operand& operand) { return is_mine(operand); })) {
+      allocate_instr(instr);
+    }
+  }
+  save_state(blocks_[id].first_at_exit, blocks_[id].num_at_exit);
+}
+
+void Allocator::place_arguments() {
+  block_ = 0;
+  for (Instr& instr : function_->block(0).instrs) {
+    if (instr.opcode != kArgument || !is_mine(instr.result())) continue;
+    for (unsigned i = 0; i < instr.result().words; ++i) {
+      const Word word = instr.result().value + i;
+      define(word, instr.source(0).value + i, 0);
+      if (words_[word].last_use < now_) release(word);
+    }
+    instr.result() = instr.source(0);
+  }
+}
+
+// Returns the index of the run's last instruction.
+uint32_t Allocator::move_to_result_registers(uint32_t first) {
+  std::vector<Instr>& instrs = function_->block(block_).instrs;
+  uint32_t index = first;
+  for (; instrs[index].opcode == kResult && instrs[index].result().bank == file_.bank; ++index) {
+    Instr& instr = instrs[index];
+    moves_.add({Place::kRegister, instr.result().value}, place_of(instr.source(0), 0));
+    used_.insert(instr.result().value);
+    instr.source(0) = instr.result();
+  }
+  insert_moves(block_, first, Moment::BeforeInstr);
+  return index - 1;
+}
+
+void Allocator::allocate_instr(Instr& instr) {
+  if (!std::ranges::all_of(instr.sources(), [&](const Operand& source) { return !is_mine(source) || is_in_place(source); })) {
+    gather_sources(instr);
+    if (is_stuck_) return;
+  }
+  leaving_.clear();
+  RegisterSet sources;
+  for_each_word(instr.sources(), file_.bank, [&](Word word) {
+    if (words_[word].last_use == now_ && !sources.contains(words_[word].reg)) leaving_.push_back(word);
+    sources.insert(words_[word].reg);
+  });
+  const Instr original = instr;
+  place_results(instr, sources);
+  if (is_stuck_) return;
+
+  for (Operand& source : instr.sources()) {
+    if (is_mine(source)) source = Operand::physical(file_.bank, words_[source.value].reg, source.words).with_modifiers(source.modifiers);
+  }
+  for (const Word word : leaving_) release(word);
+  for (unsigned i = 0; i < instr.num_results; ++i) {
+    const Operand& result = original.result(i);
+    if (!is_mine(result)) continue;
+    for (unsigned part = 0; part < result.words; ++part) {
+      const Word word = result.value + part;
+      define(word, instr.result(i).value + part, index_ + 1);
+      if (instr.opcode == kCopy && instr.source(0).is_immediate()) {
+        words_[word].is_constant = true;
+        words_[word].definition = instr.source(0).part(part).value;
+      }
+      if (words_[word].last_use <= now_) release(word);
+    }
+  }
+}
+
+// Makes the results physical. Their registers are not occupied yet.
+void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
+  const InstrInfo& info = target_->info(instr);
+  RegisterSet taken;
+  for (unsigned i = 0; i < instr.num_results; ++i) {
+    Operand& result = instr.result(i);
+    if (!is_mine(result)) continue;
+    RegisterSet freed;
+    for (const Word word : leaving_) freed.insert(words_[word].reg);
+    const int shared = i != 0 ? -1 : instr.opcode == kCopy ? 0 : std::max(info.tied_source, info.favoured_source);
+    const Register hint = shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
+    const bool is_tied = i == 0 && info.tied_source >= 0;
+
+    Register reg = hint;
+    if (!is_tied || !freed.contains(hint, result.words)) {
+      const RegisterSet forbidden = is_tied || info.has(kEarlyClobber) ? taken | sources : taken;
+      const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
+      reg = choose(result.value, result.words, open, hint);
+      if (reg == kNowhere) {
+        RegisterSet fixed;
+        for (const Operand& source : instr.sources()) {
+          if (is_mine(source) && source.words > 1) fixed = fixed | RegisterSet::range(words_[source.value].reg, source.words);
+        }
+        reg = make_room(result.words, open, fixed, forbidden);
+      }
+      if (is_stuck_) return;
+      if (is_tied) {
+        Operand& tied = instr.source(info.tied_source);
+        for (unsigned part = 0; part < result.words; ++part) {
+          insert(make_move(file_.bank, {Place::kRegister, reg + part}, place_of(tied, part)));
+        }
+        tied = Operand::physical(file_.bank, reg, result.words);
+      }
+    }
+    if (i + 1 < instr.num_results) taken = RegisterSet::range(reg, result.words);
+    result = Operand::physical(file_.bank, reg, result.words).with_modifiers(result.modifiers);
+  }
+}
+
+void Allocator::define(Word word, Register reg, uint32_t index) {
+  WordState& state = words_[word];
+  state.home = state.planned = static_cast<uint16_t>(reg);
+  state.defining_block = block_;
+  state.definition = index;
+  occupy(word, reg);
+}
+
+void Allocator::occupy(Word word, Register reg) {
+  words_[word].reg = static_cast<uint16_t>(reg);
+  occupants_[reg] = word;
+  occupied_.insert(reg);
+  used_.insert(reg);
+}
+
+void Allocator::release(Word word) {
+  occupied_.erase(words_[word].reg);
+  words_[word].reg = kNowhere;
+}
+
+Place Allocator::place_of(Word word) const {
+  const WordState& state = words_[word];
+  if (state.reg != kNowhere) return {Place::kRegister, state.reg};
+  return state.is_constant ? Place{Place::kConstant, state.definition} : Place{Place::kSlot, word};
+}
+
+Place Allocator::place_of(const Operand& operand, unsigned part) const {
+  return operand.is_immediate() ? Place{Place::kConstant, operand.part(part).value} : place_of(operand.value + part);
+}
+
+void Allocator::apply_insertions() {
+  std::ranges::stable_sort(insertions_, {}, [](const Insertion& i) { return std::tuple(i.block, i.index, i.moment); });
+  for (auto next = insertions_.begin(); next != insertions_.end();) {
+    const BlockId id = next->block;
+    std::vector<Instr>& instrs = function_->block(id).instrs;
+    scratch_.clear();
+    uint32_t copied = 0;
+    for (; next != insertions_.end() && next->block == id; ++next) {
+      scratch_.insert(scratch_.end(), instrs.begin() + copied, instrs.begin() + next->index);
+      copied = next->index;
+      scratch_.push_back(next->instr);
+    }
+    scratch_.insert(scratch_.end(), instrs.begin() + copied, instrs.end());
+    instrs.swap(scratch_);
+  }
+}
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,160 @@
+// Gives registers to the words of one bank.
+//
+// It walks the blocks in dominance order and places each word where it is defined. Only an instruction needs a tuple's
+// words side by side; in between, each moves alone, so free registers are never too fragmented to use. When they run
+// out, the word that is needed last gives up its register: it is stored once, where it was defined, or else is a
+// constant and is made again. Moves on the edges then reconcile the blocks, and carry out the phis.
+//
+// Needs:    SSA form, with no critical edge among the bank's, and the bank's liveness.
+// Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload.
+// Cost:     two walks, and the live sets at each block's ends.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
+#include "isel/allocate/parallel_move.h"
+#include "isel/allocate/register_set.h"
+#include "isel/machine/target_info.h"
+#include "isel/passes/liveness.h"
+
+namespace gcnisel::isel {
+
+struct RegisterFile {
+  machine::Bank bank = 0;
+  unsigned max_alignment = 1;  // See BankInfo.
+  RegisterSet usable;
+  RegisterSet cheap;  // Among them. Moving words about is better than touching any other, and that than spilling.
+};
+
+struct Allocation {
+  RegisterSet used;
+  uint32_t spill_slots = 0;
+};
+
+class Allocator {
+ public:
+  absl::StatusOr<Allocation> run(machine::Function& function, const machine::TargetInfo& target,
+                                 const Liveness& liveness, const RegisterFile& file);
+
+ private:
+  using Word = machine::Word;
+  using BlockId = machine::BlockId;
+  using Position = uint32_t;  // Of an instruction, counted through the function.
+  static constexpr Register kNowhere = RegisterSet::kSize;
+  static constexpr Word kNoWord = ~Word{0};
+
+  struct WordState {
+    uint16_t reg = kNowhere;
+    uint16_t planned = kNowhere;  // Where it was, or is meant to be, defined.
+    uint16_t home = kNowhere;     // Where its definition left it.
+    uint8_t tuple_size = 1;       // The widest operand that it is a part of.
+    uint8_t tuple_offset = 0;
+    Position last_use = 0;      // In the current block; its end for a word that lives on.
+    Position wanted_until = 0;  // Until then, its planned register should be kept for it.
+    Word flows_into = kNoWord;  // A phi or a copy that would like to share its register.
+    BlockId defining_block = 0;
+    uint32_t definition = 0;  // The index just after its instruction; the bits of a constant.
+    bool is_constant = false;
+    bool is_spilled = false;
+  };
+
+  // What is inserted at one index goes in this order.
+  enum class Moment : uint8_t { EnteringBlock, AfterDefinition, BeforeInstr, LeavingBlock };
+  struct Insertion {
+    BlockId block;
+    uint32_t index;
+    Moment moment;
+    machine::Instr instr;
+  };
+  struct Resident {
+    Word word;
+    Register reg;
+  };
+  struct BlockState {
+    Position start = 0;
+    uint32_t first_at_entry = 0, num_at_entry = 0;  // In residents_; only where edges need moves.
+    uint32_t first_at_exit = 0, num_at_exit = 0;
+  };
+
+  // allocator.cc
+  void survey();
+  void note_tuple(const machine::Operand& operand, Position position);
+  void survey_phis(BlockId block);
+  void allocate_block(BlockId block);
+  void allocate_instr(machine::Instr& instr);
+  void place_arguments();
+  void place_results(machine::Instr& instr, const RegisterSet& sources);
+  uint32_t move_to_result_registers(uint32_t index);
+  void define(Word word, Register reg, uint32_t index);
+  void occupy(Word word, Register reg);
+  void release(Word word);
+  void insert(const machine::Instr& instr) { insertions_.push_back({block_, index_, Moment::BeforeInstr, instr}); }
+  void apply_insertions();
+  bool is_mine(const machine::Operand& operand) const { return operand.is_virtual() && operand.bank == file_.bank; }
+  Place place_of(Word word) const;
+  Place place_of(const machine::Operand& operand, unsigned part) const;
+
+  // placement.cc
+  unsigned alignment_of(unsigned size) const { return std::min(std::bit_ceil(size), file_.max_alignment); }
+  Register choose(Word word, unsigned size, const RegisterSet& open, Register hint);
+  Register find_window(unsigned size, const RegisterSet& open, bool spares_plans) const;
+  void plan(Word word, Register reg);
+  Register make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed, const RegisterSet& forbidden);
+  bool is_in_place(const machine::Operand& operand) const;
+  void gather_sources(const machine::Instr& instr);
+  Register choose_gathering_place(const machine::Operand& operand, const RegisterSet& fixed);
+  void bring(Word word, Register to, const RegisterSet& fixed);
+  void move(Word word, Register to);
+
+  // spilling.cc
+  void index_uses();
+  uint64_t distance_to_use(Word word);
+  Register least_needed(const RegisterSet& among);
+  void mark_spilled(Word word);
+  void evict(Register reg);
+  void make_room_for_loop(BlockId header);
+
+  // edges.cc
+  void enter_block(BlockId block);
+  void load_exit_state(BlockId block);
+  void place_phis(const machine::Block& block);
+  void save_state(uint32_t& first, uint32_t& count);
+  bool needs_edge_moves(BlockId block) const;
+  void reconcile_edge(BlockId to, size_t predecessor);
+  void insert_moves(BlockId block, uint32_t index, Moment moment);
+
+  machine::Function* function_ = nullptr;
+  const machine::TargetInfo* target_ = nullptr;
+  const Liveness* liveness_ = nullptr;
+  RegisterFile file_;
+  machine::Edges edges_ = machine::kWaveEdges;
+  bool is_stuck_ = false;
+
+  BlockId block_ = 0;
+  uint32_t index_ = 0;
+  Position now_ = 0;
+  std::array<Word, RegisterSet::kSize> occupants_{};
+  std::array<Position, RegisterSet::kSize> planned_until_{};
+  RegisterSet occupied_, used_;
+  absl::InlinedVector<Word, 16> leaving_;  // The words whose registers are free once this instruction has read them.
+
+  std::vector<WordState> words_;
+  std::vector<BlockState> blocks_;  // And one more, for the end of the last.
+  std::vector<Resident> residents_;
+  std::vector<Insertion> insertions_;
+  std::vector<machine::Instr> scratch_;
+  std::vector<Register> phi_inputs_;  // Where the inputs are that come from the chosen predecessor.
+  ParallelMove moves_;
+  uint32_t next_slot_ = 0;  // A word's slot has its number; these follow.
+  bool has_spills_ = false;
+
+  // The uses of each word in order, indexed only if the pressure is high.
+  std::vector<uint32_t> first_use_, next_use_;
+  std::vector<Position> uses_;
+};
+
+}  // namespace gcnisel::isel

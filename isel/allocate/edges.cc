@@ -1,0 +1,115 @@
+// Where words are at the ends of blocks, and the moves between.
+#include <algorithm>
+
+#include "isel/allocate/allocator.h"
+
+namespace gcnisel::isel {
+
+using namespace machine;
+
+void Allocator::save_state(uint32_t& first, uint32_t& count) {
+  first = static_cast<uint32_t>(residents_.size());
+  occupied_.for_each([&](Register reg) { residents_.push_back({occupants_[reg], reg}); });
+  count = static_cast<uint32_t>(residents_.size()) - first;
+}
+
+void Allocator::load_exit_state(BlockId block) {
+  occupied_.for_each([&](Register reg) { words_[occupants_[reg]].reg = kNowhere; });
+  occupied_ = {};
+  for (const Resident& resident : std::span(residents_).subspan(blocks_[block].first_at_exit, blocks_[block].num_at_exit)) {
+    occupy(resident.word, resident.reg);
+  }
+}
+
+bool Allocator::needs_edge_moves(BlockId id) const {
+  const Block& block = function_->block(id);
+  return block.predecessors[edges_].size() > 1 ||
+         std::ranges::any_of(block.phis, [&](const Phi& phi) { return phi.result.bank == file_.bank; });
+}
+
+// A block goes on from the state of its shortest predecessor, which then needs no moves and may vanish.
+void Allocator::enter_block(BlockId id) {
+  const Block& block = function_->block(id);
+  const BlockList& predecessors = block.predecessors[edges_];
+  const auto chosen = std::ranges::min_element(predecessors, {}, [&](BlockId from) {
+    return from < id ? function_->block(from).instrs.size() : SIZE_MAX;
+  });
+  if (*chosen != block_) load_exit_state(*chosen);
+  block_ = id;
+
+  phi_inputs_.clear();
+  for (const Phi& phi : block.phis) {
+    if (phi.result.bank != file_.bank) continue;
+    const Operand& input = function_->input(phi, static_cast<size_t>(chosen - predecessors.begin()));
+    for (unsigned i = 0; i < phi.result.words; ++i) phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : kNowhere);
+  }
+  RegisterSet dead = occupied_;
+  for (const Word word : liveness_->live_in(id)) {
+    if (words_[word].reg != kNowhere) dead.erase(words_[word].reg);
+  }
+  dead.for_each([&](Register reg) { release(occupants_[reg]); });
+
+  if (block.loop == id) make_room_for_loop(id);
+  if (!needs_edge_moves(id)) return;
+  place_phis(block);
+  save_state(blocks_[id].first_at_entry, blocks_[id].num_at_entry);
+}
+
+// First those that can stay where their input is, so that no other takes that register.
+void Allocator::place_phis(const Block& block) {
+  for (const bool only_in_place : {true, false}) {
+    const Register* input = phi_inputs_.data();
+    for (const Phi& phi : block.phis) {
+      for_each_word({&phi.result, 1}, file_.bank, [&](Word word) {
+        WordState& state = words_[word];
+        const Register hint = *input++;
+        if (state.reg != kNowhere || state.last_use < now_) return;
+        const RegisterSet open = file_.usable - occupied_;
+        // A loop is worth a move before it, if that puts a tuple together.
+        const bool stays = open.contains(hint) && (hint == state.planned || block.loop != block_ || state.tuple_size == 1);
+        if (only_in_place && !stays) return;
+        const Register reg = stays ? hint : choose(word, 1, open, hint);
+        if (reg == kNowhere) {
+          state.is_spilled = has_spills_ = true;
+          return;
+        }
+        define(word, reg, 0);
+        planned_until_[reg] = std::max(planned_until_[reg], state.wanted_until);
+      });
+    }
+  }
+}
+
+void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
+  const Block& block = function_->block(to);
+  const BlockId from = block.predecessors[edges_][predecessor];
+  load_exit_state(from);
+  for (const Resident& resident : std::span(residents_).subspan(blocks_[to].first_at_entry, blocks_[to].num_at_entry)) {
+    const bool is_phi = words_[resident.word].defining_block == to;
+    if (!is_phi) moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
+  }
+  for (const Phi& phi : block.phis) {
+    if (phi.result.bank != file_.bank || function_->input(phi, predecessor).is_none()) continue;
+    for (unsigned i = 0; i < phi.result.words; ++i) {
+      const WordState& state = words_[phi.result.value + i];
+      if (state.home == kNowhere && !state.is_spilled) continue;  // Nothing uses it.
+      moves_.add(state.home != kNowhere ? Place{Place::kRegister, state.home} : Place{Place::kSlot, phi.result.value + i},
+                 place_of(function_->input(phi, predecessor), i));
+    }
+  }
+  if (block.predecessors[edges_].size() == 1) return insert_moves(to, 0, Moment::EnteringBlock);
+  const std::vector<Instr>& instrs = function_->block(from).instrs;
+  auto end = static_cast<uint32_t>(instrs.size());
+  while (end > 0 && target_->info(instrs[end - 1]).has(kTerminator)) --end;
+  insert_moves(from, end, Moment::LeavingBlock);
+}
+
+void Allocator::insert_moves(BlockId block, uint32_t index, Moment moment) {
+  if (moves_.empty()) return;
+  const Register vacant = (used_ & (file_.usable - occupied_)).next();
+  scratch_.clear();
+  moves_.sequence(file_.bank, vacant != kNowhere ? vacant : (used_ & file_.usable).next(), vacant == kNowhere, next_slot_, scratch_);
+  for (const Instr& instr : scratch_) insertions_.push_back({block, index, moment, instr});
+}
+
+}  // namespace gcnisel::isel

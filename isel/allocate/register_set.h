@@ -1,0 +1,78 @@
+// A set of the registers of one bank.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace gcnisel::isel {
+
+using Register = unsigned;
+
+class RegisterSet {
+ public:
+  static constexpr Register kSize = 256;
+
+  static constexpr RegisterSet range(Register first, unsigned count) {
+    RegisterSet set;
+    for (Register r = first; r < first + count; ++r) set.insert(r);
+    return set;
+  }
+
+  constexpr void insert(Register r) { bits_[r / 64] |= uint64_t{1} << r % 64; }
+  constexpr void erase(Register r) { bits_[r / 64] &= ~(uint64_t{1} << r % 64); }
+  constexpr bool contains(Register r) const { return r < kSize && (bits_[r / 64] >> r % 64 & 1) != 0; }
+  constexpr bool contains(Register first, unsigned count) const {
+    for (Register r = first; r < first + count; ++r) {
+      if (!contains(r)) return false;
+    }
+    return true;
+  }
+
+  // The lowest member from `from` on, or kSize.
+  constexpr Register next(Register from = 0) const {
+    for (unsigned i = from / 64; i < bits_.size(); ++i) {
+      const uint64_t rest = i == from / 64 ? bits_[i] >> from % 64 << from % 64 : bits_[i];
+      if (rest != 0) return 64 * i + std::countr_zero(rest);
+    }
+    return kSize;
+  }
+  // One past the highest member.
+  constexpr Register end() const {
+    for (unsigned i = bits_.size(); i-- > 0;) {
+      if (bits_[i] != 0) return 64 * i + std::bit_width(bits_[i]);
+    }
+    return 0;
+  }
+  constexpr unsigned size() const {
+    unsigned count = 0;
+    for (const uint64_t word : bits_) count += std::popcount(word);
+    return count;
+  }
+
+  template <typename Visit>
+  constexpr void for_each(const Visit& visit) const {
+    for (unsigned i = 0; i < bits_.size(); ++i) {
+      for (uint64_t rest = bits_[i]; rest != 0; rest &= rest - 1) visit(64 * i + std::countr_zero(rest));
+    }
+  }
+
+  friend constexpr RegisterSet operator|(RegisterSet a, const RegisterSet& b) {
+    for (unsigned i = 0; i < a.bits_.size(); ++i) a.bits_[i] |= b.bits_[i];
+    return a;
+  }
+  friend constexpr RegisterSet operator&(RegisterSet a, const RegisterSet& b) {
+    for (unsigned i = 0; i < a.bits_.size(); ++i) a.bits_[i] &= b.bits_[i];
+    return a;
+  }
+  friend constexpr RegisterSet operator-(RegisterSet a, const RegisterSet& b) {
+    for (unsigned i = 0; i < a.bits_.size(); ++i) a.bits_[i] &= ~b.bits_[i];
+    return a;
+  }
+  friend constexpr bool operator==(const RegisterSet&, const RegisterSet&) = default;
+
+ private:
+  std::array<uint64_t, kSize / 64> bits_{};
+};
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,10 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_dag"])
+
+isel_library(
+    name = "passes",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = ["//isel/machine"],
+)

@@ -1,0 +1,95 @@
+#include "isel/passes/liveness.h"
+
+#include <algorithm>
+
+namespace gcnisel::isel {
+
+using namespace machine;
+
+// Lists each word that a loop uses and doesn't define with the outermost such loop. Those within learn of it from
+// their exits.
+void Liveness::find_invariants() {
+  defined_in_.assign(function_->num_words(), 0);
+  listed_for_.assign(function_->num_words(), kNoBlock);
+  invariants_.assign(1, {});
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    const Block& block = function_->block(id);
+    const auto define = [&](Word word) { defined_in_[word] = id; };
+    const auto use = [&](Word word) {
+      BlockId outermost = kNoBlock;
+      for (BlockId loop = block.loop; loop != kNoBlock && defined_in_[word] < loop; loop = function_->block(loop).parent_loop) {
+        outermost = loop;
+      }
+      if (outermost == kNoBlock || listed_for_[word] == outermost) return;
+      listed_for_[word] = outermost;
+      invariants_.push_back({word, blocks_[outermost].first_invariant});
+      blocks_[outermost].first_invariant = static_cast<uint32_t>(invariants_.size() - 1);
+    };
+    // A word from outside all loops comes before every header that matters to it, as block 0 does.
+    if (block.loop == kNoBlock) continue;
+    for (const Phi& phi : block.phis) for_each_word({&phi.result, 1}, bank_, define);
+    for (const Instr& instr : block.instrs) {
+      for_each_word(instr.sources(), bank_, use);
+      for_each_word(instr.results(), bank_, define);
+    }
+    for (const BlockId successor : block.successors[edges_]) for_each_phi_input(id, successor, use);
+  }
+}
+
+// What is live at a header is live all around its loop: what the loop uses, and what is live after it.
+void Liveness::find_live_around(BlockId header) {
+  live_.reset(function_->num_words());
+  for (uint32_t i = blocks_[header].first_invariant; i != 0; i = invariants_[i].next) live_.insert(invariants_[i].word);
+  const BlockId end = function_->block(header).loop_end;
+  for (BlockId id = header; id < end; ++id) {
+    for (const BlockId successor : function_->block(id).successors[edges_]) {
+      if (successor < end) continue;
+      for (const Word word : live_in(successor)) {
+        if (defined_in_[word] < header) live_.insert(word);
+      }
+    }
+  }
+  record(header);
+}
+
+void Liveness::record(BlockId block) {
+  blocks_[block].first = static_cast<uint32_t>(words_.size());
+  blocks_[block].count = live_.size();
+  words_.insert(words_.end(), live_.members().begin(), live_.members().end());
+}
+
+void Liveness::compute(const Function& function, Bank bank, Edges edges) {
+  function_ = &function;
+  bank_ = bank;
+  edges_ = edges;
+  words_.clear();
+  blocks_.assign(function.num_blocks(), {});
+  max_pressure_ = 0;
+  bool has_loops = false;
+  for (const Block& block : function.blocks()) {
+    has_loops |= block.loop != kNoBlock;
+    const BlockList& predecessors = block.predecessors[edges];
+    for (uint32_t i = 1; i < predecessors.size(); ++i) blocks_[predecessors[i]].index_in_successor = i;
+  }
+  if (has_loops) find_invariants();
+
+  for (BlockId id = function.num_blocks(); id-- > 0;) {
+    const Block& block = function.block(id);
+    if (id != 0 && block.predecessors[edges].empty()) continue;
+    for (const BlockId successor : block.successors[edges]) {
+      if (successor <= id) find_live_around(successor);
+    }
+    live_.reset(function.num_words());
+    for_each_live_out(id, [&](Word word) { live_.insert(word); });
+    unsigned pressure = live_.size();
+    for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend(); ++instr) {
+      pressure = std::max(pressure, step_back(live_, *instr, bank));
+    }
+    for (const Phi& phi : block.phis) for_each_word({&phi.result, 1}, bank, [&](Word word) { live_.erase(word); });
+    record(id);
+    blocks_[id].pressure = pressure;
+    max_pressure_ = std::max(max_pressure_, pressure);
+  }
+}
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,121 @@
+// Which words of one bank are live where, along that bank's edges.
+//
+// Needs:    SSA form, with blocks in layout order.
+// Cost:     one walk forth and one back, with no fixpoint, and a list for each block that is as long as its live set.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isel/machine/target_info.h"
+
+namespace gcnisel::isel {
+
+// A set of words that is cleared, and whose members are listed, in time that doesn't depend on the range.
+class WordSet {
+ public:
+  void reset(machine::Word range) {
+    if (index_.size() < range) index_.resize(range);
+    members_.clear();
+  }
+  bool contains(machine::Word word) const { return index_[word] < members_.size() && members_[index_[word]] == word; }
+  void insert(machine::Word word) {
+    if (contains(word)) return;
+    index_[word] = static_cast<uint32_t>(members_.size());
+    members_.push_back(word);
+  }
+  void erase(machine::Word word) {
+    if (!contains(word)) return;
+    index_[members_.back()] = index_[word];
+    members_[index_[word]] = members_.back();
+    members_.pop_back();
+  }
+  std::span<const machine::Word> members() const { return members_; }
+  unsigned size() const { return static_cast<unsigned>(members_.size()); }
+
+ private:
+  std::vector<uint32_t> index_;
+  std::vector<machine::Word> members_;
+};
+
+// Calls visit(word) for each word of the virtual registers in `bank` among the operands.
+template <typename Visit>
+void for_each_word(std::span<const machine::Operand> operands, machine::Bank bank, const Visit& visit) {
+  for (const machine::Operand& operand : operands) {
+    if (!operand.is_virtual() || operand.bank != bank) continue;
+    for (machine::Word word = operand.value; word < operand.value + operand.words; ++word) visit(word);
+  }
+}
+
+class Liveness {
+ public:
+  void compute(const machine::Function& function, machine::Bank bank, machine::Edges edges);
+
+  // Without the results of the block's own phis.
+  std::span<const machine::Word> live_in(machine::BlockId block) const {
+    return {words_.data() + blocks_[block].first, blocks_[block].count};
+  }
+
+  // A word may be visited more than once.
+  template <typename Visit>
+  void for_each_live_out(machine::BlockId block, const Visit& visit) const {
+    for (const machine::BlockId successor : function_->block(block).successors[edges_]) {
+      for (const machine::Word word : live_in(successor)) visit(word);
+      for_each_phi_input(block, successor, visit);
+    }
+  }
+
+  template <typename Visit>
+  void for_each_phi_input(machine::BlockId from, machine::BlockId to, const Visit& visit) const {
+    const machine::Block& successor = function_->block(to);
+    const size_t index = successor.predecessors[edges_].size() == 1 ? 0 : blocks_[from].index_in_successor;
+    for (const machine::Phi& phi : successor.phis) {
+      if (phi.result.bank == bank_) for_each_word({&function_->input(phi, index), 1}, bank_, visit);
+    }
+  }
+
+  // The most words that are live at once.
+  unsigned pressure(machine::BlockId block) const { return blocks_[block].pressure; }
+  unsigned max_pressure() const { return max_pressure_; }
+
+  // Steps back over an instruction. Returns how many words are live at its tightest point.
+  static unsigned step_back(WordSet& live, const machine::Instr& instr, machine::Bank bank) {
+    unsigned dead = 0;
+    const unsigned after = live.size();
+    for_each_word(instr.results(), bank, [&](machine::Word word) { live.contains(word) ? live.erase(word) : void(++dead); });
+    for_each_word(instr.sources(), bank, [&](machine::Word word) { live.insert(word); });
+    return std::max(after + dead, live.size());
+  }
+
+ private:
+  struct BlockInfo {
+    uint32_t first = 0;
+    uint32_t count = 0;
+    unsigned pressure = 0;
+    uint32_t index_in_successor = 0;  // Among the predecessors of its only successor.
+    uint32_t first_invariant = 0;     // Of a header: a list in invariants_, ending at 0.
+  };
+  struct Invariant {
+    machine::Word word;
+    uint32_t next;
+  };
+
+  void find_invariants();
+  void find_live_around(machine::BlockId header);
+  void record(machine::BlockId block);
+
+  const machine::Function* function_ = nullptr;
+  machine::Bank bank_ = 0;
+  machine::Edges edges_ = machine::kWaveEdges;
+  std::vector<BlockInfo> blocks_;
+  std::vector<machine::Word> words_;
+  std::vector<machine::BlockId> defined_in_;  // By word.
+  std::vector<machine::BlockId> listed_for_;  // By word: the last header that has it as an invariant.
+  std::vector<Invariant> invariants_;
+  WordSet live_;
+  unsigned max_pressure_ = 0;
+};
+
+}  // namespace gcnisel::isel

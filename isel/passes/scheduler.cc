@@ -1,0 +1,158 @@
+#include "isel/passes/scheduler.h"
+
+#include <algorithm>
+
+namespace gcnisel::isel {
+
+using namespace machine;
+
+namespace {
+
+constexpr size_t kWindow = 160;
+constexpr int kOtherBanksBudget = 32;
+
+bool is_movable_load(const Instr& instr, const InstrInfo& info) {
+  return info.has(kLoads) && !info.has(kStores | kHasSideEffects) && (instr.memory & kOrderedMemory) == 0;
+}
+
+bool may_alias(const Instr& a, const Instr& b) {
+  return (a.memory & b.memory & kAnyMemory) != 0 && (a.object == 0 || b.object == 0 || a.object == b.object);
+}
+
+}  // namespace
+
+void Scheduler::run(Function& function, const TargetInfo& target, const Liveness& liveness, Bank scarce_bank,
+                    unsigned budget) {
+  function_ = &function;
+  target_ = &target;
+  scarce_bank_ = scarce_bank;
+  budget_ = {static_cast<int>(budget), kOtherBanksBudget};
+  flags_ = target.flag_registers;
+  words_.assign(function.num_words(), {});
+  convoy_id_ = 0;
+
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    instrs_ = &function.block(id).instrs;
+    const auto is_load = [&](const Instr& instr) { return is_movable_load(instr, target.info(instr)); };
+    if (instrs_->size() < 3 || std::none_of(instrs_->begin() + 1, instrs_->end(), is_load)) continue;
+    measure(id, liveness);
+    bool changed = false;
+    for (size_t position = 1; position < slots_.size(); ++position) {
+      if (is_load((*instrs_)[slots_[position].instr])) changed |= hoist(position);
+    }
+    if (!changed) continue;
+    reordered_.clear();
+    for (const Slot& slot : slots_) reordered_.push_back((*instrs_)[slot.instr]);
+    instrs_->swap(reordered_);
+  }
+}
+
+void Scheduler::measure(BlockId block, const Liveness& liveness) {
+  live_.reset(function_->num_words());
+  liveness.for_each_live_out(block, [&](Word word) {
+    live_.insert(word);
+    ++words_[word].uses;
+  });
+  slots_.resize(instrs_->size());
+  bool flag_is_live = false;
+  for (size_t i = instrs_->size(); i-- > 0;) {
+    const Instr& instr = (*instrs_)[i];
+    const InstrInfo& info = target_->info(instr);
+    for_each_word(instr.sources(), scarce_bank_, [&](Word word) { ++words_[word].uses; });
+    flag_is_live = (info.implicit_reads & flags_) != 0 || (flag_is_live && (info.implicit_writes & flags_) == 0);
+    const auto pressure = static_cast<int>(Liveness::step_back(live_, instr, scarce_bank_));
+    slots_[i] = {static_cast<uint32_t>(i), {pressure, 0}, flag_is_live};
+  }
+}
+
+bool Scheduler::feeds_convoy(const Instr& instr, const Convoy& convoy) const {
+  if (convoy.needs_flag && (target_->info(instr).implicit_writes & flags_) != 0) return true;
+  for (const Operand& result : instr.results()) {
+    if (!result.is_virtual()) continue;
+    for (Word word = result.value; word < result.value + result.words; ++word) {
+      if (words_[word].convoy == convoy_id_) return true;
+    }
+  }
+  return false;
+}
+
+// A result that only the convoy reads is dead again by the time that the convoy is through.
+void Scheduler::join(const Instr& instr, Convoy& convoy) {
+  const InstrInfo& info = target_->info(instr);
+  for (const Operand& result : instr.results()) {
+    for (Word word = result.value; word < result.value + result.words; ++word) {
+      const WordState& state = words_[word];
+      const bool is_read = state.convoy == convoy_id_;
+      if (result.bank == scarce_bank_) {
+        convoy.added[0] += state.uses > (is_read ? state.uses_in_convoy : 0);
+      } else {
+        convoy.added[1] += info.has(kLoads);
+      }
+    }
+  }
+  for (const Operand& source : instr.sources()) {
+    if (!source.is_virtual()) continue;
+    for (Word word = source.value; word < source.value + source.words; ++word) {
+      WordState& state = words_[word];
+      state.uses_in_convoy = state.convoy == convoy_id_ ? state.uses_in_convoy + 1 : 1;
+      state.convoy = convoy_id_;
+    }
+  }
+  if ((info.implicit_writes & flags_) != 0) convoy.needs_flag = false;
+  if ((info.implicit_reads & flags_) != 0) convoy.needs_flag = true;
+  convoy.reads |= info.implicit_reads;
+}
+
+bool Scheduler::blocks(const Instr& instr, const Instr& load) const {
+  const InstrInfo& info = target_->info(instr);
+  if (instr.opcode == kArgument) return true;
+  // Loads from one memory return in order, so the first to be needed should stay first.
+  if (is_movable_load(instr, info)) return info.latency >= target_->info(load).latency;
+  if (info.has(kHasSideEffects) || (instr.memory & kOrderedMemory) != 0) return true;
+  return info.has(kStores) && (load.memory & kInvariantMemory) == 0 && may_alias(instr, load);
+}
+
+bool Scheduler::hoist(size_t position) {
+  const Instr& load = (*instrs_)[slots_[position].instr];
+  ++convoy_id_;
+  Convoy convoy;
+  join(load, convoy);
+  moved_.assign(1, slots_[position]);
+  passed_.clear();
+  size_t num_moved = 0;
+  size_t num_passed = 0;
+
+  for (size_t at = position; at-- > 0 && position - at <= kWindow;) {
+    Slot slot = slots_[at];
+    const Instr& instr = (*instrs_)[slot.instr];
+    const InstrInfo& info = target_->info(instr);
+    if (blocks(instr, load)) break;
+    if (instr.num_results != 0 && instr.result().is_physical()) {
+      if ((convoy.reads & target_->special_bit(instr.result())) != 0) break;
+    }
+    if (feeds_convoy(instr, convoy)) {
+      const bool flag_is_needed_elsewhere =
+          (info.implicit_writes & flags_) != 0 && !convoy.needs_flag && slots_[at + 1].flag_is_live_before;
+      if (info.has(kLoads | kStores) || info.latency != 0 || flag_is_needed_elsewhere) break;
+      join(instr, convoy);
+      moved_.push_back(slot);
+      continue;
+    }
+    for (size_t i = 0; i < 2; ++i) slot.pressure[i] += convoy.added[i];
+    if ((convoy.added[0] > 0 && slot.pressure[0] > budget_[0]) || slot.pressure[1] > budget_[1]) break;
+    passed_.push_back(slot);
+    if (!slot.flag_is_live_before && !convoy.needs_flag) {
+      num_moved = moved_.size();
+      num_passed = passed_.size();
+    }
+  }
+  if (num_passed == 0) return false;
+
+  const Pressure on_arrival = passed_[num_passed - 1].pressure;
+  auto out = slots_.begin() + static_cast<ptrdiff_t>(position + 1 - num_moved - num_passed);
+  for (size_t i = num_moved; i-- > 0; ++out) *out = {moved_[i].instr, on_arrival, moved_[i].flag_is_live_before};
+  for (size_t i = num_passed; i-- > 0; ++out) *out = passed_[i];
+  return true;
+}
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,66 @@
+// Hoists each load, with the arithmetic for its address, until it joins the load before it.
+//
+// Needs:    SSA form, and the liveness of the scarce bank. What changes the active lanes stands last in its block.
+// Promises: no more live words of the scarce bank than `budget`, wherever there weren't before. Liveness between blocks
+//           stays as it is.
+// Cost:     a bounded walk back from each load.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "isel/machine/target_info.h"
+#include "isel/passes/liveness.h"
+
+namespace gcnisel::isel {
+
+class Scheduler {
+ public:
+  void run(machine::Function& function, const machine::TargetInfo& target, const Liveness& liveness,
+           machine::Bank scarce_bank, unsigned budget);
+
+ private:
+  // The live words of the scarce bank, and those that hoisting has added in the others.
+  using Pressure = std::array<int, 2>;
+
+  struct Slot {
+    uint32_t instr = 0;
+    Pressure pressure{};
+    bool flag_is_live_before = false;
+  };
+
+  // The instructions on their way up.
+  struct Convoy {
+    Pressure added{};
+    unsigned reads = 0;  // Special registers.
+    bool needs_flag = false;
+  };
+
+  void measure(machine::BlockId block, const Liveness& liveness);
+  bool hoist(size_t position);
+  bool feeds_convoy(const machine::Instr& instr, const Convoy& convoy) const;
+  void join(const machine::Instr& instr, Convoy& convoy);
+  bool blocks(const machine::Instr& instr, const machine::Instr& load) const;
+
+  const machine::TargetInfo* target_ = nullptr;
+  machine::Function* function_ = nullptr;
+  std::vector<machine::Instr>* instrs_ = nullptr;
+  machine::Bank scarce_bank_ = 0;
+  Pressure budget_{};
+  unsigned flags_ = 0;  // The special registers that instructions set for each other.
+
+  struct WordState {
+    uint32_t uses = 0;
+    uint32_t convoy = 0;  // The last one that reads it.
+    uint32_t uses_in_convoy = 0;
+  };
+  std::vector<WordState> words_;
+  uint32_t convoy_id_ = 0;
+  std::vector<Slot> slots_;
+  std::vector<Slot> passed_, moved_;
+  std::vector<machine::Instr> reordered_;
+  WordSet live_;
+};
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,241 @@
+#include "isel/select/selector.h"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+
+namespace gcnisel::isel {
+namespace {
+
+using dag::Node;
+using dag::NodeId;
+using dag::Op;
+using machine::Bank;
+using machine::Instr;
+using machine::Operand;
+
+// A phi that is still in an earlier bank than its input after these rounds is right too, only slower.
+constexpr unsigned kBankRounds = 4;
+
+bool is_needed(const Node& node) { return node.uses != 0 || (node.has(dag::kEffect) && node.op != Op::PhiInput); }
+
+}  // namespace
+
+absl::Status Selector::run(machine::Function& function) {
+  function_ = &function;
+  make_blocks();
+  banks_.assign(graph_.size(), 0);
+  phis_.assign(graph_.phis.size(), {});
+  for (unsigned round = 1; choose_banks() && round < kBankRounds;) ++round;
+  make_phis();
+
+  values_.assign(graph_.size(), {});
+  block_ = 0;
+  begin_function();
+  for (root_id_ = 0; root_id_ < graph_.size(); ++root_id_) {
+    root_ = &graph_[root_id_];
+    if (!is_needed(*root_) || root_->is_constant()) continue;
+    block_ = root_->block;
+    if (!select_structure(*root_) && !select(*root_)) {
+      return absl::InternalError("no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " +
+                                 std::to_string(root_->width()) + " bits");
+    }
+  }
+  for (machine::BlockId block = 0; block < function.num_blocks(); ++block) end_block(block);
+  return absl::OkStatus();
+}
+
+void Selector::make_blocks() {
+  const ir::Cfg& cfg = graph_.function().cfg;
+  const ir::Layout& layout = graph_.layout();
+  const auto header_of = [&](ir::LoopId loop) { return loop == ir::kNoLoop ? machine::kNoBlock : layout.loops[loop].header; };
+  function_->clear();
+  for (ir::BlockId id = 0; id < cfg.num_blocks(); ++id) {
+    machine::Block& block = function_->block(function_->add_block());
+    block.loop = header_of(layout.blocks[id].loop);
+    if (block.loop == id) {
+      block.parent_loop = header_of(layout.loops[layout.blocks[id].loop].parent);
+      block.loop_end = layout.loops[layout.blocks[id].loop].end;
+    }
+    for (const machine::Edges edges : {machine::kLaneEdges, machine::kWaveEdges}) {
+      block.predecessors[edges].assign(cfg.predecessors(id).begin(), cfg.predecessors(id).end());
+      block.successors[edges].assign(cfg.successors(id).begin(), cfg.successors(id).end());
+      std::ranges::sort(block.successors[edges]);
+    }
+  }
+  branches_.assign(cfg.num_blocks(), dag::kNoNode);
+}
+
+// Returns whether a loop's phi has moved to a later bank, so that its users may too.
+bool Selector::choose_banks() {
+  bool unsettled = false;
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    const Node& node = graph_[id];
+    if (!is_needed(node) || node.is_constant()) continue;
+    if (node.op == Op::PhiInput) {
+      PhiState& phi = phis_[node.payload];
+      if (banks_[node.operands[0]] <= phi.bank || type_of(node.operands[0]) == dag::Type::I1) continue;
+      phi.bank = banks_[node.operands[0]];
+      unsettled |= graph_.phis[node.payload].block <= node.block;
+    } else if (node.op == Op::Phi) {
+      PhiState& phi = phis_[node.payload];
+      banks_[id] = phi.bank = std::max(phi.bank, choose_bank(id));
+      phi.is_live = true;
+    } else {
+      banks_[id] = choose_bank(id);
+    }
+  }
+  return unsettled;
+}
+
+// Each word of a value gets a phi of its own, so that it lives and dies alone. A boolean stays whole.
+void Selector::make_phis() {
+  for (size_t index = 0; index < phis_.size(); ++index) {
+    const dag::Phi& phi = graph_.phis[index];
+    PhiState& state = phis_[index];
+    if (!state.is_live) continue;
+    machine::Block& block = function_->block(phi.block);
+    const size_t inputs = block.predecessors[machine::kLaneEdges].size();
+    state.result = register_for(phi, state.bank);
+    state.first_in_block = static_cast<uint32_t>(block.phis.size());
+    if (phi.type == dag::Type::I1) {
+      function_->add_phi(phi.block, state.result, inputs);
+    } else {
+      for (unsigned i = 0; i < state.result.words; ++i) function_->add_phi(phi.block, state.result.part(i), inputs);
+    }
+  }
+}
+
+void Selector::pass_phi_input(const Node& node) {
+  PhiState& state = phis_[node.payload];
+  if (!state.is_live) return;
+  const size_t predecessor = state.inputs_seen++;
+  const NodeId value = node.operands[0];
+  if (graph_[value].op == Op::Undefined) return;
+  const auto& phis = function_->block(graph_.phis[node.payload].block).phis;
+  if (type_of(value) == dag::Type::I1) {
+    const Operand input = boolean_for_phi(value, state.result);
+    function_->input(phis[state.first_in_block], predecessor) = input;
+    return;
+  }
+  for (unsigned i = 0; i < state.result.words; ++i) {
+    Operand input = word_of(value, i);
+    if (input.is_register() && input.bank != state.result.bank) input = copy_to(state.result.bank, input, 1);
+    function_->input(phis[state.first_in_block + i], predecessor) = input;
+  }
+}
+
+// The nodes that only name registers.
+bool Selector::select_structure(const Node& node) {
+  const NodeId first = node.operands[0];
+  switch (node.op) {
+    case Op::UnknownMemory: return true;
+    case Op::Input: return !values_[root_id_].first.is_none();
+    case Op::Phi: finish(phis_[node.payload].result.with_modifiers(0)); return true;
+    case Op::PhiInput: pass_phi_input(node); return true;
+    case Op::Branch: branches_[block_] = root_id_; return true;
+    case Op::Undefined: return true;
+    case Op::Lo: finish(word_of(first, 0)); return true;
+    case Op::Hi: finish(word_of(first, 1)); return true;
+    case Op::Word: finish(word_of(first, static_cast<unsigned>(node.payload))); return true;
+    case Op::Second: finish(values_[first].second); return true;
+    case Op::Trunc:
+    case Op::Freeze: finish(use(first)); return true;
+    case Op::Pair:
+    case Op::Join: break;
+    default: return false;
+  }
+
+  const Node& low = graph_[first];
+  const Node& high = graph_[node.operands[1]];
+  if (node.op == Op::Pair && low.op == Op::Word && high.op == Op::Word && low.operands[0] == high.operands[0] &&
+      low.payload % 2 == 0 && high.payload == low.payload + 1) {
+    finish(use(low.operands[0]).part(static_cast<unsigned>(low.payload), 2));
+    return true;
+  }
+  absl::InlinedVector<Operand, 16> words;
+  for (const NodeId part : node.inputs()) {
+    for (unsigned i = 0; i < graph_[part].num_words(); ++i) words.push_back(word_of(part, i));
+  }
+  finish(tuple_in(bank_of(root_id_), words));
+  return true;
+}
+
+void Selector::end_block(machine::BlockId block) {
+  block_ = block;
+  const machine::BlockList& successors = function_->block(block).successors[machine::kLaneEdges];
+  if (successors.empty()) return emit_return();
+  if (successors.size() == 1) return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
+  root_id_ = branches_[block];
+  root_ = &graph_[root_id_];
+  const Operand condition = branch_condition(root_->operands[0]);
+  instrs().push_back(machine::make_instr(machine::kBranch, {},
+                                         {condition, Operand::block(successors[0]), Operand::block(successors[1])}));
+}
+
+Operand Selector::use(NodeId id) {
+  const Node& used = graph_[id];
+  if (!used.is_constant()) return values_[id].first;
+  const auto low = static_cast<uint32_t>(used.payload);
+  const auto high = static_cast<uint32_t>(used.payload >> 32);
+  if (used.type != dag::Type::I64 || Operand::immediate(low).wide_bits() == used.payload) return Operand::immediate(low);
+  return low == 0 ? Operand::high_immediate(high) : wide_constant(used.payload);
+}
+
+Operand Selector::word_of(NodeId id, unsigned index) {
+  const Node* whole = &graph_[id];
+  if (whole->is_constant()) return Operand::immediate(static_cast<uint32_t>(whole->payload >> 32 * index));
+  if (whole->op == Op::Pair) return use(whole->operands[index]);
+  if (whole->op != Op::Join) return values_[id].first.part(index);
+  for (const NodeId part : whole->inputs()) {
+    if (index < graph_[part].num_words()) return word_of(part, index);
+    index -= graph_[part].num_words();
+  }
+  return {};
+}
+
+Operand Selector::tuple_in(Bank bank, std::span<const Operand> words) {
+  const Operand whole = function_->new_register(bank, static_cast<unsigned>(words.size()));
+  for (unsigned i = 0; i < words.size(); ++i) {
+    if (words[i].is_none()) {
+      instrs().push_back(machine::make_instr(machine::kUndefined, {whole.part(i)}, {}));
+    } else {
+      copy_word(whole.part(i), words[i]);
+    }
+  }
+  return whole;
+}
+
+Operand Selector::copy_to(Bank bank, Operand source, unsigned words) {
+  const Operand whole = function_->new_register(bank, words);
+  for (unsigned i = 0; i < words; ++i) copy_word(whole.part(i), words == 1 ? source : source.part(i));
+  return whole;
+}
+
+Instr Selector::prepare(uint16_t opcode, std::span<const Operand> sources) {
+  const machine::InstrInfo& info = target_.instrs[opcode];
+  Instr instr{.opcode = opcode, .num_results = info.num_results};
+  for (; instr.num_operands < info.num_results; ++instr.num_operands) {
+    const machine::OperandInfo& result = info.operands[instr.num_operands];
+    instr.operands[instr.num_operands] =
+        function_->new_register(static_cast<Bank>(std::countr_zero(result.banks)), result.words);
+  }
+  for (const Operand& source : sources) instr.operands[instr.num_operands++] = source;
+  return instr;
+}
+
+Selector::Results Selector::emit(uint16_t opcode, std::initializer_list<Operand> sources, uint64_t controls) {
+  Instr instr = prepare(opcode, {sources.begin(), sources.size()});
+  instr.controls = static_cast<uint32_t>(controls);
+  return emit(instr);
+}
+
+Selector::Results Selector::emit(Instr instr) {
+  constrain(instr);
+  instrs().push_back(instr);
+  return {instr.num_results > 0 ? instr.result(0) : Operand{}, instr.num_results > 1 ? instr.result(1) : Operand{}};
+}
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,89 @@
+// Turns a legal graph into machine instructions in SSA form. A target derives from it to add its rules.
+//
+// Needs:    a graph whose uses have been counted.
+// Promises: one block for each of the IR's, with equal lane and wave edges, ending in kJump, kBranch or a return. Every
+//           live node is selected, in order; one that a pattern has absorbed leaves dead instructions behind.
+// Cost:     a few walks to settle the phis' banks, and one to select.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "dag/queries.h"
+#include "isel/machine/target_info.h"
+
+namespace gcnisel::isel {
+
+class Selector : public dag::Queries {
+ public:
+  using Operand = machine::Operand;
+  struct Results {
+    Operand first, second;
+  };
+
+  Selector(dag::Graph& graph, const machine::TargetInfo& target) : Queries(graph), target_(target) {}
+  virtual ~Selector() = default;
+
+  absl::Status run(machine::Function& function);
+
+  // For rules.
+  Operand use(dag::NodeId id);
+  Operand low_word(dag::NodeId id) { return word_of(id, 0); }
+  Operand high_word(dag::NodeId id) { return word_of(id, 1); }
+  Operand tuple(Operand low, Operand high) { return tuple_in(bank_of(root_id_), std::array{low, high}); }
+  Results emit(uint16_t opcode, std::initializer_list<Operand> sources, uint64_t controls = 0);
+  void finish(Operand value, Operand second = {}) { values_[root_id_] = {value, second}; }
+
+ protected:
+  // The bank that a node's value is best made in, given those of its operands. Later banks win at a phi.
+  virtual machine::Bank choose_bank(dag::NodeId id) = 0;
+  virtual Operand register_for(const dag::Phi& phi, machine::Bank bank) = 0;
+  virtual Operand boolean_for_phi(dag::NodeId value, const Operand& result) = 0;
+  virtual Operand wide_constant(uint64_t bits) = 0;  // One that no immediate can express.
+  virtual void copy_word(Operand result, Operand source) = 0;
+  virtual void begin_function() = 0;
+  virtual bool select(const dag::Node& node) = 0;
+  virtual Operand branch_condition(dag::NodeId condition) = 0;
+  virtual void emit_return() = 0;
+  // Moves the sources to where the instruction can read them.
+  virtual void constrain(machine::Instr& instr) = 0;
+
+  machine::Bank bank_of(dag::NodeId id) const { return banks_[id]; }
+  Operand word_of(dag::NodeId id, unsigned index);
+  Operand tuple_in(machine::Bank bank, std::span<const Operand> words);
+  Operand copy_to(machine::Bank bank, Operand source, unsigned words);
+  // An instruction with new registers for its results. It is not emitted yet.
+  machine::Instr prepare(uint16_t opcode, std::span<const Operand> sources);
+  Results emit(machine::Instr instr);
+  std::vector<machine::Instr>& instrs() { return function_->block(block_).instrs; }
+
+  const machine::TargetInfo& target_;
+  machine::Function* function_ = nullptr;
+  machine::BlockId block_ = 0;  // Where instructions go. Its branch comes only after all its nodes.
+  dag::NodeId root_id_ = 0;
+  std::vector<Results> values_;  // By node.
+
+ private:
+  void make_blocks();
+  bool choose_banks();
+  void make_phis();
+  void pass_phi_input(const dag::Node& node);
+  bool select_structure(const dag::Node& node);
+  void end_block(machine::BlockId block);
+
+  struct PhiState {
+    machine::Bank bank = 0;
+    Operand result;
+    uint32_t first_in_block = 0;  // In its block's phis.
+    uint32_t inputs_seen = 0;
+    bool is_live = false;
+  };
+
+  std::vector<machine::Bank> banks_;  // By node.
+  std::vector<PhiState> phis_;
+  std::vector<dag::NodeId> branches_;  // By block.
+};
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,163 @@
+// Arguments and results: a kernel's argument segment, and LLVM's calling convention for other functions.
+#include <algorithm>
+
+#include "target/amdgpu/abi/calling_convention.h"
+#include "target/amdgpu/abi/kernel_entry.h"
+#include "target/amdgpu/lower/builder.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using dag::NodeId;
+using dag::Op;
+using dag::Type;
+using ir::AddressSpace;
+
+uint8_t alignment_log2(uint64_t offset, unsigned most) {
+  return static_cast<uint8_t>(std::min<unsigned>(most, std::countr_zero(offset)));
+}
+
+}  // namespace
+
+void Builder::lower_arguments() {
+  result_address_ = dag::kNoNode;
+  is_kernel() ? lower_kernel_arguments() : lower_function_arguments();
+}
+
+void Builder::lower_kernel_arguments() {
+  const ir::Signature& signature = function().signature;
+  const ArgumentLayout layout = lay_out_arguments(signature, types());
+  hidden_offset_ = layout.hidden_offset();
+  const NodeId segment = entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4});
+  for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
+    dag_.move_to(0);
+    const ir::Parameter& parameter = signature.parameters[id];
+    const NodeId address = dag_.with_constant(Op::Add, segment, layout.slots[id].offset);
+    if (parameter.passing == ir::Passing::ByRef) {
+      if (parameter.type.bits() != 64) fail("a kernel's byref argument must point to constant memory");
+      define(id, address);
+      continue;
+    }
+    if (parameter.passing == ir::Passing::ByVal) fail("a kernel can't take a byval argument\nhelp: use byref");
+    dag::Access access{.align_log2 = alignment_log2(layout.slots[id].offset, 4), .space = AddressSpace::Constant};
+    if (parameter.type.is_scalar() && parameter.type.bits() % 8 == 0) {
+      access.value_bits = dag::value_bits_of(function().range_of(id), parameter.type.bits());
+    }
+    if (parameter.type == ir::Type::pointer(AddressSpace::Local)) access.value_bits = 17;
+    dag::Scalars loaded;
+    load(parameter.type, address, access, loaded);
+    define(id, loaded);
+  }
+}
+
+// Each element has registers of its own, but that 16-bit ones share where the GPU computes with them.
+unsigned Builder::registers_for(ir::Type leaf) const {
+  if (leaf.is_vector() && leaf.element_bits() == 16 && gpu_.has_16_bit_alu) return (leaf.lanes() + 1) / 2;
+  return leaf.lanes() * ((leaf.element_bits() + 31) / 32);
+}
+
+unsigned Builder::count_registers(ir::Type type) const {
+  unsigned count = 0;
+  if (!type.is_void()) for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t) { count += registers_for(leaf); });
+  return count;
+}
+
+void Builder::append_from_registers(ir::Type leaf, std::span<const NodeId> registers, dag::Scalars& out) {
+  if (registers.size() < leaf.lanes()) return integers_.from_words(registers, leaf, out);
+  const size_t step = registers.size() / leaf.lanes();
+  for (size_t first = 0; first < registers.size(); first += step) {
+    NodeId word = registers[first];
+    if (leaf.element() == ir::kF16 && !gpu_.has_16_bit_alu) {
+      out.push_back({dag_.make(Op::F32ToF16, Type::I16, {word}), dag::kNoNode, 16});
+    } else if (leaf.element() == ir::kBF16 && !gpu_.has_16_bit_alu) {
+      word = dag_.with_constant(Op::Lshr, word, 16);
+      integers_.from_words({&word, 1}, leaf.element(), out);
+    } else {
+      integers_.from_words(registers.subspan(first, step), leaf.element(), out);
+    }
+  }
+}
+
+void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes, ir::Extension extension,
+                               dag::Words& out) {
+  const auto append = [&](const dag::Words& words) { out.insert(out.end(), words.begin(), words.end()); };
+  if (registers_for(leaf) < leaf.lanes()) return append(integers_.to_words(lanes));
+  for (dag::Scalar lane : lanes) {
+    if (leaf.element() == ir::kF16 && !gpu_.has_16_bit_alu) {
+      out.push_back(dag_.make(Op::F16ToF32, Type::I32, {lane.low}));
+      continue;
+    }
+    if (leaf.is_integer() && extension != ir::Extension::None) {
+      lane = integers_.resize(lane, static_cast<unsigned>(ir::align_up(lane.bits, 32)), extension == ir::Extension::Sign);
+    }
+    append(integers_.to_words({&lane, 1}));
+    if (leaf.element() == ir::kBF16 && !gpu_.has_16_bit_alu) out.back() = dag_.with_constant(Op::Shl, out.back(), 16);
+  }
+}
+
+void Builder::lower_function_arguments() {
+  const ir::Signature& signature = function().signature;
+  unsigned next_vector = 0;
+  // Without a scratch descriptor, the first four scalar registers are free for arguments too.
+  unsigned next_scalar = gpu_.uses_scratch_instructions ? 0 : convention::kFirstScalarArgument;
+  const auto next_register = [&](bool is_uniform, unsigned bytes_on_stack) {
+    if (is_uniform && next_scalar < convention::kReturnAddress.value) {
+      const unsigned number = next_scalar;
+      next_scalar = next_scalar == 3 ? convention::kFirstScalarArgument : next_scalar + 1;
+      return entry_value(Type::I32, {.place = kFirstScalarArgument + number});
+    }
+    NodeId word = dag::kNoNode;
+    if (next_vector < convention::kItemIds.value) {
+      word = entry_value(Type::I32, {.place = kFirstVectorArgument + next_vector++, .divergent = 1});
+    } else {
+      dag::Scalars loaded;
+      load(ir::Type::integer(8 * bytes_on_stack), stack_address({4, 4}),
+          dag::Access{.align_log2 = 2, .flags = ir::kInvariant, .space = AddressSpace::Private}, loaded);
+      word = loaded[0].low;
+    }
+    return is_uniform ? dag_.unary(node::ToScalar, word) : word;
+  };
+
+  if (count_registers(signature.result.type) > convention::kVectorResults) result_address_ = next_register(false, 4);
+  for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
+    const ir::Parameter& parameter = signature.parameters[id];
+    if (parameter.passing == ir::Passing::ByVal) {
+      const uint32_t alignment = parameter.alignment != 0 ? parameter.alignment : types().alignment(parameter.pointee);
+      const uint64_t offset = ir::align_up(frame_bytes_, std::max(alignment, 4u));
+      frame_bytes_ = ir::align_up(offset + std::max<uint64_t>(types().size(parameter.pointee), 1), 4);
+      if (parameter.type.bits() != 32) fail("a byval argument must point to private memory");
+      define(id, frame_address(offset));
+      continue;
+    }
+    dag::Scalars value;
+    for_each_leaf(parameter.type, 0, [&](ir::Type leaf, uint64_t) {
+      dag_.move_to(0);
+      dag::Words registers(registers_for(leaf));
+      // A caller stores no more than it must.
+      const bool is_short = registers.size() == leaf.lanes() && leaf.element_bits() <= 16 && gpu_.has_16_bit_alu;
+      const unsigned bytes = leaf.element_bits() == 1 ? 1 : is_short ? 2 : 4;
+      std::ranges::generate(registers, [&] { return next_register(parameter.in_register, bytes); });
+      append_from_registers(leaf, registers, value);
+    });
+    define(id, value);
+  }
+}
+
+void Builder::lower_return(ir::ValueId ret) {
+  if (function()[ret].num_operands == 0) return;
+  const ir::Parameter& result = function().signature.result;
+  const dag::Scalars value = scalars(function().operand(ret, 0));
+  if (result_address_ != dag::kNoNode) {
+    const uint8_t align_log2 = alignment_log2(types().alignment(result.type), 4);
+    return store(result.type, result_address_,dag::Access{.align_log2 = align_log2, .space = AddressSpace::Private}, value);
+  }
+  dag::Words registers;
+  std::span<const dag::Scalar> rest = value;
+  for_each_leaf(result.type, 0, [&](ir::Type leaf, uint64_t) {
+    append_registers(leaf, rest.first(leaf.lanes()), result.extension, registers);
+    rest = rest.subspan(leaf.lanes());
+  });
+  for (unsigned i = 0; i < registers.size(); ++i) dag_.make(dag::make_node(Op::Result, Type::Chain, {registers[i]}, 0, i));
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,190 @@
+// The places of variables, and address spaces.
+#include "target/amdgpu/lower/builder.h"
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+
+#include "target/amdgpu/abi/kernel_entry.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using dag::NodeId;
+using dag::Op;
+using dag::Type;
+using ir::AddressSpace;
+
+// Beyond every GPU's limits, which are checked on the finished kernel. It only keeps the sums from wrapping.
+constexpr uint64_t kFarTooManyBytes = 1 << 30;
+// The stack pointer of a function that is no kernel is aligned to this.
+constexpr uint32_t kStackAlignment = 16;
+
+}  // namespace
+
+absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction& function, FunctionInfo& info) {
+  info_ = &info;
+  module_ = &module;
+  prepared_ = &function;
+  frame_bytes_ = 0;
+  survey();
+  lay_out_lds();
+  absl::Status status = dag::Builder::build(module, function);
+  info.scratch_bytes = static_cast<uint32_t>(ir::align_up(frame_bytes_, 4));
+  return status;
+}
+
+void Builder::survey() {
+  lds_variables_.clear();
+  item_dimensions_ = 1;
+  for (ir::ValueId id = 0; id < function().num_values(); ++id) {
+    const ir::Value& value = function()[id];
+    if (value.op == ir::Op::GlobalAddress && module_->globals[value.global].space == AddressSpace::Local) {
+      lds_variables_.push_back(value.global);
+    }
+    if (value.is(ir::Intrinsic::WorkitemIdY)) item_dimensions_ = std::max(item_dimensions_, 2u);
+    if (value.is(ir::Intrinsic::WorkitemIdZ)) item_dimensions_ = 3;
+  }
+}
+
+// The most aligned come first, which wastes least. All dynamic variables share the address after the last.
+void Builder::lay_out_lds() {
+  const auto& globals = module_->globals;
+  std::ranges::sort(lds_variables_, {}, [&](ir::GlobalId id) {
+    return std::tuple(globals[id].size == 0, -int64_t{globals[id].alignment}, id);
+  });
+  lds_addresses_.resize(globals.size());
+  uint64_t end = 0;
+  for (const ir::GlobalId id : lds_variables_) {
+    // Wide accesses need more alignment than frontends give to arrays.
+    const uint64_t useful = globals[id].size % 16 == 0 && globals[id].size != 0 ? 16 : 1;
+    const uint64_t aligned = ir::align_up(end, std::max<uint64_t>(globals[id].alignment, useful));
+    lds_addresses_[id] = static_cast<uint32_t>(aligned);
+    end = std::min(aligned + globals[id].size, kFarTooManyBytes);
+    info_->uses_dynamic_lds |= globals[id].size == 0;
+  }
+  info_->lds_bytes = static_cast<uint32_t>(end);
+}
+
+NodeId Builder::global_address(ir::GlobalId id) {
+  const ir::Global& global = module_->globals[id];
+  if (global.space != AddressSpace::Local) return dag_.make(dag::make_node(node::GlobalAddress, Type::I64, {}, 0, id));
+  if (!is_kernel()) {
+    fail("only a kernel can place the LDS variable '" + global.name +
+         "'\nhelp: pass its address as an argument, or make this function internal so that it is only inlined");
+  }
+  return dag_.i32(lds_addresses_[id]);
+}
+
+NodeId Builder::entry_value(Type type, dag::Input input) {
+  NodeId value = dag::kNoNode;
+  dag_.in_entry_block([&] { value = dag_.input(type, input); });
+  return value;
+}
+
+NodeId Builder::frame_address(uint64_t offset) {
+  if (is_kernel()) return dag_.i32(offset);
+  const NodeId base = entry_value(Type::I32, {.place = kStackBase, .value_bits = 26, .align_log2 = 4});
+  return dag_.with_constant(Op::Add, base, offset, dag::kPoisonFlags);
+}
+
+NodeId Builder::stack_address(ir::StackSlot slot) {
+  const bool realigns = !is_kernel() && slot.alignment > kStackAlignment;
+  const uint64_t offset = ir::align_up(frame_bytes_, std::max(4u, realigns ? kStackAlignment : slot.alignment));
+  const uint64_t slack = realigns ? slot.alignment - kStackAlignment : 0;
+  frame_bytes_ = std::min(offset + slack + slot.size, kFarTooManyBytes);
+  const NodeId address = frame_address(offset + slack);
+  return realigns ? dag_.with_constant(Op::And, address, -uint64_t{slot.alignment}) : address;
+}
+
+NodeId Builder::hidden_arguments() {
+  if (module_->code_object_version < 5) {
+    fail("the hidden arguments of code object version " + std::to_string(module_->code_object_version) +
+         " are not supported\nhelp: compile with -mcode-object-version=5");
+  }
+  info_->uses_hidden_arguments = true;
+  if (!is_kernel()) return entry_value(Type::I64, {.place = kHiddenArgumentPointer, .align_log2 = 3});
+  return dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4}), hidden_offset_);
+}
+
+bool Builder::require_flat() {
+  if (!gpu_.has_flat) {
+    fail(std::string(gpu_.name) + " cannot use a generic pointer\nnote: flat addressing starts with " +
+         std::string(first_gpu_with(op::flat_load_dword).name) +
+         "\nhelp: give the pointer an address space, such as 'ptr addrspace(1)', or choose a later GPU");
+  }
+  return gpu_.has_flat;
+}
+
+// The high word of the generic addresses of LDS or private memory.
+NodeId Builder::aperture(AddressSpace space) {
+  if (!require_flat()) return dag_.i32(0);
+  if (gpu_.has_aperture_registers) return dag_.make(dag::make_node(node::Aperture, Type::I32, {}, 0, uint64_t(space)));
+  const uint32_t offset = space == AddressSpace::Local ? hidden::kSharedBase : hidden::kPrivateBase;
+  dag::Scalars loaded;
+  dag_.in_entry_block([&] {
+    load(ir::kI32, dag_.with_constant(Op::Add, hidden_arguments(), offset),
+        dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
+  });
+  return loaded[0].low;
+}
+
+// Null is 0 as a generic pointer, and all ones in LDS and private memory.
+NodeId Builder::cast_address(NodeId address, AddressSpace from, AddressSpace to) {
+  const bool from_short = ir::pointer_bits(from) == 32;
+  const bool to_short = ir::pointer_bits(to) == 32;
+  if (from == to || (!from_short && !to_short)) return address;
+  if ((from_short ? to : from) != AddressSpace::Generic) {
+    fail("a pointer to LDS or private memory can only be cast to and from a generic one");
+    return dag_.constant(to_short ? Type::I32 : Type::I64, 0);
+  }
+  const NodeId short_null = dag_.i32(~uint64_t{0});
+  const NodeId long_null = dag_.constant(Type::I64, 0);
+  const NodeId is_null = dag_.compare(Op::Eq, address, from_short ? short_null : long_null);
+  if (to_short) return dag_.select(is_null, short_null, dag_.word(address, 0));
+  if (dag_.is_constant(is_null, 1)) return long_null;
+  return dag_.select(is_null, long_null, dag_.make(Op::Pair, Type::I64, {address, aperture(from)}));
+}
+
+NodeId Builder::item_id(unsigned dimension) {
+  const ir::FunctionAttributes& attributes = function().signature.attributes;
+  const uint32_t required = attributes.required_work_group_size[dimension];
+  const uint32_t size = required != 0 ? required : std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize);
+  const auto bits = static_cast<uint8_t>(std::bit_width(size - 1));
+  if (bits == 0) return dag_.i32(0);
+  if (is_kernel() && (!gpu_.has_packed_item_ids || item_dimensions_ == 1)) {
+    return entry_value(Type::I32, {.place = kItemIdX + dimension, .value_bits = bits, .divergent = 1});
+  }
+  const NodeId packed = entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
+  if (is_kernel()) info_->inputs.item_id_dimensions = static_cast<uint8_t>(item_dimensions_);
+  return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{10} * dimension), dag::low_bits(bits));
+}
+
+unsigned Builder::widest_access(const dag::Access& access) {
+  const AddressSpace space = access.space;
+  if (space == AddressSpace::Generic) require_flat();
+  const bool local = gpu_.has_unaligned_ds_access;
+  const bool scratch = gpu_.has_unaligned_scratch_access;
+  const bool takes_unaligned = space == AddressSpace::Local     ? local
+                               : space == AddressSpace::Private ? scratch
+                               : space == AddressSpace::Generic ? local && scratch
+                                                                : gpu_.has_unaligned_global_access;
+  const unsigned alignment = access.alignment();
+  if (access.bytes < 4 || (alignment < 4 && !takes_unaligned)) {
+    return access.bytes >= 2 && (alignment >= 2 || takes_unaligned) ? 2 : 1;
+  }
+
+  unsigned widest = 16;
+  bool takes_three_words = gpu_.has(op::buffer_load_dwordx3);
+  if (space == AddressSpace::Private) widest = gpu_.max_private_access_bytes;
+  if (space == AddressSpace::Generic && !local) widest = std::min(alignment, 16u);
+  if (space == AddressSpace::Local) {
+    // Two addresses in one instruction halve the alignment that is needed, but they count as offsets.
+    widest = gpu_.ds_offset_needs_nonnegative_base ? std::min(alignment, 8u) : std::clamp(2 * alignment, 4u, 16u);
+    takes_three_words = alignment >= 16 && gpu_.has(op::ds_read_b96);
+  }
+  const unsigned bytes = std::min<unsigned>(widest, access.bytes & ~3u);
+  return bytes == 12 && !takes_three_words ? 8 : bytes;
+}
+
+}  // namespace gcnisel::amdgpu

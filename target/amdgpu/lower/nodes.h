@@ -1,0 +1,66 @@
+// The payloads of the target's nodes, which lowering writes and selection reads.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "dag/node.h"
+#include "ir/signature.h"
+#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/lower/target_ops.h"
+
+namespace gcnisel::amdgpu {
+
+// dag::Input::place
+enum Place : uint32_t {
+  kArgumentPointer,
+  kHiddenArgumentPointer,  // Only a function that is no kernel has one of its own.
+  kDispatchPointer,
+  kQueuePointer,
+  kDispatchId,
+  kGroupIdX,
+  kItemIdX = kGroupIdX + 3,  // Where the ids are packed, this holds all three.
+  kStackBase = kItemIdX + 3,  // The private address of a function's stack arguments; its frame follows them.
+  kFirstScalarArgument = 0x100,
+  kFirstVectorArgument = 0x200,
+};
+
+struct InstructionPayload {
+  uint16_t opcode = 0;
+  uint16_t offset = 0;
+  uint32_t controls = 0;
+
+  uint64_t payload() const { return std::bit_cast<uint64_t>(*this); }
+};
+
+// What the rules of every stage may ask about the GPU and the function.
+class Features {
+ public:
+  explicit Features(const Gpu& gpu) : gpu_(gpu) {}
+
+  void set_function(const ir::Signature& signature) { denormals_ = signature.attributes.denormals_f32; }
+
+  bool supports(uint64_t opcode) const { return gpu_.has(static_cast<unsigned>(opcode)); }
+  bool flushes_f32() const { return denormals_.flush_inputs && denormals_.flush_results; }
+  bool flushes_any_f32() const { return denormals_.flush_inputs || denormals_.flush_results; }
+  bool has_fast_fma_f32() const { return gpu_.has_fast_fma_f32; }
+  bool has_div_scale_condition_bug() const { return gpu_.has_div_scale_condition_bug; }
+  bool has_fract_f64_bug() const { return gpu_.has_fract_f64_bug; }
+  bool trig_needs_reduced_range() const { return gpu_.trig_needs_reduced_range; }
+
+ protected:
+  const Gpu& gpu_;
+
+ private:
+  ir::DenormalMode denormals_;
+};
+
+// Whether the scalar cache may serve the load, alignment aside: it doesn't see what the vector unit stores.
+inline bool suits_scalar_cache(const dag::Node& load) {
+  const dag::Access access = load.access();
+  return !load.divergent && access.is_simple() &&
+         (access.space == ir::AddressSpace::Constant ||
+          (access.space == ir::AddressSpace::Global && access.has(ir::kNoClobber | ir::kInvariant)));
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,100 @@
+#include "target/amdgpu/lower/rewriter.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::Facts;
+using dag::kNoNode;
+using dag::Node;
+using dag::NodeId;
+using dag::Op;
+using dag::Type;
+namespace facts = dag::facts;
+
+Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTargetOps), Features(gpu) {
+  using enum Op;
+  using enum Type;
+  using enum dag::Action;
+  set_action(Expand, {And, Or, Xor, Select, Fshr, Smin, Smax, Umin, Umax, Abs, Bswap, Bitreverse, Umulhi, Smulhi}, {I64});
+  set_action(Expand, {Ctpop, Ctlz, Cttz, F64ToF32Odd}, {I32});
+  set_action(Expand, {Sdiv, Srem, Fptosi, Fptoui, Sitofp, Uitofp}, {I32, I64});
+  set_action(Expand, {Fcopysign, Fround}, {I16, I32, I64});
+  set_action(Expand, {Fldexp}, {I16});
+  set_action(Custom, {Mul, MulAddWide, Fmantissa}, {I64});
+  set_action(Custom, {Udiv, Urem, Fexponent}, {I32, I64});
+  set_action(Custom, {Fmuladd, Fdiv, Fsqrt}, {I16, I32, I64});
+  set_action(Custom, {Fexp, Fexp2, Fexp10, Flog, Flog2, Flog10, Fsin, Fcos, Fpow}, {I16, I32});
+  set_action(Custom, {Load, Store}, {I32, I64, Wide, Chain});
+  if (!supports(op::v_perm_b32)) set_action(Expand, {Bswap}, {I32});
+  if (!supports(op::v_trunc_f64)) set_action(Custom, {Ftrunc, Ffloor, Fceil, Frint}, {I64});
+  if (!gpu.has_16_bit_alu) {
+    set_action(Expand, {Fadd, Fmul, Fma, Fmin, Fmax, Fcanonicalize, Ffloor, Fceil, Ftrunc, Frint, Fmantissa}, {I16});
+    set_action(Custom, {Fcmp, Fclass}, {I1});
+  }
+}
+
+NodeId Rewriter::combine_for_target(const Node& root) {
+  return root.op == Op::Load ? widen_scalar_load(root) : combine(*this, root);
+}
+
+NodeId Rewriter::legalize_for_target(const Node& root) {
+  return root.op == Op::Load || root.op == Op::Store ? share_far_base(root) : legalize(*this, root);
+}
+
+// The scalar unit loads only whole words. The blocks that a launch passes are made of such, so a part of one is
+// loaded with the rest of it.
+NodeId Rewriter::widen_scalar_load(const Node& root) {
+  dag::Access access = root.access();
+  if (access.bytes >= 4 || !suits_scalar_cache(root)) return kNoNode;
+  const dag::BaseAndOffset address = split_offset(root.operands[1]);
+  if (address.base == kNoNode || node(address.base).op != Op::Input || node(address.base).facts.trailing_zeros() < 2) {
+    return kNoNode;
+  }
+  const auto first_byte = static_cast<unsigned>(address.offset & 3);
+  const unsigned bytes = access.bytes;
+  if (first_byte + bytes > 4) return kNoNode;
+  access.bytes = 4;
+  access.align_log2 = 2;
+  access.value_bits = 0;
+  const NodeId word = load(root.operands[0], with_constant(Op::Add, address.base, address.offset & ~3), access);
+  return with_constant(Op::And, with_constant(Op::Lshr, word, uint64_t{8} * first_byte), dag::low_bits(8 * bytes));
+}
+
+// Global accesses whose constants don't fit the offset field share one sum for each stretch that does.
+NodeId Rewriter::share_far_base(const Node& root) {
+  if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant) return kNoNode;
+  const OffsetRange range = gpu_.global_access == GlobalAccess::Global         ? gpu_.global_offsets
+                            : gpu_.global_access == GlobalAccess::BufferAddr64 ? gpu_.buffer_offsets
+                                                                               : OffsetRange{};
+  const dag::BaseAndOffset address = split_offset(root.operands[1]);
+  if (range.max == 0 || address.base == kNoNode || range.contains(address.offset) || !is_divergent(address.base)) {
+    return kNoNode;
+  }
+  const int64_t near = address.offset & range.max;
+  const NodeId base = binary(node::Rebase, address.base, constant(Type::I64, address.offset - near));
+  Node moved = root;
+  moved.operands[1] = with_constant(Op::Add, base, near);
+  return make(moved);
+}
+
+Facts Rewriter::facts_of_target_node(const Node& root) const {
+  const auto in = [&](unsigned i) { return node(root.operands[i]).facts; };
+  const auto product = [&](unsigned bits, unsigned width, auto extend) {
+    return facts::mul(extend(facts::extract(in(0), 0, bits), width), extend(facts::extract(in(1), 0, bits), width));
+  };
+  if (root.op == node::MulU24) return product(24, 32, facts::zext);
+  if (root.op == node::MulI24) return product(24, 32, facts::sext);
+  if (root.op == node::MulhiU24) return facts::extract(product(24, 64, facts::zext), 32, 32);
+  if (root.op == node::MulAddWideSigned) return facts::add(product(32, 64, facts::sext), in(2));
+  if (root.op == node::ToScalar) return in(0);
+  if (root.op == node::CountLanesInstruction) {
+    // Each v_mbcnt adds at most 32.
+    return facts::add(Facts::at_most(32, 32), in(1));
+  }
+  return Facts::unknown(root.width());
+}
+
+uint64_t Rewriter::demanded_by_target_node(const Node& root, unsigned) const {
+  return dag::low_bits(root.op >= node::MulU24 && root.op <= node::MulhiI24 ? 24 : 64);
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,27 @@
+// The target's combines, and its table of what must be legalized.
+#pragma once
+
+#include "dag/combine/rewriter.h"
+#include "target/amdgpu/lower/nodes.h"
+
+namespace gcnisel::amdgpu {
+
+class Rewriter final : public dag::Rewriter, public Features {
+ public:
+  Rewriter(dag::Graph& graph, const Gpu& gpu);
+
+ private:
+  dag::NodeId combine_for_target(const dag::Node& node) override;
+  dag::NodeId legalize_for_target(const dag::Node& node) override;
+  dag::Facts facts_of_target_node(const dag::Node& node) const override;
+  uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
+
+  dag::NodeId widen_scalar_load(const dag::Node& load);
+  dag::NodeId share_far_base(const dag::Node& access);
+};
+
+// The rule sets of rules/.
+dag::NodeId combine(Rewriter& cx, const dag::Node& root);
+dag::NodeId legalize(Rewriter& cx, const dag::Node& root);
+
+}  // namespace gcnisel::amdgpu

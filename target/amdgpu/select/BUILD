@@ -1,0 +1,33 @@
+load("//bazel:defs.bzl", "isel_library")
+load("//bazel:rules.bzl", "rule_matchers")
+
+package(default_visibility = ["//bazel:above_target"])
+
+rule_matchers(
+    name = "matchers",
+    srcs = [
+        "//target/amdgpu/rules:select_scalar.rules",
+        "//target/amdgpu/rules:select_vector.rules",
+        "//target/amdgpu/rules:select_floats.rules",
+    ],
+    out = "selection_rules.cc",
+    compiler = "//target/amdgpu/rules:compiler",
+    context = "Selector",
+    header = "target/amdgpu/select/selector.h",
+    imports = [
+        "//dag/rules:nodes.rules",
+        "//target/amdgpu/rules:nodes.rules",
+    ],
+    namespace = "gcnisel::amdgpu",
+)
+
+isel_library(
+    name = "select",
+    srcs = glob(["*.cc"]) + ["selection_rules.cc"],
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//isel/select",
+        "//target/amdgpu/abi",
+        "//target/amdgpu/lower",
+    ],
+)

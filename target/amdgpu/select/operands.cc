@@ -1,0 +1,154 @@
+// Operands: their modifiers, and the copies that bring them to where an instruction can read them.
+#include <optional>
+
+#include "target/amdgpu/select/selector.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::Node;
+using dag::NodeId;
+using dag::Op;
+using machine::Bank;
+using machine::Instr;
+using machine::make_instr;
+using machine::Operand;
+
+void Selector::copy_word(Operand result, Operand source) {
+  if (source.is_register(kAccumulator) && result.bank == kScalar) source = in_bank(kVector, source, 1);
+  if (source.is_register(kVector) && result.bank == kScalar) {
+    return instrs().push_back(make_instr(op::v_readfirstlane_b32, {result}, {source}));
+  }
+  const bool is_direct = source.is_register() ? source.bank != kScalar : is_inline_constant(OperandType::B32, source, gpu_);
+  if (result.bank == kAccumulator && !is_direct) source = in_bank(kVector, source, 1);
+  instrs().push_back(make_instr(machine::kCopy, {result}, {source}));
+}
+
+Operand Selector::wide_constant(uint64_t bits) {
+  return reuse(Derived::WideConstant, bits, [&] {
+    return tuple_in(kScalar, std::array{Operand::immediate(static_cast<uint32_t>(bits)),
+                                        Operand::immediate(static_cast<uint32_t>(bits >> 32))});
+  });
+}
+
+// A constant is always made in a scalar register first. Later passes fold it into the copies and users that take it.
+Operand Selector::in_bank(Bank bank, Operand value, unsigned words) {
+  if (value.is_register(bank)) return value;
+  const uint8_t modifiers = value.modifiers;
+  if (value.is_immediate() && bank == kAccumulator) return copy_to(bank, value, words);
+  if (value.is_immediate()) {
+    value = words == 1 ? reuse(Derived::Constant, value.value, [&] { return copy_to(kScalar, value.with_modifiers(0), 1); })
+                       : wide_constant(value.wide_bits());
+  }
+  if (value.bank == kAccumulator || bank == kAccumulator) {
+    value = copy_to(bank, value.with_modifiers(0), value.words);
+  } else if (value.bank != bank) {
+    const uint64_t key = uint64_t{value.value} << 16 | unsigned(value.kind) << 8 | value.words;
+    value = reuse(bank == kScalar ? Derived::ScalarCopy : Derived::VectorCopy, key,
+                  [&] { return copy_to(bank, value.with_modifiers(0), value.words); });
+  }
+  return value.with_modifiers(modifiers);
+}
+
+void Selector::constrain(Instr& instr) {
+  const machine::InstrInfo& facts = info(instr.opcode);
+  const Row& details = row(instr.opcode);
+  std::array<bool, Instr::kMaxOperands> is_literal{};
+  for (unsigned i = 0; i < facts.num_sources; ++i) {
+    Operand& operand = instr.source(i);
+    const machine::OperandInfo& wanted = facts.source(i);
+    const OperandType type = details.types[facts.num_results + i];
+    if (operand.is_register()) {
+      const bool stays = operand.bank == kAccumulator ? int(i) == facts.tied_source && details.form == Form::Mfma
+                                                      : wanted.takes(operand.bank);
+      if (!stays) operand = in_bank(wanted.takes(kVector) ? kVector : kScalar, operand, operand.words);
+    } else if (operand.is_immediate() && type < OperandType::Count &&
+               (!wanted.takes_immediate || !is_inline_constant(type, operand, gpu_))) {
+      is_literal[i] = true;
+      operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max<unsigned>(wanted.words, 1));
+    }
+  }
+  if (details.unit != Unit::Valu || instr.opcode == op::v_writelane_b32) return;
+
+  // One scalar value reaches a vector instruction: a lane mask, which has no other way; else a literal, which may then
+  // need no register at all; else the widest.
+  Operand carried = (facts.implicit_reads & kVccBit) != 0 ? kVcc : Operand{};
+  unsigned best_claim = carried.is_none() ? 0 : ~0u;
+  for (unsigned i = 0; i < facts.num_sources; ++i) {
+    const Operand& operand = instr.source(i);
+    const unsigned claim = !facts.source(i).takes(kVector) ? 4 : is_literal[i] && operand.words == 1 ? 3 : operand.words;
+    if (operand.is_register(kScalar) && claim > best_claim) {
+      carried = operand.with_modifiers(0);
+      best_claim = claim;
+    }
+  }
+  for (Operand& operand : instr.sources()) {
+    if (operand.is_register(kScalar) && operand.with_modifiers(0) != carried) operand = in_bank(kVector, operand, operand.words);
+  }
+}
+
+bool Selector::fits_bus(NodeId a, NodeId b, NodeId c) const {
+  const auto takes_bus = [&](NodeId id) {
+    if (!is_constant(id)) return !in_vector(id);
+    return !is_inline_constant(OperandType::B32, Operand::immediate(static_cast<uint32_t>(node(id).payload)), gpu_);
+  };
+  return takes_bus(a) + (b != a && takes_bus(b)) + (c != a && c != b && takes_bus(c)) <= 1;
+}
+
+bool Selector::has_clean_high_half(NodeId id) const {
+  const Op op = node(id).op;
+  return op == Op::F32ToF16 || op == Op::Fadd || op == Op::Fmul || op == Op::Fmin || op == Op::Fmax;
+}
+
+Operand Selector::source(NodeId id) {
+  uint8_t modifiers = 0;
+  if (node(id).op == Op::Fneg) {
+    modifiers |= kNeg;
+    id = node(id).operands[0];
+  }
+  if (node(id).op == Op::Fabs) {
+    modifiers |= kAbs;
+    id = node(id).operands[0];
+  }
+  return use(id).with_modifiers(modifiers);
+}
+
+// The word that holds a half, and where.
+Selector::Half Selector::find_half(NodeId half) const {
+  Half found{half};
+  if (node(half).op == Op::Fneg) {
+    found.is_negated = true;
+    found.word = node(half).operands[0];
+  }
+  if (node(found.word).op != Op::Trunc) return found;
+  found.word = node(found.word).operands[0];
+  if (node(found.word).op == Op::Lshr && is_constant(node(found.word).operands[1], 16)) {
+    found.is_high = true;
+    found.word = node(found.word).operands[0];
+  }
+  return found;
+}
+
+Operand Selector::packed(NodeId id) {
+  const Node& pair = node(id);
+  if (pair.is_constant()) {
+    const Operand low = Operand::immediate(pair.payload & 0xffff);
+    const bool is_splat = pair.payload >> 16 == low.value && is_inline_constant(OperandType::PackedF16, low, gpu_);
+    return is_splat ? low.with_modifiers(kOpSelHi) : in_bank(kScalar, use(id), 1);
+  }
+  if (pair.op != Op::Pack) return use(id);
+  const Half low = find_half(pair.operands[0]);
+  const Half high = find_half(pair.operands[1]);
+  if (low.word != high.word) return use(id);
+  return use(low.word).with_modifiers((low.is_high ? kOpSel : 0) | (high.is_high ? 0 : kOpSelHi) |
+                                      (low.is_negated ? kNeg : 0) | (high.is_negated ? kNegHi : 0));
+}
+
+bool Selector::is_extended_half(NodeId id) const { return node(id).op == Op::F16ToF32 && sees(id); }
+
+Operand Selector::mixed(NodeId id) {
+  if (!is_extended_half(id) || is_constant(node(id).operands[0])) return source(id);
+  const Half half = find_half(node(id).operands[0]);
+  return use(half.word).with_modifiers(kMixF16 | (half.is_high ? kOpSel : 0) | (half.is_negated ? kNeg : 0));
+}
+
+}  // namespace gcnisel::amdgpu

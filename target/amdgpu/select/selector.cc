@@ -1,0 +1,259 @@
+// Banks, booleans, the function's entry and exit, and the nodes that no rule selects.
+#include "target/amdgpu/select/selector.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "target/amdgpu/abi/calling_convention.h"
+#include "target/amdgpu/abi/kernel_entry.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::Node;
+using dag::NodeId;
+using dag::Op;
+using dag::Type;
+using machine::Bank;
+using machine::Instr;
+using machine::make_instr;
+using machine::Operand;
+
+Selector::Selector(dag::Graph& graph, const Gpu& gpu) : isel::Selector(graph, target_info()), Features(gpu) {
+  for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
+    const Row& facts = row(opcode);
+    if (facts.access_bytes != 0 && gpu.has(opcode) && !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource)) {
+      memory_opcodes_[size_t(facts.form)].push_back(opcode);
+    }
+  }
+}
+
+absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
+  info_ = &info;
+  set_function(graph_.function().function.signature);
+  recent_ = {};
+  negations_.clear();
+  results_.clear();
+  return isel::Selector::run(function);
+}
+
+bool Selector::has_scalar_form(const Node& root) const {
+  switch (root.op) {
+    case Op::Umulhi:
+    case Op::Smulhi: return supports(op::s_mul_hi_u32);
+    case Op::Eq:
+    case Op::Ne: return type_of(root.operands[0]) == Type::I32 || supports(op::s_cmp_eq_u64);
+    case Op::Ult:
+    case Op::Ule:
+    case Op::Slt:
+    case Op::Sle: return type_of(root.operands[0]) == Type::I32;
+    case Op::MulAddWide:
+    case Op::Bswap: return false;
+    default: return (root.op >= Op::Pair && root.op <= Op::Fabs) || root.op == node::Rebase;
+  }
+}
+
+// A uniform node goes to the scalar unit if that has an instruction for it and holds all of its operands.
+Bank Selector::choose_bank(NodeId id) {
+  const Node& root = node(id);
+  if (root.op == Op::SextInreg) fold_sign_extension(root);
+  if (root.op == Op::Word || root.op == Op::Second) return bank_of(root.operands[0]);
+  if (root.op == node::ToScalar || root.has(dag::kUniform)) return kScalar;
+  if (root.op == node::CrossLaneInstruction &&
+      row(std::bit_cast<InstructionPayload>(root.payload).opcode).form == Form::Mfma) {
+    return kAccumulator;
+  }
+  if (root.op == Op::Join && std::ranges::all_of(root.inputs(), [&](NodeId part) { return bank_of(part) == kAccumulator; })) {
+    return kAccumulator;
+  }
+  if (root.divergent) return kVector;
+  if (root.op == Op::Load) {
+    return suits_scalar_cache(root) && root.access().bytes >= 4 && root.access().alignment() >= 4 ? kScalar : kVector;
+  }
+  if (root.num_operands == 0) return kScalar;
+  if (!has_scalar_form(root)) return kVector;
+  // A uniform lane mask sets scc in one instruction.
+  const auto is_at_hand = [&](NodeId operand) {
+    return bank_of(operand) == kScalar || (type_of(operand) == Type::I1 && root.type != Type::I1);
+  };
+  return std::ranges::all_of(root.inputs(), is_at_hand) ? kScalar : kVector;
+}
+
+// The extension is the load's only user, so the load may as well give its value.
+void Selector::fold_sign_extension(const Node& extension) {
+  Node& load = graph_[extension.operands[0]];
+  if (load.op != Op::Load || load.uses != 1 || !is_constant(extension.operands[1], uint64_t{8} * load.access().bytes)) return;
+  dag::Access access = load.access();
+  access.sign_extends = true;
+  load.payload = access.payload();
+  load.facts = extension.facts;
+}
+
+Operand Selector::register_for(const dag::Phi& phi, Bank bank) {
+  if (phi.type != Type::I1) return function_->new_register(bank, phi.type == Type::I64 ? 2 : 1);
+  return phi.divergent ? function_->new_register(kScalar, kExec.words).with_modifiers(kLaneMaskPhi)
+                       : function_->new_register(kScalar);
+}
+
+Operand Selector::boolean_for_phi(NodeId value, const Operand& result) {
+  if (result.modifiers == kLaneMaskPhi) return mask(value);
+  if (!in_vector(value)) return use(value);
+  test(value);
+  return emit(op::s_cselect_b32, {Operand::immediate(1), Operand::immediate(0)}).first;
+}
+
+Operand Selector::test(NodeId condition) {
+  if (in_vector(condition)) {
+    emit(op::s_and_b64, {use(condition), kExec});
+    return kScc;
+  }
+  const Node* const user = std::exchange(root_, &node(condition));
+  if (!select_condition(*this, *root_)) emit(op::s_cmp_lg_u32, {use(condition), Operand::immediate(0)});
+  root_ = user;
+  return kScc;
+}
+
+Operand Selector::mask(NodeId condition) {
+  if (is_constant(condition)) return Operand::immediate(is_constant(condition, 0) ? 0 : ~0u);
+  if (in_vector(condition)) return use(condition);
+  return reuse(Derived::Mask, condition, [&] {
+    test(condition);
+    return emit(op::s_cselect_b64, {Operand::immediate(~0u), Operand::immediate(0)}).first;
+  });
+}
+
+Operand Selector::in_vcc(Operand mask) {
+  instrs().push_back(make_instr(machine::kCopy, {kVcc}, {mask}));
+  info_->uses_vcc = true;
+  return kVcc;
+}
+
+Operand Selector::branch_condition(NodeId condition) {
+  const ir::PreparedFunction& prepared = graph_.function();
+  const bool diverges = is_divergent(condition) && prepared.uniformity.is_divergent(prepared.function.terminator(block_));
+  return diverges ? mask(condition) : test(condition);
+}
+
+Operand Selector::entry_register(uint32_t place) const {
+  if (place >= kFirstVectorArgument) return vgpr(place - kFirstVectorArgument);
+  if (place >= kFirstScalarArgument) return sgpr(place - kFirstScalarArgument);
+  if (place >= kItemIdX) return is_kernel() ? vgpr(place - kItemIdX) : convention::kItemIds;
+  const EntryRegisters kernel = entry_registers(info_->inputs, gpu_);
+  switch (place) {
+    case kArgumentPointer: return kernel.argument_pointer;
+    case kHiddenArgumentPointer: return convention::kHiddenArguments;
+    case kDispatchPointer: return is_kernel() ? kernel.dispatch_pointer : convention::kDispatchPointer;
+    case kQueuePointer: return is_kernel() ? kernel.queue_pointer : convention::kQueuePointer;
+    case kDispatchId: return is_kernel() ? kernel.dispatch_id : convention::kDispatchId;
+    default: return is_kernel() ? kernel.group_id[place - kGroupIdX] : sgpr(convention::kFirstGroupId + place - kGroupIdX);
+  }
+}
+
+void Selector::begin_function() {
+  KernelInputs& inputs = info_->inputs;
+  absl::InlinedVector<NodeId, 8> entry_values;
+  bool uses_flat = false;
+  bool uses_ds = false;
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    const Node& used = node(id);
+    if (used.uses == 0 && !used.has(dag::kEffect)) continue;
+    if (used.op >= Op::Load && used.op <= Op::CompareExchange) {
+      uses_flat |= used.access().space == ir::AddressSpace::Generic;
+      uses_ds |= used.access().space == ir::AddressSpace::Local;
+    }
+    if (used.op != Op::Input) continue;
+    entry_values.push_back(id);
+    const uint32_t place = used.input().place;
+    inputs.argument_pointer |= place == kArgumentPointer;
+    inputs.dispatch_pointer |= place == kDispatchPointer;
+    inputs.queue_pointer |= place == kQueuePointer;
+    inputs.dispatch_id |= place == kDispatchId;
+    if (place - kGroupIdX < 3) inputs.group_id[place - kGroupIdX] = true;
+    if (place - kItemIdX < 3) {
+      inputs.item_id_dimensions = std::max(inputs.item_id_dimensions, static_cast<uint8_t>(place - kItemIdX + 1));
+    }
+  }
+  // Only the allocator will know whether anything spills, and by then every register has its place.
+  inputs.scratch_descriptor = !gpu_.uses_scratch_instructions;
+  inputs.flat_scratch_init =
+      uses_flat && info_->scratch_bytes != 0 && gpu_.flat_scratch_setup != FlatScratchSetup::Architected;
+
+  NodeId stack_base = dag::kNoNode;
+  for (const NodeId id : entry_values) {
+    if (node(id).input().place == kStackBase) {
+      stack_base = id;
+      continue;
+    }
+    const Operand place = entry_register(node(id).input().place);
+    values_[id].first = function_->new_register(place.bank, place.words);
+    instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
+  }
+  if (stack_base != dag::kNoNode) {
+    const auto lanes_log2 = static_cast<uint32_t>(gpu_.uses_scratch_instructions ? 0 : std::countr_zero(gpu_.wave_size));
+    values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(lanes_log2)}).first;
+  }
+  if (gpu_.ds_needs_m0 && (uses_ds || uses_flat)) instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+}
+
+void Selector::emit_return() {
+  instrs().insert(instrs().end(), results_.begin(), results_.end());
+  instrs().push_back(is_kernel() ? make_instr(op::s_endpgm, {}, {})
+                                 : make_instr(op::s_setpc_b64, {}, {convention::kReturnAddress}));
+}
+
+bool Selector::select(const Node& root) {
+  const NodeId first = root.operands[0];
+  if (root.op == Op::Load && scalar()) {
+    select_scalar_load(root);
+  } else if (root.op >= Op::Load && root.op <= Op::Fence) {
+    return select_memory_access(root);
+  } else if (root.op == Op::Result) {
+    Operand value = use(first);
+    if (value.is_register()) value = in_bank(kVector, value, 1);
+    if (!value.is_none()) results_.push_back(make_instr(machine::kResult, {vgpr(static_cast<unsigned>(root.payload))}, {value}));
+  } else if (root.op == Op::SextInreg && node(first).op == Op::Load && node(first).access().sign_extends) {
+    finish(use(first));
+  } else if (root.type == Type::I1 && scalar() && is_comparison(root_id_)) {
+    test(root_id_);
+    finish(emit(op::s_cselect_b32, {Operand::immediate(1), Operand::immediate(0)}).first);
+  } else if (root.op < node::ToScalar || (root.op > node::ToScalar && root.op < node::GlobalAddress)) {
+    return select_arithmetic(*this, root);
+  } else if (root.op == node::ToScalar) {
+    finish(in_bank(kScalar, use(first), 1));
+  } else if (root.op == node::GlobalAddress) {
+    finish(emit(op::p_global_address, {Operand::symbol(static_cast<uint32_t>(root.payload))}).first);
+  } else if (root.op == node::Aperture) {
+    const bool is_local = root.payload == uint64_t(ir::AddressSpace::Local);
+    finish(emit(op::s_mov_b64, {is_local ? kSharedBase : kPrivateBase}).first.part(1));
+  } else if (root.op == node::Ballot) {
+    finish(emit(op::s_and_b64, {mask(first), kExec}).first);
+  } else if (root.op == node::InverseBallot) {
+    finish(in_bank(kScalar, use(first), 2));
+  } else {
+    select_instruction(root);
+  }
+  return true;
+}
+
+void Selector::select_instruction(const Node& root) {
+  const auto payload = std::bit_cast<InstructionPayload>(root.payload);
+  std::array<Operand, 4> sources;
+  for (unsigned i = 0; i < root.num_operands; ++i) sources[i] = use(root.operands[i]);
+  // Beside a scalar value, only m0 may choose the lane.
+  const bool borrows_m0 = payload.opcode == op::v_writelane_b32 && !is_inline_constant(OperandType::B32, sources[0], gpu_) &&
+                          !is_inline_constant(OperandType::B32, sources[1], gpu_);
+  if (borrows_m0) {
+    instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));
+    sources[1] = kM0;
+  }
+  Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
+  if (row(payload.opcode).form == Form::Mfma) {
+    instr.result() = function_->new_register(kAccumulator, root.words);
+    instr.source(2) = in_bank(kAccumulator, instr.source(2), root.words);
+  }
+  instr.offset = payload.offset;
+  instr.controls = payload.controls;
+  finish(emit(instr).first);
+  if (borrows_m0 && gpu_.ds_needs_m0) instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,135 @@
+// Instruction selection for AMD GPUs. The rules do the arithmetic; this class adds banks, operands and memory.
+//
+// A node's bank is kScalar or kVector. A boolean in the first is 0 or 1 in a register; one in the second is a lane mask.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "isel/select/selector.h"
+#include "target/amdgpu/abi/function_info.h"
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/lower/nodes.h"
+
+namespace gcnisel::amdgpu {
+
+// Marks the result of a phi as a lane mask, until control flow is linearized.
+inline constexpr uint8_t kLaneMaskPhi = 0x80;
+
+class Selector final : public isel::Selector, public Features {
+ public:
+  using NodeId = dag::NodeId;
+
+  Selector(dag::Graph& graph, const Gpu& gpu);
+
+  // Also finds what a kernel needs in registers at its entry.
+  absl::Status run(machine::Function& function, FunctionInfo& info);
+
+  // For rules.
+  bool scalar() const { return bank_of(root_id_) == kScalar; }
+  bool vector() const { return !scalar(); }
+  bool in_vector(NodeId id) const { return bank_of(id) != kScalar; }
+  bool fits_bus(NodeId a, NodeId b, NodeId c) const;
+  bool has_clean_high_half(NodeId id) const;
+  bool is_extended_half(NodeId id) const;
+  static Operand first_word(Operand tuple) { return tuple.part(0); }
+  Operand test(NodeId condition);
+  Operand mask(NodeId condition);
+  Operand in_vcc(Operand mask);
+  Operand source(NodeId id);
+  Operand packed(NodeId id);
+  Operand mixed(NodeId id);
+
+ private:
+  struct Address {
+    Form form = Form::Absent;
+    Operand vector, scalar, resource;
+    int32_t offset = 0;
+  };
+
+  struct Half {
+    NodeId word;
+    bool is_high = false;
+    bool is_negated = false;
+  };
+
+  // A register that is worth using again soon after it was made.
+  struct Recent {
+    uint64_t key = 0;
+    machine::BlockId block = machine::kNoBlock;
+    uint32_t position = 0;
+    Operand value;
+  };
+  enum class Derived : uint8_t { ScalarCopy, VectorCopy, Constant, WideConstant, Mask, Resource };
+
+  // selector.cc
+  machine::Bank choose_bank(NodeId id) override;
+  bool has_scalar_form(const dag::Node& node) const;
+  void fold_sign_extension(const dag::Node& extension);
+  Operand register_for(const dag::Phi& phi, machine::Bank bank) override;
+  Operand boolean_for_phi(NodeId value, const Operand& result) override;
+  void begin_function() override;
+  Operand entry_register(uint32_t place) const;
+  bool select(const dag::Node& node) override;
+  void select_instruction(const dag::Node& node);
+  Operand branch_condition(NodeId condition) override;
+  void emit_return() override;
+  bool is_kernel() const { return graph_.function().function.signature.is_kernel; }
+
+  // operands.cc
+  void constrain(machine::Instr& instr) override;
+  Operand wide_constant(uint64_t bits) override;
+  void copy_word(Operand result, Operand source) override;
+  Operand in_bank(machine::Bank bank, Operand value, unsigned words);
+  Half find_half(NodeId half) const;
+  template <typename Make>
+  Operand reuse(Derived kind, uint64_t key, const Make& make) {
+    Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
+    const bool holds_vgpr = kind == Derived::VectorCopy;
+    if (recent.key != key || recent.block != block_ || instrs().size() - recent.position > (holds_vgpr ? 48 : 256)) {
+      const Operand value = make();
+      recent = {key, block_, 0, value};
+    }
+    recent.position = static_cast<uint32_t>(instrs().size());
+    return recent.value;
+  }
+
+  // addresses.cc
+  Address match_address(const dag::Node& access);
+  Address match_scalar_address(NodeId address, unsigned reach);
+  Address match_lds_address(NodeId address, unsigned pair_element);
+  Address match_global_address(NodeId address);
+  Address match_flat_address(NodeId address);
+  Address match_private_address(NodeId address);
+  bool split_scalar_base(NodeId sum, NodeId& base, NodeId& rest) const;
+  NodeId unsigned_offset(NodeId id) const;
+  Operand negation(NodeId difference);
+
+  // memory.cc
+  void select_scalar_load(const dag::Node& load);
+  bool select_memory_access(const dag::Node& node);
+  uint16_t memory_opcode(const dag::Node& node, Form form) const;
+  uint32_t cache_controls(const dag::Node& node) const;
+  void emit_wait(Waitcnt counts);
+  void emit_completion(const dag::Access& access);
+  void emit_release(const dag::Access& access, bool writes_back);
+  void emit_acquire(const dag::Access& access);
+
+  FunctionInfo* info_ = nullptr;
+  std::array<std::array<Recent, 64>, 6> recent_;
+  absl::flat_hash_map<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
+  std::vector<machine::Instr> results_;
+  std::array<std::vector<uint16_t>, kNumForms> memory_opcodes_;
+};
+
+// Of 8 or 16 bytes in LDS: the size of each half, if its alignment calls for an instruction with two addresses.
+inline unsigned pair_element_of(const dag::Access& access) {
+  return access.space == ir::AddressSpace::Local && access.bytes >= 8 && access.alignment() < access.bytes ? access.bytes / 2 : 0;
+}
+
+// The rule sets of rules/.
+bool select_arithmetic(Selector& cx, const dag::Node& root);
+bool select_condition(Selector& cx, const dag::Node& root);
+
+}  // namespace gcnisel::amdgpu
