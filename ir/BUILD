@@ -5,8 +5,11 @@ package(default_visibility = ["//bazel:all_layers"])
 isel_library(
     name = "ir",
     srcs = [
+        "function.cc",
+        "intrinsics.cc",
         "source.cc",
         "type.cc",
+        "value.cc",
     ],
     hdrs = [
         "function.h",
@@ -23,6 +26,16 @@ isel_library(
 
 isel_library(
     name = "verifier",
-    hdrs = ["verifier.h"],
-    deps = [":ir"],
+    srcs = [
+        "type_rules.cc",
+        "verifier.cc",
+    ],
+    hdrs = [
+        "type_rules.h",
+        "verifier.h",
+    ],
+    deps = [
+        ":ir",
+        "//ir/analysis",
+    ],
 )

@@ -126,7 +126,10 @@ class Function {
   // Makes a value that is in no block yet. The spans must not point into this function.
   ValueId create(const Value& value, std::span<const ValueId> operands = {}, std::span<const uint32_t> extras = {});
   void set_operands(ValueId id, std::span<const ValueId> operands, std::span<const uint32_t> extras = {});
-  void add_phi_input(ValueId phi, ValueId input, BlockId predecessor);
+  // Takes time in the number of inputs that the phi has.
+  void add_phi_inputs(ValueId phi, std::span<const ValueId> inputs, std::span<const BlockId> predecessors);
+  // A copy, in no block yet, of an instruction of this or another function. The operands are still those of `from`.
+  ValueId clone(const Function& from, ValueId id);
 
   // Puts an instruction in front of `before`, or at the block's end for kNoValue.
   void insert(ValueId id, BlockId block, ValueId before = kNoValue);
@@ -134,9 +137,9 @@ class Function {
 
   // Removes `id` and makes it stand for `replacement`.
   void replace(ValueId id, ValueId replacement);
-  ValueId resolve(ValueId id) const {
-    while (values_[id].op == Op::Forward) id = values_[id].forward;
-    return id;
+  ValueId resolve(ValueId id) { return values_[id].op == Op::Forward ? follow_forwards(id) : id; }
+  void resolve_operands(ValueId id) {
+    for (ValueId& operand : operands(id)) operand = resolve(operand);
   }
   // Makes all operands name their replacements. Free if nothing was replaced.
   void resolve_forwards();
@@ -147,7 +150,9 @@ class Function {
 
  private:
   ValueId intern(Op op, Type type, Uint128 bits);
+  size_t find_constant(Op op, Type type, Uint128 bits) const;
   void grow_constant_table();
+  ValueId follow_forwards(ValueId id);
 
   std::vector<Value> values_;
   std::vector<uint32_t> pool_;  // Each value's operands, followed by its extras.

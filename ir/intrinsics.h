@@ -27,8 +27,16 @@ enum IntrinsicProperty : uint8_t {
   kReturnsPair = 64,
 };
 
+inline constexpr uint8_t kIntrinsicProperties[] = {
+#define INTRINSIC(id, name, properties, ...) properties,
+#include "ir/intrinsics.def"
+#undef INTRINSIC
+};
+
 // Whether it has any of the properties.
-bool has_property(Intrinsic intrinsic, unsigned properties);
+constexpr bool has_property(Intrinsic intrinsic, unsigned properties) {
+  return (kIntrinsicProperties[static_cast<size_t>(intrinsic)] & properties) != 0;
+}
 
 // Without "llvm." and without the suffixes that name types.
 std::string_view name_of(Intrinsic intrinsic);

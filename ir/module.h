@@ -32,12 +32,14 @@ struct Global : Symbol {
   std::vector<Relocation> relocations;     // By rising offset.
 };
 
+inline constexpr unsigned kDefaultCodeObjectVersion = 5;
+
 struct Module {
   Source source;
   TypeTable types;
   std::vector<Global> globals;
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
-  unsigned code_object_version = 5;
+  unsigned code_object_version = kDefaultCodeObjectVersion;
 
   // An error at `where`, which is a Value, a Block, a Global or a Signature. See Source::error.
   template <typename Located>

@@ -58,6 +58,14 @@ Type TypeTable::structure(std::span<const Type> fields, bool packed) {
   return entry->second;
 }
 
+bool TypeTable::is_valid(Type type) const {
+  if (type.is_aggregate()) {
+    return type.fields() < aggregates_.size() && size(type) <= kMaxTypeSize && nesting(type) <= kMaxNesting;
+  }
+  if (type.is_integer() && (type.element_bits() == 0 || type.element_bits() > kMaxIntegerBits)) return false;
+  return type.lanes() <= kMaxVectorLanes;
+}
+
 uint64_t TypeTable::size(Type type) const {
   return type.is_aggregate() ? aggregate(type).size : align_up(store_size(type), alignment(type));
 }
@@ -97,7 +105,8 @@ std::string TypeTable::name(Type type) const {
   constexpr size_t kLongestName = 1 << 16;
   std::string fields;
   for (uint64_t i = 0; i < num_members(type); ++i) {
-    absl::StrAppend(&fields, i == 0 ? " " : ", ", fields.size() > kLongestName ? "..." : name(member(type, i)));
+    if (fields.size() > kLongestName) return "{" + fields + ", ... }";
+    absl::StrAppend(&fields, i == 0 ? " " : ", ", name(member(type, i)));
   }
   return is_packed(type) ? absl::StrCat("<{", fields, " }>") : absl::StrCat("{", fields, " }");
 }

@@ -86,6 +86,9 @@ inline constexpr Type kBF16 = Type::floating(TypeKind::BFloat);
 inline constexpr Type kF32 = Type::floating(TypeKind::Float);
 inline constexpr Type kF64 = Type::floating(TypeKind::Double);
 
+// The bits that a generic null pointer turns into. In LDS and private memory, 0 is an address like any other.
+constexpr uint64_t null_bits(Type pointer) { return pointer.element_bits() == 32 ? 0xffffffff : 0; }
+
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & ~(alignment - 1); }
 
 // Interns arrays and structs by structure, and answers questions of layout for all types.
@@ -98,6 +101,9 @@ class TypeTable {
 
   // `{ i32, i1 }` or `{ i64, i1 }`. Every table has them, so that a pass can make a cmpxchg in a const module.
   static constexpr Type exchange_result(Type integer) { return {TypeKind::Struct, integer == kI64 ? 1u : 0u}; }
+
+  // Whether the type is one of this table, and within the limits.
+  bool is_valid(Type type) const;
 
   // The distance between array elements. It saturates just above kMaxTypeSize.
   uint64_t size(Type type) const;

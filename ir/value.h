@@ -103,6 +103,7 @@ std::string_view name_of(Op op);
 std::string_view name_of(Predicate predicate);
 std::string_view name_of(AtomicOp op);
 std::string_view name_of(Ordering ordering);
+std::string_view name_of(Scope scope);
 
 using Flags = uint16_t;
 enum Flag : Flags {
@@ -173,6 +174,8 @@ struct StackSlot {
 };
 
 struct Value {
+  Value() : bits(0) {}
+
   Op op = Op::Undef;
   uint8_t detail = 0;  // See the accessors.
   Flags flags = 0;
@@ -184,7 +187,7 @@ struct Value {
   uint32_t num_operands = 0;
   Location location = kNoLocation;
   union {
-    uint64_t bits = 0;  // The low 64 of a Constant, zero-extended.
+    uint64_t bits;  // The low 64 of a Constant, zero-extended.
     int64_t stride;
     GlobalId global;
     ValueId forward;

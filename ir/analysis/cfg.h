@@ -20,10 +20,15 @@ class Cfg {
   // By rising id.
   std::span<const BlockId> predecessors(BlockId block) const { return slice(predecessors_, first_predecessor_, block); }
 
-  // The reachable blocks in reverse postorder, and each block's place there.
+  // The reachable blocks in reverse postorder, and each block's place there. The two sides of a branch keep their order
+  // in the source.
   std::span<const BlockId> order() const { return order_; }
   uint32_t position(BlockId block) const { return position_[block]; }
   bool is_reachable(BlockId block) const { return position_[block] != kNoBlock; }
+
+  // The depth-first search behind that order: the blocks as it entered them, and where it came from.
+  std::span<const BlockId> preorder() const { return preorder_; }
+  BlockId search_parent(BlockId block) const { return search_parent_[block]; }
 
  private:
   struct Visit {
@@ -37,7 +42,7 @@ class Cfg {
   }
   void find_order(const Function& function);
 
-  std::vector<BlockId> successors_, predecessors_, order_;
+  std::vector<BlockId> successors_, predecessors_, order_, preorder_, search_parent_;
   std::vector<uint32_t> first_successor_, first_predecessor_, position_;
   std::vector<Visit> stack_;
 };

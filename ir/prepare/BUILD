@@ -4,10 +4,17 @@ package(default_visibility = ["//bazel:all_layers"])
 
 isel_library(
     name = "prepare",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        [
+            "**/*.cc",
+            "**/*.h",
+        ],
+        exclude = ["prepare.h"],
+    ),
+    hdrs = ["prepare.h"],
     deps = [
         "//ir",
         "//ir/analysis",
+        "//ir/builder",
     ],
 )

@@ -4,7 +4,13 @@ package(default_visibility = ["//bazel:all_layers"])
 
 isel_library(
     name = "text",
-    srcs = glob(["*.cc"]),
+    srcs = glob([
+        "*.cc",
+        "parser/*",
+    ]),
     hdrs = glob(["*.h"]),
-    deps = ["//ir"],
+    deps = [
+        "//ir",
+        "//ir/builder",
+    ],
 )

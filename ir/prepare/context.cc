@@ -1,0 +1,38 @@
+#include "ir/prepare/context.h"
+
+namespace gcnisel::ir {
+
+void Context::survey() {
+  contents = {};
+  for (ValueId id = 0; id < function.num_values(); ++id) {
+    const Value& value = function[id];
+    contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
+    contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
+    if (value.op < Op::Alloca || value.block == kNoBlock) continue;
+    contents.calls |= value.op == Op::Call;
+    contents.switches |= value.op == Op::Switch;
+    contents.allocas |= value.op == Op::Alloca;
+    contents.atomics |= value.op == Op::AtomicRmw || value.op == Op::CmpXchg;
+    contents.memory_intrinsics |= value.op == Op::Intrinsic && has_property(value.call.intrinsic, kAccessesMemory);
+  }
+}
+
+const Cfg& Context::cfg() {
+  if (!has_cfg_) analyses_.cfg.compute(function);
+  has_cfg_ = true;
+  return analyses_.cfg;
+}
+
+const Dominators& Context::dominators() {
+  if (!has_dominators_) analyses_.dominators.compute(cfg());
+  has_dominators_ = true;
+  return analyses_.dominators;
+}
+
+const LoopNest& Context::loops() {
+  if (!has_loops_) analyses_.loops.compute(cfg(), dominators());
+  has_loops_ = true;
+  return analyses_.loops;
+}
+
+}  // namespace gcnisel::ir

@@ -1,0 +1,113 @@
+// Changes to the CFG that several passes make.
+#pragma once
+
+#include <utility>
+
+#include "ir/builder/inserter.h"
+#include "ir/prepare/context.h"
+
+namespace gcnisel::ir {
+
+// Tells phis that their edges now come from other blocks. It does so at the end and all at once, because a phi can have
+// thousands of inputs.
+class EdgeMoves {
+ public:
+  explicit EdgeMoves(Context& context) : context_(context), moves_(context.list<Move>()) {}
+
+  // What `target` got from `from`, it now gets from `to`. Each call stands for one edge, and the old ones all go.
+  void add(BlockId target, BlockId from, BlockId to);
+  void apply();
+
+ private:
+  struct Move {
+    BlockId target, from, to;
+    ValueId last_phi = kNoValue;
+    auto operator<=>(const Move&) const = default;
+  };
+
+  Context& context_;
+  Scratch<Move> moves_;
+};
+
+// Makes the edges from `from` to `old_target` lead to `new_target`. Phis are left as they are.
+void retarget(Function& function, BlockId from, BlockId old_target, BlockId new_target);
+
+// Replaces a block's terminator with a branch to `target`. Phis are left as they are.
+void branch_instead(Function& function, BlockId block, BlockId target);
+
+// Calls visit(phi) for each phi of a block. It may remove that phi.
+template <typename Visit>
+void for_each_phi(const Function& function, BlockId block, Visit visit) {
+  for (ValueId id : function.instructions(block)) {
+    if (function[id].op != Op::Phi) break;
+    visit(id);
+  }
+}
+
+// Replaces each instruction for which wants(id) holds, those in the blocks that this adds too, by what
+// expand(inserter, id) makes. That may add blocks, leaves the inserter where the rest of the old block belongs, and
+// returns the result or kNoValue.
+template <typename Wants, typename Expand>
+bool expand_instructions(Context& context, Wants wants, Expand expand) {
+  Function& function = context.function;
+  const BlockId old_num_blocks = function.num_blocks();
+  EdgeMoves moves(context);
+  Scratch<ValueId> rest = context.list<ValueId>();
+  for (BlockId block = 0; block < function.num_blocks(); ++block) {
+    ValueId first = function.block(block).first;
+    while (first != kNoValue && !wants(first)) first = function[first].next;
+    if (first == kNoValue) continue;
+
+    rest.clear();
+    for (ValueId id : Function::InstructionRange(function, first)) {
+      rest.push_back(id);
+      function.remove(id);
+    }
+    Inserter at(function);
+    at.move_to(block);
+    for (ValueId id : rest) {
+      if (!wants(id)) {
+        at.place(id);
+        continue;
+      }
+      at.set_location(function[id].location);
+      if (const ValueId result = expand(at, id); result != kNoValue) function.replace(id, result);
+    }
+    if (at.block() == block) continue;
+    function.block(at.block()).unroll_count = std::exchange(function.block(block).unroll_count, 0);
+    for (BlockId target : function.successors(at.block())) moves.add(target, block, at.block());
+  }
+  moves.apply();
+  function.resolve_forwards();
+  if (function.num_blocks() != old_num_blocks) context.edges_changed();
+  return !rest.empty();
+}
+
+// Builds a loop that tests at its bottom. The constructor moves the inserter into it, and repeat_while() behind it.
+class BottomTestedLoop {
+ public:
+  explicit BottomTestedLoop(Inserter& at) : at_(at), preheader_(at.block()), header_(at.add_block()) {
+    at.branch(header_);
+    at.move_to(header_);
+  }
+
+  ValueId variable(ValueId initial) {
+    return at_.phi(header_, at_.function().type_of(initial), Inserter::Operands{initial},
+                   Inserter::Operands{preheader_});
+  }
+  void set_next(ValueId variable, ValueId next) {
+    at_.function().add_phi_inputs(variable, Inserter::Operands{next}, Inserter::Operands{at_.block()});
+  }
+  void repeat_while(ValueId condition) {
+    const BlockId exit = at_.add_block();
+    at_.branch(condition, header_, exit);
+    at_.move_to(exit);
+  }
+
+ private:
+  Inserter& at_;
+  BlockId preheader_;
+  BlockId header_;
+};
+
+}  // namespace gcnisel::ir

@@ -1,0 +1,74 @@
+// The preparing passes. Each returns whether it changed the function, and costs about one walk over it.
+//
+// After lower_switches and remove_unreachable there is at most one edge from one block to another, and an unreachable
+// block is empty. All later passes need that and keep it.
+#pragma once
+
+#include "ir/prepare/context.h"
+
+namespace gcnisel::ir {
+
+// lower/: what the DAG builder has no form for.
+
+// Inlines every call. Recursion, a callee without a body and too much growth are errors.
+bool inline_calls(Context& context);
+// Turns each switch into a balanced tree of comparisons.
+bool lower_switches(Context& context);
+// A work-item id is 0 in a dimension whose required size is 1.
+bool fold_work_item_ids(Context& context);
+// Turns memcpy, memmove and memset into loads and stores: straight-line code for a short constant length, else loops.
+bool expand_memory_intrinsics(Context& context);
+// Turns atomics that the target lacks into loops around a cmpxchg of 32 or 64 bits, and private ones into plain code.
+bool expand_atomics(Context& context);
+// Expands division, remainder and float conversions of integers wider than 64 bits.
+bool expand_wide_integers(Context& context);
+
+// shape/: the form of the CFG.
+
+// Folds branches whose way is known, and empties the blocks that nothing reaches.
+bool remove_unreachable(Context& context);
+// Also joins blocks that follow each other and, when optimising, turns small ifs into selects.
+bool simplify_cfg(Context& context);
+// Gives each cycle with several entries one header, which dispatches to them. Loops nested too deeply are an error.
+bool make_reducible(Context& context);
+// Needs a reducible CFG. Promises loop form: one ret, which every block reaches; a preheader and one back edge for each
+// loop; one predecessor for each target of a conditional branch.
+bool shape_loops(Context& context);
+// Needs loop form. Promises that values leave loops only through phis in exit blocks, and no other phi has one input.
+bool close_loops(Context& context);
+
+// scalar/
+
+// Folds constants, identities and branches, and merges equal instructions and loads.
+bool simplify(Context& context);
+bool remove_dead_code(Context& context);
+// Needs loop form. Moves a pure instruction into the one branch target that uses it.
+bool sink(Context& context);
+
+// memory/
+
+// Splits allocas that are only accessed at constant offsets into SSA values.
+bool promote_allocas(Context& context);
+// Rewrites small arrays with variable indices as whole-vector accesses, for promote_allocas.
+bool vectorize_allocas(Context& context);
+// Needs a reducible CFG. Moves allocas to the entry block. One whose memory may outlive a loop's iteration is an error.
+bool hoist_allocas(Context& context);
+// Accesses memory through pointers of a known address space in place of generic ones.
+bool infer_address_spaces(Context& context);
+// Moves the constants in an address to its last Gep, so that neighbouring accesses share the rest.
+bool separate_offsets(Context& context);
+// Needs loop form. Sets each access's object, kNoClobber and kNeverWritten.
+bool annotate_accesses(Context& context);
+
+// loops/: all need loop form.
+
+// Unrolls loops with a small constant trip count completely, one level of a nest at a time.
+bool unroll_loops(Context& context);
+// Moves a loop's test from its top to its bottom, behind a guard.
+bool rotate_loops(Context& context);
+// Moves pure instructions and loads that give the same value in each iteration to the preheader.
+bool hoist_invariants(Context& context);
+// Gives an address that moves by the same step in each iteration a phi of its own.
+bool reduce_strength(Context& context);
+
+}  // namespace gcnisel::ir

@@ -1,0 +1,122 @@
+// All edges into the entries of a cycle are led to a new header, which a phi tells where to go on. Any block of the
+// cycle could be reached from outside through any entry before, so no definition loses its dominance and no code is
+// copied.
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "ir/prepare/edit.h"
+#include "ir/prepare/passes.h"
+
+namespace gcnisel::ir {
+namespace {
+
+constexpr uint64_t kMaxDispatchInputs = 4'000'000;
+
+bool fail_too_deep(Context& context, BlockId block) {
+  const Function& function = context.function;
+  return context.fail(function[function.block(block).first].location,
+                      absl::StrCat("loops may be nested at most ", kMaxLoopDepth, " deep"));
+}
+
+bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> entries) {
+  Function& function = context.function;
+  Inserter at(function);
+  at.set_location(function[function.terminator(entries[0])].location);
+  const BlockId header = function.add_block(function.block(entries[0]).location);
+
+  // Each edge gets a block, because one block may have edges to two entries.
+  Scratch<BlockId> edges = context.list<BlockId>();
+  Scratch<ValueId> inputs = context.list<ValueId>();
+  Scratch<ValueId> cases = context.list<ValueId>();
+  uint64_t num_phis = 0;
+  for (BlockId entry : entries) {
+    cases.push_back(function.constant(kI32, cases.size()));
+    for_each_phi(function, entry, [&](ValueId) { ++num_phis; });
+    for (BlockId from : cfg.predecessors(entry)) {
+      edges.push_back(function.add_block(function.block(entry).location));
+      inputs.push_back(cases.back());
+      retarget(function, from, entry, edges.back());
+      at.move_to(edges.back());
+      at.branch(header);
+    }
+  }
+  if (num_phis * edges.size() > kMaxDispatchInputs) {
+    return context.fail(at.location(), "this cycle has too many entries and phis\nhelp: enter it through one block");
+  }
+  // The first entry is the default, so its case gives way to the value that is tested.
+  cases[0] = at.phi(header, kI32, inputs, edges);
+  at.move_to(header);
+  at.emit(Op::Switch, kVoid, cases, entries);
+
+  size_t first_edge = 0;
+  for (BlockId entry : entries) {
+    const std::span<const BlockId> sources = cfg.predecessors(entry);
+    for_each_phi(function, entry, [&](ValueId phi) {
+      inputs.assign(edges.size(), function.poison(function.type_of(phi)));
+      for (uint32_t i = 0; i < sources.size(); ++i) {
+        const auto source = std::lower_bound(sources.begin(), sources.end(), function.extras(phi)[i]);
+        inputs[first_edge + (source - sources.begin())] = function.operand(phi, i);
+      }
+      function.replace(phi, at.phi(header, function.type_of(phi), inputs, edges));
+    });
+    first_edge += sources.size();
+  }
+  return true;
+}
+
+// Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A flood against the
+// edges, started in reverse postorder, finds one strongly connected component at a time.
+bool mend_outermost_cycles(Context& context) {
+  constexpr uint32_t kDone = ~uint32_t{0};
+  const Cfg& cfg = context.cfg();
+  Scratch<uint32_t> region = context.table<uint32_t>(cfg.num_blocks(), 0);
+  Scratch<BlockId> open = context.list<BlockId>();
+  Scratch<BlockId> members = context.list<BlockId>();
+  Scratch<BlockId> entries = context.list<BlockId>();
+  open.assign(cfg.order().begin(), cfg.order().end());
+  for (uint32_t depth = 0, last_region = 0; !open.empty(); ++depth) {
+    if (depth > kMaxLoopDepth) return fail_too_deep(context, open[0]);
+    const uint32_t last_outer_region = last_region;
+    for (BlockId first : open) {
+      if (region[first] > last_outer_region) continue;
+      const uint32_t outer = std::exchange(region[first], ++last_region);
+      members.assign(1, first);
+      entries.clear();
+      for (size_t i = 0; i < members.size(); ++i) {
+        bool is_entry = false;
+        for (BlockId from : cfg.predecessors(members[i])) {
+          if (region[from] == outer) {
+            region[from] = last_region;
+            members.push_back(from);
+          }
+          is_entry |= region[from] != last_region;
+        }
+        if (is_entry) entries.push_back(members[i]);
+      }
+      region[first] = kDone;
+      if (entries.size() <= 1) continue;
+      for (BlockId member : members) region[member] = kDone;
+      if (!add_dispatch(context, cfg, entries)) return false;
+    }
+    std::erase_if(open, [&](BlockId block) { return region[block] == kDone; });
+  }
+  return true;
+}
+
+}  // namespace
+
+bool make_reducible(Context& context) {
+  uint32_t depth = 0;
+  for (; !context.loops().is_reducible(); ++depth) {
+    if (depth == kMaxLoopDepth) return fail_too_deep(context, 0);
+    if (!mend_outermost_cycles(context)) return false;
+    context.function.resolve_forwards();
+    context.contents.switches = true;
+    lower_switches(context);
+  }
+  if (const BlockId header = context.loops().too_deep_header(); header != kNoBlock)
+    return fail_too_deep(context, header);
+  return depth != 0;
+}
+
+}  // namespace gcnisel::ir

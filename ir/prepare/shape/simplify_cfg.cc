@@ -1,0 +1,180 @@
+#include "ir/prepare/edit.h"
+#include "ir/prepare/passes.h"
+
+namespace gcnisel::ir {
+namespace {
+
+constexpr unsigned kMaxSpeculatedCost = 8;  // Roughly in machine instructions; masking a divergent if takes three.
+constexpr int kMaxIfNesting = 4;
+
+// The target that a conditional branch must take, or kNoBlock.
+BlockId known_target(const Function& function, ValueId branch) {
+  const std::span<const BlockId> targets = function.extras(branch);
+  const Value& condition = function[function.operand(branch, 0)];
+  const auto is_dead_end = [&](BlockId block) { return function[function.block(block).first].op == Op::Unreachable; };
+  if (condition.op == Op::Constant) return targets[condition.bits == 0];
+  if (is_constant(condition.op) || targets[0] == targets[1] || is_dead_end(targets[1])) return targets[0];
+  return is_dead_end(targets[0]) ? targets[1] : kNoBlock;
+}
+
+// Edges have only gone, so a phi with as many inputs as there are edges is right.
+bool drop_lost_inputs(Context& context) {
+  Function& function = context.function;
+  const Cfg& cfg = context.cfg();
+  Scratch<ValueId> wanted_by = context.table<ValueId>(function.num_blocks(), kNoValue);
+  Scratch<ValueId> inputs = context.list<ValueId>();
+  Scratch<BlockId> blocks = context.list<BlockId>();
+  for (BlockId block : cfg.order()) {
+    for_each_phi(function, block, [&](ValueId phi) {
+      if (function[phi].num_operands == cfg.predecessors(block).size()) return;
+      for (BlockId from : cfg.predecessors(block)) wanted_by[from] = phi;
+      inputs.clear();
+      blocks.clear();
+      for (uint32_t i = 0; i < function[phi].num_operands; ++i) {
+        if (std::exchange(wanted_by[function.extras(phi)[i]], kNoValue) != phi) continue;
+        inputs.push_back(function.operand(phi, i));
+        blocks.push_back(function.extras(phi)[i]);
+      }
+      function.set_operands(phi, inputs, blocks);
+    });
+  }
+  return !inputs.empty();
+}
+
+bool join_blocks(Context& context) {
+  Function& function = context.function;
+  const Cfg& cfg = context.cfg();
+  Scratch<BlockId> joined_to = context.table<BlockId>(function.num_blocks(), kNoBlock);
+  bool changed = false;
+  for (BlockId block : cfg.order()) {
+    joined_to[block] = block;
+    if (cfg.predecessors(block).size() != 1) continue;
+    for_each_phi(function, block, [&](ValueId phi) { function.replace(phi, function.operand(phi, 0)); });
+    if (cfg.successors(cfg.predecessors(block)[0]).size() != 1) continue;
+    const BlockId head = joined_to[block] = joined_to[cfg.predecessors(block)[0]];
+    function.remove(function.terminator(head));
+    for (ValueId id : function.instructions(block)) {
+      function.remove(id);
+      function.insert(id, head);
+    }
+    if (const uint32_t count = function.block(block).unroll_count) function.block(head).unroll_count = count;
+    changed = true;
+  }
+  function.resolve_forwards();
+  if (!changed) return false;
+  for (BlockId block : cfg.order()) {
+    for_each_phi(function, block, [&](ValueId phi) {
+      for (BlockId& from : function.extras(phi)) from = joined_to[from];
+    });
+  }
+  context.edges_changed();
+  return true;
+}
+
+unsigned speculation_cost(const Value& value) {
+  constexpr unsigned kNever = kMaxSpeculatedCost + 1;
+  if (value.type.is_aggregate() || is_division(value.op) || value.op == Op::FDiv || value.op == Op::FRem) return kNever;
+  if (value.op != Op::Phi && !is_pure(value)) return kNever;
+  if (value.op == Op::Intrinsic) {
+    switch (value.call.intrinsic) {
+      case Intrinsic::SMin:
+      case Intrinsic::SMax:
+      case Intrinsic::UMin:
+      case Intrinsic::UMax:
+      case Intrinsic::FAbs:
+      case Intrinsic::Fma:
+      case Intrinsic::FMulAdd:
+      case Intrinsic::MinNum:
+      case Intrinsic::MaxNum: break;
+      default: return kNever;
+    }
+  }
+  return (value.type.bits() + 31) / 32;
+}
+
+// Turns the if or if-else that ends in `join` into selects, if it is small.
+bool convert_if(Function& function, const Cfg& cfg, BlockId join) {
+  const std::span<const BlockId> ends = cfg.predecessors(join);
+  if (ends.size() != 2) return false;
+  const auto is_side = [&](BlockId block) {
+    return cfg.predecessors(block).size() == 1 && cfg.successors(block).size() == 1;
+  };
+  const auto head_of = [&](BlockId end) { return is_side(end) ? cfg.predecessors(end)[0] : end; };
+  const BlockId head = head_of(ends[0]);
+  if (head != head_of(ends[1])) return false;
+
+  unsigned cost = 0;
+  for_each_phi(function, join, [&](ValueId phi) { cost += speculation_cost(function[phi]); });
+  for (BlockId end : ends) {
+    for (ValueId id = function.block(end).first; end != head && id != function.terminator(end);
+         id = function[id].next) {
+      cost += speculation_cost(function[id]);
+      if (cost > kMaxSpeculatedCost || function[id].op == Op::Phi) return false;
+    }
+  }
+  if (cost > kMaxSpeculatedCost) return false;
+
+  const ValueId branch = function.terminator(head);
+  const ValueId condition = function.operand(branch, 0);
+  const auto end_of = [&](BlockId target) { return target == join ? head : target; };
+  const BlockId true_end = end_of(function.extras(branch)[0]);
+  const BlockId false_end = end_of(function.extras(branch)[1]);
+  Inserter at(function);
+  at.move_before(branch);
+  for (BlockId end : {true_end, false_end}) {
+    if (end == head) continue;
+    for (ValueId id : function.instructions(end)) {
+      function.remove(id);
+      if (!is_terminator(function[id].op)) at.place(id);
+    }
+  }
+  for_each_phi(function, join, [&](ValueId phi) {
+    const Flags flags = function[phi].flags;
+    function.replace(
+        phi, at.select(condition, function.phi_input(phi, true_end), function.phi_input(phi, false_end), flags));
+  });
+  branch_instead(function, head, join);
+  return true;
+}
+
+bool convert_ifs(Context& context) {
+  const Cfg& cfg = context.cfg();
+  bool changed = false;
+  for (BlockId block : cfg.order()) changed |= convert_if(context.function, cfg, block);
+  if (changed) context.edges_changed();
+  return changed;
+}
+
+}  // namespace
+
+bool remove_unreachable(Context& context) {
+  Function& function = context.function;
+  bool changed = false;
+  for (BlockId block = 0; block < function.num_blocks(); ++block) {
+    const ValueId branch = function.terminator(block);
+    if (branch == kNoValue || function[branch].op != Op::CondBr) continue;
+    if (const BlockId target = known_target(function, branch); target != kNoBlock) {
+      branch_instead(function, block, target);
+      changed = true;
+    }
+  }
+  if (changed) context.edges_changed();
+  const Cfg& cfg = context.cfg();
+  for (BlockId block = 0; block < function.num_blocks(); ++block) {
+    if (cfg.is_reachable(block)) continue;
+    changed |= function.terminator(block) != kNoValue;
+    for (ValueId id : function.instructions(block)) function.remove(id);
+  }
+  return drop_lost_inputs(context) || changed;
+}
+
+bool simplify_cfg(Context& context) {
+  bool changed = remove_unreachable(context);
+  changed |= join_blocks(context);
+  for (int round = 0; round < kMaxIfNesting && context.options.optimize && convert_ifs(context); ++round) {
+    changed |= join_blocks(context);
+  }
+  return changed;
+}
+
+}  // namespace gcnisel::ir

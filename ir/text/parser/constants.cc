@@ -1,0 +1,297 @@
+// Operands, literals, constant expressions and the initial values of globals.
+#include <bit>
+#include <charconv>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "ir/text/parser/parser.h"
+
+namespace gcnisel::ir {
+namespace {
+
+// The bits of a double in a narrower float type, if it is exactly one of its values.
+std::optional<uint64_t> narrow_exactly(uint64_t bits, Type type) {
+  const int fraction_bits = type == kF32 ? 23 : type == kF16 ? 10 : 7;
+  const int exponent_bits = static_cast<int>(type.bits()) - 1 - fraction_bits;
+  const int all_ones = (1 << exponent_bits) - 1;
+  const uint64_t sign = bits >> 63 << (type.bits() - 1);
+  if (bits << 1 == 0) return sign;
+
+  const int wide_exponent = static_cast<int>(bits >> 52 & 0x7ff);
+  uint64_t fraction = bits & ((uint64_t{1} << 52) - 1);
+  int exponent = wide_exponent - 1023 + all_ones / 2;
+  int shift = 52 - fraction_bits;
+  if (wide_exponent == 0x7ff) {
+    exponent = all_ones;
+  } else if (exponent >= all_ones) {
+    return std::nullopt;
+  } else if (exponent <= 0) {
+    fraction |= uint64_t{1} << 52;
+    shift += 1 - std::exchange(exponent, 0);
+  }
+  if (shift > 52 || fraction >> shift << shift != fraction) return std::nullopt;
+  return sign | static_cast<uint64_t>(exponent) << fraction_bits | fraction >> shift;
+}
+
+template <typename Number, typename... Format>
+bool read_whole(std::string_view text, Number& number, Format... format) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, format...);
+  return error == std::errc() && end == text.end();
+}
+
+}  // namespace
+
+Uint128 Parser::parse_integer(Type type) {
+  Uint128 magnitude = current().number;
+  const bool is_negative = current().text[0] == '-';
+  bool fits = true;
+  if (!current().is_numbered) {
+    magnitude = 0;
+    for (char digit : current().text.substr(is_negative || current().text[0] == '+')) {
+      fits &= !__builtin_mul_overflow(magnitude, 10, &magnitude);
+      fits &= !__builtin_add_overflow(magnitude, digit - '0', &magnitude);
+    }
+  }
+  if (!fits || magnitude > low_mask(type.bits())) fail(here(), spelling(current()) + " does not fit " + quoted(type));
+  advance();
+  return (is_negative ? -magnitude : magnitude) & low_mask(type.bits());
+}
+
+uint64_t Parser::parse_float(Type type) {
+  const Lexeme literal = current();
+  advance();
+  std::string_view text = literal.text;
+  std::optional<uint64_t> result;
+  uint64_t bits = 0;
+  if (text.starts_with("0xH") || text.starts_with("0xR")) {
+    if (type == (text[2] == 'H' ? kF16 : kBF16) && read_whole(text.substr(3), bits, 16) && bits <= 0xffff)
+      result = bits;
+  } else {
+    double value = 0;
+    if (text.starts_with('+')) text.remove_prefix(1);
+    const bool is_hex = text.starts_with("0x");
+    if (is_hex ? read_whole(text.substr(2), bits, 16) : read_whole(text, value)) {
+      if (!is_hex) bits = std::bit_cast<uint64_t>(value);
+      result = type == kF64 ? bits : narrow_exactly(bits, type);
+    }
+  }
+  if (result) return *result;
+  fail(literal.location, spelling(literal) + " is not exactly a value of type " + quoted(type) +
+                             "\nhelp: round it, and write the bits of the equal double, such as 0x3FB99999A0000000");
+  return 0;
+}
+
+// Of a token that is a number, true, false or null.
+Uint128 Parser::parse_scalar_bits(Type type) {
+  if (type.is_scalar()) {
+    if (at(Token::Integer) && type.is_integer()) return parse_integer(type);
+    if (at(Token::Float) && type.is_float()) return parse_float(type);
+    if (type == kI1 && accept(Token::True)) return 1;
+    if ((type == kI1 && accept(Token::False)) || (type.is_pointer() && accept(Token::Null))) return 0;
+  }
+  fail(here(), spelling(current()) + " is no constant of type " + quoted(type));
+  return 0;
+}
+
+ValueId Parser::parse_value(Type type) {
+  if (at(Token::Local) && !is_in_constant_) return use_local(type);
+  if (at(Token::Integer)) return builder_.constant(type, parse_scalar_bits(type));
+  const Location location = here();
+  const bool was_in_constant = std::exchange(is_in_constant_, true);
+  const ValueId id = parse_constant(type);
+  is_in_constant_ = was_in_constant;
+  if (ok() && function_->type_of(id) != type) {
+    fail(location, "the constant has type " + quoted(function_->type_of(id)) + ", not " + quoted(type));
+  }
+  return id;
+}
+
+// Calls parse_member(type, index) for each member of a vector, array or struct constant.
+template <typename ParseMember>
+void Parser::parse_members(Type type, ParseMember parse_member) {
+  const Location location = here();
+  const bool is_struct = type.kind() == TypeKind::Struct;
+  const bool is_angled = type.is_vector() || (is_struct && types_.is_packed(type));
+  if (type.is_scalar() || (is_angled && !accept(Token::Less)) ||
+      (!type.is_vector() && !accept(is_struct ? Token::LeftBrace : Token::LeftBracket))) {
+    return fail(location, "the constant does not have type " + quoted(type));
+  }
+  const Token close = type.is_vector() ? Token::Greater : is_struct ? Token::RightBrace : Token::RightBracket;
+  const uint64_t expected = types_.num_members(type);
+  uint64_t count = 0;
+  for (; !at(close) && count < expected && ok(); ++count) {
+    if (count > 0) expect(Token::Comma, "','");
+    const Location member_location = here();
+    const Type member = types_.member(type, count);
+    if (parse_type() != member) fail(member_location, "the member must have type " + quoted(member));
+    parse_member(member, count);
+  }
+  if (count != expected || at(Token::Comma)) {
+    fail(here(), absl::StrCat("a constant of type ", quoted(type), " has ", expected, " members"));
+  }
+  expect(close, "a closing bracket");
+  if (is_angled && is_struct) expect(Token::Greater, "'>'");
+}
+
+std::string Parser::parse_byte_string(Type type) {
+  const Location location = here();
+  advance();
+  std::string bytes = parse_string();
+  if (type != types_.array(kI8, bytes.size())) {
+    fail(location, absl::StrCat("a string of ", bytes.size(), " bytes does not have type ", quoted(type)));
+  }
+  return bytes;
+}
+
+ValueId Parser::parse_constant(Type type) {
+  const Nesting nesting(*this);
+  ValueList members;
+  switch (current().token) {
+    case Token::Float:
+    case Token::True:
+    case Token::False:
+    case Token::Null: return builder_.constant(type, parse_scalar_bits(type));
+    case Token::Undef: advance(); return builder_.undef(type);
+    case Token::Poison: advance(); return builder_.poison(type);
+    case Token::Zeroinitializer: advance(); return builder_.zero(type);
+    case Token::Global: return parse_global_address();
+    case Token::Opcode: return parse_constant_expression();
+    case Token::Splat: {
+      advance();
+      expect(Token::LeftParen, "'('");
+      const ValueId scalar = parse_typed_value();
+      expect(Token::RightParen, "')'");
+      return builder_.splat(scalar, type.lanes());
+    }
+    case Token::ByteString:
+      for (char byte : parse_byte_string(type)) members.push_back(builder_.constant(kI8, byte));
+      return builder_.aggregate(type, members);
+    case Token::Less:
+    case Token::LeftBrace:
+    case Token::LeftBracket:
+      parse_members(type, [&](Type member, uint64_t) { members.push_back(parse_value(member)); });
+      return builder_.aggregate(type, members);
+    default: fail_expected(at(Token::Local) ? "a constant" : "a value"); return kNoValue;
+  }
+}
+
+ValueId Parser::parse_global_address() {
+  const Lexeme name = current();
+  advance();
+  const auto found = global_names_.find(name_of(name));
+  if (found == global_names_.end() || found->second.kind != GlobalName::Variable) {
+    fail(name.location, found == global_names_.end()
+                            ? spelling(name) + " is not defined"
+                            : "the address of " + spelling(name) + " cannot be taken\n" +
+                                  "note: function pointers and indirect calls are not supported");
+    return kNoValue;
+  }
+  const ValueId address = builder_.address_of(found->second.id);
+  if (!found->second.is_generic) return address;
+  return builder_.cast(Op::AddrSpaceCast, address, Type::pointer(AddressSpace::Generic));
+}
+
+// It becomes instructions.
+ValueId Parser::parse_constant_expression() {
+  const Lexeme opcode = current();
+  const Op op = take<Op>();
+  const Flags flags = parse_flags();
+  if (op == Op::ICmp || op == Op::FCmp) return parse_compare(op, flags);
+  if (at(Token::Hint)) skip_hint();
+  expect(Token::LeftParen, "'('");
+  ValueId id = kNoValue;
+  if (is_cast(op)) {
+    id = parse_cast(op, flags);
+  } else if (op == Op::Gep) {
+    id = parse_gep(flags);
+  } else if (is_integer_binary(op) || op == Op::Select) {
+    ValueList operands{parse_typed_value()};
+    while (operands.size() < (op == Op::Select ? 3 : 2)) {
+      expect(Token::Comma, "','");
+      operands.push_back(parse_typed_value());
+    }
+    id = op == Op::Select ? builder_.select(operands[0], operands[1], operands[2])
+                          : builder_.binary(op, operands[0], operands[1], flags);
+  } else {
+    fail(opcode.location, spelling(opcode) + " is not supported in a constant");
+  }
+  expect(Token::RightParen, "')'");
+  return id;
+}
+
+// Initial values.
+
+void Parser::store_bits(Global& global, Uint128 bits, uint64_t offset, uint64_t size) {
+  if (bits == 0 || !ok()) return;
+  if (offset + size > global.bytes.size()) {
+    initializer_bytes_ += offset + size - global.bytes.size();
+    if (initializer_bytes_ > kMaxInitializerSize) {
+      return fail(global.location, absl::StrCat("initial values may take at most ", kMaxInitializerSize, " bytes"));
+    }
+    global.bytes.resize(offset + size);
+  }
+  for (uint64_t i = 0; i < size; ++i) global.bytes[offset + i] |= static_cast<uint8_t>(bits >> 8 * i);
+}
+
+// Evaluates the instructions that a constant expression became.
+void Parser::store_constant(Global& global, ValueId id, uint64_t offset, Location location) {
+  if (!ok()) return;
+  const Function& function = *function_;
+  const Type type = function.type_of(id);
+  if (function[id].op == Op::Aggregate) {
+    // Lanes that are no whole bytes are packed.
+    for (uint32_t i = 0; i < type.lanes(); ++i) {
+      const ValueId lane = function.operand(id, i);
+      const unsigned first_bit = i * type.element_bits();
+      if (type.element_bits() % 8 == 0) {
+        store_constant(global, lane, offset + first_bit / 8, location);
+      } else if (function[lane].op == Op::Constant) {
+        for (unsigned bit = 0; bit < type.element_bits(); ++bit) {
+          const Uint128 value = function.constant_bits(lane) >> bit & 1;
+          store_bits(global, value << (first_bit + bit) % 8, offset + (first_bit + bit) / 8, 1);
+        }
+      }
+    }
+    return;
+  }
+
+  uint64_t addend = 0;
+  for (;; id = function.operand(id, 0)) {
+    const Value& value = function[id];
+    const bool is_wide = value.num_operands > 0 && type.is_scalar() && type.bits() == 64 &&
+                         function.type_of(function.operand(id, 0)).bits() == 64;
+    if (is_wide && (value.op == Op::Gep || value.op == Op::Add) &&
+        function[function.operand(id, 1)].op == Op::Constant) {
+      addend += function[function.operand(id, 1)].bits * (value.op == Op::Gep ? value.stride : 1);
+    } else if (!is_wide || value.op < Op::PtrToInt || value.op > Op::AddrSpaceCast) {
+      break;
+    }
+  }
+  const Value& root = function[id];
+  if (root.op == Op::Constant) {
+    store_bits(global, function.constant_bits(id) + addend, offset, types_.store_size(type));
+  } else if (root.op == Op::GlobalAddress && root.type.bits() == 64) {
+    global.relocations.push_back({offset, root.global, static_cast<int64_t>(addend)});
+  } else if (root.op != Op::Zero && root.op != Op::Undef && root.op != Op::Poison) {
+    fail(location, "an initial value can hold only numbers, and addresses in global or constant memory plus a number");
+  }
+}
+
+void Parser::parse_initializer(Global& global, Type type, uint64_t offset) {
+  if (accept(Token::Zeroinitializer) || accept(Token::Undef) || accept(Token::Poison)) return;
+  const Location location = here();
+  if (at(Token::Integer) || at(Token::Float)) {
+    const Uint128 bits = parse_scalar_bits(type);
+    store_bits(global, bits, offset, types_.store_size(type));
+  } else if (at(Token::ByteString)) {
+    for (char byte : parse_byte_string(type)) store_bits(global, static_cast<uint8_t>(byte), offset++, 1);
+  } else if (type.is_aggregate()) {
+    parse_members(type, [&](Type member, uint64_t index) {
+      parse_initializer(global, member, offset + types_.member_offset(type, index));
+    });
+  } else {
+    store_constant(global, parse_value(type), offset, location);
+  }
+}
+
+}  // namespace gcnisel::ir

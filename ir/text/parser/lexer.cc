@@ -1,0 +1,198 @@
+#include "ir/text/parser/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+
+#include "ir/text/parser/words.h"
+
+namespace gcnisel::ir {
+namespace {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr std::array<bool, 256> kNameCharacters = [] {
+  std::array<bool, 256> table{};
+  for (int c = 0; c < 256; ++c) {
+    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c >= 0x80 || c == '_' ||
+               c == '.' || c == '$' || c == '-';
+  }
+  return table;
+}();
+
+bool is_name_character(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
+
+const char* skip_name(const char* at) {
+  while (is_name_character(*at)) ++at;
+  return at;
+}
+
+// Reads up to nine digits, so that the number fits.
+const char* read_digits(const char* at, uint32_t& number) {
+  const char* const limit = at + 9;
+  for (number = 0; is_digit(*at) && at != limit; ++at) number = number * 10 + (*at - '0');
+  return at;
+}
+
+}  // namespace
+
+void Lexer::seek(Location location) {
+  if (is_stopped_) return;
+  next_ = begin_ + location;
+  advance();
+}
+
+void Lexer::stop() {
+  seek(static_cast<Location>(end_ - begin_));
+  is_stopped_ = true;
+}
+
+void Lexer::finish(Token token, const char* start, const char* end) {
+  current_.token = token;
+  current_.text = {start, static_cast<size_t>(end - start)};
+  next_ = end;
+}
+
+// Returns `at` itself if no whole comment starts there.
+const char* Lexer::skip_comment(const char* at) const {
+  if (*at == ';') return at + std::strcspn(at, "\n\r");
+  const char* close = at[0] == '/' && at[1] == '*' ? std::strstr(at + 2, "*/") : nullptr;
+  return close == nullptr ? at : close + 2;
+}
+
+void Lexer::advance() {
+  const char* at = next_;
+  for (;;) {
+    while (*at == ' ' || *at == '\n') ++at;
+    current_.location = static_cast<Location>(at - begin_);
+    current_.is_numbered = current_.is_quoted = false;
+    switch (*at) {
+      case '\t':
+      case '\r': ++at; continue;
+      case ';':
+      case '/':
+        if (const char* end = skip_comment(at); end != at) {
+          at = end;
+          continue;
+        }
+        return finish(Token::Invalid, at, at + 1);
+      case '\0': return at == end_ ? finish(Token::End, at, at) : finish(Token::Invalid, at, at + 1);
+      case '%': return lex_name(Token::Local, at + 1);
+      case '@': return lex_name(Token::Global, at + 1);
+      case '$': return lex_name(Token::Comdat, at + 1);
+      case '#': return lex_name(is_digit(at[1]) ? Token::AttributeGroup : Token::DebugRecord, at + 1);
+      case '!': return is_name_character(at[1]) ? lex_name(Token::Metadata, at + 1) : finish(Token::Bang, at, at + 1);
+      case '"': return lex_quoted(Token::String, at);
+      case '=': return finish(Token::Equal, at, at + 1);
+      case ',': return finish(Token::Comma, at, at + 1);
+      case '*': return finish(Token::Star, at, at + 1);
+      case '(': return finish(Token::LeftParen, at, at + 1);
+      case ')': return finish(Token::RightParen, at, at + 1);
+      case '[': return finish(Token::LeftBracket, at, at + 1);
+      case ']': return finish(Token::RightBracket, at, at + 1);
+      case '{': return finish(Token::LeftBrace, at, at + 1);
+      case '}': return finish(Token::RightBrace, at, at + 1);
+      case '<': return finish(Token::Less, at, at + 1);
+      case '>': return finish(Token::Greater, at, at + 1);
+      default:
+        if (is_digit(*at) || ((*at == '-' || *at == '+') && is_digit(at[1]))) return lex_number(at);
+        return is_name_character(*at) ? lex_word(at) : finish(Token::Invalid, at, at + 1);
+    }
+  }
+}
+
+void Lexer::lex_word(const char* start) {
+  if (*start == 'i' && is_digit(start[1])) {
+    const char* end = read_digits(start + 1, current_.number);
+    if (!is_name_character(*end) && *end != ':') {
+      const bool is_supported = current_.number >= 1 && current_.number <= kMaxIntegerBits;
+      current_.type = Type::integer(is_supported ? current_.number : 1);
+      return finish(is_supported ? Token::SimpleType : Token::ForeignType, start, end);
+    }
+  }
+  const char* end = skip_name(start);
+  finish(Token::Label, start, end);
+  if (*end == ':') {
+    ++next_;
+    return;
+  }
+  const WordInfo& word = find_word(current_.text);
+  current_.token = *start == '.' && current_.text == "..." ? Token::Ellipsis : word.token;
+  current_.number = word.number;
+  if (word.token == Token::SimpleType) {
+    const auto kind = static_cast<TypeKind>(word.number);
+    current_.type = kind == TypeKind::Void ? kVoid : Type::floating(kind);
+  }
+}
+
+void Lexer::lex_number(const char* start) {
+  const char* digits_end = read_digits(start, current_.number);
+  current_.is_numbered = digits_end != start && !is_name_character(*digits_end);
+  const char* end = skip_name(digits_end + (*start == '+'));
+  if (*end == ':') {
+    finish(Token::Label, start, end);
+    ++next_;
+    return;
+  }
+  if (*end == '+' && (end[-1] == 'e' || end[-1] == 'E')) end = skip_name(end + 1);
+  finish(current_.is_numbered || std::all_of(start + 1, end, is_digit) ? Token::Integer : Token::Float, start, end);
+}
+
+void Lexer::lex_name(Token token, const char* start) {
+  if (*start == '"') return lex_quoted(token, start);
+  const char* digits_end = read_digits(start, current_.number);
+  const char* end = skip_name(digits_end);
+  current_.is_numbered = end == digits_end;
+  finish(end == start ? Token::Invalid : token, start, end);
+}
+
+void Lexer::lex_quoted(Token token, const char* quote) {
+  const auto* close = static_cast<const char*>(std::memchr(quote + 1, '"', end_ - quote - 1));
+  if (close == nullptr) return finish(Token::Invalid, quote, quote + 1);
+  const bool is_label = token == Token::String && close[1] == ':';
+  finish(is_label ? Token::Label : token, quote + 1, close);
+  current_.is_quoted = true;
+  next_ = close + 1 + is_label;
+}
+
+bool Lexer::skip_brackets() {
+  const char* const stops = current_.token == Token::LeftBrace     ? "{}\";/"
+                            : current_.token == Token::LeftBracket ? "[]\";/"
+                            : current_.token == Token::LeftParen   ? "()\";/"
+                                                                   : "<>\";/";
+  const char* at = next_;
+  for (size_t depth = 1; depth != 0;) {
+    at += std::strcspn(at, stops);
+    if (*at == '"') at = static_cast<const char*>(std::memchr(at + 1, '"', end_ - at - 1));
+    if (at == nullptr || at == end_) return false;
+    if (*at == '/' && at[1] == '*' && skip_comment(at) == at) return false;
+    depth += (*at == stops[0]) - (*at == stops[1]);
+    at = std::max(at + 1, skip_comment(at));
+  }
+  next_ = at;
+  advance();
+  return true;
+}
+
+std::string unescape(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = text[i];
+    if (byte == '\\' && i + 1 < text.size() && text[i + 1] == '\\') {
+      ++i;
+    } else if (byte == '\\' && i + 2 < text.size()) {
+      const char* digits = text.data() + i + 1;
+      unsigned char code = 0;
+      if (std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+        byte = code;
+        i += 2;
+      }
+    }
+    result += static_cast<char>(byte);
+  }
+  return result;
+}
+
+}  // namespace gcnisel::ir

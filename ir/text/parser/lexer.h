@@ -1,0 +1,86 @@
+// Splits LLVM's text form into tokens.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/value.h"
+
+namespace gcnisel::ir {
+
+// clang-format off
+enum class Token : uint8_t {
+  End,
+  Invalid,
+
+  // With a name or a number.
+  Local, Global, Comdat, Metadata, AttributeGroup, DebugRecord, Label,
+  Integer, Float, String,
+
+  Equal, Comma, Star, Bang, Ellipsis,
+  LeftParen, RightParen, LeftBracket, RightBracket, LeftBrace, RightBrace, Less, Greater,
+
+  // Words. The first few stand for a class of them, and Lexeme::number says which.
+  Word,        // One that has no meaning to us.
+  SimpleType,  // Lexeme::type
+  Opcode,      // An Op.
+  Flag,        // Flags.
+  Ordering,
+  Linkage,
+  Visibility,
+  Passing,
+  Extension,
+  Hint,        // An attribute or marker that changes nothing for us. It may have arguments in parentheses.
+  ForeignType, ForeignInstruction, ForeignAttribute, ForeignConvention,  // Valid LLVM that we refuse.
+
+  Addrspace, Alias, Align, Asm, Atomic, Attributes, ByteString, ComdatWord, Constant, Declare, Define, Distinct,
+  External, ExternallyInitialized, False, GlobalWord, Inreg, Kernel, LabelWord, Module, Noalias, Null, Opaque, Poison,
+  Ptr, Range, Readonly, Section, SourceFilename, Splat, Syncscope, Tail, Target, To, True, Type, Undef, Volatile,
+  Writeonly, X, Zeroinitializer,
+};
+// clang-format on
+
+struct Lexeme {
+  Token token = Token::End;
+  bool is_numbered = false;  // Of a name: it is all digits, and `number` holds them.
+  bool is_quoted = false;    // `text` may hold escapes.
+  Location location = 0;
+  std::string_view text;  // Without the sigil, quotes or colon.
+  uint32_t number = 0;
+  Type type;
+};
+
+class Lexer {
+ public:
+  // It relies on the string's terminating NUL.
+  explicit Lexer(const std::string& text) : begin_(text.data()), end_(begin_ + text.size()), next_(begin_) {}
+
+  const Lexeme& current() const { return current_; }
+  void advance();
+  void seek(Location location);
+  // From here on there is only the end.
+  void stop();
+
+  // Goes past the bracket that closes the current one, far faster than token by token. False if there is none.
+  bool skip_brackets();
+
+ private:
+  const char* skip_comment(const char* at) const;
+  void lex_word(const char* start);
+  void lex_number(const char* start);
+  void lex_name(Token token, const char* start);
+  void lex_quoted(Token token, const char* quote);
+  void finish(Token token, const char* start, const char* end);
+
+  const char* begin_;
+  const char* end_;
+  const char* next_;
+  Lexeme current_;
+  bool is_stopped_ = false;
+};
+
+// Replaces `\\` and `\` with two hexadecimal digits.
+std::string unescape(std::string_view text);
+
+}  // namespace gcnisel::ir

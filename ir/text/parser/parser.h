@@ -1,0 +1,253 @@
+// The parser behind read_module. Its parts are in the files beside this one, by what they read.
+//
+// LLVM's text refers forwards to everything, so a first look only notes where each top-level entity starts, skipping
+// whatever is in brackets. Named types, attribute groups and metadata are then read where something needs them.
+//
+// After the first error the lexer gives only the end of the file and the builder does nothing, so every loop ends and
+// no caller needs to check.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "ir/builder/builder.h"
+#include "ir/module.h"
+#include "ir/text/parser/lexer.h"
+
+namespace gcnisel::ir {
+
+inline constexpr size_t kMaxSourceSize = size_t{1} << 28;
+inline constexpr uint64_t kMaxInitializerSize = uint64_t{1}
+                                                << 28;  // Of all globals, up to their last bytes that are set.
+
+class Parser {
+ public:
+  explicit Parser(Module& module)
+      : module_(module), types_(module.types), lexer_(module.source.text), builder_(module) {}
+
+  absl::Status parse();
+
+ private:
+  using ValueList = absl::InlinedVector<ValueId, 8>;
+
+  // What a call to a name in "llvm." turns into, if it is no intrinsic of ours.
+  enum class Substitute : uint8_t {
+    Nothing,
+    FirstArgument,
+    False,
+    UnknownSize,
+    AtomicIncrement,
+    AtomicDecrement,
+    FromHalfBits,
+    ToHalfBits,
+    RoundToInteger,
+    RoundEvenToInteger,
+  };
+
+  struct Entity {
+    Lexeme start;  // Its first token.
+    Location end = 0;
+  };
+  struct NamedType {
+    Location definition = 0;
+    std::optional<Type> type = {};
+    bool is_open = false;
+  };
+  struct GlobalName {
+    enum Kind : uint8_t { Variable, Function, Variadic, Intrinsic, Substituted, Dropped } kind;
+    uint32_t id = 0;          // A GlobalId, FunctionId, Intrinsic or Substitute.
+    bool is_generic = false;  // A variable that is declared with no address space.
+  };
+  struct Initializer {
+    GlobalId global;
+    Type type;
+    Location value;
+  };
+  struct Body {
+    FunctionId function;
+    Location begin;
+    Location end;
+    std::vector<Lexeme> parameters;  // Their names; Token::End where there is none.
+    bool has_unsafe_atomics = false;
+  };
+  struct LocalName {
+    enum State : uint8_t { Unseen, UsedValue, DefinedValue, UsedBlock, DefinedBlock } state = Unseen;
+    uint32_t id = 0;
+    Location first_use = 0;
+  };
+
+  // Reads somewhere else for as long as it lives.
+  class Detour {
+   public:
+    Detour(Parser& parser, Location location) : parser_(parser), back_(parser.here()) { parser.lexer_.seek(location); }
+    Detour(const Detour&) = delete;
+    ~Detour() { parser_.lexer_.seek(back_); }
+
+   private:
+    Parser& parser_;
+    Location back_;
+  };
+
+  // Counts one level of recursion, and fails past the limit.
+  class Nesting {
+   public:
+    explicit Nesting(Parser& parser);
+    Nesting(const Nesting&) = delete;
+    ~Nesting() { --parser_.depth_; }
+
+   private:
+    Parser& parser_;
+  };
+
+  // tokens.cc
+  const Lexeme& current() const { return lexer_.current(); }
+  Location here() const { return current().location; }
+  bool at(Token token) const { return current().token == token; }
+  void advance() { lexer_.advance(); }
+  bool accept(Token token) { return at(token) && (advance(), true); }
+  bool accept_word(std::string_view word) { return at_word(word) && (advance(), true); }
+  bool at_word(std::string_view word) const { return current().token >= Token::Word && current().text == word; }
+  void expect(Token token, const char* what) {
+    if (!accept(token)) fail_expected(what);
+  }
+  template <typename Meaning>
+  Meaning take() {
+    const auto meaning = static_cast<Meaning>(current().number);
+    advance();
+    return meaning;
+  }
+  bool ok() const { return builder_.ok(); }
+  void fail(Location location, std::string_view message);
+  void fail_expected(const char* what);
+  bool at_opening_bracket() const;
+  void skip_brackets();
+  void skip_hint();
+  std::string_view name_of(const Lexeme& lexeme);
+  std::string spelling(const Lexeme& lexeme) const;
+  std::string quoted(Type type) const { return "'" + types_.name(type) + "'"; }
+  std::string parse_string();
+  uint64_t parse_count();
+  uint32_t parse_alignment();
+
+  // types.cc
+  Type parse_type();
+  Type parse_sized_type();
+  Type parse_base_type();
+  Type parse_sequence_type(Token close);
+  Type parse_struct_type(bool packed);
+  Type parse_named_type();
+  Type within_limits(Type type, Location location);
+  bool skip_pointee();
+  AddressSpace parse_address_space();
+
+  // constants.cc
+  ValueId parse_typed_value() { return parse_value(parse_sized_type()); }
+  ValueId parse_value(Type type);
+  ValueId parse_constant(Type type);
+  Uint128 parse_scalar_bits(Type type);
+  Uint128 parse_integer(Type type);
+  uint64_t parse_float(Type type);
+  ValueId parse_global_address();
+  template <typename ParseMember>
+  void parse_members(Type type, ParseMember parse_member);
+  std::string parse_byte_string(Type type);
+  ValueId parse_constant_expression();
+  void parse_initializer(Global& global, Type type, uint64_t offset);
+  void store_constant(Global& global, ValueId id, uint64_t offset, Location location);
+  void store_bits(Global& global, Uint128 bits, uint64_t offset, uint64_t size);
+
+  // attributes.cc
+  void parse_symbol_properties(Symbol& symbol, bool& is_external);
+  void parse_parameter_attributes(Parameter& parameter);
+  void parse_function_attributes(Signature& signature, Body& body, Location end);
+  void parse_string_attribute(FunctionAttributes& attributes, Body& body, std::optional<DenormalMode>& f32_mode);
+  void parse_attachment(ValueId id);
+  Location parse_node_reference();
+  std::vector<Uint128> read_numbers(Location node);
+  std::vector<Location> read_node_operands(Location node);
+  uint32_t read_unroll_count(Location node);
+  void read_module_flags(Location node);
+
+  // module.cc
+  void find_entities();
+  void note_definition(const Lexeme& name);
+  void parse_entity(const Entity& entity);
+  void parse_target();
+  void parse_global(Location end);
+  void parse_alias(const Lexeme& name, Location end);
+  void parse_function(Location end);
+  bool parse_parameters(Signature& signature, Body& body);
+  void define_global_name(const Lexeme& name, GlobalName meaning);
+  void resolve_aliases();
+  void parse_initializers();
+
+  // body.cc
+  void parse_body(const Body& body);
+  LocalName& local(const Lexeme& name);
+  Lexeme next_unnamed();
+  void note_number(const Lexeme& name);
+  void define_value(const Lexeme& name, ValueId id);
+  void define_block(const Lexeme& name, bool is_entry);
+  ValueId use_local(Type type);
+  BlockId use_block();
+  BlockId parse_label();
+  void report_undefined_locals();
+  bool parse_statement();
+
+  // instructions.cc
+  ValueId parse_instruction();
+  bool accept_operand_comma();
+  Flags parse_flags();
+  ValueId parse_compare(Op op, Flags flags);
+  ValueId parse_cast(Op op, Flags flags);
+  ValueId parse_gep(Flags flags);
+  ValueId parse_shuffle();
+  ValueId parse_member_access(Op op);
+  ValueId parse_phi(Flags flags);
+  ValueId parse_alloca();
+  ValueId parse_memory_access(Op op);
+  void parse_scope_and_ordering(Access& access);
+  ValueId parse_branch();
+  ValueId parse_switch();
+
+  // calls.cc
+  ValueId parse_call(Flags flags);
+  std::optional<GlobalName> parse_callee();
+  static std::optional<GlobalName> find_builtin(std::string_view name);
+  ValueId substitute_call(Substitute substitute, Type result, const ValueList& arguments);
+
+  Module& module_;
+  TypeTable& types_;
+  Lexer lexer_;
+  Builder builder_;
+  unsigned depth_ = 0;
+  std::deque<std::string> unescaped_names_;
+
+  std::vector<Entity> entities_;
+  absl::flat_hash_map<std::string_view, NamedType> named_types_;
+  absl::flat_hash_map<std::string_view, GlobalName> global_names_;
+  absl::flat_hash_map<uint32_t, Location> attribute_groups_, metadata_nodes_;
+  std::vector<std::pair<Lexeme, Lexeme>> aliases_;
+  std::vector<Initializer> initializers_;
+  std::vector<Body> bodies_;
+  unsigned open_type_definitions_ = 0;
+  uint64_t initializer_bytes_ = 0;
+
+  // Of the body at hand.
+  Function* function_ = nullptr;
+  const Body* body_ = nullptr;
+  std::vector<LocalName> numbered_locals_;
+  absl::flat_hash_map<std::string_view, LocalName> named_locals_;
+  absl::flat_hash_map<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.
+  uint32_t next_number_ = 0;
+  uint32_t num_undefined_ = 0;
+  bool is_in_constant_ = false;
+};
+
+}  // namespace gcnisel::ir

@@ -1,0 +1,99 @@
+// Errors, names and small literals.
+#include <bit>
+#include <charconv>
+
+#include "absl/strings/str_cat.h"
+#include "ir/text/parser/parser.h"
+
+namespace gcnisel::ir {
+
+Parser::Nesting::Nesting(Parser& parser) : parser_(parser) {
+  if (++parser.depth_ > kMaxNesting) {
+    parser.fail(parser.here(), absl::StrCat("types and constants may be nested at most ", kMaxNesting, " deep"));
+  }
+}
+
+void Parser::fail(Location location, std::string_view message) {
+  builder_.fail(location, message);
+  lexer_.stop();
+}
+
+void Parser::fail_expected(const char* what) {
+  if (!ok()) return lexer_.stop();
+  const std::string found = spelling(current());
+  switch (current().token) {
+    case Token::End: return fail(here(), absl::StrCat("expected ", what, ", but the file ends"));
+    case Token::ForeignType:
+      return fail(here(), absl::StrCat("the type ", found, " is not supported\nnote: integers have 1 to ",
+                                       kMaxIntegerBits, " bits, and floats are half, bfloat, float and double"));
+    case Token::ForeignInstruction:
+    case Token::ForeignAttribute: return fail(here(), found + " is not supported");
+    case Token::ForeignConvention:
+      return fail(here(), "the calling convention " + found + " is not supported\nhelp: a kernel is 'amdgpu_kernel'");
+    case Token::Asm: return fail(here(), "inline assembly is not supported\nhelp: use an 'llvm.amdgcn' intrinsic");
+    default:
+      if (at(Token::Invalid) && current().text == "\"") return fail(here(), "the string is never closed");
+      return fail(here(), absl::StrCat("expected ", what, ", not ", found));
+  }
+}
+
+bool Parser::at_opening_bracket() const {
+  return at(Token::LeftParen) || at(Token::LeftBracket) || at(Token::LeftBrace) || at(Token::Less);
+}
+
+void Parser::skip_brackets() {
+  if (!at_opening_bracket()) return fail_expected("an opening bracket");
+  if (!lexer_.skip_brackets()) fail(here(), spelling(current()) + " is never closed");
+}
+
+void Parser::skip_hint() {
+  advance();
+  if (at(Token::LeftParen)) skip_brackets();
+}
+
+std::string_view Parser::name_of(const Lexeme& lexeme) {
+  if (!lexeme.is_quoted || lexeme.text.find('\\') == std::string_view::npos) return lexeme.text;
+  return unescaped_names_.emplace_back(unescape(lexeme.text));
+}
+
+// The token as it was written, in quotes, and fit for one line of a message.
+std::string Parser::spelling(const Lexeme& lexeme) const {
+  constexpr size_t kLongest = 80;
+  if (lexeme.text.data() == nullptr) return absl::StrCat("'%", lexeme.number, "'");
+  const char* start = module_.source.text.data() + lexeme.location;
+  const std::string_view text(start, lexeme.text.data() + lexeme.text.size() + lexeme.is_quoted - start);
+  std::string shown = "'";
+  for (char c : text.substr(0, kLongest)) shown += static_cast<unsigned char>(c) < ' ' ? '?' : c;
+  return shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string Parser::parse_string() {
+  std::string text = unescape(current().text);
+  expect(Token::String, "a string");
+  return text;
+}
+
+uint64_t Parser::parse_count() {
+  const std::string_view text = current().text;
+  uint64_t count = 0;
+  if (!at(Token::Integer) || std::from_chars(text.begin(), text.end(), count).ec != std::errc()) {
+    fail_expected("an unsigned number of at most 64 bits");
+  }
+  advance();
+  return count;
+}
+
+uint32_t Parser::parse_alignment() {
+  const bool has_parentheses = accept(Token::LeftParen);
+  const Location location = here();
+  const uint64_t alignment = parse_count();
+  if (has_parentheses) expect(Token::RightParen, "')'");
+  if (!std::has_single_bit(alignment) || alignment > uint64_t{1} << 32) {
+    fail(location, "an alignment must be a power of two, up to 4294967296");
+    return 1;
+  }
+  // LLVM gives its highest alignment to accesses at address 0.
+  return static_cast<uint32_t>(std::min(alignment, uint64_t{1} << 31));
+}
+
+}  // namespace gcnisel::ir

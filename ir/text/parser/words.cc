@@ -1,0 +1,157 @@
+#include "ir/text/parser/words.h"
+
+#include <array>
+
+#include "ir/signature.h"
+
+namespace gcnisel::ir {
+namespace {
+
+constexpr Token class_of(Op) { return Token::Opcode; }
+constexpr Token class_of(Flag) { return Token::Flag; }
+constexpr Token class_of(TypeKind) { return Token::SimpleType; }
+constexpr Token class_of(Ordering) { return Token::Ordering; }
+constexpr Token class_of(Linkage) { return Token::Linkage; }
+constexpr Token class_of(Visibility) { return Token::Visibility; }
+constexpr Token class_of(Passing) { return Token::Passing; }
+constexpr Token class_of(Extension) { return Token::Extension; }
+constexpr Token class_of(Token token) { return token; }
+
+template <typename Meaning>
+constexpr WordInfo word(std::string_view text, Meaning meaning) {
+  return {text, class_of(meaning), static_cast<uint16_t>(meaning)};
+}
+
+struct WordClass {
+  Token token;
+  std::string_view words;  // Each is followed by a space.
+};
+
+// clang-format off
+constexpr WordInfo kWords[] = {
+    word("add", Op::Add), word("sub", Op::Sub), word("mul", Op::Mul), word("udiv", Op::UDiv), word("sdiv", Op::SDiv),
+    word("urem", Op::URem), word("srem", Op::SRem), word("shl", Op::Shl), word("lshr", Op::LShr),
+    word("ashr", Op::AShr), word("and", Op::And), word("or", Op::Or), word("xor", Op::Xor), word("fadd", Op::FAdd),
+    word("fsub", Op::FSub), word("fmul", Op::FMul), word("fdiv", Op::FDiv), word("frem", Op::FRem),
+    word("icmp", Op::ICmp), word("fcmp", Op::FCmp), word("trunc", Op::Trunc), word("zext", Op::ZExt),
+    word("sext", Op::SExt), word("fptrunc", Op::FPTrunc), word("fpext", Op::FPExt), word("fptoui", Op::FPToUI),
+    word("fptosi", Op::FPToSI), word("uitofp", Op::UIToFP), word("sitofp", Op::SIToFP), word("ptrtoint", Op::PtrToInt),
+    word("ptrtoaddr", Op::PtrToInt), word("inttoptr", Op::IntToPtr), word("bitcast", Op::Bitcast),
+    word("addrspacecast", Op::AddrSpaceCast), word("fneg", Op::FNeg), word("freeze", Op::Freeze),
+    word("select", Op::Select), word("getelementptr", Op::Gep), word("extractelement", Op::ExtractElement),
+    word("insertelement", Op::InsertElement), word("shufflevector", Op::Shuffle),
+    word("extractvalue", Op::ExtractValue), word("insertvalue", Op::InsertValue), word("phi", Op::Phi),
+    word("alloca", Op::Alloca), word("load", Op::Load), word("store", Op::Store), word("atomicrmw", Op::AtomicRmw),
+    word("cmpxchg", Op::CmpXchg), word("fence", Op::Fence), word("call", Op::Call), word("br", Op::Br),
+    word("switch", Op::Switch), word("ret", Op::Ret), word("unreachable", Op::Unreachable),
+
+    word("nuw", kNuw), word("nsw", kNsw), word("nusw", kNsw), word("exact", kExact), word("disjoint", kDisjoint),
+    word("nneg", kNonNegative), word("inbounds", kInBounds), word("nnan", kNoNans), word("ninf", kNoInfs),
+    word("nsz", kNoSignedZeros), word("arcp", kAllowReciprocal), word("contract", kAllowContract),
+    word("afn", kApproximate), word("reassoc", kAllowReassoc), word("fast", kFastMath), word("samesign", Flag{}),
+
+    word("void", TypeKind::Void), word("half", TypeKind::Half), word("bfloat", TypeKind::BFloat),
+    word("float", TypeKind::Float), word("double", TypeKind::Double),
+
+    word("unordered", Ordering::Unordered), word("monotonic", Ordering::Monotonic), word("acquire", Ordering::Acquire),
+    word("release", Ordering::Release), word("acq_rel", Ordering::AcqRel), word("seq_cst", Ordering::SeqCst),
+
+    word("private", Linkage::Private), word("internal", Linkage::Internal),
+    word("available_externally", Linkage::AvailableExternally), word("linkonce", Linkage::LinkOnce),
+    word("linkonce_odr", Linkage::LinkOnce), word("weak", Linkage::Weak), word("weak_odr", Linkage::Weak),
+    word("common", Linkage::Weak), word("appending", Linkage::External),
+
+    word("default", Visibility::Default), word("hidden", Visibility::Hidden), word("protected", Visibility::Protected),
+
+    word("byval", Passing::ByVal), word("byref", Passing::ByRef), word("sret", Passing::StructReturn),
+
+    word("zeroext", Extension::Zero), word("signext", Extension::Sign),
+
+    word("addrspace", Token::Addrspace), word("alias", Token::Alias), word("align", Token::Align),
+    word("asm", Token::Asm), word("atomic", Token::Atomic), word("attributes", Token::Attributes),
+    word("c", Token::ByteString), word("comdat", Token::ComdatWord), word("constant", Token::Constant),
+    word("declare", Token::Declare), word("define", Token::Define), word("distinct", Token::Distinct),
+    word("external", Token::External), word("extern_weak", Token::External),
+    word("externally_initialized", Token::ExternallyInitialized), word("false", Token::False),
+    word("global", Token::GlobalWord), word("inreg", Token::Inreg), word("amdgpu_kernel", Token::Kernel),
+    word("spir_kernel", Token::Kernel), word("label", Token::LabelWord), word("module", Token::Module),
+    word("noalias", Token::Noalias), word("null", Token::Null), word("opaque", Token::Opaque),
+    word("poison", Token::Poison), word("ptr", Token::Ptr), word("range", Token::Range),
+    word("readonly", Token::Readonly), word("readnone", Token::Readonly), word("section", Token::Section),
+    word("partition", Token::Section), word("code_model", Token::Section),
+    word("source_filename", Token::SourceFilename), word("splat", Token::Splat), word("syncscope", Token::Syncscope),
+    word("tail", Token::Tail), word("musttail", Token::Tail), word("notail", Token::Tail),
+    word("target", Token::Target), word("to", Token::To), word("true", Token::True), word("type", Token::Type),
+    word("undef", Token::Undef), word("volatile", Token::Volatile), word("writeonly", Token::Writeonly),
+    word("x", Token::X), word("zeroinitializer", Token::Zeroinitializer),
+};
+
+constexpr WordClass kWordClasses[] = {
+    {Token::Hint,
+     "dso_local dso_preemptable unnamed_addr local_unnamed_addr ccc fastcc coldcc spir_func noundef nonnull "
+     "nocapture captures dereferenceable dereferenceable_or_null nofree returned immarg nofpclass writable "
+     "initializes dead_on_unwind dead_on_return noext allocalign allocptr elementtype alignstack inrange nounwind "
+     "convergent noconvergent willreturn mustprogress nosync norecurse nocallback speculatable memory argmemonly "
+     "inaccessiblememonly inaccessiblemem_or_argmemonly alwaysinline noinline inlinehint optnone optsize minsize "
+     "cold hot noreturn nobuiltin builtin noduplicate nomerge uwtable strictfp no_sanitize_address "
+     "no_sanitize_hwaddress "},
+    {Token::ForeignType,
+     "fp128 x86_fp80 ppc_fp128 x86_amx x86_mmx token metadata vscale "},
+    {Token::ForeignInstruction,
+     "invoke callbr indirectbr resume landingpad catchpad catchret catchswitch cleanuppad cleanupret va_arg "
+     "blockaddress dso_local_equivalent no_cfi ptrauth "},
+    {Token::ForeignAttribute,
+     "thread_local ifunc inalloca preallocated nest swiftself swifterror swiftasync naked prefix prologue "
+     "personality gc dllimport dllexport "},
+    {Token::ForeignConvention,
+     "cc amdgpu_vs amdgpu_ls amdgpu_hs amdgpu_es amdgpu_gs amdgpu_ps amdgpu_cs amdgpu_gfx amdgpu_cs_chain "
+     "amdgpu_cs_chain_preserve ptx_kernel ptx_device "},
+};
+// clang-format on
+
+constexpr size_t kTableSize = 2048;
+
+constexpr size_t hash(std::string_view text) {
+  const auto at = [&](size_t i) { return static_cast<size_t>(static_cast<unsigned char>(text[i])); };
+  return (at(0) * 613 + at(text.size() / 2) * 89 + at(text.size() - 1) * 11 + text.size() * 199) % kTableSize;
+}
+
+// Entry 0 is the unknown word.
+struct Table {
+  constexpr Table() {
+    for (const WordInfo& info : kWords) add(info);
+    for (auto [token, words] : kWordClasses) {
+      for (; !words.empty(); words.remove_prefix(words.find(' ') + 1)) add({words.substr(0, words.find(' ')), token});
+    }
+  }
+  constexpr void add(const WordInfo& info) {
+    size_t slot = hash(info.text);
+    while (slots[slot] != 0) slot = (slot + 1) % kTableSize;
+    entries[slots[slot] = ++count] = info;
+  }
+
+  std::array<uint16_t, kTableSize> slots{};
+  std::array<WordInfo, 288> entries{};
+  uint16_t count = 0;
+};
+constexpr Table kTable;
+
+// Words are too short for a call to memcmp to pay.
+bool equal(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  for (size_t i = 0; i < a.size(); ++i) {
+    if (a[i] != b[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+const WordInfo& find_word(std::string_view text) {
+  size_t slot = hash(text);
+  while (kTable.slots[slot] != 0 && !equal(kTable.entries[kTable.slots[slot]].text, text))
+    slot = (slot + 1) % kTableSize;
+  return kTable.entries[kTable.slots[slot]];
+}
+
+}  // namespace gcnisel::ir

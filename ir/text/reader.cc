@@ -1,0 +1,16 @@
+#include "ir/text/reader.h"
+
+#include <utility>
+
+#include "ir/text/parser/parser.h"
+
+namespace gcnisel::ir {
+
+absl::StatusOr<Module> read_module(Source source) {
+  Module module;
+  module.source = std::move(source);
+  if (absl::Status status = Parser(module).parse(); !status.ok()) return status;
+  return module;
+}
+
+}  // namespace gcnisel::ir
