@@ -46,6 +46,7 @@ isel_binary(
     }),
     visibility = ["//visibility:public"],
     deps = [
+        ":files",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",
     ],

@@ -4,10 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <utility>
 
@@ -15,13 +12,12 @@
 #include "absl/strings/str_cat.h"
 #include "target/amdgpu/sim/documents.h"
 #include "target/amdgpu/sim/simulator.h"
+#include "tools/files.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
 
 enum ExitStatus { kAllRan, kLaunchFailed, kBadCall };
-
-constexpr uintmax_t kMaxFileBytes = uintmax_t{1} << 30;
 
 constexpr char kUsage[] = R"(usage: gcnsim [OPTIONS] CODE.hsaco LAUNCH.json
   -trace                             print each executed instruction and what it wrote, to standard error
@@ -34,22 +30,9 @@ ExitStatus refuse(const std::string& subject, const absl::Status& status) {
   return kBadCall;
 }
 
-absl::StatusOr<std::string> read_file(const std::filesystem::path& name) {
-  const char* bazel_run_folder = std::getenv("BUILD_WORKING_DIRECTORY");
-  std::filesystem::path path = bazel_run_folder != nullptr ? bazel_run_folder / name : name;
-  std::error_code error;
-  uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) return absl::InvalidArgumentError(error.message());
-  if (size > kMaxFileBytes) return absl::InvalidArgumentError("the file is larger than 1 GiB");
-  std::string contents(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents))) {
-    return absl::InvalidArgumentError(std::strerror(errno));
-  }
-  return contents;
-}
-
 ExitStatus run(const std::string& code_path, const std::string& launch_path, const Options& options) {
-  absl::StatusOr<std::string> code = read_file(code_path), json = read_file(launch_path);
+  if (absl::Status status = tools::enter_users_directory(); !status.ok()) return refuse("gcnsim", status);
+  absl::StatusOr<std::string> code = tools::read_file(code_path), json = tools::read_file(launch_path);
   absl::StatusOr<CodeObject> object = code.ok() ? load_code_object(Bytes(code->begin(), code->end())) : code.status();
   if (!object.ok()) return refuse(code_path, object.status());
   absl::StatusOr<std::vector<Launch>> launches = json.ok() ? parse_launches(*json) : json.status();

@@ -44,6 +44,7 @@ Fault Counters::check_vccz(const Step& step) {
 }
 
 Fault Counters::check(const Step& step) {
+  if (vector_.is_empty() && lds_.is_empty() && scalar_.is_empty() && stores_.is_empty()) return check_vccz(step);
   // A load may follow another into the same register, or into its other half; issue() checks that they land in order.
   bool may_queue = step.is(Unit::Vmem) || step.is(Unit::Ds);
   int merged_source = may_queue && !step.stores() ? info(step.instr.opcode).tied_source : -1;
@@ -82,6 +83,7 @@ Fault Counters::issue(const Step& step, Reached reached, uint64_t cycle) {
   if (gpu_->store_data_needs_expcnt && step.is(Unit::Vmem) && step.stores()) {
     machine::Operand data = vmem_operands(step.instr).data;
     uint32_t ticket = stores_.push(cycle + kStoreDataCycles);
+    stores_.drain_to(Waitcnt::kMaxExp);  // The wave stalls rather than let the counter overflow.
     for (const Touch& read : step.reads) {
       if (read.is_in(data) && step.instr.num_results == 0) registers_[read.reg].store = ticket;
     }

@@ -120,7 +120,7 @@ std::string WaitStateCheck::too_close(const Event& event, unsigned needed, const
 }
 
 Fault WaitStateCheck::check_registers(const Step& step) const {
-  const unsigned reach = gpu_->matrix_hazards == MatrixHazards::None ? gpu_->wait_states.valu_exec_to_dpp : kLongAgo;
+  const unsigned reach = now_ - last_matrix_product_ < kMatrixReach ? kMatrixReach : kReach;
   for (const Touch& read : step.reads) {
     const Event& write = writes_[read.reg];
     if (since(write) >= reach) continue;
@@ -143,7 +143,7 @@ Fault WaitStateCheck::check_registers(const Step& step) const {
 }
 
 Fault WaitStateCheck::check_hardware_register(const Step& step) {
-  if (step.facts->form != Form::Sopk || source_type(step.instr.opcode, 0) != OperandType::HardwareRegister) return {};
+  if (source_type(step.instr.opcode, 0) != OperandType::HardwareRegister) return {};
   bool is_read = step.instr.opcode == op::s_getreg_b32;
   unsigned needed = is_read ? gpu_->wait_states.setreg_to_getreg : gpu_->wait_states.setreg_to_setreg;
   if (since(mode_write_) < needed) return too_close(mode_write_, needed, "using the hardware register");
@@ -152,10 +152,7 @@ Fault WaitStateCheck::check_hardware_register(const Step& step) {
 }
 
 // With xnack, a page fault replays a whole run of adjacent scalar, or adjacent vector, memory instructions.
-Fault WaitStateCheck::check_clause(const Step& step) {
-  Unit unit = step.facts->unit;
-  bool continues = std::exchange(clause_unit_, unit) == unit;
-  if ((unit != Unit::Smem && unit != Unit::Vmem) || !may_be_on(gpu_->xnack)) return {};
+Fault WaitStateCheck::check_clause(const Step& step, bool continues) {
   if (!continues) {
     clause_reads_.reset();
     clause_writes_.reset();
@@ -165,14 +162,11 @@ Fault WaitStateCheck::check_clause(const Step& step) {
   for (const Touch& write : step.writes) clause_writes_.set(write.reg);
   if (!follows_load) return {};
   if (step.stores()) return "with xnack, a store must not directly follow a load";
-  for (const auto& touches : {std::span<const Touch>(step.reads), std::span<const Touch>(step.writes)}) {
-    if ((clause_reads_ & clause_writes_).none()) return {};
-    for (const Touch& touch : touches) {
-      if (clause_reads_[touch.reg] && clause_writes_[touch.reg])
-        return absl::StrCat("with xnack, a run of loads must not both read and write ", touch.name());
-    }
-  }
-  return "with xnack, a load that overwrites its own address must not start a run";
+  std::bitset<kNumRegisters> both = clause_reads_ & clause_writes_;
+  if (both.none()) return {};
+  Touch first;
+  while (!both[first.reg]) ++first.reg;
+  return absl::StrCat("with xnack, a run of loads must not both read and write ", first.name());
 }
 
 void WaitStateCheck::record(const Step& step) {
@@ -183,7 +177,10 @@ void WaitStateCheck::record(const Step& step) {
     for (const Touch& write : step.writes) writes_[write.reg] = event;
   }
   machine::Operand read_late;
-  if (step.is_matrix_product()) read_late = instr.source(kAddend);
+  if (step.is_matrix_product()) {
+    read_late = instr.source(kAddend);
+    last_matrix_product_ = now_;
+  }
   if (step.is(Unit::Vmem)) {
     VmemOperands operands = vmem_operands(instr);
     bool is_exempt = step.facts->form == Form::Mubuf && operands.scalar_address.is_register();
@@ -195,8 +192,13 @@ void WaitStateCheck::record(const Step& step) {
 
 Fault WaitStateCheck::check_and_record(const Step& step) {
   if (Fault fault = check_registers(step)) return fault;
-  if (Fault fault = check_hardware_register(step)) return fault;
-  if (Fault fault = check_clause(step)) return fault;
+  if (step.facts->form == Form::Sopk) {
+    if (Fault fault = check_hardware_register(step)) return fault;
+  }
+  bool continues_clause = std::exchange(clause_unit_, step.facts->unit) == step.facts->unit;
+  if ((step.is(Unit::Smem) || step.is(Unit::Vmem)) && may_be_on(gpu_->xnack)) {
+    if (Fault fault = check_clause(step, continues_clause)) return fault;
+  }
   record(step);
   return {};
 }

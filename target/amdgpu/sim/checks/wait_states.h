@@ -22,7 +22,9 @@ class WaitStateCheck {
   Fault check_and_record(const Step& step);
 
  private:
-  static constexpr uint32_t kLongAgo = 32;  // More than any rule asks for.
+  // The most wait states that any rule asks for, and that any but those of matrix products does.
+  static constexpr uint32_t kMatrixReach = 19;
+  static constexpr uint32_t kReach = 5;
 
   // An earlier instruction's use of a register.
   struct Event {
@@ -42,11 +44,12 @@ class WaitStateCheck {
   std::string too_close(const Event& event, unsigned needed, const std::string& subject) const;
   Fault check_registers(const Step& step) const;
   Fault check_hardware_register(const Step& step);
-  Fault check_clause(const Step& step);
+  Fault check_clause(const Step& step, bool continues);
   void record(const Step& step);
 
   const Gpu* gpu_;
-  uint32_t now_ = kLongAgo;
+  uint32_t now_ = kMatrixReach;
+  uint32_t last_matrix_product_ = 0;
   std::array<Event, kNumRegisters> writes_{};
   std::array<Event, kNumRegisters> late_reads_{};  // By wide stores and of matrix addends.
   Event mode_write_;

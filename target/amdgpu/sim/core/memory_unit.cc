@@ -76,18 +76,19 @@ class MemoryInstr {
   using Place = std::span<uint8_t>;
 
   template <typename... Arguments>
-  Place fail(const absl::FormatSpec<Arguments...>& format, const Arguments&... arguments) {
+  [[gnu::cold]] Place fail(const absl::FormatSpec<Arguments...>& format, const Arguments&... arguments) {
     if (!fault_) fault_ = absl::StrFormat(format, arguments...);
     return {};
   }
 
-  std::string subject(unsigned lane) const {
+  [[gnu::cold]] std::string subject(unsigned lane) const {
     std::string who = facts_.form == Form::Smem ? "it" : absl::StrFormat("lane %d", lane);
     return absl::StrFormat("%s %s %d bytes", who, stores_ ? "writes" : "reads", size_);
   }
 
   // Compilers widen a load to its alignment, which cannot fault, so such a load only has to start inside.
   Place within(Place memory, uint64_t offset, uint64_t address, std::string_view name, unsigned lane) {
+    last_memory_ = memory.data();
     if (offset < memory.size()) {
       if (size_ <= memory.size() - offset) return memory.subspan(offset, size_);
       if (!stores_ && address % std::bit_ceil(size_) == 0) return memory.subspan(offset);
@@ -142,10 +143,7 @@ class MemoryInstr {
 
   void load(Place place, const Operand& result, unsigned lane) {
     Lanes* registers = wave_.lanes(result);
-    if (place.size() == 4 && size_ == 4) {
-      std::memcpy(&registers[0][lane], place.data(), 4);
-      return;
-    }
+
     std::array<uint32_t, 4> words{};
     if (!place.empty()) {
       if (place.size() < size_) std::memset(words.data(), kPadding, size_);
@@ -205,23 +203,76 @@ class MemoryInstr {
     return place;
   }
 
-  void access_lds() {
-    reached_.lds = true;
-    unsigned words = size_ / 4, stride = facts_.has(kStride64) ? 64 * size_ : size_;
-    for (unsigned lane : LanesOf{wave_.exec()}) {
-      auto base = static_cast<uint32_t>(lane_value(instr_.source(0), lane));
-      if (facts_.has(kTwoAddresses)) {
-        for (unsigned i : {0, 1}) {
-          Place place = by_ds_address(base, (instr_.offset >> 8 * i & 255) * stride, lane);
-          stores_ ? store(place, instr_.source(1 + i), lane)
-                  : load(place, instr_.result().part(i * words, words), lane);
-        }
-      } else if (Place place = by_ds_address(base, instr_.offset, lane); facts_.atomic != Atomic::None) {
-        update_atomically(place, instr_.sources().back(), instr_.source(1), lane);
+  void read_addresses(const Operand& operand) {
+    static constexpr Lanes kZeros{};
+    const Lanes& low = operand.words >= 1 ? wave_.lanes(operand)[0] : kZeros;
+    const Lanes& high = operand.words == 2 ? wave_.lanes(operand)[1] : kZeros;
+    for (unsigned lane = 0; lane < kLanes; ++lane) addresses_[lane] = uint64_t{high[lane]} << 32 | low[lane];
+  }
+
+  // The usual case, made fast: if the lowest and the highest address reach whole words of one memory, and the rest
+  // are aligned as they are, then all are in order. Else it changes nothing and returns false.
+  bool move_all_lanes(const Operand& data, auto resolve) {
+    const uint64_t exec = wave_.exec();
+    if (exec == 0 || size_ < 4 || facts_.atomic != Atomic::None) return false;
+    uint64_t lowest = UINT64_MAX, highest = 0, differing_bits = 0;
+    for (unsigned lane : LanesOf{exec}) {
+      lowest = std::min(lowest, addresses_[lane]);
+      highest = std::max(highest, addresses_[lane]);
+      differing_bits |= addresses_[lane] ^ addresses_[*LanesOf{exec}];
+    }
+    if (differing_bits % std::bit_ceil(size_) != 0 || highest - lowest > kMaxBufferBytes) return false;
+    Place first = resolve(lowest, 0);
+    const uint8_t* first_memory = last_memory_;
+    Place last = resolve(highest, 0);
+    bool is_plain =
+        !std::exchange(fault_, {}) && first.size() == size_ && last.size() == size_ && last_memory_ == first_memory;
+    if (!is_plain || static_cast<uint64_t>(last.data() - first.data()) != highest - lowest) return false;
+
+    const size_t lane_stride = first_memory == wave_.scratch.data() ? wave_.lane_scratch_bytes : 0;
+    for (unsigned word = 0; word < data.words; ++word) {
+      Lanes& registers = wave_.lanes(data)[word];
+      uint8_t* start = first.data() + size_t{4} * word;
+      auto place = [&](unsigned lane) { return start + (addresses_[lane] - lowest) + lane * lane_stride; };
+      if (stores_) {
+        for (unsigned lane : LanesOf{exec}) std::memcpy(place(lane), &registers[lane], 4);
       } else {
-        stores_ ? store(place, instr_.source(1), lane) : load(place, instr_.result(), lane);
+        for (unsigned lane : LanesOf{exec}) std::memcpy(&registers[lane], place(lane), 4);
       }
+    }
+    return true;
+  }
+
+  // `data` is the registers that are loaded or stored; `resolve` turns a lane's VGPR address into its place.
+  void access(const Operand& data, const Operand& expected, auto resolve) {
+    if (fault_ || move_all_lanes(data, resolve)) return;
+    for (unsigned lane : LanesOf{wave_.exec()}) {
+      Place place = resolve(addresses_[lane], lane);
       if (fault_) return;
+      if (facts_.atomic != Atomic::None) {
+        update_atomically(place, data, expected, lane);
+      } else {
+        stores_ ? store(place, data, lane) : load(place, data, lane);
+      }
+    }
+  }
+
+  void access_lds() {
+    auto at = [this](uint32_t offset) {
+      return [this, offset](uint64_t base, unsigned lane) {
+        return by_ds_address(static_cast<uint32_t>(base), offset, lane);
+      };
+    };
+    reached_.lds = true;
+    read_addresses(instr_.source(0));
+    if (!facts_.has(kTwoAddresses)) {
+      return access(stores_ ? instr_.sources().back() : instr_.result(), stores_ ? instr_.source(1) : Operand{},
+                    at(instr_.offset));
+    }
+    unsigned words = size_ / 4, stride = facts_.has(kStride64) ? 64 * size_ : size_;
+    for (unsigned i : {0, 1}) {
+      access(stores_ ? instr_.source(1 + i) : instr_.result().part(i * words, words), {},
+             at((instr_.offset >> 8 * i & 255) * stride));
     }
   }
 
@@ -252,8 +303,7 @@ class MemoryInstr {
   }
 
   // A flat address's aperture is chosen before the offset is added.
-  Place resolve(const VmemOperands& operands, uint64_t scalar, unsigned lane) {
-    uint64_t vector = lane_value(operands.vector_address, lane);
+  Place by_form(const VmemOperands& operands, uint64_t scalar, uint64_t vector, unsigned lane) {
     uint64_t address = scalar + vector + instr_.offset;
     switch (facts_.form) {
       case Form::Mubuf: return by_resource(operands, scalar, vector, lane);
@@ -275,17 +325,11 @@ class MemoryInstr {
     uint64_t scalar = operands.scalar_address.is_register()    ? wave_.scalar(operands.scalar_address)
                       : operands.scalar_address.is_immediate() ? operands.scalar_address.value
                                                                : 0;
-    unsigned words = size_ / 4;
+    unsigned words = (size_ + 3) / 4;
     Operand expected = facts_.atomic == Atomic::CompareSwap ? operands.data.part(words, words) : Operand{};
-    for (unsigned lane : LanesOf{wave_.exec()}) {
-      Place place = resolve(operands, scalar, lane);
-      if (fault_) return;
-      if (facts_.atomic != Atomic::None) {
-        update_atomically(place, operands.data.part(0, words), expected, lane);
-      } else {
-        stores_ ? store(place, operands.data, lane) : load(place, instr_.result(), lane);
-      }
-    }
+    read_addresses(operands.vector_address);
+    access(stores_ ? operands.data.part(0, words) : instr_.result(), expected,
+           [&](uint64_t vector, unsigned lane) { return by_form(operands, scalar, vector, lane); });
     reached_.vector_memory |= !reached_.lds;
   }
 
@@ -297,6 +341,8 @@ class MemoryInstr {
   Reached& reached_;
   const unsigned size_;
   const bool stores_;
+  std::array<uint64_t, kLanes> addresses_;  // From the VGPR; read first, as a load may overwrite it.
+  const uint8_t* last_memory_ = nullptr;    // The start of what the latest place lies in.
   Fault fault_;
 };
 

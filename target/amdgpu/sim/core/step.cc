@@ -7,7 +7,7 @@ namespace {
 
 using machine::Operand;
 
-void add_touches(auto& touches, const Operand& operand, int index) {
+void add_touches(std::vector<Touch>& touches, const Operand& operand, int index) {
   if (!operand.is_register()) return;
   for (unsigned i = 0; i < operand.words; ++i) {
     touches.push_back(
@@ -15,7 +15,7 @@ void add_touches(auto& touches, const Operand& operand, int index) {
   }
 }
 
-void add_all_touches(auto& touches, std::span<const Operand> operands, unsigned implicit) {
+void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> operands, unsigned implicit) {
   for (size_t i = 0; i < operands.size(); ++i) add_touches(touches, operands[i], static_cast<int>(i));
   for (auto [bit, special] : {std::pair{kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
     if (implicit & bit) add_touches(touches, special, Touch::kImplicit);

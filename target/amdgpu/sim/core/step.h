@@ -1,12 +1,10 @@
 // An instruction made ready to run: decoded once, with the registers that it touches and its routine.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "target/amdgpu/isa/decoder.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/sim/meanings/routines.h"
@@ -37,8 +35,8 @@ struct Step : DecodedInstr {
   Step(const DecodedInstr& decoded, const Gpu& gpu);
 
   const Row* facts;
-  absl::InlinedVector<Touch, 8> reads;  // scc and the mode are left out: no check concerns them.
-  absl::InlinedVector<Touch, 4> writes;
+  std::vector<Touch> reads;  // scc and the mode are left out: no check concerns them.
+  std::vector<Touch> writes;
   LaneRoutine lane_routine = nullptr;
   ScalarRoutine scalar_routine = nullptr;
   Denormals denormals;
