@@ -8,7 +8,9 @@ isel_library(
     hdrs = glob(["**/*.h"]),
     deps = [
         "//ir",
+        "//isel/allocate",
         "//isel/machine",
+        "//isel/passes",
         "//target/amdgpu/abi",
         "//target/amdgpu/isa",
     ],

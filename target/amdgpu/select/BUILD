@@ -29,5 +29,6 @@ isel_library(
         "//isel/select",
         "//target/amdgpu/abi",
         "//target/amdgpu/lower",
+        "//target/amdgpu/passes",
     ],
 )

@@ -6,6 +6,7 @@
 
 #include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/abi/kernel_entry.h"
+#include "target/amdgpu/passes/control/linearize.h"
 
 namespace gcnisel::amdgpu {
 

@@ -14,9 +14,6 @@
 
 namespace gcnisel::amdgpu {
 
-// Marks the result of a phi as a lane mask, until control flow is linearized.
-inline constexpr uint8_t kLaneMaskPhi = 0x80;
-
 class Selector final : public isel::Selector, public Features {
  public:
   using NodeId = dag::NodeId;

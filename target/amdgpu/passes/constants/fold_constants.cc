@@ -1,0 +1,114 @@
+#include "target/amdgpu/passes/constants/fold_constants.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+using machine::Instr;
+using machine::Operand;
+
+namespace {
+
+bool has_modifiers(const Instr& instr) {
+  return instr.controls != 0 || std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.modifiers != 0; });
+}
+
+}  // namespace
+
+void ConstantFolder::note(const Instr& instr) {
+  if (instr.opcode != machine::kCopy || !instr.source(0).is_immediate() || !instr.result().is_virtual()) return;
+  for (unsigned i = 0; i < instr.result().words; ++i) constants_[instr.result().value + i] = instr.source(0).part(i).value;
+}
+
+void ConstantFolder::fold_immediates(machine::Function& function) {
+  start(function);
+  for (machine::Block& block : function.blocks()) {
+    for (Instr& instr : block.instrs) {
+      if (instr.opcode == op::v_mad_f32 || instr.opcode == op::v_fma_f32) fold_into_multiply_add(instr);
+      if (instr.opcode != machine::kCopy && instr.opcode != machine::kResult) continue;
+      if (const auto bits = constant_in(instr.source(0))) {
+        const Operand immediate = Operand::immediate(*bits);
+        if (instr.result().bank != kAccumulator || is_inline_constant(OperandType::B32, immediate, gpu_)) {
+          instr.source(0) = immediate;
+        }
+      }
+      note(instr);
+    }
+  }
+}
+
+void ConstantFolder::fold_into_multiply_add(Instr& instr) const {
+  const bool is_fused = instr.opcode == op::v_fma_f32;
+  const Opcode with_addend = is_fused ? op::v_fmaak_f32 : op::v_madak_f32;
+  if (!gpu_.has(with_addend) || has_modifiers(instr)) return;
+  Operand a = instr.source(0);
+  Operand b = instr.source(1);
+  const Operand c = instr.source(2);
+  // The constant takes the constant bus, so the others must do without it.
+  const auto is_free = [](const Operand& operand) { return !operand.is_register(kScalar); };
+  if (const auto addend = constant_in(c)) {
+    if (!b.is_register(kVector)) std::swap(a, b);
+    if (!is_free(a) || !b.is_register(kVector)) return;
+    instr = machine::make_instr(with_addend, {instr.result()}, {a, b, Operand::immediate(*addend)});
+    return;
+  }
+  if (!constant_in(b)) std::swap(a, b);
+  if (const auto factor = constant_in(b); factor && is_free(a) && c.is_register(kVector)) {
+    instr = machine::make_instr(is_fused ? op::v_fmamk_f32 : op::v_madmk_f32, {instr.result()}, {a, Operand::immediate(*factor), c});
+  }
+}
+
+void ConstantFolder::fold_literals(machine::Function& function) {
+  start(function);
+  for (machine::Block& block : function.blocks()) {
+    for (Instr& instr : block.instrs) {
+      note(instr);
+      if (row(instr.opcode).unit == Unit::Salu) fold_into_scalar_instr(instr);
+      if (row(instr.opcode).unit == Unit::Valu) fold_into_vector_instr(instr);
+    }
+  }
+}
+
+// Either source may be the literal, and both if they agree.
+void ConstantFolder::fold_into_scalar_instr(Instr& instr) const {
+  std::optional<uint32_t> literal;
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    const Operand& source = instr.source(i);
+    if (source.is_immediate() && !is_inline_constant(source_type(instr.opcode, i), source, gpu_)) literal = source.value;
+  }
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    const auto bits = constant_in(instr.source(i));
+    if (!bits || !info(instr.opcode).source(i).takes_immediate || literal.value_or(*bits) != *bits) continue;
+    instr.source(i) = Operand::immediate(*bits);
+    if (!is_inline_constant(source_type(instr.opcode, i), instr.source(i), gpu_)) literal = bits;
+  }
+}
+
+// Only the first source of the 32-bit encoding can be a literal. The second must then be a VGPR, and no lane mask may
+// be read, since the literal takes the constant bus.
+Operand ConstantFolder::fold_into_vector_instr(Instr& instr) const {
+  const unsigned num_sources = instr.num_sources();
+  if (num_sources == 0 || num_sources > 2) return {};
+  const bool commutes = !constant_in(instr.source(0)) || (num_sources == 2 && !instr.source(1).is_register(kVector));
+  const Operand constant = instr.source(commutes ? num_sources - 1 : 0);
+  const auto bits = constant_in(constant);
+  if (!bits || instr.encoding != kGeneral || has_modifiers(instr)) return {};
+  const uint16_t opcode = !commutes || info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
+  if (opcode == 0 || !gpu_.has_e32(opcode) || info(opcode).tied_source >= 0 || !info(opcode).source(0).takes_immediate) return {};
+  const Operand other = instr.source(commutes ? 0 : num_sources - 1);
+  if (num_sources == 2 && !other.is_register(kVector)) return {};
+  for (unsigned i = 0; i < instr.num_results; ++i) {
+    if (row(opcode).types[i] == OperandType::Mask && instr.result(i) != kVcc) return {};
+  }
+
+  instr.opcode = opcode;
+  instr.encoding = kE32;
+  instr.source(num_sources - 1) = other;
+  instr.source(0) = Operand::immediate(is_16_bit(source_type(opcode, 0)) ? *bits & 0xffff : *bits);
+  return constant;
+}
+
+}  // namespace gcnisel::amdgpu

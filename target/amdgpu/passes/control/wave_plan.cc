@@ -1,0 +1,119 @@
+#include "target/amdgpu/passes/control/wave_plan.h"
+
+#include <algorithm>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+using machine::BlockId;
+using machine::kLaneEdges;
+using machine::kNoBlock;
+
+bool is_divergent(const machine::Instr& terminator) {
+  return terminator.opcode == machine::kBranch && terminator.source(0) != kScc;
+}
+
+void WavePlan::compute(const machine::Function& function) {
+  function_ = &function;
+  blocks_.assign(function.num_blocks(), {});
+  find_anchors();
+  while (follow_wave()) {
+  }
+}
+
+// Dominator subtrees are contiguous, so a block's dominators are among those of the block before it.
+void WavePlan::find_anchors() {
+  struct Dominator {
+    BlockId block;
+    BlockId reach;  // The furthest target of an edge from it or from the blocks after it so far.
+  };
+  std::vector<Dominator> stack;
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    const machine::Block& block = function_->block(id);
+    if (id != 0) {
+      const BlockId first = std::ranges::min(block.predecessors[kLaneEdges]);
+      const auto has_ended = [&](BlockId loop) { return loop != kNoBlock && function_->block(loop).loop_end <= id; };
+      while (stack.back().block > first || has_ended(function_->block(stack.back().block).loop)) {
+        const BlockId reach = stack.back().reach;
+        stack.pop_back();
+        stack.back().reach = std::max(stack.back().reach, reach);
+      }
+      blocks_[id].anchor = stack.back().block;
+      blocks_[id].reunites = stack.back().reach <= id;
+    }
+    stack.push_back({id, block.successors[kLaneEdges].empty() ? id : std::ranges::max(block.successors[kLaneEdges])});
+  }
+}
+
+WavePlan::List WavePlan::prepend(BlockId block, List rest) {
+  links_.push_back({block, rest});
+  return static_cast<List>(links_.size() - 1);
+}
+
+// Returns `a` itself if `b` adds nothing, so that lists go on sharing.
+WavePlan::List WavePlan::unite(List a, List b) {
+  const List whole = a;
+  bool grows = false;
+  merged_.clear();
+  while (a != b && a != 0 && b != 0) {
+    const BlockId first = std::min(links_[a].block, links_[b].block);
+    merged_.push_back(first);
+    grows |= links_[a].block != first;
+    if (links_[a].block == first) a = links_[a].rest;
+    if (links_[b].block == first) b = links_[b].rest;
+  }
+  if (!grows && (a == b || b == 0)) return whole;
+  List list = a != 0 ? a : b;
+  for (auto block = merged_.rbegin(); block != merged_.rend(); ++block) list = prepend(*block, list);
+  return list;
+}
+
+// Lanes leave from `from` for `to`. Returns whether that shows a further loop to go on without them.
+bool WavePlan::mark_divergent_loops(BlockId from, BlockId to, BlockId wave_goes_to) {
+  bool found = false;
+  for (BlockId loop = function_->block(from).loop; loop != kNoBlock && function_->block(loop).loop_end <= to;
+       loop = function_->block(loop).parent_loop) {
+    if (wave_goes_to >= function_->block(loop).loop_end || blocks_[loop].heads_divergent_loop) continue;
+    blocks_[loop].heads_divergent_loop = found = true;
+  }
+  return found;
+}
+
+// Returns whether it must run again.
+bool WavePlan::follow_wave() {
+  links_.assign(1, {kNoBlock, 0});
+  waiting_.assign(function_->num_blocks(), 0);
+  bool found_divergent_loop = false;
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    const machine::Block& block = function_->block(id);
+    List waiting = waiting_[id];
+    blocks_[id].is_gated = links_[waiting].block == id;
+    if (blocks_[id].is_gated) waiting = links_[waiting].rest;
+    for (BlockId inner = id; blocks_[id].heads_divergent_loop && inner < block.loop_end; ++inner) {
+      for (const BlockId exit : function_->block(inner).successors[kLaneEdges]) {
+        if (exit >= block.loop_end) waiting = unite(waiting, prepend(exit, 0));
+      }
+    }
+    const BlockId next = blocks_[id].next_waiting = links_[waiting].block;
+    const auto arrive = [&](BlockId at, List list) { waiting_[at] = unite(waiting_[at], list); };
+
+    if (blocks_[id].is_gated && !blocks_[id].reunites && waiting != 0) arrive(next, waiting);
+    if (is_divergent(block.instrs.back())) {
+      const BlockId later = block.successors[kLaneEdges][1];
+      waiting = unite(waiting, prepend(later, 0));
+      arrive(id + 1, waiting);
+      arrive(std::min(later, next), waiting);
+      found_divergent_loop |= mark_divergent_loops(id, later, id + 1);
+      continue;
+    }
+    for (const BlockId successor : block.successors[kLaneEdges]) {
+      if (successor <= id) continue;
+      arrive(std::min(successor, next), successor <= next ? waiting : unite(waiting, prepend(successor, 0)));
+      found_divergent_loop |= mark_divergent_loops(id, successor, std::min(successor, next));
+    }
+  }
+  return found_divergent_loop;
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,55 @@
+// Decides the way that a wave takes through a CFG whose lanes may take different ones.
+//
+// The wave visits the blocks in layout order. Lanes that are bound for a later block wait there while others catch up,
+// and the wave never jumps past a block at which lanes may wait. A uniform branch stays a branch. This is the partial
+// linearization of Moll and Hack, with a loop's exits waiting from its header on if lanes can leave it one by one.
+//
+// Needs:    equal lane and wave edges, none critical, in the order that ir::Layout describes.
+// Cost:     for each block, the length of its list of waiting blocks; once more for each level of divergent loops.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "isel/machine/function.h"
+
+namespace gcnisel::amdgpu {
+
+bool is_divergent(const machine::Instr& terminator);
+
+class WavePlan {
+ public:
+  struct Block {
+    // The nearest block that dominates it, with a loop that it lies outside of counting as part of its preheader.
+    machine::BlockId anchor = machine::kNoBlock;
+    bool reunites = false;  // All lanes of its anchor come here.
+    bool heads_divergent_loop = false;
+    bool is_gated = false;  // Lanes may wait for it.
+    machine::BlockId next_waiting = machine::kNoBlock;  // The first later block at which lanes may wait.
+  };
+
+  void compute(const machine::Function& function);
+  const Block& operator[](machine::BlockId block) const { return blocks_[block]; }
+
+ private:
+  // Sorted lists of blocks, which share their tails. 0 is the empty one.
+  using List = uint32_t;
+  struct Link {
+    machine::BlockId block;
+    List rest;
+  };
+
+  void find_anchors();
+  bool follow_wave();
+  bool mark_divergent_loops(machine::BlockId from, machine::BlockId to, machine::BlockId wave_goes_to);
+  List prepend(machine::BlockId block, List rest);
+  List unite(List a, List b);
+
+  const machine::Function* function_ = nullptr;
+  std::vector<Block> blocks_;
+  std::vector<List> waiting_;               // By block, as the wave arrives.
+  std::vector<Link> links_;
+  std::vector<machine::BlockId> merged_;
+};
+
+}  // namespace gcnisel::amdgpu

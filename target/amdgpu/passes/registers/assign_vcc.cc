@@ -1,0 +1,121 @@
+#include "target/amdgpu/passes/registers/assign_vcc.h"
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+using machine::Block;
+using machine::BlockId;
+using machine::Instr;
+using machine::Operand;
+
+bool VccAssigner::is_short_with_vcc(const Instr& instr, unsigned operand) const {
+  return row(instr.opcode).types[operand] == OperandType::Mask && gpu_.has_e32(instr.opcode);
+}
+
+void VccAssigner::survey(const machine::Function& function) {
+  words_.assign(function.num_words(), {});
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    const Block& block = function.block(id);
+    const auto note = [&](const Operand& source, uint32_t index, bool suits_vcc) {
+      for (unsigned i = 0; i < source.words; ++i) {
+        WordState& state = words_[source.value + i];
+        state.is_local &= suits_vcc && source.words == kVcc.words && (state.uses == 0 || state.block == id);
+        ++state.uses;
+        state.block = id;
+        state.last_use = index;
+      }
+    };
+    for (const machine::Phi& phi : block.phis) {
+      const size_t inputs = block.predecessors[target_info().banks[phi.result.bank].edges].size();
+      for (size_t i = 0; i < inputs; ++i) {
+        if (function.input(phi, i).is_virtual()) note(function.input(phi, i), 0, false);
+      }
+    }
+    for (uint32_t index = 0; index < block.instrs.size(); ++index) {
+      const Instr& instr = block.instrs[index];
+      const Unit unit = row(instr.opcode).unit;
+      for (unsigned i = instr.num_results; i < instr.num_operands; ++i) {
+        const Operand& source = instr.operands[i];
+        if (!source.is_virtual()) continue;
+        const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == kVcc;
+        note(source, index, unit == Unit::Salu || unit == Unit::Valu || fills_vcc);
+        if (source.words == kVcc.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
+      }
+    }
+  }
+}
+
+// Of masks that overlap, the one that ends first wins, which serves the most of them.
+void VccAssigner::choose(const Block& block, BlockId id) {
+  WordState* holder = nullptr;
+  uint32_t busy_until = 0;
+  bool is_reserved = false;
+  for (uint32_t index = 0; index < block.instrs.size(); ++index) {
+    const Instr& instr = block.instrs[index];
+    if ((info(instr.opcode).implicit_reads & kVccBit) != 0) is_reserved = false;
+    if (instr.num_results == 0) continue;
+    const unsigned last = instr.num_results - 1u;
+    const Operand& result = instr.result(last);
+    if (result == kVcc) {
+      if (busy_until > index) holder->in_vcc = false;
+      busy_until = 0;
+      is_reserved = true;
+    }
+    if (is_reserved || !result.is_virtual() || result.bank != kScalar || result.words != kVcc.words) continue;
+    WordState& state = words_[result.value];
+    const bool is_dead = state.uses == 0;
+    const bool is_arithmetic = row(instr.opcode).unit == Unit::Salu || row(instr.opcode).unit == Unit::Valu;
+    if (!is_arithmetic || !state.is_local || !words_[result.value + 1].is_local || (!is_dead && state.block != id) ||
+        !(state.gains || is_short_with_vcc(instr, last))) {
+      continue;
+    }
+    const uint32_t end = is_dead ? index : state.last_use;
+    if (busy_until > index) {
+      if (end >= busy_until) continue;
+      holder->in_vcc = false;
+    }
+    holder = &state;
+    state.in_vcc = true;
+    busy_until = end;
+  }
+}
+
+// Returns whether a constant has lost its last use.
+bool VccAssigner::rewrite(Block& block) {
+  bool frees_constant = false;
+  for (Instr& instr : block.instrs) {
+    constants_.note(instr);
+    bool changed = false;
+    for (unsigned i = 0; i < instr.num_operands; ++i) {
+      Operand& operand = instr.operands[i];
+      if (operand.words != kVcc.words || !operand.is_virtual() || !words_[operand.value].in_vcc) continue;
+      operand = kVcc.with_modifiers(operand.modifiers);
+      changed = true;
+    }
+    if (!changed || row(instr.opcode).unit != Unit::Valu) continue;
+    const Operand replaced = constants_.fold_into_vector_instr(instr);
+    if (!replaced.is_none()) frees_constant |= --words_[replaced.value].uses == 0;
+  }
+  return frees_constant;
+}
+
+void VccAssigner::run(machine::Function& function) {
+  survey(function);
+  constants_.start(function);
+  bool frees_constant = false;
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    choose(function.block(id), id);
+    frees_constant |= rewrite(function.block(id));
+  }
+  if (!frees_constant) return;
+  for (Block& block : function.blocks()) {
+    std::erase_if(block.instrs, [&](const Instr& instr) {
+      const Operand& result = instr.result();
+      return instr.opcode == machine::kCopy && result.is_virtual() && result.words == 1 && instr.source(0).is_immediate() &&
+             words_[result.value].uses == 0;
+    });
+  }
+}
+
+}  // namespace gcnisel::amdgpu

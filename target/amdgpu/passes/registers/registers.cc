@@ -1,0 +1,119 @@
+#include "target/amdgpu/passes/registers/registers.h"
+
+#include <algorithm>
+
+#include "target/amdgpu/abi/calling_convention.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using isel::RegisterFile;
+using isel::RegisterSet;
+
+// Below these, a limit would not hold a function's arguments or one instruction's operands.
+constexpr unsigned kFewestVgprsOfKernel = 12;
+constexpr unsigned kFewestVgprsOfFunction = 40;
+constexpr unsigned kFewestSgprs = 24;
+// What tuples and their alignment tend to waste.
+constexpr unsigned kSlack = 2;
+// The calling convention's register for a value that no function of ours reads.
+constexpr unsigned kSpareSgprOfFunction = 15;
+
+bool uses_accumulators(const machine::Function& function) {
+  for (machine::Word word = 0; word < function.num_words(); ++word) {
+    if (function.bank_of(word) == kAccumulator) return true;
+  }
+  return false;
+}
+
+RegisterSet caller_saved(machine::Bank bank, const RegisterSet& registers) {
+  RegisterSet set;
+  registers.for_each([&](unsigned number) {
+    if (!convention::is_callee_saved(bank, number)) set.insert(number);
+  });
+  return set;
+}
+
+}  // namespace
+
+unsigned RegisterPlanner::least_waves(const ir::Signature& signature) const {
+  const ir::FunctionAttributes& attributes = signature.attributes;
+  const unsigned for_group = gpu_.min_waves_for_group(std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize));
+  return std::min<unsigned>(gpu_.max_waves, std::max(for_group, attributes.min_waves_per_eu));
+}
+
+unsigned RegisterPlanner::vgpr_limit(const ir::Signature& signature) const {
+  unsigned limit = gpu_.max_vgprs_for_waves(least_waves(signature));
+  if (signature.attributes.max_vgprs != 0) limit = std::min(limit, signature.attributes.max_vgprs);
+  return std::max(limit, signature.is_kernel ? kFewestVgprsOfKernel : kFewestVgprsOfFunction);
+}
+
+unsigned RegisterPlanner::same_occupancy_as(unsigned vgprs) const {
+  return gpu_.max_vgprs_for_waves(gpu_.waves_with_vgprs(std::min<unsigned>(vgprs, gpu_.vgpr_file)));
+}
+
+void RegisterPlanner::schedule(machine::Function& function, const ir::Signature& signature) {
+  liveness_.compute(function, kVector, machine::kLaneEdges);
+  const unsigned limit = std::min<unsigned>(vgpr_limit(signature), gpu_.addressable_vgprs);
+  const unsigned budget = std::min(limit, same_occupancy_as(liveness_.max_pressure()));
+  scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
+}
+
+RegisterFile RegisterPlanner::scalar_file(const ir::Signature& signature) const {
+  const unsigned extras = gpu_.extra_sgprs(true, true);
+  unsigned limit = std::min<unsigned>(gpu_.addressable_sgprs, gpu_.max_sgprs_for_waves(least_waves(signature)) - extras);
+  if (gpu_.fixed_sgpr_count != 0) limit = std::min(limit, gpu_.fixed_sgpr_count - extras);
+  if (signature.attributes.max_sgprs != 0) {
+    limit = std::min(limit, std::max(signature.attributes.max_sgprs, kFewestSgprs + extras) - extras);
+  }
+  RegisterSet usable = RegisterSet::range(0, signature.is_kernel ? limit - 1 : convention::kReturnAddress.value);
+  if (!signature.is_kernel) usable.erase(kSpareSgprOfFunction);
+  if (!gpu_.uses_scratch_instructions) usable = usable - RegisterSet::range(0, convention::kScratchDescriptor.words);
+  return {kScalar, target_info().banks[kScalar].max_alignment, usable, usable};
+}
+
+absl::Status RegisterPlanner::allocate_bank(machine::Function& function, const RegisterFile& file, RegisterUse& use) {
+  const absl::StatusOr<isel::Allocation> allocation = allocator_.run(function, target_info(), liveness_, file);
+  if (allocation.ok()) use.banks[file.bank] = *allocation;
+  return allocation.status();
+}
+
+absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Signature& signature, RegisterUse& use) {
+  use = {};
+  liveness_.compute(function, kScalar, machine::kWaveEdges);
+  if (absl::Status status = allocate_bank(function, scalar_file(signature), use); !status.ok()) return status;
+  use.spare_sgpr = signature.is_kernel ? std::max(use.banks[kScalar].used.end(), 4u) : kSpareSgprOfFunction;
+  use.num_lane_vgprs = (use.banks[kScalar].spill_slots + gpu_.wave_size - 1) / gpu_.wave_size;
+
+  unsigned limit = vgpr_limit(signature);
+  unsigned set_aside = use.num_lane_vgprs;
+  unsigned shared_with_accumulators = 0;
+  if (gpu_.addressable_agprs != 0 && uses_accumulators(function)) {
+    liveness_.compute(function, kAccumulator, machine::kLaneEdges);
+    const unsigned most = std::min<unsigned>(gpu_.addressable_agprs, gpu_.has_unified_vgpr_file ? limit - limit / 4 : limit);
+    RegisterSet usable = RegisterSet::range(0, most);
+    if (!signature.is_kernel) usable = caller_saved(kAccumulator, usable);
+    const RegisterFile file{kAccumulator, gpu_.vgpr_tuple_alignment, usable,
+                            usable & RegisterSet::range(0, std::min(most, liveness_.max_pressure()))};
+    if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
+    if (gpu_.has_unified_vgpr_file) shared_with_accumulators = (use.banks[kAccumulator].used.end() + 3) / 4 * 4;
+    set_aside += 2;
+  }
+  limit = std::min<unsigned>(limit - shared_with_accumulators, gpu_.addressable_vgprs);
+  if (set_aside + (signature.is_kernel ? kFewestVgprsOfKernel / 2 : convention::kVectorResults) > limit) {
+    return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
+  }
+
+  liveness_.compute(function, kVector, machine::kLaneEdges);
+  const unsigned besides = set_aside + shared_with_accumulators;
+  const unsigned cheap_limit = std::max(same_occupancy_as(liveness_.max_pressure() + besides), besides) - besides;
+  RegisterFile file{kVector, gpu_.vgpr_tuple_alignment, RegisterSet::range(0, limit - set_aside), {}};
+  file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit)) : caller_saved(kVector, file.usable);
+  if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
+
+  use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);
+  use.spare_vgpr = use.first_lane_vgpr + use.num_lane_vgprs;
+  return absl::OkStatus();
+}
+
+}  // namespace gcnisel::amdgpu
