@@ -22,8 +22,13 @@ isel_library(
     ],
     deps = [
         ":machine_text",
+        "//dag",
+        "//dag/combine",
         "//ir/prepare",
+        "//isel/passes",
+        "//target/amdgpu/lower",
         "//target/amdgpu/passes",
+        "//target/amdgpu/select",
     ],
 )
 
@@ -41,5 +46,6 @@ isel_library(
         "//ir:verifier",
         "//ir/text",
         "//target/amdgpu/emit",
+        "//target/amdgpu/select",
     ],
 )

@@ -14,6 +14,7 @@
 #include "target/amdgpu/machine_text.h"
 #include "target/amdgpu/pass_monitor.h"
 #include "target/amdgpu/pipeline.h"
+#include "target/amdgpu/select/atomics.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -86,7 +87,6 @@ absl::StatusOr<std::string> run_machine_pass(std::string_view name, const ir::So
   std::string out;
   for (auto& [heading, location, is_kernel, function] : *functions) {
     FunctionInfo info;
-    info.spare_sgpr_pair = gpu->addressable_sgprs - 2;
     const absl::Status status = pipeline->run_pass(name, is_kernel, function, info);
     if (!status.ok()) return source.error(location, std::string(status.message()));
     absl::StrAppend(&out, out.empty() ? "" : "\n", heading, "\n", print_machine_function(function, *gpu));

@@ -18,7 +18,7 @@ constexpr machine::SpecialRegister kRegisterNames[] = {
     {"exec", kExec}, {"exec_lo", kExec.part(0)}, {"exec_hi", kExec.part(1)}, {"scc", kScc},
 };
 constexpr std::string_view kEncodingNames[] = {"", "e32", "sdwa", "dpp"};
-constexpr std::string_view kModifierNames[] = {"neg", "abs", "sext", "neg_hi", "op_sel", "op_sel_hi"};
+constexpr std::string_view kModifierNames[] = {"neg", "abs", "sext", "neg_hi", "op_sel", "op_sel_hi", "", "mask"};
 constexpr std::string_view kControlNames[] = {"glc", "slc", "sc1", "clamp", "", "", "soft"};
 
 machine::Dialect dialect_for(const Gpu& gpu) {

@@ -1,96 +1,163 @@
 #include "target/amdgpu/pipeline.h"
 
 #include <algorithm>
+#include <span>
+#include <string>
 
+#include "dag/combine/combiner.h"
+#include "dag/inspect.h"
+#include "isel/passes/dead_code.h"
+#include "isel/passes/fold_copies.h"
+#include "target/amdgpu/lower/builder.h"
+#include "target/amdgpu/lower/rewriter.h"
 #include "target/amdgpu/machine_text.h"
+#include "target/amdgpu/passes/constants/fold_constants.h"
+#include "target/amdgpu/passes/control/linearize.h"
+#include "target/amdgpu/passes/control/tidy_branches.h"
 #include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/registers/assign_vcc.h"
+#include "target/amdgpu/passes/registers/lower_moves.h"
+#include "target/amdgpu/passes/registers/registers.h"
 #include "target/amdgpu/passes/relax_branches.h"
 #include "target/amdgpu/passes/shrink_encodings.h"
 #include "target/amdgpu/passes/waits/break_clauses.h"
+#include "target/amdgpu/passes/waits/insert_wait_states.h"
+#include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
+#include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
+namespace {
 
-using machine::Stage;
+// Each pass keeps its storage from one function to the next.
+struct Tools {
+  explicit Tools(const Gpu& target) : gpu(target) {}
 
-struct Pipeline::Job {
-  machine::Function& function;
+  const Gpu& gpu;
+  dag::Graph graph;
+  Rewriter rewriter{graph, gpu};
+  Builder builder{graph, rewriter, gpu};
+  dag::Combiner combiner;
+  Selector selector{graph, gpu};
+  ConstantFolder constants{gpu};
+  isel::DeadCodeRemover dead_code;
+  isel::CopyFolder copies;
+  Linearizer linearizer;
+  RegisterPlanner registers{gpu};
+  VccAssigner vcc{gpu};
+  MoveLowering moves{gpu};
+  BranchTidier branches;
+  WaitInserter waits{gpu};
+  WaitStateInserter wait_states{gpu};
+};
+
+// One function on its way through. Machine text has no module and no prepared function.
+struct Job {
+  const ir::Module* module;
+  const ir::PreparedFunction* prepared;
+  const ir::Signature& signature;
+  machine::Function& code;
   FunctionInfo& info;
-  bool is_kernel;
-  std::span<const ir::Global> globals;
+  RegisterUse registers = {};
+  absl::Status status = {};
+
+  std::span<const ir::Global> globals() const { return module != nullptr ? module->globals : std::span<const ir::Global>{}; }
 };
 
-struct Pipeline::MachinePass {
+enum class Stage : uint8_t { Ir, Dag, Ssa, Allocated, Final };
+
+struct Pass {
   std::string_view name;
-  Stage needs;
   Stage gives;
-  void (*run)(Pipeline& p, Job& job);
+  void (*run)(Tools& t, Job& j);
 };
 
-std::span<const Pipeline::MachinePass> Pipeline::machine_passes() {
-  using enum Stage;
-  // clang-format off
-  static constexpr MachinePass kPasses[] = {
-      {"expand-addresses",   Final, Final, [](Pipeline&, Job& j) { expand_addresses(j.function, j.globals); }},
-      {"shrink-encodings",   Final, Final, [](Pipeline& p, Job& j) { shrink_encodings(j.function, p.gpu_); }},
-      {"insert-waits",       Final, Final, [](Pipeline& p, Job& j) { p.waits_.run(j.function, j.is_kernel); }},
-      {"insert-wait-states", Final, Final, [](Pipeline& p, Job& j) { p.wait_states_.run(j.function); }},
-      {"break-clauses",      Final, Final, [](Pipeline& p, Job& j) { break_clauses(j.function, p.gpu_); }},
-      {"merge-nops",         Final, Final, [](Pipeline&, Job& j) { merge_nops(j.function); }},
-      {"relax-branches",     Final, Final, [](Pipeline& p, Job& j) { relax_branches(j.function, j.info, p.gpu_); }},
-  };
-  // clang-format on
-  return kPasses;
+using enum Stage;
+// clang-format off
+constexpr Pass kPasses[] = {
+    {"build-dag",          Dag,   [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
+    {"combine",            Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
+    {"legalize",           Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
+    {"combine-legal",      Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
+    {"count-uses",         Dag,   [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},
+    {"select",             Ssa,   [](Tools& t, Job& j) { j.status = t.selector.run(j.code, j.info); }},
+    {"fold-immediates",    Ssa,   [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
+    {"fold-literals",      Ssa,   [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
+    {"remove-dead-code",   Ssa,   [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {"fold-copies",        Ssa,   [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
+    {"schedule",           Ssa,   [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},
+    {"linearize",          Ssa,   [](Tools& t, Job& j) { t.linearizer.run(j.code); }},
+    {"assign-vcc",         Ssa,   [](Tools& t, Job& j) { t.vcc.run(j.code); }},
+    {"allocate",       Allocated, [](Tools& t, Job& j) { j.status = t.registers.allocate(j.code, j.signature, j.registers); }},
+    {"lower-moves",        Final, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
+    {"tidy-branches",      Final, [](Tools& t, Job& j) { t.branches.run(j.code); }},
+    {"expand-addresses",   Final, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
+    {"shrink-encodings",   Final, [](Tools& t, Job& j) { shrink_encodings(j.code, t.gpu); }},
+    {"insert-waits",       Final, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
+    {"insert-wait-states", Final, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},
+    {"break-clauses",      Final, [](Tools& t, Job& j) { break_clauses(j.code, t.gpu); }},
+    {"merge-nops",         Final, [](Tools&, Job& j)   { merge_nops(j.code); }},
+    {"relax-branches",     Final, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.gpu); }},
+};
+// clang-format on
+
+Stage needs(const Pass& pass) { return &pass == kPasses ? Ir : (&pass - 1)->gives; }
+
+absl::Status verify(Stage stage, const Tools& tools, const Job& job) {
+  if (stage == Dag) return dag::verify(tools.graph);
+  const machine::Stage form = stage == Ssa ? machine::Stage::Ssa : stage == Allocated ? machine::Stage::Allocated : machine::Stage::Final;
+  return verify_machine_function(job.code, form, tools.gpu);
 }
+
+}  // namespace
+
+struct Pipeline::Passes : Tools {
+  using Tools::Tools;
+};
+
+Pipeline::Pipeline(const Gpu& gpu) : passes_(std::make_unique<Passes>(gpu)) {}
+Pipeline::~Pipeline() = default;
 
 absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction& prepared, machine::Function& function,
                            FunctionInfo& info, PassObserver* observer) {
-  const ir::Signature& signature = prepared.function.signature;
-  if (function.num_blocks() == 0) return module.error_at(signature, "there is no selector yet");
-  Job job{function, info, signature.is_kernel, module.globals};
-  return run_machine_passes(job, observer);
-}
-
-absl::Status Pipeline::run_machine_passes(Job& job, PassObserver* observer) {
-  for (const MachinePass& pass : machine_passes()) {
-    pass.run(*this, job);
+  Tools& tools = *passes_;
+  Job job{&module, &prepared, prepared.function.signature, function, info};
+  tools.rewriter.set_function(job.signature);
+  for (const Pass& pass : kPasses) {
+    pass.run(tools, job);
+    // Only the builder knows at which instruction it failed.
+    if (!job.status.ok()) return &pass == kPasses ? job.status : module.error_at(job.signature, std::string(job.status.message()));
     if (observer == nullptr) continue;
-    absl::Status status = observer->after_pass(
-        pass.name, [&] { return print_machine_function(job.function, gpu_); },
-        [&] { return verify_machine_function(job.function, pass.gives, gpu_); });
-    if (!status.ok()) return status;
+    const auto print = [&] { return pass.gives == Dag ? dag::print(tools.graph) : print_machine_function(function, tools.gpu); };
+    job.status = observer->after_pass(pass.name, print, [&] { return verify(pass.gives, tools, job); });
+    if (!job.status.ok()) break;
   }
-  return absl::OkStatus();
+  return job.status;
 }
 
-absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::Function& function,
-                                FunctionInfo& info) {
-  const auto pass = std::ranges::find(machine_passes(), name, &MachinePass::name);
-  if (pass == machine_passes().end()) return absl::InvalidArgumentError("there is no such machine pass");
-  if (absl::Status status = verify_machine_function(function, pass->needs, gpu_); !status.ok()) return status;
-  Job job{function, info, is_kernel, {}};
-  pass->run(*this, job);
-  return verify_machine_function(function, pass->gives, gpu_);
+absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::Function& function, FunctionInfo& info) {
+  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
+  if (pass == std::end(kPasses) || needs(*pass) < Ssa) return absl::InvalidArgumentError("there is no such machine pass");
+  ir::Signature signature;
+  signature.is_kernel = is_kernel;
+  Job job{nullptr, nullptr, signature, function, info};
+  job.status = verify(needs(*pass), *passes_, job);
+  if (job.status.ok()) pass->run(*passes_, job);
+  return job.status.ok() ? verify(pass->gives, *passes_, job) : job.status;
+}
+
+std::vector<std::string_view> Pipeline::pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : kPasses) names.push_back(pass.name);
+  return names;
 }
 
 std::vector<std::string_view> Pipeline::machine_pass_names() {
   std::vector<std::string_view> names;
-  for (const MachinePass& pass : machine_passes()) names.push_back(pass.name);
-  return names;
-}
-
-std::vector<std::string_view> Pipeline::pass_names() { return machine_pass_names(); }
-
-ir::NativeAtomics native_atomics(const Gpu& /*gpu*/) {
-  using enum ir::AtomicOp;
-  ir::NativeAtomics atomics;
-  for (const ir::AtomicOp op : {Xchg, Add, Sub, And, Or, Xor, Max, Min, UMax, UMin, UIncWrap, UDecWrap}) {
-    for (const auto space : {ir::AddressSpace::Generic, ir::AddressSpace::Global, ir::AddressSpace::Local}) {
-      atomics.allow(op, ir::kI32, space);
-      atomics.allow(op, ir::kI64, space);
-    }
+  for (const Pass& pass : kPasses) {
+    if (needs(pass) >= Ssa) names.push_back(pass.name);
   }
-  return atomics;
+  return names;
 }
 
 }  // namespace gcnisel::amdgpu

@@ -1,7 +1,7 @@
 // The passes from prepared IR to machine code that is ready to emit, in their order.
 #pragma once
 
-#include <span>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -12,18 +12,14 @@
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/isa/gpu.h"
 #include "target/amdgpu/pass_observer.h"
-#include "target/amdgpu/passes/waits/insert_wait_states.h"
-#include "target/amdgpu/passes/waits/insert_waits.h"
 
 namespace gcnisel::amdgpu {
-
-// The atomicrmw instructions that the pipeline takes. Preparing expands all others.
-ir::NativeAtomics native_atomics(const Gpu& gpu);
 
 // Keeps its storage from one function to the next. One for each thread; the Gpu must outlive it.
 class Pipeline {
  public:
-  explicit Pipeline(const Gpu& gpu) : gpu_(gpu), waits_(gpu), wait_states_(gpu) {}
+  explicit Pipeline(const Gpu& gpu);
+  ~Pipeline();
 
   // `function` and `info` come in empty.
   absl::Status run(const ir::Module& module, const ir::PreparedFunction& prepared, machine::Function& function,
@@ -37,15 +33,8 @@ class Pipeline {
   static std::vector<std::string_view> machine_pass_names();
 
  private:
-  struct Job;
-  struct MachinePass;
-  static std::span<const MachinePass> machine_passes();
-
-  absl::Status run_machine_passes(Job& job, PassObserver* observer);
-
-  const Gpu& gpu_;
-  WaitInserter waits_;
-  WaitStateInserter wait_states_;
+  struct Passes;
+  std::unique_ptr<Passes> passes_;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -33,7 +33,6 @@ struct FunctionInfo {
   uint32_t spilled_vgprs = 0;
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes = 0;    // For each work-item.
-  uint32_t spare_sgpr_pair = 0;  // An even pair that holds nothing between blocks. Who uses it raises num_sgprs.
 };
 
 }  // namespace gcnisel::amdgpu

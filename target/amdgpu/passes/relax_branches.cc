@@ -92,9 +92,9 @@ void relax_branches(machine::Function& function, FunctionInfo& function_info, co
 
   function.reorder_blocks(order);
   for (BlockId id = 0; id < order.size(); ++id) {
-    if (order[id] >= old_count) make_long_jump(function.block(id), id, sgpr(function_info.spare_sgpr_pair, 2), gpu);
+    if (order[id] >= old_count) make_long_jump(function.block(id), id, kVcc, gpu);
   }
-  function_info.num_sgprs = std::max(function_info.num_sgprs, function_info.spare_sgpr_pair + 2);
+  function_info.uses_vcc = true;
 }
 
 }  // namespace gcnisel::amdgpu

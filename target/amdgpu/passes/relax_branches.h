@@ -1,6 +1,6 @@
 // Sends each branch that might not reach its target through a new block that jumps there by s_setpc_b64.
 //
-// Needs:    all other instructions in place; scc and FunctionInfo::spare_sgpr_pair dead between blocks.
+// Needs:    all other instructions in place; scc and vcc dead between blocks.
 // Promises: every branch is in range. In a long jump, the Block source of s_add_u32 stands for the distance in bytes
 //           from that instruction. No wait or wait state becomes necessary.
 // Cost:     one step for each block, unless the function is long enough for a far branch; then one walk.
