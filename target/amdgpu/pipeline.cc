@@ -15,6 +15,7 @@
 #include "target/amdgpu/passes/control/linearize.h"
 #include "target/amdgpu/passes/control/tidy_branches.h"
 #include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/lower_moves.h"
 #include "target/amdgpu/passes/registers/registers.h"
@@ -41,6 +42,7 @@ struct Tools {
   Selector selector{graph, gpu};
   ConstantFolder constants{gpu};
   isel::DeadCodeRemover dead_code;
+  AccessMerger accesses{gpu};
   isel::CopyFolder copies;
   Linearizer linearizer;
   RegisterPlanner registers{gpu};
@@ -84,6 +86,7 @@ constexpr Pass kPasses[] = {
     {"fold-immediates",    Ssa,   [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
     {"fold-literals",      Ssa,   [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
     {"remove-dead-code",   Ssa,   [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {"merge-accesses",     Ssa,   [](Tools& t, Job& j) { t.accesses.run(j.code); }},
     {"fold-copies",        Ssa,   [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
     {"schedule",           Ssa,   [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},
     {"linearize",          Ssa,   [](Tools& t, Job& j) { t.linearizer.run(j.code); }},
