@@ -17,7 +17,6 @@ isel_library(
 
 isel_binary(
     name = "isel",
-    tags = ["manual"],
     srcs = [
         "command_line.cc",
         "command_line.h",

@@ -19,7 +19,7 @@ using Section = ElfFile::Section;
 
 constexpr uint64_t kPageBytes = 4096;
 constexpr size_t kNumSegments = 7;
-constexpr size_t kMaxDynamicEntries = 9;
+constexpr size_t kMaxDynamicEntries = 10;
 
 // The hash function of the System V ABI.
 uint32_t elf_hash(std::string_view name) {
@@ -160,19 +160,15 @@ class Linker {
   }
 
   void leave_to_loader(uint64_t place, uint32_t symbol, int64_t addend) {
-    const bool is_defined = object_.symbols[symbol].section != kNoSection;
-    const auto type = static_cast<uint32_t>(is_defined ? RelocationType::Relative64 : RelocationType::Abs64);
-    append_record(relocations_->bytes, is_defined
-                                           ? Elf64_Rela{place, type, static_cast<int64_t>(address_of(symbol) + addend)}
-                                           : Elf64_Rela{place, ELF64_R_INFO(dynamic_indices_[symbol], type), addend});
+    if (object_.symbols[symbol].section != kNoSection) {
+      relative_.push_back({place, uint32_t(RelocationType::Relative64), int64_t(address_of(symbol) + addend)});
+    } else {
+      symbolic_.push_back({place, ELF64_R_INFO(dynamic_indices_[symbol], uint32_t(RelocationType::Abs64)), addend});
+    }
   }
 
   void relocate() {
     using enum RelocationType;
-    if (relocations_ != nullptr) {
-      relocations_->bytes.clear();
-      relocations_->header.sh_link = symbols_->index;
-    }
     for (const SectionId id : {kText, kRodata, kData}) {
       for (const auto& [offset, type, symbol, addend] : object_.sections[id].relocations) {
         Section& section = *file_.adopted(id);
@@ -187,6 +183,11 @@ class Linker {
       }
     }
     for (const uint32_t symbol : got_symbols_) leave_to_loader(got_entry_of(symbol), symbol, 0);
+    if (relocations_ == nullptr) return;
+    relocations_->header.sh_link = symbols_->index;
+    relocations_->bytes.clear();
+    for (const Elf64_Rela& relocation : relative_) append_record(relocations_->bytes, relocation);
+    for (const Elf64_Rela& relocation : symbolic_) append_record(relocations_->bytes, relocation);
   }
 
   void write_dynamic_section() {
@@ -197,6 +198,7 @@ class Linker {
       add(DT_RELASZ, relocations_->header.sh_size);
       add(DT_RELAENT, sizeof(Elf64_Rela));
     }
+    if (!relative_.empty()) add(DT_RELACOUNT, relative_.size());
     add(DT_SYMTAB, symbols_->header.sh_addr);
     add(DT_SYMENT, sizeof(Elf64_Sym));
     add(DT_STRTAB, names_->header.sh_addr);
@@ -210,6 +212,8 @@ class Linker {
   std::vector<uint32_t> dynamic_symbols_;
   std::vector<uint32_t> got_symbols_;  // Sorted.
   size_t num_pointers_ = 0;
+  std::vector<Elf64_Rela> relative_;  // For the loader, which takes these first.
+  std::vector<Elf64_Rela> symbolic_;
 
   ElfFile file_;
   std::vector<Elf64_Phdr> segments_;

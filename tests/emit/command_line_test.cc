@@ -1,0 +1,109 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "tests/emit/shell.h"
+
+namespace gcnisel {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::string isel(const std::string& arguments) {
+  return absl::StrCat(std::filesystem::absolute("tools/isel").string(), " ", arguments);
+}
+
+std::string kernel(const std::string& name, const std::string& attributes = "") {
+  return absl::StrCat("define amdgpu_kernel void @", name, "(ptr addrspace(1) %p) ", attributes, " {\n  store i32 ",
+                      name.size(), ", ptr addrspace(1) %p\n  ret void\n}\n");
+}
+
+TEST(CommandLine, AnswersQuestions) {
+  EXPECT_THAT(output_of(isel("-help")), HasSubstr("-filetype=asm|obj|hsaco"));
+  EXPECT_THAT(output_of(isel("--version")), StartsWith("isel (gcn-isel) "));
+  EXPECT_THAT(output_of(isel("-mcpu=help")), ContainsRegex("gfx803 .*fiji"));
+  EXPECT_THAT(output_of(isel("-print-after=help")), HasSubstr("\nmerge-nops\n"));
+}
+
+TEST(CommandLine, RefusesBadOptions) {
+  put_file("k.ll", kernel("k"));
+  const std::pair<const char*, const char*> cases[] = {
+      {"", "expected one input file"},
+      {"k.ll k.ll", "expected one input file"},
+      {"-quick k.ll", "unknown option '-quick'"},
+      {"k.ll -o", "'-o' needs a value"},
+      {"-O4 k.ll", "-O takes 0, 1, 2 or 3"},
+      {"-j0 k.ll", "-j takes a positive number"},
+      {"-filetype=exe k.ll", "-filetype takes"},
+      {"-mtriple=x86_64-linux-gnu k.ll", "the only target is amdgcn-amd-amdhsa"},
+      {"-mcpu=gfx9000 k.ll", "gfx900"},
+      {"-print-after=nothing k.ll", "unknown pass 'nothing'"},
+      {"-run-pass=nothing k.ll", "'nothing' is no pass"},
+      {"absent.ll", "cannot read 'absent.ll'"},
+      {"k.ll -o absent/k.s", "cannot write 'absent/k.s'"},
+  };
+  for (const auto& [arguments, error] : cases) {
+    const Outcome outcome = run(isel(arguments));
+    EXPECT_EQ(outcome.status, 1) << arguments;
+    EXPECT_THAT(outcome.errors, testing::AllOf(StartsWith("isel: error: "), HasSubstr(error)));
+  }
+}
+
+TEST(CommandLine, BadInputLeavesTheOutputAlone) {
+  put_file("bad.ll", "define void @f() {\n  fly\n}\n");
+  put_file("old.s", "old");
+  const Outcome outcome = run(isel("bad.ll -o old.s"));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, ContainsRegex("^bad.ll:2:3: error: .*\n  fly\n  \\^"));
+  EXPECT_EQ(get_file("old.s"), "old");
+}
+
+TEST(CommandLine, RunsOneMachinePass) {
+  put_file("nops.mach", "kernel k\nbb0:\n  s_nop 0\n  s_nop 1\n  s_endpgm\n");
+  EXPECT_EQ(output_of(isel("-run-pass=merge-nops - <nops.mach")), "kernel k\nbb0:\n  s_nop 2\n  s_endpgm\n");
+  put_file("ssa.mach", "kernel k\nbb0:\n  %v0 = v_mov_b32 0\n  s_endpgm\n");
+  EXPECT_THAT(run(isel("-run-pass=insert-waits ssa.mach")).errors, ContainsRegex("^ssa.mach:1:1: .*virtual register"));
+}
+
+TEST(CommandLine, WritesEachKindOfOutput) {
+  put_file("k.ll", kernel("k"));
+  const std::string assembly = output_of(isel("k.ll"));
+  EXPECT_THAT(assembly, HasSubstr("s_endpgm"));
+  EXPECT_EQ(output_of("cat k.ll | " + isel("-O3 -mtriple=amdgcn-amd-amdhsa -verify-each - -o -")), assembly);
+  EXPECT_THAT(output_of(isel("-O0 -filetype=obj k.ll && llvm-readelf-22 -h k.o")), HasSubstr("REL ("));
+  EXPECT_THAT(output_of(isel("-filetype=hsaco k.ll && llvm-readelf-22 -h k.hsaco")), HasSubstr("DYN ("));
+  EXPECT_EQ(output_of("here=$PWD; cd /; BUILD_WORKING_DIRECTORY=$here " + isel("k.ll")), assembly);
+}
+
+TEST(CommandLine, ChoosesTheGpu) {
+  put_file("k.ll", kernel("k"));
+  put_file("fiji.ll", kernel("k", R"("target-cpu"="gfx803")"));
+  EXPECT_THAT(output_of(isel("k.ll")), HasSubstr("amdhsa--gfx900\""));
+  EXPECT_THAT(output_of(isel("-mcpu=gfx90a:xnack- k.ll")), HasSubstr("amdhsa--gfx90a:xnack-\""));
+  EXPECT_THAT(output_of(isel("fiji.ll")), HasSubstr("amdhsa--gfx803\""));
+  EXPECT_THAT(output_of(isel("-mcpu=fiji fiji.ll")), HasSubstr("amdhsa--gfx803\""));
+  const Outcome overruled = run(isel("-mcpu=gfx906 fiji.ll"));
+  EXPECT_THAT(overruled.out, HasSubstr("amdhsa--gfx906\""));
+  EXPECT_THAT(overruled.errors, ContainsRegex("^fiji.ll:1:[0-9]+: warning: .*gfx906.*gfx803"));
+}
+
+TEST(CommandLine, TheOutputDoesNotDependOnTheThreads) {
+  std::string text;
+  for (size_t length = 1; length <= 40; ++length) text += kernel(std::string(length, 'k'));
+  put_file("many.ll", text);
+  EXPECT_EQ(output_of(isel("-j1 -filetype=hsaco many.ll -o -")), output_of(isel("-j7 -filetype=hsaco many.ll -o -")));
+}
+
+TEST(CommandLine, ReportsOnPasses) {
+  put_file("k.ll", kernel("k"));
+  EXPECT_THAT(run(isel("-time-passes k.ll")).errors,
+              ContainsRegex("%  read\n(.|\n)*%  insert-waits\n(.|\n)*100.0%  total"));
+  EXPECT_THAT(run(isel("-print-after=merge-nops k.ll")).errors, StartsWith("; after merge-nops: k\nbb0:"));
+  EXPECT_THAT(run(isel("-print-after=all k.ll")).errors, ContainsRegex("define amdgpu_kernel(.|\n)*s_endpgm"));
+}
+
+}  // namespace
+}  // namespace gcnisel

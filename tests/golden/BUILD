@@ -1,0 +1,28 @@
+load("//bazel:defs.bzl", "isel_binary", "isel_library", "isel_test")
+
+isel_library(
+    name = "golden",
+    srcs = ["golden.cc"],
+    hdrs = ["golden.h"],
+    deps = [
+        "//ir/text",
+        "//target/amdgpu:compiler",
+        "//tools:files",
+    ],
+)
+
+isel_test(
+    name = "golden_test",
+    srcs = ["golden_test.cc"],
+    data = glob([
+        "**/*.ll",
+        "**/*.mach",
+    ]),
+    deps = [":golden"],
+)
+
+isel_binary(
+    name = "refresh",
+    srcs = ["refresh.cc"],
+    deps = [":golden"],
+)

@@ -1,0 +1,7 @@
+load("//bazel:defs.bzl", "isel_test")
+
+isel_test(
+    name = "text_test",
+    srcs = ["text_test.cc"],
+    deps = ["//target/amdgpu:machine_text"],
+)
