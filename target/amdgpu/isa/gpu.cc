@@ -54,6 +54,7 @@ constexpr Gpu gfx8() {
   gpu.addressable_sgprs = 102;
   gpu.flat_scratch_sgprs = 6;
   gpu.has_large_sgpr_file = true;
+  gpu.max_nop_states = 16;
   gpu.wait_states.valu_sgpr_to_vmem = 5;
   gpu.wait_states.setreg_to_setreg = 2;
   return gpu;

@@ -150,6 +150,7 @@ struct Gpu {
   bool pads_code_end = false;  // For the instruction prefetcher.
 
   WaitStates wait_states;
+  uint8_t max_nop_states = 8;  // Of one s_nop.
   MatrixHazards matrix_hazards = MatrixHazards::None;
 
   static constexpr unsigned kSimdsPerComputeUnit = 4;

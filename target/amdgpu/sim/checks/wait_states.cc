@@ -171,7 +171,7 @@ Fault WaitStateCheck::check_clause(const Step& step, bool continues) {
 
 void WaitStateCheck::record(const Step& step) {
   const Instr& instr = step.instr;
-  now_ += wait_states_of(step);
+  now_ += step.wait_states;
   if (!step.writes.empty()) {
     Event event{now_, instr.opcode, step.writes.front().reg, step.is(Unit::Valu) && writes_part(instr)};
     for (const Touch& write : step.writes) writes_[write.reg] = event;

@@ -9,11 +9,6 @@
 
 namespace gcnisel::amdgpu::sim {
 
-// How many wait states an instruction puts between its neighbours.
-inline unsigned wait_states_of(const Step& step) {
-  return step.instr.opcode == op::s_nop ? step.constant(0) % 8 + 1 : 1;
-}
-
 class WaitStateCheck {
  public:
   explicit WaitStateCheck(const Gpu& gpu) : gpu_(&gpu) {}

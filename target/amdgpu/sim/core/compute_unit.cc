@@ -149,7 +149,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   uint64_t issued = monitor.cycle, next = wave.pc;
   Fault fault = execute(step, group, wave, monitor);
   if (wave.pc != next) monitor.cycle += kTakenBranchCycles;
-  if (step.instr.opcode == op::s_nop) monitor.cycle += kWaitStateCycles * (wait_states_of(step) - 1);
+  monitor.cycle += uint64_t{kWaitStateCycles} * (step.wait_states - 1);
   if (step.instr.opcode == op::s_waitcnt) {
     monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::unpack(step.constant(0), gpu_)));
   }

@@ -45,7 +45,8 @@ Step::Step(const DecodedInstr& decoded, const Gpu& gpu)
     : DecodedInstr(decoded),
       facts(&row(instr.opcode)),
       denormals(denormal_rule(instr.opcode, gpu)),
-      issue_cycles(issue_cycles_of(instr.opcode, gpu)) {
+      issue_cycles(issue_cycles_of(instr.opcode, gpu)),
+      wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads;
   if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
   add_all_touches(reads, instr.sources(), implicit_reads);

@@ -41,6 +41,7 @@ struct Step : DecodedInstr {
   ScalarRoutine scalar_routine = nullptr;
   Denormals denormals;
   unsigned issue_cycles;
+  unsigned wait_states;  // That it puts between its neighbours.
 
   uint64_t constant(unsigned source) const { return constants[instr.num_results + source]; }
   bool is(Unit unit) const { return facts->unit == unit; }
