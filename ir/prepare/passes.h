@@ -47,6 +47,8 @@ bool sink(Context& context);
 
 // memory/
 
+// Reads constant memory in place of an alloca that only holds a copy of it.
+bool forward_constant_copies(Context& context);
 // Splits allocas that are only accessed at constant offsets into SSA values.
 bool promote_allocas(Context& context);
 // Rewrites small arrays with variable indices as whole-vector accesses, for promote_allocas.

@@ -30,6 +30,7 @@ constexpr Pass kPasses[] = {
     {"lower-switches", lower_switches, Needs::Nothing, false},
     {"fold-work-item-ids", fold_work_item_ids, Needs::Nothing, false},
     {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false},
+    {"forward-constant-copies", forward_constant_copies, Needs::PlainEdges, true},
     {"promote-allocas", promote_allocas, Needs::PlainEdges, true},
     {"infer-address-spaces", infer_address_spaces, Needs::PlainEdges, false},
     {"simplify", simplify, Needs::PlainEdges, true},
@@ -57,6 +58,7 @@ constexpr auto kPassNames = [] {
   return names;
 }();
 
+constexpr int kMaxCopyChain = 3;
 constexpr int kMaxPromotionRounds = 8;  // Each frees the slots whose addresses were held in those of the last.
 constexpr int kMaxUnrollingRounds = 4;  // Each takes one level of a nest.
 constexpr size_t kScratchBytes = 256 << 10;
@@ -70,6 +72,8 @@ class Pipeline {
     run(lower_switches);
     run(fold_work_item_ids);
     run(simplify_cfg);
+    for (int round = 0; round < kMaxCopyChain && run(forward_constant_copies); ++round) {
+    }
     promote();
     tidy();
     if (context_.options.optimize && has_loops()) {
@@ -139,7 +143,7 @@ class Pipeline {
   bool promote() {
     int round = 0;
     for (; round < kMaxPromotionRounds && run(promote_allocas); ++round) {
-      if (!context_.contents.allocas) continue;
+      if (!context_.contents.allocas && !context_.contents.generic_pointers) continue;
       run(simplify);
       run(remove_dead_code);
     }

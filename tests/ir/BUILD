@@ -1,4 +1,4 @@
-load("//bazel:defs.bzl", "isel_library")
+load("//bazel:defs.bzl", "isel_library", "isel_test")
 
 isel_library(
     name = "promises",
@@ -8,5 +8,22 @@ isel_library(
     deps = [
         "//ir:verifier",
         "//ir/prepare",
+    ],
+)
+
+# To refresh the goldens: REFRESH_GOLDENS=1 bazel run -c opt //tests/ir:ir_test
+isel_test(
+    name = "ir_test",
+    srcs = [
+        "builder_test.cc",
+        "control_flow_test.cc",
+        "golden_test.cc",
+    ],
+    data = glob(["cases/*.txt"]),
+    deps = [
+        ":promises",
+        "//ir/analysis:graph_traits",
+        "//ir/builder",
+        "//ir/text",
     ],
 )

@@ -36,7 +36,7 @@ class Rotator {
         loops_(context.loops()),
         rotated_(context.table<Rotated>(function_.num_blocks())),
         guard_value_(context.table<ValueId>(function_.num_values(), kNoValue)),
-        phi_of_(context.table<ValueId>(function_.num_values(), kNoValue)) {}
+        carried_(context.table<ValueId>(function_.num_values(), kNoValue)) {}
 
   void rotate(LoopId loop) {
     const BlockId header = loops_.header(loop);
@@ -61,7 +61,7 @@ class Rotator {
     });
   }
 
-  // The phis that this adds are at the end, and so are repaired too.
+  // The instructions that this adds are at the end, and so are repaired too.
   void repair_uses() {
     for (ValueId user = 0; user < function_.num_values(); ++user) {
       for (uint32_t i = 0; function_[user].block != kNoBlock && i < function_[user].num_operands; ++i) {
@@ -69,13 +69,8 @@ class Rotator {
         const BlockId home = function_[value].block;
         const BlockId where = function_[user].op == Op::Phi ? function_.extras(user)[i] : function_[user].block;
         if (home == kNoBlock || home == where || rotated_[home].guard == kNoBlock) continue;
-        if (phi_of_[value] == kNoValue) {
-          Inserter at(function_);
-          at.set_location(function_[value].location);
-          phi_of_[value] = at.phi(rotated_[home].new_header, function_.type_of(value),
-                                  Operands{guard_value_[value], value}, Operands{rotated_[home].guard, home});
-        }
-        function_.operands(user)[i] = phi_of_[value];
+        if (carried_[value] == kNoValue) carried_[value] = carry_over(value);
+        function_.operands(user)[i] = carried_[value];
       }
     }
   }
@@ -86,11 +81,27 @@ class Rotator {
     BlockId new_header = kNoBlock;
   };
 
+  // What stands for an old header's value in the rest of the loop. A counter's next value is computed anew, or the loop
+  // would have two counters.
+  ValueId carry_over(ValueId value) {
+    const BlockId home = function_[value].block;
+    const auto [guard, new_header] = rotated_[home];
+    if (function_[value].op == Op::Add && function_[function_.operand(value, 0)].op == Op::Phi &&
+        function_[function_.operand(value, 1)].op == Op::Constant) {
+      const ValueId copy = function_.clone(function_, value);
+      function_.insert(copy, new_header, function_.first_non_phi(new_header));
+      return copy;
+    }
+    Inserter at(function_);
+    at.set_location(function_[value].location);
+    return at.phi(new_header, function_.type_of(value), Operands{guard_value_[value], value}, Operands{guard, home});
+  }
+
   Function& function_;
   const LoopNest& loops_;
   Scratch<Rotated> rotated_;  // By old header.
   Scratch<ValueId> guard_value_;
-  Scratch<ValueId> phi_of_;
+  Scratch<ValueId> carried_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 // pointer's width.
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
+#include "ir/prepare/scalar/bounds.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -16,8 +17,13 @@ constexpr unsigned kLeastCostOfShortAddress = 4;  // A 32-bit base plus a scaled
 
 class Reducer {
  public:
-  Reducer(Function& function, const Cfg& cfg, const LoopNest& loops, LoopId loop)
-      : function_(function), cfg_(cfg), loops_(loops), loop_(loop), at_(function) {}
+  Reducer(Context& context, Bounds& bounds, LoopId loop)
+      : function_(context.function),
+        cfg_(context.cfg()),
+        loops_(context.loops()),
+        bounds_(bounds),
+        loop_(loop),
+        at_(function_) {}
 
   bool run() {
     unsigned count = 0;
@@ -34,45 +40,33 @@ class Reducer {
   ValueId operand(ValueId id, size_t index) { return function_.resolve(function_.operand(id, index)); }
   bool is_invariant(ValueId id) const { return !loops_.contains(loop_, function_[id].block); }
 
-  // How an extension may be taken to widen its operand. Either way will do for one that is not negative.
-  Op inner_extension(ValueId id) {
-    const bool is_signed =
-        function_[id].op == Op::SExt || (function_[id].has(kNonNegative) && !function_[operand(id, 0)].has(kNuw));
-    return is_signed ? Op::SExt : Op::ZExt;
-  }
-
-  bool cannot_wrap(ValueId id, Op extension) const {
-    if (function_[id].op == Op::Or) return function_[id].has(kDisjoint);
-    return extension == Op::Bitcast || function_[id].has(extension == Op::SExt ? kNsw : kNuw);
-  }
-
-  // Whether the value, widened by `extension` (Bitcast for not at all), changes by the same amount in each iteration.
-  bool is_affine(ValueId id, Op extension, int depth) {
+  // Whether the value, once widened, changes by the same amount in each iteration.
+  bool is_affine(ValueId id, Widening widening, int depth) {
     if (is_invariant(id)) return true;
     if (depth == kMaxDepth) return false;
-    const auto holds_for = [&](size_t index, Op how) { return is_affine(operand(id, index), how, depth + 1); };
+    const auto holds_for = [&](size_t index, Widening how) { return is_affine(operand(id, index), how, depth + 1); };
     const Op op = function_[id].op;
     cost_ += op == Op::Mul ? kMultiplyCost : op != Op::Phi;
     switch (op) {
       case Op::Phi: {
         if (function_[id].block != loops_.header(loop_)) return false;
         const ValueId next = function_.resolve(function_.phi_input(id, loops_.latch(loop_)));
-        return function_[next].op == Op::Add && cannot_wrap(next, extension) &&
+        return function_[next].op == Op::Add && bounds_.commutes(next, widening) &&
                ((operand(next, 0) == id && is_invariant(operand(next, 1))) ||
                 (operand(next, 1) == id && is_invariant(operand(next, 0))));
       }
-      case Op::Gep: return holds_for(0, extension) && holds_for(1, extension);
+      case Op::Gep: return holds_for(0, widening) && holds_for(1, widening);
       case Op::Add:
       case Op::Sub:
-      case Op::Or: return cannot_wrap(id, extension) && holds_for(0, extension) && holds_for(1, extension);
+      case Op::Or: return bounds_.commutes(id, widening) && holds_for(0, widening) && holds_for(1, widening);
       case Op::Mul:
-        return cannot_wrap(id, extension) && (is_invariant(operand(id, 0)) || is_invariant(operand(id, 1))) &&
-               holds_for(0, extension) && holds_for(1, extension);
+        return bounds_.commutes(id, widening) && (is_invariant(operand(id, 0)) || is_invariant(operand(id, 1))) &&
+               holds_for(0, widening) && holds_for(1, widening);
       case Op::Shl:
-        return cannot_wrap(id, extension) && function_[operand(id, 1)].op == Op::Constant &&
-               function_.constant_bits(operand(id, 1)) < 31 && holds_for(0, extension);
-      case Op::SExt: return extension != Op::ZExt && holds_for(0, Op::SExt);
-      case Op::ZExt: return holds_for(0, inner_extension(id));
+        return bounds_.commutes(id, widening) && function_[operand(id, 1)].op == Op::Constant &&
+               function_.constant_bits(operand(id, 1)) < 31 && holds_for(0, widening);
+      case Op::SExt: return widening != Widening::Zero && holds_for(0, Widening::Sign);
+      case Op::ZExt: return holds_for(0, bounds_.widening_of(id));
       default: return false;
     }
   }
@@ -88,23 +82,23 @@ class Reducer {
     return at_.place(copy);
   }
 
-  ValueId step_of(ValueId id, Op extension, Type type) {
+  ValueId step_of(ValueId id, Widening widening, Type type) {
     if (is_invariant(id)) return function_.constant(type, 0);
-    const auto step = [&](size_t index) { return step_of(operand(id, index), extension, type); };
+    const auto step = [&](size_t index) { return step_of(operand(id, index), widening, type); };
     const Op op = function_[id].op;
     switch (op) {
       case Op::Phi: {
         const ValueId next = function_.resolve(function_.phi_input(id, loops_.latch(loop_)));
-        return at_.resize(operand(next, operand(next, 0) == id), type, extension);
+        return at_.resize(operand(next, operand(next, 0) == id), type, extension_for(widening));
       }
       case Op::Mul: {
         const size_t fixed = is_invariant(operand(id, 1));
-        const ValueId factor = at_.resize(operand(id, fixed), type, extension);
+        const ValueId factor = at_.resize(operand(id, fixed), type, extension_for(widening));
         return at_.binary(Op::Mul, step(1 - fixed), factor);
       }
       case Op::Shl: return at_.with_constant(Op::Shl, step(0), function_.constant_bits(operand(id, 1)));
       case Op::SExt:
-      case Op::ZExt: return step_of(operand(id, 0), inner_extension(id), type);
+      case Op::ZExt: return step_of(operand(id, 0), bounds_.widening_of(id), type);
       default: {
         const int64_t scale = op == Op::Gep ? function_[id].stride : 1;
         const ValueId left = step(0);
@@ -119,13 +113,13 @@ class Reducer {
     if (function_[address].op != Op::Gep || is_invariant(address)) return false;
     const Type type = function_.type_of(address);
     cost_ = 0;
-    if (!is_affine(address, Op::Bitcast, 0) || (type.bits() == 32 && cost_ < kLeastCostOfShortAddress)) return false;
+    if (!is_affine(address, Widening::None, 0) || (type.bits() == 32 && cost_ < kLeastCostOfShortAddress)) return false;
 
     const BlockId preheader = loops_.preheader(loop_);
     const BlockId latch = loops_.latch(loop_);
     at_.move_before(function_.terminator(preheader));
     const ValueId first = first_value(address);
-    const ValueId step = step_of(address, Op::Bitcast, type.as_integer());
+    const ValueId step = step_of(address, Widening::None, type.as_integer());
     const ValueId phi = at_.phi(loops_.header(loop_), type, Operands{first}, Operands{preheader});
     // A block that holds only the back edge should stay empty.
     const std::span<const BlockId> sources = cfg_.predecessors(latch);
@@ -139,6 +133,7 @@ class Reducer {
   Function& function_;
   const Cfg& cfg_;
   const LoopNest& loops_;
+  Bounds& bounds_;
   LoopId loop_;
   Inserter at_;
   unsigned cost_ = 0;  // Of the address at hand, in each iteration.
@@ -148,9 +143,9 @@ class Reducer {
 
 bool reduce_strength(Context& context) {
   const LoopNest& loops = context.loops();
+  Bounds bounds(context);
   bool changed = false;
-  for (LoopId loop = 0; loop < loops.num_loops(); ++loop)
-    changed |= Reducer(context.function, context.cfg(), loops, loop).run();
+  for (LoopId loop = 0; loop < loops.num_loops(); ++loop) changed |= Reducer(context, bounds, loop).run();
   context.function.resolve_forwards();
   return changed;
 }

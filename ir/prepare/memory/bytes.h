@@ -9,8 +9,11 @@ namespace gcnisel::ir {
 
 inline unsigned bytes_of(Type type) { return (type.bits() + 7) / 8; }
 
-// Whether the functions below can handle it: all but long vectors of lanes that are no whole bytes.
-inline bool has_byte_form(Type type) { return type.element_bits() % 8 == 0 || type.bits() <= kMaxIntegerBits; }
+// Whether the functions below can handle it: it must fit a vector of bytes, or one integer if its lanes are no whole
+// bytes.
+inline bool has_byte_form(Type type) {
+  return type.bits() <= (type.element_bits() % 8 == 0 ? 8 * kMaxVectorLanes : kMaxIntegerBits);
+}
 
 // What a load of `type` would give, `offset` bytes into where `value` was stored.
 ValueId extract_bytes(Inserter& at, ValueId value, unsigned offset, Type type);

@@ -6,13 +6,13 @@
 #include "absl/container/inlined_vector.h"
 #include "ir/builder/inserter.h"
 #include "ir/prepare/passes.h"
+#include "ir/prepare/scalar/bounds.h"
 
 namespace gcnisel::ir {
 namespace {
 
 constexpr int kMaxDepth = 6;
 constexpr int64_t kMaxScale = 1 << 20;
-constexpr uint64_t kUnbounded = uint64_t{1} << 31;
 
 // What the instructions' offset fields hold on most GPUs. A larger constant would cost a whole addition.
 int64_t max_offset(AddressSpace space) {
@@ -21,10 +21,7 @@ int64_t max_offset(AddressSpace space) {
 
 class Separator {
  public:
-  explicit Separator(Context& context)
-      : context_(context),
-        function_(context.function),
-        bounds_(context.table<uint32_t>(function_.num_values(), kUnknown)) {}
+  explicit Separator(Context& context) : context_(context), function_(context.function), bounds_(context) {}
 
   bool run() {
     // An address that falls into several terms costs more than before, unless others share them.
@@ -54,12 +51,9 @@ class Separator {
   }
 
  private:
-  static constexpr uint32_t kUnknown = ~uint32_t{0};
-
-  // `value`, widened to the pointer by `extension` (which is Bitcast if it is wide enough), times `scale`.
   struct Term {
     ValueId value;
-    Op extension;
+    Widening widening;
     int64_t scale;
   };
 
@@ -69,54 +63,12 @@ class Separator {
     return hash | 1;
   }
 
-  // The largest value that an integer of at least 32 bits can have, or kUnbounded.
-  uint64_t bound(ValueId id, int depth) {
-    if (function_[id].op == Op::Constant)
-      return static_cast<uint64_t>(std::min<Uint128>(function_.constant_bits(id), kUnbounded));
-    if (id >= bounds_.size() || depth > 2 * kMaxDepth || function_.type_of(id).bits() < 32) return kUnbounded;
-    if (bounds_[id] == kUnknown) bounds_[id] = static_cast<uint32_t>(std::min(find_bound(id, depth), kUnbounded));
-    return bounds_[id];
-  }
-
-  uint64_t find_bound(ValueId id, int depth) {
-    const Value& value = function_[id];
-    if (value.is(Intrinsic::WorkitemIdX) || value.is(Intrinsic::WorkitemIdY) || value.is(Intrinsic::WorkitemIdZ)) {
-      return function_.signature.attributes.max_work_group_size - 1;
-    }
-    if (const Range* range = function_.range_of(id)) return range->lower < range->upper ? range->upper - 1 : kUnbounded;
-    if (value.op != Op::ZExt && !is_integer_binary(value.op)) return kUnbounded;
-    const uint64_t left = bound(function_.operand(id, 0), depth + 1);
-    if (value.op == Op::ZExt) {
-      return std::min(
-          left, static_cast<uint64_t>(low_mask(std::min(function_.type_of(function_.operand(id, 0)).bits(), 32u))));
-    }
-    const uint64_t right = bound(function_.operand(id, 1), depth + 1);
-    const bool is_shift_known = function_[function_.operand(id, 1)].op == Op::Constant && right < 32;
-    switch (value.op) {
-      case Op::Add:
-      case Op::Or:
-      case Op::Xor: return left + right;
-      case Op::Mul: return left * right;
-      case Op::And: return std::min(left, right);
-      case Op::URem: return right;
-      case Op::UDiv: return left;
-      case Op::Shl: return is_shift_known ? left << right : kUnbounded;
-      case Op::LShr: return is_shift_known && left < kUnbounded ? left >> right : left;
-      default: return kUnbounded;
-    }
-  }
-
-  bool commutes_with(ValueId id, Op extension) {
-    if (function_[id].op == Op::Or) return function_[id].has(kDisjoint);
-    return extension == Op::Bitcast || function_[id].has(extension == Op::SExt ? kNsw : kNuw) ||
-           bound(id, 0) < kUnbounded;
-  }
-
   // Adds the term to terms_ and bytes_, in parts if it holds a constant. Returns whether it does.
   bool add(Term term, int depth) {
     const ValueId id = term.value = function_.resolve(term.value);
     if (function_[id].op == Op::Constant) {
-      const Uint128 bits = term.extension == Op::ZExt ? function_.constant_bits(id) : function_.signed_constant(id);
+      const Uint128 bits =
+          term.widening == Widening::Zero ? function_.constant_bits(id) : function_.signed_constant(id);
       bytes_ += static_cast<uint64_t>(bits) * term.scale;
       return true;
     }
@@ -130,32 +82,28 @@ class Separator {
   bool add_parts(const Term& term, int depth) {
     const ValueId id = term.value;
     const Op op = function_[id].op;
-    const auto add_operand = [&](int index, Op extension, int64_t scale) {
-      return add({function_.operand(id, index), extension, term.scale * scale}, depth);
+    const auto add_operand = [&](int index, Widening widening, int64_t scale) {
+      return add({function_.operand(id, index), widening, term.scale * scale}, depth);
     };
-    if (op == Op::SExt) return term.extension != Op::ZExt && add_operand(0, Op::SExt, 1);
-    if (op == Op::ZExt) {
-      const bool prefers_sign =
-          function_[id].has(kNonNegative) && !function_[function_.operand(id, 0)].has(kNuw | kDisjoint);
-      return add_operand(0, prefers_sign ? Op::SExt : Op::ZExt, 1);
-    }
+    if (op == Op::ZExt || (op == Op::SExt && term.widening != Widening::Zero))
+      return add_operand(0, bounds_.widening_of(id), 1);
     if (op == Op::Add || op == Op::Or) {
-      if (!commutes_with(id, term.extension)) return false;
-      const bool found = add_operand(0, term.extension, 1);
-      return add_operand(1, term.extension, 1) || found;
+      if (!bounds_.commutes(id, term.widening)) return false;
+      const bool found = add_operand(0, term.widening, 1);
+      return add_operand(1, term.widening, 1) || found;
     }
     if ((op != Op::Mul && op != Op::Shl) || function_[function_.operand(id, 1)].op != Op::Constant) return false;
     const Int128 amount = function_.signed_constant(function_.operand(id, 1));
     if (amount <= 0 || amount >= (op == Op::Mul ? kMaxScale : std::min(20u, function_.type_of(id).bits() - 1)))
       return false;
-    return commutes_with(id, term.extension) &&
-           add_operand(0, term.extension, op == Op::Mul ? static_cast<int64_t>(amount) : 1 << amount);
+    return bounds_.commutes(id, term.widening) &&
+           add_operand(0, term.widening, op == Op::Mul ? static_cast<int64_t>(amount) : 1 << amount);
   }
 
   void take_apart(ValueId gep) {
     terms_.clear();
     bytes_ = 0;
-    add({function_.operand(gep, 1), Op::Bitcast, function_[gep].stride}, 0);
+    add({function_.operand(gep, 1), Widening::None, function_[gep].stride}, 0);
     base_ = function_.resolve(function_.operand(gep, 0));
     for (int i = 0;
          i < kMaxDepth && function_[base_].op == Op::Gep && function_[function_.operand(base_, 1)].op == Op::Constant;
@@ -175,14 +123,14 @@ class Separator {
     at.move_before(gep);
     ValueId address = base_;
     for (const Term& term : terms_)
-      address = at.gep(address, at.resize(term.value, type.as_integer(), term.extension), term.scale);
+      address = at.gep(address, at.resize(term.value, type.as_integer(), extension_for(term.widening)), term.scale);
     function_.replace(gep, at.offset(address, bytes));
     return true;
   }
 
   Context& context_;
   Function& function_;
-  Scratch<uint32_t> bounds_;
+  Bounds bounds_;
 
   // The address at hand.
   ValueId base_ = kNoValue;

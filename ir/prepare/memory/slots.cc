@@ -7,7 +7,7 @@
 namespace gcnisel::ir {
 namespace {
 
-constexpr uint32_t kMaxPromotedBytes = kMaxVectorLanes;  // So that any part of a slot is a vector of bytes.
+constexpr uint32_t kMaxPromotedBytes = 4096;  // Four times a lane's registers.
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // A few selects cost less than a trip to scratch memory, so a small array with a variable index is best kept in
 // registers.
+#include <algorithm>
 #include <bit>
 
 #include "ir/prepare/memory/bytes.h"
@@ -9,7 +10,8 @@
 namespace gcnisel::ir {
 namespace {
 
-constexpr unsigned kMaxLanes = 16;
+constexpr unsigned kMaxLanes = 32;
+constexpr unsigned kMaxBytes = 128;
 constexpr unsigned kMaxBytesInAll = 256;  // A quarter of a lane's registers.
 
 // The lane that an address with a variable index points to.
@@ -94,8 +96,9 @@ bool vectorize_allocas(Context& context) {
   for (size_t i = 0; i < lanes.size(); ++i) {
     Slots::Slot& slot = slots.slots[i];
     const unsigned lane_bytes = bytes_of(lanes[i]);
-    slot.escapes |= lane_bytes == 0 || slot.size > kMaxLanes * lane_bytes || slot.size % lane_bytes != 0 ||
-                    function[slot.alloca].slot.alignment < lane_bytes || bytes_in_all + slot.size > kMaxBytesInAll;
+    slot.escapes |= lane_bytes == 0 || slot.size > std::min(kMaxBytes, kMaxLanes * lane_bytes) ||
+                    slot.size % lane_bytes != 0 || function[slot.alloca].slot.alignment < lane_bytes ||
+                    bytes_in_all + slot.size > kMaxBytesInAll;
     if (!slot.escapes) bytes_in_all += slot.size;
   }
   for (ValueId id : slots.accesses) {

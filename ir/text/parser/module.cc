@@ -33,7 +33,10 @@ absl::Status Parser::parse() {
     return module_.source.error(0, absl::StrCat("a file may have at most ", kMaxSourceSize, " bytes"));
   }
   if (is_bitcode(text)) {
-    return module_.source.error(0, "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis");
+    // Its bytes are not fit to be quoted.
+    return absl::InvalidArgumentError(module_.source.name +
+                                      ":1:1: error: this is LLVM bitcode, and only text is read\n" +
+                                      "  help: convert it with llvm-dis");
   }
   lexer_.seek(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   find_entities();

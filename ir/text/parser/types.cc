@@ -56,9 +56,9 @@ Type Parser::parse_base_type() {
   if (accept(Token::SimpleType)) return simple;
   if (accept(Token::Ptr)) return Type::pointer(parse_address_space());
 
+  if (at(Token::Local)) return parse_named_type();
   const Nesting nesting(*this);
   const Location location = here();
-  if (at(Token::Local)) return parse_named_type();
   if (accept(Token::LeftBracket)) return within_limits(parse_sequence_type(Token::RightBracket), location);
   if (at(Token::LeftBrace)) return within_limits(parse_struct_type(false), location);
   if (accept(Token::Less)) {
@@ -122,6 +122,9 @@ Type Parser::parse_named_type() {
   if (!named.type) {
     const Detour detour(*this, named.definition);
     named.is_open = true;
+    // A definition that is only another name has no brackets to count.
+    const std::optional<Nesting> nesting =
+        at(Token::Local) ? std::optional<Nesting>(std::in_place, *this) : std::nullopt;
     ++open_type_definitions_;
     named.type = accept(Token::Opaque) ? kVoid : parse_type();
     --open_type_definitions_;
