@@ -1,0 +1,8 @@
+filegroup(
+    name = "kernels",
+    srcs = glob([
+        "*.ll",
+        "*.json",
+    ]),
+    visibility = ["//tests:__subpackages__"],
+)

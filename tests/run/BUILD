@@ -1,0 +1,18 @@
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
+
+[
+    sh_test(
+        name = test.replace(".py", ""),
+        size = "medium",
+        srcs = ["python_test.sh"],
+        args = ["$(location %s)" % test],
+        data = glob(["kernels/*"]) + [
+            test,
+            "machine.py",
+            "//examples:kernels",
+            "//tools:gcnsim",
+            "//tools:isel",
+        ],
+    )
+    for test in glob(["*_test.py"])
+]

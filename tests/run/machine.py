@@ -1,0 +1,90 @@
+"""Compiles IR, with this project's compiler or with llc, and runs it in the simulator."""
+
+import json
+import math
+import os
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"]
+TOOLS = Path(os.environ.get("TOOLS", "tools"))
+HEADER = 'target triple = "amdgcn-amd-amdhsa"\n'
+FLOAT_CODES = {16: "e", 32: "f", 64: "d"}
+
+
+def tool(*command, stdin=b"", accept=(0,)):
+    done = subprocess.run(command, input=stdin, capture_output=True)
+    if done.returncode not in accept:
+        raise AssertionError(f"{command[0]} exited with {done.returncode}:\n{done.stderr.decode()[:2000]}")
+    return done.stdout
+
+
+def isel(text, gpu, *flags, filetype="hsaco"):
+    return tool(TOOLS / "isel", f"-mcpu={gpu}", f"-filetype={filetype}", "-verify-each", *flags, "-", "-o", "-",
+                stdin=text.encode())
+
+
+def llc_object(text, gpu):
+    return tool("llc-22", "-O2", f"-mcpu={gpu}", "-filetype=obj", "-o", "-", stdin=text.encode())
+
+
+def link(*objects):
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, f"{i}.o") for i in range(len(objects))]
+        for path, contents in zip(paths, objects):
+            path.write_bytes(contents)
+        tool("ld.lld-22", "-shared", "--no-undefined", *paths, "-o", Path(scratch, "linked"))
+        return Path(scratch, "linked").read_bytes()
+
+
+def llc(text, gpu):
+    return link(llc_object(text, gpu))
+
+
+def launch(kernel, grid, group, *args):
+    """An argument is a buffer's bytes, the size of one that starts as zeros, or its JSON."""
+    described = [{"buffer": a.hex()} if isinstance(a, bytes) else {"zeros": a} if isinstance(a, int) else a
+                 for a in args]
+    return {"kernel": kernel, "grid": [grid, 1, 1], "group": [group, 1, 1], "args": described}
+
+
+def simulate(code_object, launches):
+    """Returns each launch's result, with its buffers as bytes."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "code").write_bytes(code_object)
+        Path(scratch, "launches").write_text(json.dumps({"launches": launches}))
+        output = tool(TOOLS / "gcnsim", Path(scratch, "code"), Path(scratch, "launches"), accept=(0, 1))
+    results = json.loads(output)["results"]
+    for result in results:
+        if "error" in result:
+            raise AssertionError(result["error"])
+        result["buffers"] = [None if data is None else bytes.fromhex(data) for data in result["buffers"]]
+    return results
+
+
+def pack(values, size):
+    return b"".join((value % 256**size).to_bytes(size, "little") for value in values)
+
+
+def unpack(data, size):
+    return [int.from_bytes(data[i:i + size], "little") for i in range(0, len(data) - size + 1, size)]
+
+
+def float_of(bits, width):
+    return struct.unpack("<" + FLOAT_CODES[width], bits.to_bytes(width // 8, "little"))[0]
+
+
+def bits_of(value, width):
+    return int.from_bytes(struct.pack("<" + FLOAT_CODES[width], value), "little")
+
+
+def floats_agree(got, want, width, ulps=0, distance=0):
+    """Any NaN equals any other, and so do the zeros."""
+    a, b = float_of(got, width), float_of(want, width)
+    if not (math.isfinite(a) and math.isfinite(b)):
+        return a == b or (math.isnan(a) and math.isnan(b))
+    sign = 1 << (width - 1)
+    steps = abs((-(got ^ sign) if got & sign else got) - (-(want ^ sign) if want & sign else want))
+    return steps <= ulps or abs(a - b) <= distance
