@@ -24,6 +24,5 @@ isel_test(
     name = "command_line_test",
     srcs = ["command_line_test.cc"],
     data = ["//tools:isel"],
-    tags = ["manual"],
     deps = [":shell"],
 )
