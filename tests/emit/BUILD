@@ -23,6 +23,9 @@ isel_test(
 isel_test(
     name = "command_line_test",
     srcs = ["command_line_test.cc"],
-    data = ["//tools:isel"],
+    data = [
+        "//tools:gcnsim",
+        "//tools:isel",
+    ],
     deps = [":shell"],
 )

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "tests/emit/shell.h"
 
 namespace gcnisel {
@@ -103,6 +104,54 @@ TEST(CommandLine, ReportsOnPasses) {
               ContainsRegex("%  read\n(.|\n)*%  insert-waits\n(.|\n)*100.0%  total"));
   EXPECT_THAT(run(isel("-print-after=merge-nops k.ll")).errors, StartsWith("; after merge-nops: k\nbb0:"));
   EXPECT_THAT(run(isel("-print-after=all k.ll")).errors, ContainsRegex("define amdgpu_kernel(.|\n)*s_endpgm"));
+}
+
+// The loop is too long for a branch in either direction. Its seed comes through a pointer that the loader relocates.
+TEST(CommandLine, LongJumpsAndRelocatedPointersRun) {
+  constexpr uint32_t kSteps = 12000;
+  const auto key = [](uint32_t step) { return step * 2654435761u >> 1; };
+  std::string text = R"(
+    @seeds = addrspace(4) constant [2 x i32] [i32 1, i32 77]
+    @seed = addrspace(1) global ptr addrspace(4) getelementptr (i32, ptr addrspace(4) @seeds, i64 1)
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
+    entry:
+      %pointer = load ptr addrspace(4), ptr addrspace(1) @seed
+      %start = load i32, ptr addrspace(4) %pointer
+      %skip = icmp eq i32 %n, 0
+      br i1 %skip, label %done, label %loop
+    loop:
+      %i = phi i32 [ %n, %entry ], [ %left, %loop ]
+      %x0 = phi i32 [ %start, %entry ], [ %end, %loop ]
+  )";
+  for (uint32_t step = 0; step < kSteps; ++step) {
+    absl::SubstituteAndAppend(&text, "%y$0 = xor i32 %x$0, $1\n%x$2 = add i32 %y$0, %i\n", step, key(step), step + 1);
+  }
+  absl::SubstituteAndAppend(&text, R"(
+      %end = add i32 %x$0, 1
+      %left = sub i32 %i, 1
+      %last = icmp eq i32 %left, 0
+      br i1 %last, label %done, label %loop
+    done:
+      %result = phi i32 [ %start, %entry ], [ %end, %loop ]
+      store i32 %result, ptr addrspace(1) %out
+      ret void
+    })",
+                            kSteps);
+  put_file("long.ll", text);
+  EXPECT_EQ(output_of(isel("-verify-each long.ll | grep -c s_setpc_b64")), "2\n");
+  output_of(isel("-filetype=hsaco long.ll"));
+
+  for (const uint32_t trips : {0, 3}) {
+    uint32_t x = 77;
+    for (uint32_t i = trips; i > 0; --i, ++x) {
+      for (uint32_t step = 0; step < kSteps; ++step) x = (x ^ key(step)) + i;
+    }
+    put_file("launch.json", absl::Substitute(R"({"launches": [{"kernel": "k", "grid": [1, 1, 1], "group": [1, 1, 1],
+                                                 "args": [{"zeros": 4}, {"value": "0$0000000"}]}]})",
+                                             trips));
+    EXPECT_THAT(output_of(std::filesystem::absolute("tools/gcnsim").string() + " long.hsaco launch.json"),
+                HasSubstr(absl::StrCat("\"", absl::Hex(__builtin_bswap32(x), absl::kZeroPad8), "\"")));
+  }
 }
 
 }  // namespace
