@@ -154,6 +154,9 @@ std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
   if (instr.opcode == op::v_accvgpr_write_b32 && instr.source(0).is_register(kScalar) && !gpu.has_unified_vgpr_file) {
     return "an AGPR cannot be written from an SGPR";
   }
+  if (row(instr.opcode).unit == Unit::Smem && (instr.result().overlaps(kExec) || instr.result().overlaps(kM0))) {
+    return "a scalar load cannot write exec or m0";
+  }
   bool is_valu = row(instr.opcode).unit == Unit::Valu;
   return is_valu && overfills_constant_bus(instr, gpu) ? "it reads more than one scalar value" : "";
 }

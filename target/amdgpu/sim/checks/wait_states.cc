@@ -47,8 +47,7 @@ unsigned WaitStateCheck::before_scalar_read(const Event& write, const Step& step
   unsigned opcode = step.instr.opcode;
   if (row(write.opcode).unit == Unit::Salu) {
     if (step.facts->has(kBufferResource)) return states.salu_sgpr_to_buffer_smem;
-    bool is_scalar_relative_move = step.is(Unit::Salu) && step.instr.num_results != 0 && read.index == Touch::kImplicit;
-    return is_scalar_relative_move && read.is_in(kM0) ? states.salu_m0_to_movrel : 0;
+    return step.is_relative_move && step.is(Unit::Salu) && read.is_in(kM0) ? states.salu_m0_to_movrel : 0;
   }
   if (row(write.opcode).unit != Unit::Valu) return 0;
   if (step.is(Unit::Smem)) return states.valu_sgpr_to_smem;
@@ -120,6 +119,11 @@ std::string WaitStateCheck::too_close(const Event& event, unsigned needed, const
 }
 
 Fault WaitStateCheck::check_registers(const Step& step) const {
+  if (since(valu_exec_write_) < kReach) {
+    unsigned needed = before_scalar_read(valu_exec_write_, step, {kExec.value});
+    if (since(valu_exec_write_) < needed && !step.is(Unit::Smem))
+      return too_close(valu_exec_write_, needed, "running under exec");
+  }
   const unsigned reach = now_ - last_matrix_product_ < kMatrixReach ? kMatrixReach : kReach;
   for (const Touch& read : step.reads) {
     const Event& write = writes_[read.reg];
@@ -175,6 +179,7 @@ void WaitStateCheck::record(const Step& step) {
   if (!step.writes.empty()) {
     Event event{now_, instr.opcode, step.writes.front().reg, step.is(Unit::Valu) && writes_part(instr)};
     for (const Touch& write : step.writes) writes_[write.reg] = event;
+    if (step.is(Unit::Valu) && step.writes.back().is_in(kExec)) valu_exec_write_ = event;
   }
   machine::Operand read_late;
   if (step.is_matrix_product()) {

@@ -47,6 +47,7 @@ class WaitStateCheck {
   uint32_t last_matrix_product_ = 0;
   std::array<Event, kNumRegisters> writes_{};
   std::array<Event, kNumRegisters> late_reads_{};  // By wide stores and of matrix addends.
+  Event valu_exec_write_;
   Event mode_write_;
   Unit clause_unit_ = Unit::None;
   std::bitset<kNumRegisters> clause_reads_;

@@ -18,18 +18,14 @@ constexpr unsigned kSliceInstructions = 251;
 constexpr unsigned kTakenBranchCycles = 16;
 constexpr unsigned kWaitStateCycles = 4;
 
-bool is_relative_move(unsigned opcode) {
-  return (info(opcode).implicit_reads & kM0Bit) && info(opcode).num_results == 1 && row(opcode).unit != Unit::Ds;
-}
-
 // The IndexModeBits of the operands that m0 is added to.
 unsigned indexed_operands(const Step& step, const Wave& wave) {
   unsigned opcode = step.instr.opcode;
-  if (is_relative_move(opcode)) {
+  if (step.is_relative_move) {
     bool reads = opcode == op::v_movrels_b32 || opcode == op::s_movrels_b32 || opcode == op::s_movrels_b64;
     return reads ? kIndexSource0 : kIndexResult;
   }
-  return step.is(Unit::Valu) && wave.mode().indexes_vgprs() ? wave.scalar(kM0) >> 12 & 15 : 0;
+  return wave.scalar(kM0) >> 12 & 15;
 }
 
 // One number if all the active lanes agree, else each lane's, with a dot for an inactive one.
@@ -97,8 +93,8 @@ absl::Status ComputeUnit::run_slice(Group& group, Wave& wave) {
                                  waiting != 0 ? ", and other waves wait for this one at a barrier" : ""));
     }
     wave.pc += uint64_t{4} * step->words;
-    if (Fault fault =
-            indexed_operands(*step, wave) != 0 ? run_indexed(*step, group, wave) : run_step(*step, group, wave)) {
+    bool is_indexed = step->is_relative_move || (wave.mode().indexes_vgprs() && step->is(Unit::Valu));
+    if (Fault fault = is_indexed ? run_indexed(*step, group, wave) : run_step(*step, group, wave)) {
       return report(group, wave, pc, step.get(), *fault);
     }
     if (trace_) trace(*step, group, wave, pc);
@@ -122,8 +118,8 @@ Fault ComputeUnit::decode(uint64_t pc, std::unique_ptr<Step>& step) {
 // Runs the instruction that the index makes of this one.
 Fault ComputeUnit::run_indexed(const Step& step, Group& group, Wave& wave) {
   unsigned operands = indexed_operands(step, wave);
-  bool is_move = is_relative_move(step.instr.opcode);
-  uint64_t index = wave.scalar(kM0) & (is_move ? UINT32_MAX : 0xff);
+
+  uint64_t index = wave.scalar(kM0) & (step.is_relative_move ? UINT32_MAX : 0xff);
   DecodedInstr moved = step;
   Instr& instr = moved.instr;
   for (unsigned i = 0; i < instr.num_operands; ++i) {

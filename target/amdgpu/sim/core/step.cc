@@ -47,10 +47,11 @@ Step::Step(const DecodedInstr& decoded, const Gpu& gpu)
       denormals(denormal_rule(instr.opcode, gpu)),
       issue_cycles(issue_cycles_of(instr.opcode, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
-  unsigned implicit_reads = info(instr.opcode).implicit_reads;
+  unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
   if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
   add_all_touches(reads, instr.sources(), implicit_reads);
   add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes);
+  is_relative_move = (implicit_reads & kM0Bit) && instr.num_results == 1 && !is(Unit::Ds);
   if (is(Unit::Salu)) scalar_routine = sim::scalar_routine(instr.opcode);
   if (is(Unit::Valu) && instr.num_sources() != 0) {
     lane_routine = float_routine(instr.opcode);

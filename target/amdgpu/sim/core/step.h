@@ -35,10 +35,11 @@ struct Step : DecodedInstr {
   Step(const DecodedInstr& decoded, const Gpu& gpu);
 
   const Row* facts;
-  std::vector<Touch> reads;  // scc and the mode are left out: no check concerns them.
+  std::vector<Touch> reads;  // Without the implicit exec, scc and mode, which no load can write.
   std::vector<Touch> writes;
   LaneRoutine lane_routine = nullptr;
   ScalarRoutine scalar_routine = nullptr;
+  bool is_relative_move = false;  // s_movrel and v_movrel
   Denormals denormals;
   unsigned issue_cycles;
   unsigned wait_states;  // That it puts between its neighbours.
