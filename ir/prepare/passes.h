@@ -27,7 +27,8 @@ bool expand_wide_integers(Context& context);
 
 // Folds branches whose way is known, and empties the blocks that nothing reaches.
 bool remove_unreachable(Context& context);
-// Also joins blocks that follow each other and, when optimising, turns small ifs into selects.
+// Also joins blocks that follow each other and, when optimising, turns small ifs into selects, and `&&` and `||` into
+// one branch.
 bool simplify_cfg(Context& context);
 // Gives each cycle with several entries one header, which dispatches to them. Loops nested too deeply are an error.
 bool make_reducible(Context& context);

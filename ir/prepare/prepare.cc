@@ -74,8 +74,7 @@ class Pipeline {
     run(simplify_cfg);
     for (int round = 0; round < kMaxCopyChain && run(forward_constant_copies); ++round) {
     }
-    promote();
-    tidy();
+    tidy(promote());
     if (context_.options.optimize && has_loops()) {
       for (int round = 0; round < kMaxUnrollingRounds && run(unroll_loops); ++round) {
         tidy();
@@ -136,8 +135,8 @@ class Pipeline {
     return status_.ok() && context_.loops().num_loops() != 0;
   }
 
-  void tidy() {
-    if (run(simplify) && run(simplify_cfg)) run(simplify);
+  void tidy(bool has_changed = true) {
+    if ((run(simplify) || has_changed) && run(simplify_cfg)) run(simplify);
   }
 
   bool promote() {

@@ -169,6 +169,15 @@ TEST(Limits, Inlining) {
             "case.ll:213:1: error: inlining adds more than 1000000 values to 'f42'");
 }
 
+TEST(Limits, ValuesTimesExits) {
+  const std::string values = repeat("%vTHIS = load volatile i32, ptr %p\n", 2000);
+  const std::string exits = repeat("br i1 %vc, label %end, label %xTHIS\nxTHIS:\nstore i8 0, ptr %p\n", 2000);
+  const std::string uses = repeat("store i32 %vTHIS, ptr %p\n", 2000);
+  EXPECT_EQ(headline("define void @f(i1 %vc, ptr %p) {\nbr label %loop\nloop:\n" + values + exits +
+                     "br label %loop\nend:\n" + uses + "ret void\n}"),
+            "case.ll:4:1: error: too many values leave this loop through too many exits");
+}
+
 TEST(Limits, Bitcode) {
   EXPECT_EQ(run_case("read", std::string("BC\xc0\xde\x35\x14\0\0", 8)),
             "case.ll:1:1: error: this is LLVM bitcode, and only text is read\n"

@@ -114,6 +114,7 @@ bool rotate_loops(Context& context) {
   }
   if (chosen.empty()) return false;
   close_loops(context);
+  if (!context.status().ok()) return false;
   Rotator rotator(context);
   for (LoopId loop : chosen) rotator.rotate(loop);
   rotator.repair_uses();

@@ -246,6 +246,7 @@ bool unroll_loops(Context& context) {
   context.unrolled_size = kFunctionLimit - room;
 
   close_loops(context);
+  if (!context.status().ok()) return false;
   Unroller unroller(context);
   for (const Plan& plan : plans) unroller.unroll(plan);
   context.edges_changed();

@@ -12,6 +12,10 @@
 namespace gcnisel::ir {
 namespace {
 
+// Frontiers and phis can be quadratic in contrived functions, whose slots then stay in memory.
+constexpr int64_t kLeastBudget = 1'000'000;
+constexpr int64_t kBudgetForEachValue = 16;
+
 class Promoter {
  public:
   Promoter(Context& context, Slots& slots)
@@ -31,7 +35,7 @@ class Promoter {
     find_uses();
     if (std::none_of(slots_.slots.begin(), slots_.slots.end(), is_promotable)) return false;
     find_variables();
-    place_phis();
+    if (!place_phis()) return false;
     rename();
     for (ValueId id : slots_.addresses) {
       if (is_promotable(slots_.slots[slots_.pointer(id).slot])) function_.remove(id);
@@ -127,12 +131,13 @@ class Promoter {
     variable.is_read_across_blocks |= !is_store;
   }
 
-  Groups<BlockId> find_frontiers() const {
+  Groups<BlockId> find_frontiers() {
     Groups<BlockId> frontiers;
     Scratch<BlockId> last_added = context_.table<BlockId>(cfg_.num_blocks(), kNoBlock);
     for (BlockId join : cfg_.order()) {
       for (BlockId block : cfg_.predecessors(join)) {
-        for (; block != dominators_.idom(join) && last_added[block] != join; block = dominators_.idom(block)) {
+        for (; block != dominators_.idom(join) && last_added[block] != join && --budget_ > 0;
+             block = dominators_.idom(block)) {
           frontiers.add(block, last_added[block] = join);
         }
       }
@@ -141,28 +146,36 @@ class Promoter {
     return frontiers;
   }
 
-  void place_phis() {
+  bool place_phis() {
+    budget_ = kLeastBudget + kBudgetForEachValue * function_.num_values();
+    Scratch<std::pair<BlockId, uint32_t>> wanted = context_.list<std::pair<BlockId, uint32_t>>();
     const Groups<BlockId> frontiers = find_frontiers();
     Scratch<uint32_t> last_phi = context_.table<uint32_t>(cfg_.num_blocks(), Slots::kNone);
     Scratch<BlockId> pending = context_.list<BlockId>();
     for (uint32_t index = 0; index < variables_.size(); ++index) {
       const Variable& variable = variables_[index];
       if (variable.is_read_across_blocks) pending.assign(stores_[index].begin(), stores_[index].end());
-      while (!pending.empty()) {
+      while (!pending.empty() && budget_ > 0) {
         const BlockId block = pending.back();
         pending.pop_back();
         for (BlockId join : frontiers[block]) {
           if (variable.home != kNoBlock && (join == variable.home || !dominators_.dominates(variable.home, join)))
             continue;
           if (std::exchange(last_phi[join], index) == index) continue;
-          parts_.assign(cfg_.predecessors(join).size(), variable.value);
-          at_.set_location(function_[function_.block(join).first].location);
-          phis_.add(join, {index, at_.phi(join, variable.type, parts_, cfg_.predecessors(join))});
+          budget_ -= std::ssize(cfg_.predecessors(join));
+          wanted.emplace_back(join, index);
           pending.push_back(join);
         }
       }
     }
+    if (budget_ <= 0) return false;
+    for (const auto& [join, index] : wanted) {
+      parts_.assign(cfg_.predecessors(join).size(), variables_[index].value);
+      at_.set_location(function_[function_.block(join).first].location);
+      phis_.add(join, {index, at_.phi(join, variables_[index].type, parts_, cfg_.predecessors(join))});
+    }
     phis_.finish(cfg_.num_blocks());
+    return true;
   }
 
   void assign(BlockId block, uint32_t variable, ValueId value) {
@@ -213,6 +226,7 @@ class Promoter {
   Groups<std::pair<uint32_t, ValueId>> phis_;  // By block, with their variables.
   Scratch<Undo> undo_;
   Scratch<ValueId> parts_;
+  int64_t budget_ = 0;
 };
 
 }  // namespace

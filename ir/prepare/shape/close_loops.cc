@@ -9,10 +9,13 @@
 namespace gcnisel::ir {
 namespace {
 
+constexpr size_t kMaxInputs = 2'000'000;  // Of new phis. Each value may need one for each exit.
+
 class LoopCloser {
  public:
   explicit LoopCloser(Context& context)
-      : function_(context.function),
+      : context_(context),
+        function_(context.function),
         cfg_(context.cfg()),
         dominators_(context.dominators()),
         loops_(context.loops()),
@@ -30,9 +33,17 @@ class LoopCloser {
     }
     std::sort(gates_.begin(), gates_.end());
     for (BlockId block : loops_.order().subspan(loops_.position(loops_.header(0)))) {
-      for (ValueId id : function_.instructions(block)) close_operands(id);
+      for (ValueId id : function_.instructions(block)) {
+        if (num_inputs_ <= kMaxInputs) close_operands(id);
+      }
     }
-    for (size_t i = 0; i < new_phis_.size(); ++i) close_operands(new_phis_[i]);
+    for (size_t i = 0; i < new_phis_.size(); ++i) {
+      if (num_inputs_ > kMaxInputs) {
+        return context_.fail(function_[new_phis_[i]].location,
+                             "too many values leave this loop through too many exits\nhelp: give it fewer exits");
+      }
+      close_operands(new_phis_[i]);
+    }
     return !new_phis_.empty();
   }
 
@@ -62,10 +73,12 @@ class LoopCloser {
       at.set_location(function_[value].location);
       entry->second = at.phi(block, function_.type_of(value), inputs_, cfg_.predecessors(block));
       new_phis_.push_back(entry->second);
+      num_inputs_ += inputs_.size();
     }
     return entry->second;
   }
 
+  Context& context_;
   Function& function_;
   const Cfg& cfg_;
   const Dominators& dominators_;
@@ -73,6 +86,7 @@ class LoopCloser {
   Scratch<Gate> gates_;
   Scratch<ValueId> new_phis_;
   Scratch<ValueId> inputs_;
+  size_t num_inputs_ = 0;
   absl::flat_hash_map<std::pair<ValueId, BlockId>, ValueId> phis_;
 };
 

@@ -3,6 +3,7 @@
 // copied.
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
@@ -28,10 +29,9 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
   Scratch<BlockId> edges = context.list<BlockId>();
   Scratch<ValueId> inputs = context.list<ValueId>();
   Scratch<ValueId> cases = context.list<ValueId>();
-  uint64_t num_phis = 0;
   for (BlockId entry : entries) {
     cases.push_back(function.constant(kI32, cases.size()));
-    for_each_phi(function, entry, [&](ValueId) { ++num_phis; });
+
     for (BlockId from : cfg.predecessors(entry)) {
       edges.push_back(function.add_block(function.block(entry).location));
       inputs.push_back(cases.back());
@@ -40,28 +40,37 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
       at.branch(header);
     }
   }
-  if (num_phis * edges.size() > kMaxDispatchInputs) {
-    return context.fail(at.location(), "this cycle has too many entries and phis\nhelp: enter it through one block");
-  }
+
   // The first entry is the default, so its case gives way to the value that is tested.
   cases[0] = at.phi(header, kI32, inputs, edges);
   at.move_to(header);
   at.emit(Op::Switch, kVoid, cases, entries);
 
+  // Only one entry's phis are live at a time, so the entries share the header's.
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, ValueId>
+      shared_phis;  // By type, and rank among those of the type.
   size_t first_edge = 0;
   for (BlockId entry : entries) {
     const std::span<const BlockId> sources = cfg.predecessors(entry);
+    absl::flat_hash_map<uint32_t, uint32_t> ranks;
     for_each_phi(function, entry, [&](ValueId phi) {
-      inputs.assign(edges.size(), function.poison(function.type_of(phi)));
+      if (shared_phis.size() * edges.size() > kMaxDispatchInputs) return;
+      const Type type = function.type_of(phi);
+      const auto [shared, is_new] = shared_phis.try_emplace({type.id(), ranks[type.id()]++});
+      if (is_new) {
+        inputs.assign(edges.size(), function.poison(type));
+        shared->second = at.phi(header, type, inputs, edges);
+      }
       for (uint32_t i = 0; i < sources.size(); ++i) {
         const auto source = std::lower_bound(sources.begin(), sources.end(), function.extras(phi)[i]);
-        inputs[first_edge + (source - sources.begin())] = function.operand(phi, i);
+        function.operands(shared->second)[first_edge + (source - sources.begin())] = function.operand(phi, i);
       }
-      function.replace(phi, at.phi(header, function.type_of(phi), inputs, edges));
+      function.replace(phi, shared->second);
     });
     first_edge += sources.size();
   }
-  return true;
+  return shared_phis.size() * edges.size() <= kMaxDispatchInputs ||
+         context.fail(at.location(), "this cycle has too many entries and phis\nhelp: enter it through one block");
 }
 
 // Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A flood against the

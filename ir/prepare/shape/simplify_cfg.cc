@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 
@@ -6,6 +9,7 @@ namespace {
 
 constexpr unsigned kMaxSpeculatedCost = 8;  // Roughly in machine instructions; masking a divergent if takes three.
 constexpr int kMaxIfNesting = 4;
+constexpr size_t kMaxEdgesToMerge = 16;  // Into a block whose phis each merge rewrites.
 
 // The target that a conditional branch must take, or kNoBlock.
 BlockId known_target(const Function& function, ValueId branch) {
@@ -137,6 +141,90 @@ bool convert_if(Function& function, const Cfg& cfg, BlockId join) {
   return true;
 }
 
+// Unrolling needs such a test to stay a branch of its own.
+bool may_count_trips(const Function& function, ValueId branch) {
+  const ValueId condition = function.operand(branch, 0);
+  if (function[condition].op != Op::ICmp || function[function.operand(condition, 1)].op != Op::Constant) return false;
+  ValueId counter = function.operand(condition, 0);
+  if (is_integer_binary(function[counter].op)) counter = function.operand(counter, 0);
+  if (function[counter].op != Op::Phi) return false;
+  const std::span<const ValueId> inputs = function.operands(counter);
+  return std::any_of(inputs.begin(), inputs.end(), [&](ValueId id) { return function[id].op == Op::Constant; });
+}
+
+void drop_phi_input(Function& function, ValueId phi, BlockId from) {
+  absl::InlinedVector<uint32_t, kMaxEdgesToMerge> inputs, blocks;
+  for (uint32_t i = 0; i < function[phi].num_operands; ++i) {
+    if (function.extras(phi)[i] == from) continue;
+    inputs.push_back(function.operand(phi, i));
+    blocks.push_back(function.extras(phi)[i]);
+  }
+  function.set_operands(phi, inputs, blocks);
+}
+
+// Makes one branch of `a && b` or `a || b`: `second` follows only `first`, is small, and shares a target with it.
+bool merge_branches(Function& function, const Cfg& cfg, BlockId first, BlockId second) {
+  const ValueId outer = function.terminator(first);
+  const ValueId inner = function.terminator(second);
+  if (function[outer].op != Op::CondBr || function[inner].op != Op::CondBr) return false;
+  const bool goes_on_if = function.extras(outer)[0] == second;
+  const BlockId shared = function.extras(outer)[goes_on_if];
+  const bool skips_if = function.extras(inner)[0] == shared;
+  const BlockId other = function.extras(inner)[skips_if];
+  if (function.extras(inner)[!skips_if] != shared || may_count_trips(function, outer) ||
+      may_count_trips(function, inner) ||
+      std::max(cfg.predecessors(shared).size(), cfg.predecessors(other).size()) > kMaxEdgesToMerge) {
+    return false;
+  }
+  const auto differs = [&](ValueId phi) { return function.phi_input(phi, first) != function.phi_input(phi, second); };
+  unsigned cost = 0;
+  for (ValueId id = function.block(second).first; id != inner && cost <= kMaxSpeculatedCost; id = function[id].next) {
+    cost += speculation_cost(function[id]);
+  }
+  for_each_phi(function, shared, [&](ValueId phi) { cost += differs(phi) ? speculation_cost(function[phi]) : 0; });
+  if (cost > kMaxSpeculatedCost) return false;
+
+  Inserter at(function);
+  at.move_before(outer);
+  for (ValueId id : function.instructions(second)) {
+    function.remove(id);
+    if (id != inner) at.place(id);
+  }
+  // A select, unlike `and`, ignores poison from the test that would not have run.
+  const ValueId condition = function.operand(outer, 0);
+  const auto choose = [&](ValueId after_second, ValueId otherwise) {
+    return goes_on_if ? at.select(condition, after_second, otherwise) : at.select(condition, otherwise, after_second);
+  };
+  for_each_phi(function, shared, [&](ValueId phi) {
+    if (differs(phi)) {
+      const ValueId input = choose(function.phi_input(phi, second), function.phi_input(phi, first));
+      const std::span<const BlockId> sources = function.extras(phi);
+      function.operands(phi)[std::find(sources.begin(), sources.end(), first) - sources.begin()] = input;
+    }
+    drop_phi_input(function, phi, second);
+  });
+  for_each_phi(function, other, [&](ValueId phi) { std::ranges::replace(function.extras(phi), second, first); });
+  const ValueId merged = choose(function.operand(inner, 0), function.constant(kI1, skips_if));
+  function.set_operands(outer, Inserter::Operands{merged},
+                        Inserter::Operands{skips_if ? shared : other, skips_if ? other : shared});
+  if (const uint32_t count = function.block(second).unroll_count) function.block(first).unroll_count = count;
+  return true;
+}
+
+bool merge_conditions(Context& context) {
+  const Cfg& cfg = context.cfg();
+  Scratch<BlockId> merged_into = context.table<BlockId>(cfg.num_blocks());
+  bool changed = false;
+  for (BlockId block : cfg.order()) {
+    const std::span<const BlockId> sources = cfg.predecessors(block);
+    const bool is_merged = sources.size() == 1 && merge_branches(context.function, cfg, merged_into[sources[0]], block);
+    merged_into[block] = is_merged ? merged_into[sources[0]] : block;
+    changed |= is_merged;
+  }
+  if (changed) context.edges_changed();
+  return changed;
+}
+
 bool convert_ifs(Context& context) {
   const Cfg& cfg = context.cfg();
   bool changed = false;
@@ -171,8 +259,11 @@ bool remove_unreachable(Context& context) {
 bool simplify_cfg(Context& context) {
   bool changed = remove_unreachable(context);
   changed |= join_blocks(context);
-  for (int round = 0; round < kMaxIfNesting && context.options.optimize && convert_ifs(context); ++round) {
-    changed |= join_blocks(context);
+  for (int round = 0; round < kMaxIfNesting && context.options.optimize; ++round) {
+    const bool has_merged = merge_conditions(context);
+    if (!convert_ifs(context) && !has_merged) break;
+    join_blocks(context);
+    changed = true;
   }
   return changed;
 }

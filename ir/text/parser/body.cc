@@ -6,7 +6,11 @@
 namespace gcnisel::ir {
 
 Parser::LocalName& Parser::local(const Lexeme& name) {
-  if (!name.is_numbered) return named_locals_[name_of(name)];
+  constexpr size_t kManyNames = 48;  // More than arguments and labels alone usually come to.
+  if (!name.is_numbered) {
+    if (named_locals_.size() == kManyNames) named_locals_.reserve(numbered_locals_.size());
+    return named_locals_[name_of(name)];
+  }
   return name.number < numbered_locals_.size() ? numbered_locals_[name.number] : sparse_locals_[name.number];
 }
 
