@@ -40,7 +40,14 @@ void Dominators::find_idoms(const Cfg& cfg) {
   idom_.assign(cfg.num_blocks(), kNoBlock);
   for (uint32_t i = 1; i < blocks.size(); ++i) {
     Node& node = nodes_[i];
-    while (node.idom > node.semidominator) node.idom = nodes_[node.idom].idom;
+    while (node.idom > node.semidominator) {
+      const Node& above = nodes_[node.idom];
+      node.idom = above.jump > node.semidominator ? above.jump : above.idom;
+    }
+    const Node& parent = nodes_[node.idom];
+    const Node& far = nodes_[parent.jump];
+    node.depth = parent.depth + 1;
+    node.jump = parent.depth - far.depth == far.depth - nodes_[far.jump].depth ? far.jump : node.idom;
     idom_[blocks[i]] = blocks[node.idom];
   }
 }

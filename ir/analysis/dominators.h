@@ -30,6 +30,8 @@ class Dominators {
     uint32_t least;     // The least semidominator on the way there.
     uint32_t semidominator;
     uint32_t idom;
+    uint32_t depth = 0;
+    uint32_t jump = 0;  // A dominator further up, chosen so that a search upwards takes logarithmic time.
   };
 
   void find_idoms(const Cfg& cfg);
