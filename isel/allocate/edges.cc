@@ -89,12 +89,17 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
     if (!is_phi) moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
   }
   for (const Phi& phi : block.phis) {
-    if (phi.result.bank != file_.bank || function_->input(phi, predecessor).is_none()) continue;
+    if (phi.result.bank != file_.bank) continue;
+    const Operand& input = function_->input(phi, predecessor);
     for (unsigned i = 0; i < phi.result.words; ++i) {
       const WordState& state = words_[phi.result.value + i];
       if (state.home == kNowhere && !state.is_spilled) continue;  // Nothing uses it.
-      moves_.add(state.home != kNowhere ? Place{Place::kRegister, state.home} : Place{Place::kSlot, phi.result.value + i},
-                 place_of(function_->input(phi, predecessor), i));
+      const Place place = state.home != kNowhere ? Place{Place::kRegister, state.home} : Place{Place::kSlot, phi.result.value + i};
+      if (!input.is_none()) {
+        moves_.add(place, place_of(input, i));
+      } else if (state.home == kNowhere && block.loop == to) {
+        moves_.add(place, {Place::kConstant, 0});  // A slot is kept from its first store on, and this one all round the loop.
+      }
     }
   }
   if (block.predecessors[edges_].size() == 1) return insert_moves(to, 0, Moment::EnteringBlock);
