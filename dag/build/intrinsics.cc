@@ -126,8 +126,8 @@ std::array<Scalar, 2> Builder::with_overflow(Intrinsic intrinsic, Scalar a, Scal
       return with_flag(value, dag_.binary(Op::Xor, moved, integers_.is_negative(b)));
     }
     default: {
-      if (a.is_split()) fail("a multiplication with overflow takes at most 64 bits");
       const bool is_signed = intrinsic == Intrinsic::SMulWithOverflow;
+      if (a.is_split()) return with_flag(integers_.mul(a, b), integers_.split_product_overflows(a, b, is_signed));
       const unsigned wide = std::min(128u, std::max(32u, std::bit_ceil(2 * a.bits)));
       const Scalar wide_a = integers_.resize(a, wide, is_signed);
       const Scalar product = integers_.mul(wide_a, integers_.resize(b, wide, is_signed));

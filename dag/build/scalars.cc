@@ -87,6 +87,30 @@ Scalar Integers::mul(Scalar a, Scalar b, Flags flags) {
   return {low, dag_.binary(Op::Add, first, dag_.binary(Op::Mul, a.high, b.low)), a.bits};
 }
 
+// Compares the product of the magnitudes with the largest one that fits.
+NodeId Integers::split_product_overflows(Scalar a, Scalar b, bool is_signed) {
+  Scalar largest = constant(128, ir::low_mask(a.bits - is_signed));
+  if (is_signed) {
+    const NodeId negative = is_negative(bitwise(Op::Xor, a, b));
+    largest = select(negative, constant(128, ir::Uint128{1} << (a.bits - 1)), largest);
+    a = abs(a);
+    b = abs(b);
+  }
+  a = fill(a, false);
+  b = fill(b, false);
+  const auto is_set = [&](NodeId part) { return dag_.compare(Op::Ne, part, dag_.constant(Type::I64, 0)); };
+  const Scalar product = mul(a, b);
+  const NodeId tests[] = {
+      dag_.binary(Op::And, is_set(a.high), is_set(b.high)),
+      is_set(dag_.binary(Op::Umulhi, a.high, b.low)),
+      is_set(dag_.binary(Op::Umulhi, a.low, b.high)),
+      dag_.compare(Op::Ult, product.high, dag_.binary(Op::Umulhi, a.low, b.low)),
+  };
+  NodeId overflows = compare(Predicate::Ugt, product, largest);
+  for (const NodeId test : tests) overflows = dag_.binary(Op::Or, overflows, test);
+  return overflows;
+}
+
 Scalar Integers::divide(Op op, Scalar a, Scalar b) {
   const bool is_signed = op == Op::Sdiv || op == Op::Srem;
   const NodeId dividend = fill(a, is_signed).low;

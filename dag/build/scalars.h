@@ -38,6 +38,7 @@ class Integers {
   Scalar add(Scalar a, Scalar b, Flags flags = 0);
   Scalar sub(Scalar a, Scalar b);
   Scalar mul(Scalar a, Scalar b, Flags flags = 0);
+  NodeId split_product_overflows(Scalar a, Scalar b, bool is_signed);
   Scalar divide(Op op, Scalar a, Scalar b);  // Of at most 64 bits.
   Scalar bitwise(Op op, Scalar a, Scalar b);
   Scalar shift(Op op, Scalar a, NodeId amount);
