@@ -18,12 +18,14 @@ isel_test(
         "builder_test.cc",
         "control_flow_test.cc",
         "golden_test.cc",
+        "interpreter_test.cc",
     ],
     data = glob(["cases/*.txt"]),
     deps = [
         ":promises",
         "//ir/analysis:graph_traits",
         "//ir/builder",
+        "//ir/interpret",
         "//ir/text",
     ],
 )

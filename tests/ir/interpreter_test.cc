@@ -1,0 +1,80 @@
+// What the interpreter computes is checked by difftest, against the simulator. These are the runs that it must refuse.
+#include "ir/interpret/interpreter.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "ir/text/reader.h"
+
+namespace gcnisel::ir::interpret {
+namespace {
+
+// Two work-items, and a buffer of two words.
+absl::StatusOr<Outcome> run_body(const std::string& body, const Options& options = {}) {
+  const absl::StatusOr<Module> module = read_module({"test.ll", R"(
+@lds = internal addrspace(3) global [2 x i32] poison
+define amdgpu_kernel void @test(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
+)" + body + "\n  ret void\n}"});
+  if (!module.ok()) return module.status();
+  return run(*module, module->functions.front(), {1, 2, {Bytes(8)}}, options);
+}
+
+const std::string kStoreX = "\n  store i32 %x, ptr addrspace(1) %own";
+
+std::string exchange_through_lds(const std::string& between) {
+  return R"(
+  %mine = getelementptr i32, ptr addrspace(3) @lds, i32 %id
+  store i32 %id, ptr addrspace(3) %mine
+  )" + between +
+         R"(
+  %other = xor i32 %id, 1
+  %theirs = getelementptr i32, ptr addrspace(3) @lds, i32 %other
+  %x = load i32, ptr addrspace(3) %theirs)" +
+         kStoreX;
+}
+
+TEST(Interpreter, BarrierOrdersWorkItems) {
+  const absl::StatusOr<Outcome> outcome = run_body(exchange_through_lds("call void @llvm.amdgcn.s.barrier()"));
+  ASSERT_TRUE(outcome.ok()) << outcome.status();
+  EXPECT_EQ(outcome->arguments[0], (Bytes{1, 0, 0, 0, 0, 0, 0, 0}));
+}
+
+TEST(Interpreter, NotesTheFlagsThatItForgives) {
+  const absl::StatusOr<Outcome> outcome =
+      run_body("%y = add nuw i32 %id, 1\n%x = sub nuw i32 %id, 1" + kStoreX, {.forgives_flags = true});
+  ASSERT_TRUE(outcome.ok()) << outcome.status();
+  EXPECT_EQ(outcome->broken_flags.size(), 1);
+  EXPECT_EQ(outcome->arguments[0], (Bytes{255, 255, 255, 255, 0, 0, 0, 0}));
+}
+
+TEST(Interpreter, RefusesWhatHasNoSingleResult) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"%x = sub nuw i32 %id, 1" + kStoreX, "poison"},
+      {"%x = shl i32 %id, 32" + kStoreX, "poison"},
+      {"%x = fptoui float -1.0 to i32" + kStoreX, "poison"},
+      {"%n = fdiv float 0.0, 0.0\n%x = bitcast float %n to i32" + kStoreX, "left open"},
+      {"%x = freeze i32 poison", "frozen"},
+      {"br i1 poison, label %a, label %a\na:", "poison"},
+      {exchange_through_lds(""), "poison"},
+      {"%x = udiv i32 1, %id", "by zero"},
+      {"%x = sdiv i32 -2147483648, -1", "overflows"},
+      {"store i64 0, ptr addrspace(1) %own, align 4", "out of bounds"},
+      {"%x = load i32, ptr addrspace(1) %own, align 8", "alignment"},
+      {"store i32 %id, ptr addrspace(1) %out", "order"},
+      {"%x = atomicrmw add ptr addrspace(1) %out, i32 1 monotonic\n%y = add i32 %x, 1", "order"},
+      {"%c = icmp eq i32 %id, 0\nbr i1 %c, label %a, label %b\na:\ncall void @llvm.amdgcn.s.barrier()\nbr label %b\nb:",
+       "only some"},
+      {"br label %a\na:\nbr label %a\nb:", "too long"},
+      {"unreachable\na:", "is reached"},
+  };
+  for (const auto& [body, reason] : cases) {
+    const std::string message(run_body(body, {.max_instructions = 1000}).status().message());
+    EXPECT_NE(message.substr(0, message.find('\n')).find(reason), std::string::npos) << body << "\n" << message;
+  }
+}
+
+}  // namespace
+}  // namespace gcnisel::ir::interpret
