@@ -50,3 +50,17 @@ isel_binary(
         "@sys_absl//:lib",
     ],
 )
+
+isel_binary(
+    name = "difftest",
+    srcs = ["difftest.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":files",
+        "//ir/text",
+        "//target/amdgpu:compiler",
+        "//target/amdgpu/sim",
+        "//tools/random_programs",
+        "@sys_absl//:lib",
+    ],
+)
