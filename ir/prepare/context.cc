@@ -8,6 +8,7 @@ void Context::survey() {
     const Value& value = function[id];
     contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
     contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
+    contents.float_remainders |= value.op == Op::FRem;
     if (value.op < Op::Alloca || value.block == kNoBlock) continue;
     contents.calls |= value.op == Op::Call;
     contents.switches |= value.op == Op::Switch;

@@ -27,6 +27,7 @@ struct Contents {
   bool memory_intrinsics = false;
   bool atomics = false;
   bool wide_integers = false;
+  bool float_remainders = false;
 };
 
 // Storage that outlives a function.

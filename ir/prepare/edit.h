@@ -83,6 +83,22 @@ bool expand_instructions(Context& context, Wants wants, Expand expand) {
   return !rest.empty();
 }
 
+// What expand(first operand, last operand) makes of each lane of an instruction.
+template <typename Expand>
+ValueId lane_by_lane(Inserter& at, ValueId id, Expand expand) {
+  const Type type = at.function().type_of(id);
+  const ValueId first = at.function().operands(id).front();
+  const ValueId last = at.function().operands(id).back();
+  if (!type.is_vector()) return expand(first, last);
+  ValueId result = at.function().poison(type);
+  for (unsigned lane = 0; lane < type.lanes(); ++lane) {
+    const ValueId first_lane = at.extract_lane(first, lane);
+    const ValueId last_lane = last == first ? first_lane : at.extract_lane(last, lane);
+    result = at.insert_lane(result, expand(first_lane, last_lane), lane);
+  }
+  return result;
+}
+
 // Builds a loop that tests at its bottom. The constructor moves the inserter into it, and repeat_while() behind it.
 class BottomTestedLoop {
  public:

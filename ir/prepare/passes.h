@@ -22,6 +22,8 @@ bool expand_memory_intrinsics(Context& context);
 bool expand_atomics(Context& context);
 // Expands division, remainder and float conversions of integers wider than 64 bits.
 bool expand_wide_integers(Context& context);
+// Turns frem into a loop that gives the exact remainder.
+bool expand_float_remainders(Context& context);
 
 // shape/: the form of the CFG.
 

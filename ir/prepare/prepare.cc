@@ -44,6 +44,7 @@ constexpr Pass kPasses[] = {
     {"vectorize-allocas", vectorize_allocas, Needs::PlainEdges, true},
     {"expand-atomics", expand_atomics, Needs::PlainEdges, false},
     {"expand-wide-integers", expand_wide_integers, Needs::PlainEdges, false},
+    {"expand-float-remainders", expand_float_remainders, Needs::PlainEdges, false},
     {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
     {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
     {"reduce-strength", reduce_strength, Needs::LoopForm, true},
@@ -88,6 +89,7 @@ class Pipeline {
     if (run(vectorize_allocas)) expanded |= promote();
     expanded |= run(expand_atomics);
     expanded |= run(expand_wide_integers);
+    expanded |= run(expand_float_remainders);
     if (expanded) tidy();
 
     if (run(separate_offsets)) run(simplify);

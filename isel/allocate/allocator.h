@@ -78,6 +78,7 @@ class Allocator {
     Position start = 0;
     uint32_t first_at_entry = 0, num_at_entry = 0;  // In residents_; only where edges need moves.
     uint32_t first_at_exit = 0, num_at_exit = 0;
+    bool hosts_moves = false;
   };
 
   // allocator.cc
@@ -125,6 +126,7 @@ class Allocator {
   void save_state(uint32_t& first, uint32_t& count);
   bool needs_edge_moves(BlockId block) const;
   void reconcile_edge(BlockId to, size_t predecessor);
+  BlockId host_for_moves(BlockId edge_block);
   void insert_moves(BlockId block, uint32_t index, Moment moment);
 
   machine::Function* function_ = nullptr;

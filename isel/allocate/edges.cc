@@ -103,10 +103,31 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
     }
   }
   if (block.predecessors[edges_].size() == 1) return insert_moves(to, 0, Moment::EnteringBlock);
-  const std::vector<Instr>& instrs = function_->block(from).instrs;
+  if (moves_.empty()) return;
+  const BlockId host = host_for_moves(from);
+  const std::vector<Instr>& instrs = function_->block(host).instrs;
   auto end = static_cast<uint32_t>(instrs.size());
   while (end > 0 && target_->info(instrs[end - 1]).has(kTerminator)) --end;
-  insert_moves(from, end, Moment::LeavingBlock);
+  if (edges_ == kLaneEdges && end > 0 && target_->changes_lanes(instrs[end - 1])) --end;
+  insert_moves(host, end, Moment::LeavingBlock);
+}
+
+// A few moves that the other side of a branch can't notice go before it, so that a block with nothing else can vanish.
+BlockId Allocator::host_for_moves(BlockId edge_block) {
+  constexpr size_t kMostSpeculated = 8;
+  const Block& block = function_->block(edge_block);
+  if (block.instrs.size() > 1 || block.predecessors[edges_].size() != 1 || blocks_[edge_block].num_at_entry != 0 ||
+      moves_.size() > kMostSpeculated) {
+    return edge_block;
+  }
+  const BlockId fork = block.predecessors[edges_][0];
+  if (function_->block(fork).loop != block.loop || blocks_[fork].hosts_moves) return edge_block;
+  RegisterSet live;
+  for (const Resident& resident : std::span(residents_).subspan(blocks_[fork].first_at_exit, blocks_[fork].num_at_exit)) {
+    live.insert(resident.reg);
+  }
+  blocks_[fork].hosts_moves = function_->block(fork).successors[edges_].size() == 2 && moves_.is_harmless_to(live);
+  return blocks_[fork].hosts_moves ? fork : edge_block;
 }
 
 void Allocator::insert_moves(BlockId block, uint32_t index, Moment moment) {

@@ -1,6 +1,7 @@
 // Turns moves that happen at once, between registers, spill slots and constants, into a sequence of instructions.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,13 @@ machine::Instr make_move(machine::Bank bank, Place to, Place from);
 class ParallelMove {
  public:
   bool empty() const { return moves_.empty(); }
+  // Whether it only writes registers, none of them among `registers`, and reads no slot.
+  bool is_harmless_to(const RegisterSet& registers) const {
+    return std::ranges::all_of(moves_, [&](const Move& move) {
+      return move.to.kind == Place::kRegister && move.from.kind != Place::kSlot && !registers.contains(move.to.value);
+    });
+  }
+  size_t size() const { return moves_.size(); }
   void add(Place to, Place from) {
     if (to != from) moves_.push_back({to, from});
   }

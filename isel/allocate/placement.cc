@@ -51,13 +51,21 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
       reg = state.planned;
     }
   }
+  // A tuple whose plan has failed gets a new one. Its words that are elsewhere will have to move.
+  if (reg == kNowhere && words_[word].planned != kNowhere && words_[word].tuple_size > size) unplanned.push_back(word);
 
-  const bool has_tuple = words_[widest].planned == kNowhere && words_[widest].tuple_offset + size <= words_[widest].tuple_size;
+  const bool has_tuple = words_[widest].tuple_offset + size <= words_[widest].tuple_size;
   const unsigned offset = has_tuple ? words_[widest].tuple_offset : 0;
   const unsigned whole = has_tuple ? words_[widest].tuple_size : size;
   const RegisterSet cheap = open & file_.cheap;
   if (reg == kNowhere && hint != kNowhere && hint >= offset && fits(hint - offset, whole) && fits(hint, size)) reg = hint;
   if (reg == kNowhere && whole > size && offset % alignment_of(size) == 0) {
+    for (unsigned i = 0; i < whole; ++i) {
+      const Register sibling = words_[widest - offset + i].reg;
+      if (i != offset && sibling != kNowhere && sibling >= i && fits(sibling - i + offset, size) && (sibling - i) % alignment_of(whole) == 0) {
+        return sibling - i + offset;
+      }
+    }
     const Register first = find_window(whole, cheap, true);
     reg = first != kNowhere ? first : find_window(whole, cheap, false);
     if (reg != kNowhere) reg += offset;

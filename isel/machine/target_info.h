@@ -26,7 +26,8 @@ struct TargetInfo {
   std::span<const BankInfo> banks;
   std::span<const SpecialRegister> special_registers;
   std::span<const InstrInfo> instrs;  // By opcode.
-  uint8_t flag_registers = 1;  // The special registers that one instruction sets for a next, such as a carry.
+  uint8_t flag_registers = 0;  // The special registers that one instruction sets for a next, such as a carry.
+  uint8_t ambient_registers = 0;  // Those that change only at the ends of blocks, or by a side effect.
 
   // Its bit in InstrInfo::implicit_reads, or 0 if it is no special register.
   unsigned special_bit(const Operand& operand) const {
@@ -34,6 +35,10 @@ struct TargetInfo {
       if (special_registers[i].operand.overlaps(operand)) return 1u << i;
     }
     return 0;
+  }
+  bool changes_lanes(const Instr& instr) const {
+    const unsigned named = instr.num_results != 0 && instr.result().is_physical() ? special_bit(instr.result()) : 0;
+    return ((named | info(instr).implicit_writes) & ambient_registers) != 0;
   }
   const InstrInfo& info(const Instr& instr) const { return instrs[instr.opcode]; }
 };

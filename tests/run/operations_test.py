@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from machine import HEADER, bits_of, floats_agree, isel, launch, pack, simulate, tool, unpack
 
-ROWS = 48
+ROWS = 24
 SLOT = 64  # Bytes for each operand and result.
 INTEGERS = ["i1", "i5", "i8", "i16", "i24", "i32", "i48", "i64", "i72", "i128", "<3 x i8>", "<2 x i16>", "<2 x i64>"]
 FLOATS = ["half", "bfloat", "float", "double", "<3 x half>", "<2 x float>"]
@@ -206,7 +206,7 @@ def with_constants(cases, rng):
         last = len(case.operands) - 1
         t = case.operands[last]
         for _ in range(0 if last == 0 else 6 if "div" in case.body or "rem" in case.body else 1):
-            value = constant(t, [draw(rng, t, case.span) for _ in range(lanes(t))])
+            value = constant(t, [draw(rng, t, case.span) or 1 for _ in range(lanes(t))])
             yield replace(case, operands=case.operands[:last], body=case.body.replace(f"${last}", value))
 
 

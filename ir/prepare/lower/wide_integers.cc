@@ -129,16 +129,7 @@ bool expand_wide_integers(Context& context) {
   };
   return expand_instructions(context, is_missing, [&](Inserter& at, ValueId id) {
     const Value value = function[id];
-    const ValueId first = function.operands(id).front();
-    const ValueId last = function.operands(id).back();
-    if (!value.type.is_vector()) return expand_scalar(at, value, first, last);
-    ValueId result = function.poison(value.type);
-    for (unsigned lane = 0; lane < value.type.lanes(); ++lane) {
-      const ValueId first_lane = at.extract_lane(first, lane);
-      const ValueId last_lane = last == first ? first_lane : at.extract_lane(last, lane);
-      result = at.insert_lane(result, expand_scalar(at, value, first_lane, last_lane), lane);
-    }
-    return result;
+    return lane_by_lane(at, id, [&](ValueId first, ValueId last) { return expand_scalar(at, value, first, last); });
   });
 }
 

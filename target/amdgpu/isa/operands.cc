@@ -29,7 +29,7 @@ constexpr machine::BankInfo kBanks[] = {
 constexpr machine::SpecialRegister kSpecialRegisters[] = {
     {"scc", kScc}, {"vcc", kVcc}, {"m0", kM0}, {"exec", kExec}, {"mode", kMode}};
 
-constexpr machine::TargetInfo kTargetInfo = {kBanks, kSpecialRegisters, kInstrInfos};
+constexpr machine::TargetInfo kTargetInfo = {kBanks, kSpecialRegisters, kInstrInfos, kSccBit, kExecBit | kModeBit};
 
 }  // namespace
 

@@ -55,7 +55,12 @@ unsigned RegisterPlanner::same_occupancy_as(unsigned vgprs) const {
 void RegisterPlanner::schedule(machine::Function& function, const ir::Signature& signature) {
   liveness_.compute(function, kVector, machine::kLaneEdges);
   const unsigned limit = std::min<unsigned>(vgpr_limit(signature), gpu_.addressable_vgprs);
-  const unsigned budget = std::min(limit, same_occupancy_as(liveness_.max_pressure()));
+  unsigned budget = std::min(limit, gpu_.max_vgprs_for_waves(gpu_.max_waves));
+  if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
+  for (machine::BlockId block = 0; block < function.num_blocks(); ++block) {
+    const unsigned pressure = liveness_.pressure(block);
+    if (pressure > budget) budget = std::max(budget, std::min(limit, same_occupancy_as(order_.reorder(block, pressure))));
+  }
   scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
 }
 

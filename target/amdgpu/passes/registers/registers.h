@@ -8,6 +8,7 @@
 #include "ir/signature.h"
 #include "isel/allocate/allocator.h"
 #include "isel/passes/liveness.h"
+#include "isel/passes/pressure_order.h"
 #include "isel/passes/scheduler.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/isa/gpu.h"
@@ -27,7 +28,7 @@ class RegisterPlanner {
  public:
   explicit RegisterPlanner(const Gpu& gpu) : gpu_(gpu) {}
 
-  // Hoists loads as far as the occupancy that the function has anyway allows.
+  // Reorders the blocks that cost occupancy, and then hoists loads as far as the occupancy reached allows.
   void schedule(machine::Function& function, const ir::Signature& signature);
 
   // Scalars spill to lanes of vector registers, and vectors to scratch memory. Either spills only beyond what the
@@ -43,6 +44,7 @@ class RegisterPlanner {
 
   const Gpu& gpu_;
   isel::Liveness liveness_;
+  isel::PressureOrder order_;
   isel::Scheduler scheduler_;
   isel::Allocator allocator_;
 };

@@ -1,0 +1,159 @@
+#include "isel/passes/pressure_order.h"
+
+#include <algorithm>
+
+namespace gcnisel::isel {
+
+using namespace machine;
+
+namespace {
+
+template <typename Visit>
+void for_each_virtual_word(std::span<const Operand> operands, const Visit& visit) {
+  for (const Operand& operand : operands) {
+    for (unsigned i = 0; operand.is_virtual() && i < operand.words; ++i) visit(operand.value + i, operand.bank);
+  }
+}
+
+bool orders_memory(const Instr& instr, const InstrInfo& info) {
+  return info.has(kStores | kHasSideEffects | kTerminator) || (instr.memory & kOrderedMemory) != 0 ||
+         (instr.num_results != 0 && instr.result().is_physical());
+}
+
+}  // namespace
+
+void PressureOrder::start(Function& function, const TargetInfo& target, const Liveness& liveness, Bank bank) {
+  function_ = &function;
+  target_ = &target;
+  liveness_ = &liveness;
+  bank_ = bank;
+  words_.assign(function.num_words(), {});
+}
+
+PressureOrder::WordState& PressureOrder::state(Word word) {
+  if (words_[word].block != block_) words_[word] = {block_};
+  return words_[word];
+}
+
+void PressureOrder::survey() {
+  const std::vector<Instr>& instrs = function_->block(block_).instrs;
+  items_.assign(instrs.size(), {});
+  liveness_->for_each_live_out(block_, [&](Word word) { state(word).lives_on = true; });
+  for (uint32_t index = 0; index < instrs.size(); ++index) {
+    const Instr& instr = instrs[index];
+    const InstrInfo& info = target_->info(instr);
+    Item& item = items_[index];
+    for_each_virtual_word(instr.sources(), [&](Word word, Bank) {
+      WordState& used = state(word);
+      ++used.uses_left;
+      used.users ^= index;
+      if (used.definition != kNone) item.depth = std::max(item.depth, items_[used.definition].depth + 1);
+    });
+    for_each_virtual_word(instr.results(), [&](Word word, Bank) { state(word).definition = index; });
+    const bool reads_special = (info.implicit_reads & ~target_->ambient_registers) != 0 ||
+                               std::ranges::any_of(instr.sources(), [&](const Operand& source) {
+                                 return source.is_physical() && target_->special_bit(source) != 0;
+                               });
+    item.is_fixed = orders_memory(instr, info) || instr.opcode == kArgument || info.implicit_writes != 0 ||
+                    (reads_special && !info.has(kLoads));
+  }
+}
+
+uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
+  uint32_t deepest = kNone;
+  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word, Bank) {
+    const uint32_t input = words_[word].definition;
+    if (input != kNone && !items_[input].is_placed && (deepest == kNone || items_[input].depth > items_[deepest].depth)) {
+      deepest = input;
+    }
+  });
+  return deepest;
+}
+
+bool PressureOrder::frees_a_register(uint32_t index) {
+  const Instr& instr = function_->block(block_).instrs[index];
+  const Item& item = items_[index];
+  if (item.is_fixed || target_->info(instr).has(kLoads) || deepest_missing_input(index) != kNone) return false;
+  int freed = 0;
+  for_each_word(instr.sources(), bank_, [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
+  for_each_word(instr.results(), bank_, [&](Word) { --freed; });
+  return freed >= 0;
+}
+
+void PressureOrder::place(uint32_t first, bool with_followers) {
+  candidates_.assign(1, first);
+  while (!candidates_.empty()) {
+    const uint32_t index = candidates_.back();
+    candidates_.pop_back();
+    if (items_[index].is_placed || (index != first && !frees_a_register(index))) continue;
+    const Instr& instr = function_->block(block_).instrs[index];
+    items_[index].is_placed = true;
+    ordered_.push_back(instr);
+    const auto consider_last_user = [&](Word word, Bank) {
+      if (words_[word].uses_left == 1) candidates_.push_back(words_[word].users);
+    };
+    for_each_virtual_word(instr.sources(), [&](Word word, Bank) {
+      --words_[word].uses_left;
+      words_[word].users ^= index;
+    });
+    for_each_word(instr.sources(), bank_, [&](Word word) { consider_last_user(word, bank_); });
+    if (with_followers) for_each_virtual_word(instr.results(), consider_last_user);
+  }
+}
+
+void PressureOrder::demand(uint32_t root) {
+  stack_.assign(1, root);
+  while (!stack_.empty()) {
+    const uint32_t index = stack_.back();
+    const uint32_t input = items_[index].is_placed ? kNone : deepest_missing_input(index);
+    if (input != kNone) {
+      stack_.push_back(input);
+      continue;
+    }
+    stack_.pop_back();
+    place(index, true);
+  }
+}
+
+unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
+  block_ = block;
+  std::vector<Instr>& instrs = function_->block(block).instrs;
+  survey();
+  ordered_.clear();
+  open_loads_.clear();
+  const auto last = static_cast<uint32_t>(instrs.size() - 1);
+  // The branch's flag must stay next to it, so all else comes before that.
+  const uint32_t end = instrs[last].opcode == kBranch && instrs[last].source(0).is_physical() ? last - 1 : last;
+  for (uint32_t index = 0; index < end; ++index) {
+    const InstrInfo& info = target_->info(instrs[index]);
+    if (instrs[index].opcode == kArgument) {
+      place(index, false);
+      continue;
+    }
+    if (instrs[index].opcode == kResult) return liveness_->pressure(block);  // These must stay together.
+    if (orders_memory(instrs[index], info)) {
+      for (const uint32_t load : open_loads_) demand(load);
+      open_loads_.clear();
+    }
+    if (items_[index].is_fixed) demand(index);
+    if (info.has(kLoads)) open_loads_.push_back(index);
+  }
+  for (uint32_t index = 0; index < end; ++index) {
+    for_each_word(instrs[index].results(), bank_, [&](Word word) {
+      if (words_[word].lives_on) demand(index);
+    });
+  }
+  for (uint32_t index = 0; index <= last; ++index) demand(index);
+
+  live_.reset(function_->num_words());
+  liveness_->for_each_live_out(block, [&](Word word) { live_.insert(word); });
+  unsigned pressure = 0;
+  for (auto instr = ordered_.rbegin(); instr != ordered_.rend(); ++instr) {
+    pressure = std::max(pressure, Liveness::step_back(live_, *instr, bank_));
+  }
+  if (pressure >= to_beat) return liveness_->pressure(block);
+  instrs.swap(ordered_);
+  return pressure;
+}
+
+}  // namespace gcnisel::isel

@@ -1,0 +1,62 @@
+// Reorders a block so that fewer words of one bank are live at once.
+//
+// Stores, side effects and whatever touches a special register keep their order. Everything else is computed when it
+// is first needed, longest chain first, or earlier if that frees a register. The new order is kept only if it is better.
+//
+// Needs:    SSA form, and the bank's liveness.
+// Promises: liveness between blocks stays as it is.
+// Cost:     a few walks over the block.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "isel/machine/target_info.h"
+#include "isel/passes/liveness.h"
+
+namespace gcnisel::isel {
+
+class PressureOrder {
+ public:
+  void start(machine::Function& function, const machine::TargetInfo& target, const Liveness& liveness,
+             machine::Bank bank);
+
+  // Returns the block's pressure in the order that it has afterwards, which changes only to get below `to_beat`.
+  unsigned reorder(machine::BlockId block, unsigned to_beat);
+
+ private:
+  static constexpr uint32_t kNone = ~uint32_t{0};
+
+  struct WordState {
+    machine::BlockId block = machine::kNoBlock;  // The rest is about this one.
+    uint32_t definition = kNone;
+    uint32_t uses_left = 0;
+    uint32_t users = 0;  // The indices of the users that are left, xored: the last one's, in the end.
+    bool lives_on = false;
+  };
+  struct Item {
+    uint32_t depth = 0;
+    bool is_fixed = false;
+    bool is_placed = false;
+  };
+
+  WordState& state(machine::Word word);
+  void survey();
+  uint32_t deepest_missing_input(uint32_t index);
+  void demand(uint32_t index);
+  void place(uint32_t first, bool with_followers);
+  bool frees_a_register(uint32_t index);
+
+  machine::Function* function_ = nullptr;
+  const machine::TargetInfo* target_ = nullptr;
+  const Liveness* liveness_ = nullptr;
+  machine::Bank bank_ = 0;
+  machine::BlockId block_ = 0;
+  std::vector<WordState> words_;
+  std::vector<Item> items_;
+  std::vector<uint32_t> stack_, candidates_, open_loads_;
+  std::vector<machine::Instr> ordered_;
+  WordSet live_;
+};
+
+}  // namespace gcnisel::isel
