@@ -11,6 +11,7 @@ from pathlib import Path
 GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"]
 TOOLS = Path(os.environ.get("TOOLS", "tools"))
 HEADER = 'target triple = "amdgcn-amd-amdhsa"\n'
+VERSION_5 = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'
 FLOAT_CODES = {16: "e", 32: "f", 64: "d"}
 
 
@@ -26,8 +27,9 @@ def isel(text, gpu, *flags, filetype="hsaco"):
                 stdin=text.encode())
 
 
-def llc_object(text, gpu):
-    return tool("llc-22", "-O2", f"-mcpu={gpu}", "-filetype=obj", "-o", "-", stdin=text.encode())
+def llc_object(text, gpu, *flags):
+    text += VERSION_5
+    return tool("llc-22", "-O2", f"-mcpu={gpu}", "-filetype=obj", *flags, "-o", "-", stdin=text.encode())
 
 
 def link(*objects):

@@ -1,0 +1,7 @@
+load("//bazel:defs.bzl", "isel_test")
+
+isel_test(
+    name = "facts_test",
+    srcs = ["facts_test.cc"],
+    deps = ["//dag"],
+)

@@ -1,0 +1,115 @@
+"""A kernel compiled by llc calls functions compiled by us. It must get what it gets from llc's own."""
+
+import random
+import unittest
+
+from machine import HEADER, isel, launch, link, llc_object, simulate
+
+ID = "%id = call i32 @llvm.amdgcn.workitem.id.x()"
+RECORD = "{ i8, i64, <3 x i16>, float }"
+
+
+def busy(name, count, attribute="", seed="%seed = add i32 %a, 0"):
+    """Holds `count` values at once, so that it needs the registers that a callee must save, or spills."""
+    lines = [seed, f"%v0 = add i32 %seed, {count}"]
+    lines += [f"%m{i} = mul i32 %v{i}, %v{i}\n%v{i + 1} = xor i32 %m{i}, %seed" for i in range(count)]
+    lines += [f"%s{count} = mul i32 %v{count}, 3"]
+    lines += [f"%t{i} = mul i32 %s{i + 1}, %v{i}\n%s{i} = add i32 %t{i}, %v{i}" for i in reversed(range(count))]
+    return "i32", name, ["i32"], "\n".join([*lines, "ret i32 %s0"]), attribute
+
+
+# Result, name, parameters (%a, %b and so on), body, attributes.
+FUNCTIONS = [
+    (RECORD, "record", [RECORD, "i32"], f"""%x = extractvalue {RECORD} %a, 1
+        %w = sext i32 %b to i64
+        %y = mul i64 %x, %w
+        %r = insertvalue {RECORD} %a, i64 %y, 1
+        ret {RECORD} %r""", ""),
+    ("i64", "stack", ["<30 x i32>", "i64", "i16", "i1", "double"], """%x = extractelement <30 x i32> %a, i32 29
+        %y = zext i32 %x to i64
+        %z = sext i16 %c to i64
+        %bits = bitcast double %e to i64
+        %chosen = select i1 %d, i64 %b, i64 %bits
+        %s = add i64 %y, %z
+        %r = xor i64 %s, %chosen
+        ret i64 %r""", ""),
+    ("[40 x i32]", "large_result", ["[40 x i32]", "i32"], "%r = insertvalue [40 x i32] %a, i32 %b, 37\nret [40 x i32] %r", ""),
+    ("signext i8", "narrow", ["i8 zeroext", "<3 x i8>", "i1 zeroext"], """%x = extractelement <3 x i8> %b, i32 2
+        %s = sub i8 %a, %x
+        %r = select i1 %c, i8 %s, i8 %a
+        ret i8 %r""", ""),
+    ("<3 x half>", "halves", ["<3 x i16>", "i16"], """%x = insertelement <3 x i16> %a, i16 %b, i32 1
+        %y = and <3 x i16> %x, splat (i16 16383)
+        %r = bitcast <3 x i16> %y to <3 x half>
+        ret <3 x half> %r""", ""),
+    ("i32", "by_value", ["i32", "ptr addrspace(5) byval([8 x i32]) align 4"], """%local = alloca [8 x i32], addrspace(5)
+        call void @llvm.memcpy.p5.p5.i32(ptr addrspace(5) align 4 %local, ptr addrspace(5) align 4 %b, i32 32, i1 true)
+        %i = and i32 %a, 7
+        %p = getelementptr i32, ptr addrspace(5) %local, i32 %i
+        %r = load volatile i32, ptr addrspace(5) %p
+        ret i32 %r""", ""),
+    ("i32", "position", ["i32 inreg", "i32 inreg"], f"""{ID}
+        %group = call i32 @llvm.amdgcn.workgroup.id.x()
+        %x = mul i32 %group, %a
+        %y = sub i32 %x, %b
+        %r = add i32 %y, %id
+        ret i32 %r""", ""),
+    busy("saved_vectors", 55),
+    busy("spilled_vectors", 90, '"amdgpu-num-vgpr"="48"'),
+    busy("spilled_scalars", 60, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
+]
+KEPT = 40  # Values that the caller holds across the call, some of them in the registers that a callee must save.
+
+
+def callee(result, name, parameters, body, attributes):
+    listed = ", ".join(f"{parameter} %{letter}" for parameter, letter in zip(parameters, "abcde"))
+    return f"define protected {result} @{name}({listed}) {attributes} {{\n{body}\n}}\n"
+
+
+def caller(result, name, parameters, *_):
+    plain = result.removeprefix("signext ")
+    lines = [f"declare protected {result} @{name}({', '.join(parameters)})",
+             f"define amdgpu_kernel void @call_{name}(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %uniform) {{",
+             "%copy = alloca [8 x i32], addrspace(5)", ID,
+             "%from = getelementptr [256 x i8], ptr addrspace(1) %in, i32 %id",
+             "%to = getelementptr [256 x i8], ptr addrspace(1) %out, i32 %id",
+             "call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) align 4 %copy, ptr addrspace(1) align 4 %from, i32 32, i1 false)"]
+    lines += [f"%k{i} = load volatile i32, ptr addrspace(1) %from" for i in range(KEPT)]
+    arguments = []
+    for i, parameter in enumerate(parameters):
+        if "byval" in parameter or "inreg" in parameter:
+            arguments.append(f"{parameter} {'%copy' if 'byval' in parameter else '%uniform'}")
+            continue
+        t = parameter.removesuffix(" zeroext")
+        lines.append(f"%p{i} = getelementptr i32, ptr addrspace(1) %from, i32 {4 * i}")
+        lines.append(f"%x{i} = trunc i32 %k0 to i1" if t == "i1" else f"%x{i} = load {t}, ptr addrspace(1) %p{i}, align 16")
+        arguments.append(f"{parameter} %x{i}")
+    lines += ["%skips = icmp ugt i32 %id, 50", "br i1 %skips, label %after, label %call", "call:",
+              f"%r = call {result} @{name}({', '.join(arguments)})", f"store {plain} %r, ptr addrspace(1) %to",
+              "br label %after", "after:", "%s0 = add i32 %uniform, 0"]
+    lines += [f"%m{i} = mul i32 %s{i}, 3\n%s{i + 1} = add i32 %m{i}, %k{i}" for i in range(KEPT)]
+    lines += ["%last = getelementptr i32, ptr addrspace(1) %to, i32 63", f"store i32 %s{KEPT}, ptr addrspace(1) %last"]
+    return "\n".join([*lines, "ret void\n}\n"])
+
+
+class CallsTest(unittest.TestCase):
+    def test_results_equal_those_of_llc(self):
+        callees = HEADER + "".join(callee(*function) for function in FUNCTIONS)
+        callers = HEADER + "".join(caller(*function) for function in FUNCTIONS)
+        data = random.Random(1).randbytes(64 * 256)
+        for gpu in ["gfx700", "gfx803", "gfx900", "gfx942"]:
+            # Where there is a scratch descriptor, llc's caller overwrites it with the inreg arguments.
+            launches = [launch(f"call_{name}", 128, 64, len(data), data, {"value": "39300000"})
+                        for _, name, parameters, *_ in FUNCTIONS if gpu == "gfx942" or "i32 inreg" not in parameters]
+            # The simulator gives a kernel only its fixed scratch size, so the callees' frames must be a part of that.
+            kernels = llc_object(callers, gpu, "-amdgpu-assume-external-call-stack-size=2048")
+            ours = simulate(link(kernels, isel(callees, gpu, filetype="obj")), launches)
+            theirs = simulate(link(kernels, llc_object(callees, gpu)), launches)
+            for run, got, want in zip(launches, ours, theirs):
+                with self.subTest(gpu=gpu, kernel=run["kernel"]):
+                    self.assertTrue(any(want["buffers"][0][:160]))
+                    self.assertTrue(got["buffers"][0] == want["buffers"][0])
+
+
+if __name__ == "__main__":
+    unittest.main()
