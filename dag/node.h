@@ -107,6 +107,9 @@ struct Node {
 };
 static_assert(sizeof(Node) == 64);
 
+// Once uses have been counted.
+inline bool is_needed(const Node& node) { return node.uses != 0 || (node.has(kEffect) && node.op != Op::PhiInput); }
+
 inline Node make_node(Op op, Type type, std::initializer_list<NodeId> operands, Flags flags = 0, uint64_t payload = 0) {
   Node node;
   node.op = op;

@@ -1,7 +1,13 @@
 // The compiler's command line.
 
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
@@ -11,6 +17,21 @@
 
 namespace gcnisel::tools {
 namespace {
+
+// Page faults would take a third of a short compilation, so the heap is one stretch of huge pages that never shrinks.
+void reserve_heap() {
+  constexpr int kHeapBytes = 256 << 20;
+  constexpr uintptr_t kHugePage = 2 << 20;
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
+  mallopt(M_TOP_PAD, kHeapBytes);
+  char* const start = static_cast<char*>(sbrk(0));
+  void* volatile growth = std::malloc(1 << 20);
+  std::free(growth);
+  const uintptr_t to_boundary = -reinterpret_cast<uintptr_t>(start) % kHugePage;
+  madvise(start + to_boundary, kHeapBytes - kHugePage, MADV_HUGEPAGE);
+  mallopt(M_TOP_PAD, kHugePage);
+}
 
 void report(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
@@ -62,6 +83,7 @@ absl::Status run(int argc, char** argv) {
 }  // namespace gcnisel::tools
 
 int main(int argc, char** argv) {
+  gcnisel::tools::reserve_heap();
   const absl::Status status = gcnisel::tools::run(argc, argv);
   if (status.ok()) return 0;
   // An error about the input already starts with its place.

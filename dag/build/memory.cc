@@ -46,7 +46,9 @@ Access Builder::access_of(ir::ValueId id) const {
 unsigned Builder::piece_size(const Access& access, uint64_t offset, uint64_t end) {
   const auto rest = static_cast<unsigned>(std::min<uint64_t>(end - offset, 16));
   const unsigned size = widest_access(access.piece(offset, rest));
-  if (size < rest && access.ordering != ir::Ordering::NotAtomic) fail("an atomic access must be aligned to its size");
+  if (size < rest && access.ordering != ir::Ordering::NotAtomic && access.space != AddressSpace::Private) {
+    fail("an atomic access must be aligned to its size, and have at most 16 bytes");
+  }
   return size;
 }
 

@@ -25,16 +25,18 @@ void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
     if (node.type == Type::Chain && node.has(kEffect)) node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
-    if (!is_live(node) && (!node.has(kEffect) || node.op == Op::PhiInput)) continue;
+    if (!is_needed(node)) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
     for (unsigned i = 0; i < node.num_operands; ++i) {
       Node& operand = graph[node.operands[i]];
       operand.uses += operand.uses != kManyUses;
       operand.only_added &= node.op == Op::Add;
-      if (for_demands == nullptr || operand.is_constant()) continue;
+      if (for_demands == nullptr || operand.is_constant() || operand.type == Type::Chain) continue;
+      uint64_t& so_far = demanded_[node.operands[i]];
+      if (so_far == all_bits(operand)) continue;
       const uint64_t demanded =
           node.op == Op::Word ? uint64_t{1} << node.payload : for_demands->demanded_of_operand(node, i, demanded_[id]);
-      demanded_[node.operands[i]] |= demanded & all_bits(operand);
+      so_far |= demanded & all_bits(operand);
     }
   }
 }
@@ -49,7 +51,7 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
 
   for (NodeId old_id = 0; old_id < old_nodes_.size(); ++old_id) {
     const Node& old = old_nodes_[old_id];
-    if (!is_live(old) && (!old.has(kEffect) || old.op == Op::PhiInput)) continue;
+    if (!is_needed(old)) continue;
     const NodeId first_new = graph.size();
     const NodeId id = new_ids_[old_id] = remake(graph, rewriter, old_id);
     Node& made = graph[id];

@@ -33,6 +33,4 @@ class Combiner {
   std::vector<Facts> phi_inputs_;  // What holds for all inputs so far; no width before the first.
 };
 
-inline bool is_live(const Node& node) { return node.uses != 0; }
-
 }  // namespace gcnisel::dag

@@ -99,6 +99,10 @@ void Rewriter::describe(Node& node) {
 
 NodeId Rewriter::make(Node node) {
   describe(node);
+  return admit(node);
+}
+
+NodeId Rewriter::admit(Node& node) {
   if (is_scalar(node.type) && !node.has(kEffect)) {
     if (node.facts.is_constant()) return constant(node.type, node.facts.one);
     if (node.num_operands != 0 && is_constant(node.operands[0]) &&
@@ -183,7 +187,7 @@ NodeId Rewriter::make_demanded(Node node, uint64_t demanded, bool& narrowed) {
     root_ = nullptr;
   }
   narrowed = result != kNoNode;
-  return narrowed ? result : make(node);
+  return narrowed ? result : node.is_pure() ? admit(node) : make(node);
 }
 
 uint64_t Rewriter::demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const {

@@ -96,6 +96,7 @@ class Rewriter : public Queries {
   static constexpr unsigned kFuel = 200;
 
   void describe(Node& node);
+  NodeId admit(Node& node);
   NodeId rewrite(const Node& node);
   NodeId simplify_structure(const Node& node);
   NodeId simplify_load(const Node& load);

@@ -114,6 +114,13 @@ void Allocator::survey_phis(BlockId id) {
 
 void Allocator::allocate_block(BlockId id) {
   std::vector<Instr>& instrs = function_->block(id).instrs;
+  const BlockList& predecessors = function_->block(id).predecessors[edges_];
+  if (predecessors.size() == 1 && is_idle(function_->block(id))) {
+    // Words that die on the way in are dropped by the next block that does something.
+    blocks_[id].first_at_exit = blocks_[predecessors[0]].first_at_exit;
+    blocks_[id].num_at_exit = blocks_[predecessors[0]].num_at_exit;
+    return;
+  }
   now_ = blocks_[id].start;
   for (const Instr& instr : instrs) {
     for_each_word(instr.sources(), file_.bank, [&](Word word) { words_[word].last_use = now_; });
@@ -133,7 +140,8 @@ void Allocator::allocate_block(BlockId id) {
       allocate_instr(instr);
     }
   }
-  save_state(blocks_[id].first_at_exit, blocks_[id].num_at_exit);
+  if (!function_->block(id).successors[edges_].empty()) save_state(blocks_[id].first_at_exit, blocks_[id].num_at_exit);
+  loaded_ = blocks_[id];
 }
 
 void Allocator::place_arguments() {
@@ -174,6 +182,7 @@ void Allocator::allocate_instr(Instr& instr) {
     if (words_[word].last_use == now_ && !sources.contains(words_[word].reg)) leaving_.push_back(word);
     sources.insert(words_[word].reg);
   });
+  if (target_->info(instr).has(kLoads)) spare_during_clause(sources);
   const Instr original = instr;
   place_results(instr, sources);
   if (is_stuck_) return;
@@ -195,6 +204,17 @@ void Allocator::allocate_instr(Instr& instr) {
       if (words_[word].last_use <= now_) release(word);
     }
   }
+}
+
+// A run of loads can be replayed only if none of them overwrites an address of the run.
+void Allocator::spare_during_clause(const RegisterSet& sources) {
+  constexpr uint32_t kLongestClause = 16;
+  const std::vector<Instr>& instrs = function_->block(block_).instrs;
+  const auto is_load = [&](uint32_t index) { return target_->info(instrs[index]).has(kLoads); };
+  uint32_t length = 1;
+  while (length < kLongestClause && is_load(index_ + length)) ++length;
+  if (length == 1 && (index_ == 0 || !is_load(index_ - 1))) return;
+  sources.for_each([&](Register reg) { planned_until_[reg] = std::max(planned_until_[reg], now_ + length); });
 }
 
 // Makes the results physical. Their registers are not occupied yet.

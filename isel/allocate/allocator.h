@@ -88,6 +88,7 @@ class Allocator {
   void allocate_block(BlockId block);
   void allocate_instr(machine::Instr& instr);
   void place_arguments();
+  void spare_during_clause(const RegisterSet& sources);
   void place_results(machine::Instr& instr, const RegisterSet& sources);
   uint32_t move_to_result_registers(uint32_t index);
   void define(Word word, Register reg, uint32_t index);
@@ -142,6 +143,7 @@ class Allocator {
   std::array<Word, RegisterSet::kSize> occupants_{};
   std::array<Position, RegisterSet::kSize> planned_until_{};
   RegisterSet occupied_, used_;
+  BlockState loaded_;  // Between blocks, the one whose exit the registers are at.
   absl::InlinedVector<Word, 16> leaving_;  // The words whose registers are free once this instruction has read them.
 
   std::vector<WordState> words_;

@@ -9,15 +9,22 @@ using namespace machine;
 
 void Allocator::save_state(uint32_t& first, uint32_t& count) {
   first = static_cast<uint32_t>(residents_.size());
-  occupied_.for_each([&](Register reg) { residents_.push_back({occupants_[reg], reg}); });
-  count = static_cast<uint32_t>(residents_.size()) - first;
+  count = occupied_.size();
+  residents_.resize(first + count);
+  Resident* next = residents_.data() + first;
+  occupied_.for_each([&](Register reg) { *next++ = {occupants_[reg], reg}; });
 }
 
 void Allocator::load_exit_state(BlockId block) {
+  const BlockState& wanted = blocks_[block];
+  if (wanted.first_at_exit == loaded_.first_at_exit && wanted.num_at_exit == loaded_.num_at_exit && wanted.num_at_exit != 0) return;
+  loaded_ = wanted;
   occupied_.for_each([&](Register reg) { words_[occupants_[reg]].reg = kNowhere; });
   occupied_ = {};
   for (const Resident& resident : std::span(residents_).subspan(blocks_[block].first_at_exit, blocks_[block].num_at_exit)) {
-    occupy(resident.word, resident.reg);
+    words_[resident.word].reg = static_cast<uint16_t>(resident.reg);
+    occupants_[resident.reg] = resident.word;
+    occupied_.insert(resident.reg);
   }
 }
 
@@ -34,7 +41,7 @@ void Allocator::enter_block(BlockId id) {
   const auto chosen = std::ranges::min_element(predecessors, {}, [&](BlockId from) {
     return from < id ? function_->block(from).instrs.size() : SIZE_MAX;
   });
-  if (*chosen != block_) load_exit_state(*chosen);
+  load_exit_state(*chosen);
   block_ = id;
 
   phi_inputs_.clear();

@@ -95,8 +95,11 @@ Register Allocator::make_room(unsigned size, const RegisterSet& open, const Regi
   constexpr int64_t kCostly = 1 << 10;
   constexpr int64_t kSpill = int64_t{1} << 50;
   Register best = kNowhere;
+  const Register cheap_end = file_.cheap.end();
   int64_t best_cost = INT64_MAX;
-  for (Register first = 0; first + size <= RegisterSet::kSize; first += alignment_of(size)) {
+  const Register end = candidates.end();
+  for (Register first = 0; first + size <= end; first += alignment_of(size)) {
+    if (best_cost < kCostly && first >= cheap_end) break;
     if (!candidates.contains(first, size)) continue;
     unsigned vacant_outside = num_vacant;
     unsigned cheap_outside = num_cheap;
@@ -167,10 +170,14 @@ Register Allocator::choose_gathering_place(const Operand& operand, const Registe
     return reg != kNowhere ? reg : least_needed((occupied_ & file_.usable) - fixed);
   }
   Register best = kNowhere;
+  constexpr unsigned kCostlyWindow = 1000;
+  const Register cheap_end = file_.cheap.end();
   unsigned best_cost = ~0u;
-  for (Register first = 0; first + operand.words <= RegisterSet::kSize; first += alignment_of(operand.words)) {
+  const Register end = file_.usable.end();
+  for (Register first = 0; first + operand.words <= end; first += alignment_of(operand.words)) {
+    if (best_cost < kCostlyWindow && first >= cheap_end) break;
     if (!file_.usable.contains(first, operand.words)) continue;
-    unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : 1000;
+    unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : kCostlyWindow;
     for (unsigned i = 0; i < operand.words && cost < best_cost; ++i) {
       const Register from = words_[operand.value + i].reg;
       if (from == first + i) continue;

@@ -52,10 +52,29 @@ void Liveness::find_live_around(BlockId header) {
   record(header);
 }
 
+// The set at hand is often that of a successor, and blocks that only pass words on share their lists.
+void Liveness::find_live_out(BlockId block) {
+  const BlockList& successors = function_->block(block).successors[edges_];
+  const auto is_at_hand = [&](BlockId successor) {
+    return blocks_[successor].first == at_hand_.first && blocks_[successor].count == at_hand_.count;
+  };
+  if (std::ranges::none_of(successors, is_at_hand)) {
+    live_.reset(function_->num_words());
+    at_hand_.count = 0;
+  }
+  for (const BlockId successor : successors) {
+    if (!is_at_hand(successor)) {
+      for (const Word word : live_in(successor)) live_.insert(word);
+    }
+    for_each_phi_input(block, successor, [&](Word word) { live_.insert(word); });
+  }
+}
+
 void Liveness::record(BlockId block) {
   blocks_[block].first = static_cast<uint32_t>(words_.size());
   blocks_[block].count = live_.size();
   words_.insert(words_.end(), live_.members().begin(), live_.members().end());
+  at_hand_ = blocks_[block];
 }
 
 void Liveness::compute(const Function& function, Bank bank, Edges edges) {
@@ -65,6 +84,8 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
   words_.clear();
   blocks_.assign(function.num_blocks(), {});
   max_pressure_ = 0;
+  live_.reset(function.num_words());
+  at_hand_ = {};
   bool has_loops = false;
   for (const Block& block : function.blocks()) {
     has_loops |= block.loop != kNoBlock;
@@ -79,8 +100,13 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
     for (const BlockId successor : block.successors[edges]) {
       if (successor <= id) find_live_around(successor);
     }
-    live_.reset(function.num_words());
-    for_each_live_out(id, [&](Word word) { live_.insert(word); });
+    const BlockList& successors = block.successors[edges];
+    if (successors.size() == 1 && is_idle(block) && function.block(successors[0]).phis.empty()) {
+      blocks_[id].first = blocks_[successors[0]].first;
+      blocks_[id].pressure = blocks_[id].count = blocks_[successors[0]].count;
+      continue;
+    }
+    find_live_out(id);
     unsigned pressure = live_.size();
     for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend(); ++instr) {
       pressure = std::max(pressure, step_back(live_, *instr, bank));

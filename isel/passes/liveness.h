@@ -17,27 +17,31 @@ namespace gcnisel::isel {
 class WordSet {
  public:
   void reset(machine::Word range) {
-    if (index_.size() < range) index_.resize(range);
-    members_.clear();
+    if (index_.size() < range) {
+      index_.resize(range);
+      members_.resize(range);
+    }
+    size_ = 0;
   }
-  bool contains(machine::Word word) const { return index_[word] < members_.size() && members_[index_[word]] == word; }
+  bool contains(machine::Word word) const { return index_[word] < size_ && members_[index_[word]] == word; }
   void insert(machine::Word word) {
     if (contains(word)) return;
-    index_[word] = static_cast<uint32_t>(members_.size());
-    members_.push_back(word);
+    index_[word] = size_;
+    members_[size_++] = word;
   }
   void erase(machine::Word word) {
     if (!contains(word)) return;
-    index_[members_.back()] = index_[word];
-    members_[index_[word]] = members_.back();
-    members_.pop_back();
+    const machine::Word last = members_[--size_];
+    index_[last] = index_[word];
+    members_[index_[word]] = last;
   }
-  std::span<const machine::Word> members() const { return members_; }
-  unsigned size() const { return static_cast<unsigned>(members_.size()); }
+  std::span<const machine::Word> members() const { return {members_.data(), size_}; }
+  unsigned size() const { return size_; }
 
  private:
   std::vector<uint32_t> index_;
   std::vector<machine::Word> members_;
+  uint32_t size_ = 0;
 };
 
 // Calls visit(word) for each word of the virtual registers in `bank` among the operands.
@@ -47,6 +51,12 @@ void for_each_word(std::span<const machine::Operand> operands, machine::Bank ban
     if (!operand.is_virtual() || operand.bank != bank) continue;
     for (machine::Word word = operand.value; word < operand.value + operand.words; ++word) visit(word);
   }
+}
+
+// Whether the block does nothing but jump.
+inline bool is_idle(const machine::Block& block) {
+  return block.phis.empty() && block.instrs.size() == 1 && block.instrs[0].num_operands == 1 &&
+         block.instrs[0].operands[0].kind == machine::Operand::Kind::Block;
 }
 
 class Liveness {
@@ -104,6 +114,7 @@ class Liveness {
 
   void find_invariants();
   void find_live_around(machine::BlockId header);
+  void find_live_out(machine::BlockId block);
   void record(machine::BlockId block);
 
   const machine::Function* function_ = nullptr;
@@ -115,6 +126,7 @@ class Liveness {
   std::vector<machine::BlockId> listed_for_;  // By word: the last header that has it as an invariant.
   std::vector<Invariant> invariants_;
   WordSet live_;
+  BlockInfo at_hand_;  // Between blocks, the list that live_ equals.
   unsigned max_pressure_ = 0;
 };
 

@@ -19,8 +19,6 @@ using machine::Operand;
 // A phi that is still in an earlier bank than its input after these rounds is right too, only slower.
 constexpr unsigned kBankRounds = 4;
 
-bool is_needed(const Node& node) { return node.uses != 0 || (node.has(dag::kEffect) && node.op != Op::PhiInput); }
-
 }  // namespace
 
 absl::Status Selector::run(machine::Function& function) {
@@ -133,7 +131,7 @@ bool Selector::select_structure(const Node& node) {
   switch (node.op) {
     case Op::UnknownMemory: return true;
     case Op::Input: return !values_[root_id_].first.is_none();
-    case Op::Phi: finish(phis_[node.payload].result.with_modifiers(0)); return true;
+    case Op::Phi: finish(read_phi(phis_[node.payload].result)); return true;
     case Op::PhiInput: pass_phi_input(node); return true;
     case Op::Branch: branches_[block_] = root_id_; return true;
     case Op::Undefined: return true;

@@ -41,6 +41,7 @@ class Selector : public dag::Queries {
   virtual machine::Bank choose_bank(dag::NodeId id) = 0;
   virtual Operand register_for(const dag::Phi& phi, machine::Bank bank) = 0;
   virtual Operand boolean_for_phi(dag::NodeId value, const Operand& result) = 0;
+  virtual Operand read_phi(const Operand& result) = 0;
   virtual Operand wide_constant(uint64_t bits) = 0;  // One that no immediate can express.
   virtual void copy_word(Operand result, Operand source) = 0;
   virtual void begin_function() = 0;

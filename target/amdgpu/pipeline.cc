@@ -78,7 +78,7 @@ using enum Stage;
 // clang-format off
 constexpr Pass kPasses[] = {
     {"build-dag",          Dag,   [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
-    {"combine",            Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
+    {"combine",            Dag,   [](Tools& t, Job&)   { if (t.rewriter.gains_by_combining_first()) t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
     {"legalize",           Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
     {"combine-legal",      Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
     {"count-uses",         Dag,   [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},

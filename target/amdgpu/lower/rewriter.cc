@@ -32,6 +32,13 @@ Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTa
   }
 }
 
+bool Rewriter::gains_by_combining_first() const {
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    if (node(id).op == Op::Fsqrt || (node(id).op == Op::Mul && node(id).type == Type::I64)) return true;
+  }
+  return false;
+}
+
 NodeId Rewriter::combine_for_target(const Node& root) {
   return root.op == Op::Load ? widen_scalar_load(root) : combine(*this, root);
 }

@@ -10,6 +10,9 @@ class Rewriter final : public dag::Rewriter, public Features {
  public:
   Rewriter(dag::Graph& graph, const Gpu& gpu);
 
+  // Whether the graph has a node that a combine must see before it is legalized. If not, one pass can do both.
+  bool gains_by_combining_first() const;
+
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;
   dag::NodeId legalize_for_target(const dag::Node& node) override;

@@ -102,6 +102,12 @@ Operand Selector::boolean_for_phi(NodeId value, const Operand& result) {
   return emit(op::s_cselect_b32, {Operand::immediate(1), Operand::immediate(0)}).first;
 }
 
+// Sums that have left their last loop are read together where that costs no occupancy: one by one, each must be waited for.
+Operand Selector::read_phi(const Operand& result) {
+  const bool is_final_sum = result.bank == kAccumulator && function_->block(block_).loop == machine::kNoBlock;
+  return is_final_sum && !gpu_.has_unified_vgpr_file ? in_bank(kVector, result, result.words) : result.with_modifiers(0);
+}
+
 Operand Selector::test(NodeId condition) {
   if (in_vector(condition)) {
     emit(op::s_and_b64, {use(condition), kExec});
@@ -156,7 +162,7 @@ void Selector::begin_function() {
   bool uses_ds = false;
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const Node& used = node(id);
-    if (used.uses == 0 && !used.has(dag::kEffect)) continue;
+    if (!is_needed(used)) continue;
     if (used.op >= Op::Load && used.op <= Op::CompareExchange) {
       uses_flat |= used.access().space == ir::AddressSpace::Generic;
       uses_ds |= used.access().space == ir::AddressSpace::Local;

@@ -66,6 +66,7 @@ class Selector final : public isel::Selector, public Features {
   void fold_sign_extension(const dag::Node& extension);
   Operand register_for(const dag::Phi& phi, machine::Bank bank) override;
   Operand boolean_for_phi(NodeId value, const Operand& result) override;
+  Operand read_phi(const Operand& result) override;
   void begin_function() override;
   Operand entry_register(uint32_t place) const;
   bool select(const dag::Node& node) override;

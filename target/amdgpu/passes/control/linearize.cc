@@ -29,7 +29,8 @@ void append_branch(Block& block, uint16_t opcode, BlockId target) {
 void Linearizer::run(machine::Function& function) {
   function_ = &function;
   const BlockId count = function.num_blocks();
-  plan_.compute(function);
+  const bool diverges = std::ranges::any_of(function.blocks(), [](const Block& block) { return is_divergent(block.instrs.back()); });
+  diverges ? plan_.compute(function) : plan_.reset(function);
   states_.assign(count, {});
   for (BlockId id = 0; id < count; ++id) {
     Block& block = function.block(id);
@@ -37,7 +38,7 @@ void Linearizer::run(machine::Function& function) {
     states_[id].branch = block.instrs.back();
     block.instrs.pop_back();
   }
-  if (std::ranges::any_of(states_, [](const State& state) { return is_divergent(state.branch); })) {
+  if (diverges) {
     route_wave();
     put_in_order();
     for (BlockId id = 0; id < count; ++id) {

@@ -16,7 +16,7 @@ bool is_divergent(const machine::Instr& terminator) {
 
 void WavePlan::compute(const machine::Function& function) {
   function_ = &function;
-  blocks_.assign(function.num_blocks(), {});
+  reset(function);
   find_anchors();
   while (follow_wave()) {
   }

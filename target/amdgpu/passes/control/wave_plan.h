@@ -28,6 +28,8 @@ class WavePlan {
     machine::BlockId next_waiting = machine::kNoBlock;  // The first later block at which lanes may wait.
   };
 
+  // The plan for a function with no divergent branch.
+  void reset(const machine::Function& function) { blocks_.assign(function.num_blocks(), {}); }
   void compute(const machine::Function& function);
   const Block& operator[](machine::BlockId block) const { return blocks_[block]; }
 

@@ -34,10 +34,10 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
   is_out_of_reach_ = false;
   const bool has_accumulators = use.banks[kAccumulator].used.end() != 0;
   info.num_sgprs = std::max(use.banks[kScalar].used.end(), is_kernel ? 0 : convention::kStackPointer.value + 1);
-  info.num_agprs = use.banks[kAccumulator].used.end();
+  info.num_agprs = use.banks[kAccumulator].used.end() + use.accumulator_slots;
   info.num_vgprs = use.num_lane_vgprs == 0 && !has_accumulators ? use.banks[kVector].used.end() : use.spare_vgpr + 2 * has_accumulators;
   info.spilled_sgprs = use.banks[kScalar].spill_slots;
-  info.spilled_vgprs = use.banks[kVector].spill_slots + use.banks[kAccumulator].spill_slots;
+  info.spilled_vgprs = use.banks[kVector].spill_slots - use.accumulator_slots + use.banks[kAccumulator].spill_slots;
   first_slot_offset_ = info.scratch_bytes;
   info.scratch_bytes += 4 * (info.spilled_vgprs + (is_kernel ? 0 : callee_saved_vgprs(use).size() + use.num_lane_vgprs));
   info.inputs.scratch = info.scratch_bytes != 0;
@@ -136,11 +136,15 @@ void MoveLowering::spill(const Instr& instr) {
   const bool is_store = instr.opcode == machine::kSpill;
   const Operand& reg = instr.operands[0];
   const auto slot = static_cast<uint32_t>(instr.offset);
-  if (reg.bank == kVector) return access_slot(is_store, reg, slot);
+  if (reg.bank == kVector && slot < use_->accumulator_slots) {
+    const Operand home = agpr(use_->banks[kAccumulator].used.end() + slot);
+    return is_store ? copy(home, reg) : copy(reg, home);
+  }
+  if (reg.bank == kVector) return access_slot(is_store, reg, slot - use_->accumulator_slots);
   if (reg.bank == kAccumulator) {
     const Operand spare = vgpr(use_->spare_vgpr);
     if (is_store) copy(spare, reg);
-    access_slot(is_store, spare, use_->banks[kVector].spill_slots + slot);
+    access_slot(is_store, spare, use_->banks[kVector].spill_slots - use_->accumulator_slots + slot);
     if (!is_store) copy(reg, spare);
     return;
   }

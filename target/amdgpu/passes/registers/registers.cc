@@ -118,6 +118,12 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
 
   use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);
   use.spare_vgpr = use.first_lane_vgpr + use.num_lane_vgprs;
+  if (signature.is_kernel && gpu_.addressable_agprs != 0) {
+    const unsigned vgprs = gpu_.has_unified_vgpr_file ? (use.first_lane_vgpr + set_aside + 3) / 4 * 4 : 0;
+    const unsigned room = std::min<unsigned>(gpu_.addressable_agprs, std::max(vgpr_limit(signature), vgprs) - vgprs);
+    const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());
+    use.accumulator_slots = std::min(use.banks[kVector].spill_slots, room - taken);
+  }
   return absl::OkStatus();
 }
 
