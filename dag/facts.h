@@ -22,8 +22,8 @@ struct Facts {
   static constexpr Facts unknown(unsigned width) { return {0, 0, static_cast<uint8_t>(width), 1}; }
   static constexpr Facts of(unsigned width, uint64_t zero, uint64_t one, unsigned sign_bits = 1) {
     Facts facts{zero & low_bits(width), one & low_bits(width), static_cast<uint8_t>(width)};
-    facts.sign_bits = static_cast<uint8_t>(
-        std::min(width, std::max({sign_bits, facts.leading_zeros(), facts.leading_ones(), 1u})));
+    facts.sign_bits =
+        static_cast<uint8_t>(std::min(width, std::max({sign_bits, facts.leading_zeros(), facts.leading_ones(), 1u})));
     return facts;
   }
   static constexpr Facts constant(unsigned width, uint64_t bits) { return of(width, ~bits, bits); }

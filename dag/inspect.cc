@@ -17,8 +17,9 @@ void print_node(const Graph& graph, NodeId id, std::string& out) {
   absl::StrAppend(&out, "  n", id, ": ", type_name(node), " = ", std::string(graph.info(node.op).name));
   for (const NodeId operand : node.inputs()) {
     const Node& input = graph[operand];
-    absl::StrAppend(&out, " ", input.is_constant() ? absl::StrCat(sign_extend(input.payload, input.width()))
-                                                   : absl::StrCat("n", operand));
+    absl::StrAppend(
+        &out, " ",
+        input.is_constant() ? absl::StrCat(sign_extend(input.payload, input.width())) : absl::StrCat("n", operand));
   }
   if (node.op >= Op::Load && node.op <= Op::CompareExchange) {
     absl::StrAppend(&out, " [", node.access().bytes, " bytes in space ", unsigned(node.access().space), "]");

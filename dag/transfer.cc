@@ -41,7 +41,8 @@ Facts facts_of_pair(const Graph& graph, const Node& node) {
   const Node& low = graph[node.operands[0]];
   const Node& high = graph[node.operands[1]];
   const NodeId signed_as = low.op == Op::Ashr ? low.operands[0] : node.operands[0];
-  const bool copies_sign = high.op == Op::Ashr && (high.operands[0] == node.operands[0] || high.operands[0] == signed_as) &&
+  const bool copies_sign = high.op == Op::Ashr &&
+                           (high.operands[0] == node.operands[0] || high.operands[0] == signed_as) &&
                            graph[high.operands[1]].is_constant() && graph[high.operands[1]].payload == 31;
   const bool is_all_sign = node.operands[0] == node.operands[1] && low.facts.sign_bits == 32;
   return copies_sign || is_all_sign ? facts::sext(low.facts, 64) : facts::concat(low.facts, high.facts);

@@ -100,8 +100,8 @@ NodeId Builder::integer_to_float(Scalar value, ir::Type to, bool is_signed) {
   const ir::Type first = to == ir::kBF16 && value.bits > 24 ? ir::kF64 : at_least_f32(to);
   if (to == ir::kBF16 && value.bits > 53) {
     const NodeId low = dag_.with_constant(Op::And, integer, 0x7ff);
-    const NodeId sticky = dag_.with_constant(Op::And, dag_.binary(Op::Or, integer, dag_.with_constant(Op::Add, low, 0x7ff)),
-                                             ~uint64_t{0x7ff});
+    const NodeId sticky = dag_.with_constant(
+        Op::And, dag_.binary(Op::Or, integer, dag_.with_constant(Op::Add, low, 0x7ff)), ~uint64_t{0x7ff});
     const NodeId biased = dag_.with_constant(Op::Add, integer, is_signed ? uint64_t{1} << 52 : 0);
     integer = dag_.select(dag_.compare(Op::Ult, biased, dag_.constant(Type::I64, uint64_t{1} << 53)), integer, sticky);
   }
@@ -117,7 +117,9 @@ NodeId Builder::float_extreme(ir::Intrinsic intrinsic, ir::Type type, NodeId a, 
     return float_operation(op, type, {quiet(a), quiet(b)}, 0);
   }
   const NodeId extreme = float_operation(op, type, {a, b}, 0);
-  const uint64_t nan = type == ir::kF16 ? 0x7e00 : type == ir::kF64 ? uint64_t{0x7ff8} << 48 : 0x7fc00000 >> (32 - type.bits());
+  const uint64_t nan = type == ir::kF16   ? 0x7e00
+                       : type == ir::kF64 ? uint64_t{0x7ff8} << 48
+                                          : 0x7fc00000 >> (32 - type.bits());
   const NodeId has_nan = float_compare(kUnordered, type, a, b);
   return dag_.select(has_nan, dag_.constant(part_type(type), nan), extreme);
 }

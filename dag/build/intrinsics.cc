@@ -151,7 +151,8 @@ Scalar Builder::saturating(Intrinsic intrinsic, Scalar a, Scalar b) {
     const Scalar back = integers_.shift(intrinsic == Intrinsic::SShlSat ? Op::Ashr : Op::Lshr, exact[0], amount);
     exact[1].low = integers_.compare(Predicate::Ne, back, a);
   } else {
-    exact = with_overflow(intrinsic == Intrinsic::SAddSat ? Intrinsic::SAddWithOverflow : Intrinsic::SSubWithOverflow, a, b);
+    exact = with_overflow(intrinsic == Intrinsic::SAddSat ? Intrinsic::SAddWithOverflow : Intrinsic::SSubWithOverflow,
+                          a, b);
   }
   if (intrinsic == Intrinsic::UShlSat) return integers_.select(exact[1].low, ones, exact[0]);
   // An overflow always goes away from zero on the side of a.

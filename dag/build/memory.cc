@@ -66,7 +66,8 @@ void Builder::load(ir::Type type, NodeId address, Access access, Scalars& loaded
     Words words;
     for (uint64_t done = 0; done < size;) {
       dag_.move_to(block);
-      const unsigned bytes = piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
+      const unsigned bytes =
+          piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
       const NodeId piece = dag_.load(chain, offset_address(address, start + done), access.piece(start + done, bytes));
       if (done % 4 == 0) {
         for (unsigned i = 0; i < (bytes + 3) / 4; ++i) words.push_back(dag_.word(piece, i));
@@ -88,12 +89,13 @@ void Builder::store(ir::Type type, NodeId address, Access access, std::span<cons
     if (leaf.bits() % 8 != 0) words.back() = dag_.with_constant(Op::And, words.back(), low_bits(leaf.bits() % 32));
     for (uint64_t done = 0; done < size;) {
       dag_.move_to(block);
-      const unsigned bytes = piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
+      const unsigned bytes =
+          piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
       const NodeId value = bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8 * bytes)
                                      : dag_.join({words.data() + done / 4, bytes / 4});
-      const Node node =
-          make_node(Op::Store, Type::Chain, {chains_[chain_of(access.space)], offset_address(address, start + done), value},
-                    0, access.piece(start + done, bytes).payload());
+      const Node node = make_node(Op::Store, Type::Chain,
+                                  {chains_[chain_of(access.space)], offset_address(address, start + done), value}, 0,
+                                  access.piece(start + done, bytes).payload());
       advance_chain(access.space, dag_.make(node));
       done += bytes;
     }
@@ -129,8 +131,9 @@ void Builder::lower_atomic(ir::ValueId id) {
   if (access.alignment() < access.bytes) return fail("an atomic access must be aligned to its size");
   widest_access(access);  // The target refuses an address space that it lacks.
 
-  Node node = make_node(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type_of_words(access.bytes / 4),
-                        {chains_[chain_of(access.space)], operand(id, 0).low}, 0, access.payload());
+  Node node =
+      make_node(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type_of_words(access.bytes / 4),
+                {chains_[chain_of(access.space)], operand(id, 0).low}, 0, access.payload());
   for (unsigned i = 1; i < value.num_operands; ++i) {
     const NodeId data = dag_.join(integers_.to_words(scalars(function().operand(id, i))));
     node.operands[node.num_operands++] = data;

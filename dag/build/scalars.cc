@@ -298,7 +298,9 @@ void Integers::from_words(std::span<const NodeId> words, ir::Type type, Scalars&
     const auto piece = [&](unsigned done) {
       return done < bits ? field(words, lane * bits + done, std::min(32u, bits - done)) : dag_.i32(0);
     };
-    const auto two_pieces = [&](unsigned done) { return dag_.make(Op::Pair, Type::I64, {piece(done), piece(done + 32)}); };
+    const auto two_pieces = [&](unsigned done) {
+      return dag_.make(Op::Pair, Type::I64, {piece(done), piece(done + 32)});
+    };
     if (part_type(type) == Type::I16) {
       scalars.push_back({dag_.make(Op::Trunc, Type::I16, {piece(0)}), kNoNode, bits});
     } else if (bits <= 32) {

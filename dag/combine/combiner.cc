@@ -24,7 +24,8 @@ void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
 
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
-    if (node.type == Type::Chain && node.has(kEffect)) node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
+    if (node.type == Type::Chain && node.has(kEffect))
+      node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
     if (!is_needed(node)) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
     for (unsigned i = 0; i < node.num_operands; ++i) {
@@ -62,7 +63,8 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
     } else {
       // A node that became its own operand was one of that operand's users.
       const bool was_user = std::ranges::any_of(old.inputs(), [&](NodeId operand) { return new_ids_[operand] == id; });
-      made.uses = static_cast<uint16_t>(std::min<unsigned>(kManyUses, made.uses + std::max<unsigned>(old.uses, 1) - was_user));
+      made.uses =
+          static_cast<uint16_t>(std::min<unsigned>(kManyUses, made.uses + std::max<unsigned>(old.uses, 1) - was_user));
       made.only_added &= old.only_added;
     }
   }

@@ -42,7 +42,8 @@ NodeId Rewriter::simplify_load(const Node& root) {
 NodeId Rewriter::narrow_load(const Node& root, uint64_t demanded) {
   const Access access = root.access();
   if (!access.is_simple() || access.bytes < 8) return kNoNode;
-  const uint64_t wanted = root.type == Type::Wide ? demanded : ((demanded & low_bits(32)) != 0) | (demanded >> 32 != 0) << 1;
+  const uint64_t wanted =
+      root.type == Type::Wide ? demanded : ((demanded & low_bits(32)) != 0) | (demanded >> 32 != 0) << 1;
   const unsigned first = std::countr_zero(wanted);
   const unsigned count = std::bit_width(wanted) - first;
   // Not every target has an access of three words, and one of two may need its alignment.

@@ -100,8 +100,8 @@ void Allocator::survey_phis(BlockId id) {
       // The phis of a tuple's words are one too.
       const unsigned size = words_[input.value].tuple_size;
       const auto follows = [&](unsigned i) {
-        return block.phis[p + i].result == result.part(i) && function_->input(block.phis[p + i], edge) == input.part(i) &&
-               words_[result.value + i].tuple_size == 1;
+        return block.phis[p + i].result == result.part(i) &&
+               function_->input(block.phis[p + i], edge) == input.part(i) && words_[result.value + i].tuple_size == 1;
       };
       unsigned count = 0;
       if (words_[input.value].tuple_offset == 0 && p + size <= block.phis.size()) {
@@ -172,7 +172,8 @@ uint32_t Allocator::move_to_result_registers(uint32_t first) {
 }
 
 void Allocator::allocate_instr(Instr& instr) {
-  if (!std::ranges::all_of(instr.sources(), [&](const Operand& source) { return !is_mine(source) || is_in_place(source); })) {
+  if (!std::ranges::all_of(instr.sources(),
+                           [&](const Operand& source) { return !is_mine(source) || is_in_place(source); })) {
     gather_sources(instr);
     if (is_stuck_) return;
   }
@@ -188,7 +189,8 @@ void Allocator::allocate_instr(Instr& instr) {
   if (is_stuck_) return;
 
   for (Operand& source : instr.sources()) {
-    if (is_mine(source)) source = Operand::physical(file_.bank, words_[source.value].reg, source.words).with_modifiers(source.modifiers);
+    if (is_mine(source))
+      source = Operand::physical(file_.bank, words_[source.value].reg, source.words).with_modifiers(source.modifiers);
   }
   for (const Word word : leaving_) release(word);
   for (unsigned i = 0; i < instr.num_results; ++i) {
@@ -227,7 +229,8 @@ void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
     RegisterSet freed;
     for (const Word word : leaving_) freed.insert(words_[word].reg);
     const int shared = i != 0 ? -1 : instr.opcode == kCopy ? 0 : std::max(info.tied_source, info.favoured_source);
-    const Register hint = shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
+    const Register hint =
+        shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
     const bool is_tied = i == 0 && info.tied_source >= 0;
 
     Register reg = hint;
@@ -238,7 +241,8 @@ void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
       if (reg == kNowhere) {
         RegisterSet fixed;
         for (const Operand& source : instr.sources()) {
-          if (is_mine(source) && source.words > 1) fixed = fixed | RegisterSet::range(words_[source.value].reg, source.words);
+          if (is_mine(source) && source.words > 1)
+            fixed = fixed | RegisterSet::range(words_[source.value].reg, source.words);
         }
         reg = make_room(result.words, open, fixed, forbidden);
       }

@@ -143,7 +143,7 @@ class Allocator {
   std::array<Word, RegisterSet::kSize> occupants_{};
   std::array<Position, RegisterSet::kSize> planned_until_{};
   RegisterSet occupied_, used_;
-  BlockState loaded_;  // Between blocks, the one whose exit the registers are at.
+  BlockState loaded_;                      // Between blocks, the one whose exit the registers are at.
   absl::InlinedVector<Word, 16> leaving_;  // The words whose registers are free once this instruction has read them.
 
   std::vector<WordState> words_;

@@ -17,11 +17,14 @@ void Allocator::save_state(uint32_t& first, uint32_t& count) {
 
 void Allocator::load_exit_state(BlockId block) {
   const BlockState& wanted = blocks_[block];
-  if (wanted.first_at_exit == loaded_.first_at_exit && wanted.num_at_exit == loaded_.num_at_exit && wanted.num_at_exit != 0) return;
+  if (wanted.first_at_exit == loaded_.first_at_exit && wanted.num_at_exit == loaded_.num_at_exit &&
+      wanted.num_at_exit != 0)
+    return;
   loaded_ = wanted;
   occupied_.for_each([&](Register reg) { words_[occupants_[reg]].reg = kNowhere; });
   occupied_ = {};
-  for (const Resident& resident : std::span(residents_).subspan(blocks_[block].first_at_exit, blocks_[block].num_at_exit)) {
+  for (const Resident& resident :
+       std::span(residents_).subspan(blocks_[block].first_at_exit, blocks_[block].num_at_exit)) {
     words_[resident.word].reg = static_cast<uint16_t>(resident.reg);
     occupants_[resident.reg] = resident.word;
     occupied_.insert(resident.reg);
@@ -38,9 +41,8 @@ bool Allocator::needs_edge_moves(BlockId id) const {
 void Allocator::enter_block(BlockId id) {
   const Block& block = function_->block(id);
   const BlockList& predecessors = block.predecessors[edges_];
-  const auto chosen = std::ranges::min_element(predecessors, {}, [&](BlockId from) {
-    return from < id ? function_->block(from).instrs.size() : SIZE_MAX;
-  });
+  const auto chosen = std::ranges::min_element(
+      predecessors, {}, [&](BlockId from) { return from < id ? function_->block(from).instrs.size() : SIZE_MAX; });
   load_exit_state(*chosen);
   block_ = id;
 
@@ -48,7 +50,8 @@ void Allocator::enter_block(BlockId id) {
   for (const Phi& phi : block.phis) {
     if (phi.result.bank != file_.bank) continue;
     const Operand& input = function_->input(phi, static_cast<size_t>(chosen - predecessors.begin()));
-    for (unsigned i = 0; i < phi.result.words; ++i) phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : kNowhere);
+    for (unsigned i = 0; i < phi.result.words; ++i)
+      phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : kNowhere);
   }
   RegisterSet dead = occupied_;
   for (const Word word : liveness_->live_in(id)) {
@@ -73,7 +76,8 @@ void Allocator::place_phis(const Block& block) {
         if (state.reg != kNowhere || state.last_use < now_) return;
         const RegisterSet open = file_.usable - occupied_;
         // A loop is worth a move before it, if that puts a tuple together.
-        const bool stays = open.contains(hint) && (hint == state.planned || block.loop != block_ || state.tuple_size == 1);
+        const bool stays =
+            open.contains(hint) && (hint == state.planned || block.loop != block_ || state.tuple_size == 1);
         if (only_in_place && !stays) return;
         const Register reg = stays ? hint : choose(word, 1, open, hint);
         if (reg == kNowhere) {
@@ -101,11 +105,13 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
     for (unsigned i = 0; i < phi.result.words; ++i) {
       const WordState& state = words_[phi.result.value + i];
       if (state.home == kNowhere && !state.is_spilled) continue;  // Nothing uses it.
-      const Place place = state.home != kNowhere ? Place{Place::kRegister, state.home} : Place{Place::kSlot, phi.result.value + i};
+      const Place place =
+          state.home != kNowhere ? Place{Place::kRegister, state.home} : Place{Place::kSlot, phi.result.value + i};
       if (!input.is_none()) {
         moves_.add(place, place_of(input, i));
       } else if (state.home == kNowhere && block.loop == to) {
-        moves_.add(place, {Place::kConstant, 0});  // A slot is kept from its first store on, and this one all round the loop.
+        moves_.add(place,
+                   {Place::kConstant, 0});  // A slot is kept from its first store on, and this one all round the loop.
       }
     }
   }
@@ -130,7 +136,8 @@ BlockId Allocator::host_for_moves(BlockId edge_block) {
   const BlockId fork = block.predecessors[edges_][0];
   if (function_->block(fork).loop != block.loop || blocks_[fork].hosts_moves) return edge_block;
   RegisterSet live;
-  for (const Resident& resident : std::span(residents_).subspan(blocks_[fork].first_at_exit, blocks_[fork].num_at_exit)) {
+  for (const Resident& resident :
+       std::span(residents_).subspan(blocks_[fork].first_at_exit, blocks_[fork].num_at_exit)) {
     live.insert(resident.reg);
   }
   blocks_[fork].hosts_moves = function_->block(fork).successors[edges_].size() == 2 && moves_.is_harmless_to(live);
@@ -141,7 +148,8 @@ void Allocator::insert_moves(BlockId block, uint32_t index, Moment moment) {
   if (moves_.empty()) return;
   const Register vacant = (used_ & (file_.usable - occupied_)).next();
   scratch_.clear();
-  moves_.sequence(file_.bank, vacant != kNowhere ? vacant : (used_ & file_.usable).next(), vacant == kNowhere, next_slot_, scratch_);
+  moves_.sequence(file_.bank, vacant != kNowhere ? vacant : (used_ & file_.usable).next(), vacant == kNowhere,
+                  next_slot_, scratch_);
   for (const Instr& instr : scratch_) insertions_.push_back({block, index, moment, instr});
 }
 

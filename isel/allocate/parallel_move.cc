@@ -11,7 +11,8 @@ using namespace machine;
 
 Instr make_move(Bank bank, Place to, Place from) {
   const Operand result = Operand::physical(bank, to.value);
-  const Operand source = from.kind == Place::kConstant ? Operand::immediate(from.value) : Operand::physical(bank, from.value);
+  const Operand source =
+      from.kind == Place::kConstant ? Operand::immediate(from.value) : Operand::physical(bank, from.value);
   if (to.kind != Place::kSlot && from.kind != Place::kSlot) return make_instr(kCopy, {result}, {source});
   Instr instr = to.kind == Place::kSlot ? make_instr(kSpill, {}, {source}) : make_instr(kReload, {result}, {});
   instr.offset = static_cast<int32_t>(to.kind == Place::kSlot ? to.value : from.value);
@@ -19,18 +20,21 @@ Instr make_move(Bank bank, Place to, Place from) {
 }
 
 // Slots are written first, while the registers still have their old values, and read last.
-void ParallelMove::sequence(Bank bank, Register scratch, bool is_occupied, uint32_t& next_slot, std::vector<Instr>& out) {
+void ParallelMove::sequence(Bank bank, Register scratch, bool is_occupied, uint32_t& next_slot,
+                            std::vector<Instr>& out) {
   if (std::ranges::any_of(moves_, [](const Move& move) { return move.to.kind == Place::kSlot; })) {
     fill_slots(bank, scratch, is_occupied, next_slot, out);
   }
   permute_registers(bank, out);
   for (const Move& move : moves_) {
-    if (move.to.kind == Place::kRegister && move.from.kind != Place::kRegister) out.push_back(make_move(bank, move.to, move.from));
+    if (move.to.kind == Place::kRegister && move.from.kind != Place::kRegister)
+      out.push_back(make_move(bank, move.to, move.from));
   }
   moves_.clear();
 }
 
-void ParallelMove::fill_slots(Bank bank, Register scratch, bool is_occupied, uint32_t& next_slot, std::vector<Instr>& out) {
+void ParallelMove::fill_slots(Bank bank, Register scratch, bool is_occupied, uint32_t& next_slot,
+                              std::vector<Instr>& out) {
   const Place through{Place::kRegister, scratch};
   const Place saved{Place::kSlot, next_slot};
   bool is_saved = false;
@@ -62,7 +66,8 @@ void ParallelMove::fill_slots(Bank bank, Register scratch, bool is_occupied, uin
   }
   if (is_saved) out.push_back(make_move(bank, through, saved));
   for (const Move& move : moves_) {
-    if (move.to.kind == Place::kSlot && move.from.kind == Place::kRegister) out.push_back(make_move(bank, move.to, move.from));
+    if (move.to.kind == Place::kSlot && move.from.kind == Place::kRegister)
+      out.push_back(make_move(bank, move.to, move.from));
   }
 }
 

@@ -18,7 +18,8 @@ Register Allocator::find_window(unsigned size, const RegisterSet& open, bool spa
   for (Register first = open.next(); first < RegisterSet::kSize; first = open.next(first + 1)) {
     if (first % alignment != 0) continue;
     unsigned count = 0;
-    while (count < size && open.contains(first + count) && (!spares_plans || planned_until_[first + count] <= now_)) ++count;
+    while (count < size && open.contains(first + count) && (!spares_plans || planned_until_[first + count] <= now_))
+      ++count;
     if (count == size) return first;
   }
   return kNowhere;
@@ -37,12 +38,15 @@ void Allocator::plan(Word word, Register reg) {
 // Follows the phis and copies that the word flows into. If one of them has a place, the word goes there. Else it goes
 // where the widest tuple among them fits, and that becomes the plan for all. Returns kNowhere if room must be made.
 Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Register hint) {
-  const auto fits = [&](Register first, unsigned count) { return first % alignment_of(count) == 0 && open.contains(first, count); };
+  const auto fits = [&](Register first, unsigned count) {
+    return first % alignment_of(count) == 0 && open.contains(first, count);
+  };
   absl::InlinedVector<Word, kMaxFlowSteps> unplanned;
   Word widest = word;
   Register reg = kNowhere;
   unsigned steps = 0;
-  for (Word next = word; next != kNoWord && steps < kMaxFlowSteps && reg == kNowhere; next = words_[next].flows_into, ++steps) {
+  for (Word next = word; next != kNoWord && steps < kMaxFlowSteps && reg == kNowhere;
+       next = words_[next].flows_into, ++steps) {
     const WordState& state = words_[next];
     if (state.planned == kNowhere) {
       unplanned.push_back(next);
@@ -58,11 +62,13 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
   const unsigned offset = has_tuple ? words_[widest].tuple_offset : 0;
   const unsigned whole = has_tuple ? words_[widest].tuple_size : size;
   const RegisterSet cheap = open & file_.cheap;
-  if (reg == kNowhere && hint != kNowhere && hint >= offset && fits(hint - offset, whole) && fits(hint, size)) reg = hint;
+  if (reg == kNowhere && hint != kNowhere && hint >= offset && fits(hint - offset, whole) && fits(hint, size))
+    reg = hint;
   if (reg == kNowhere && whole > size && offset % alignment_of(size) == 0) {
     for (unsigned i = 0; i < whole; ++i) {
       const Register sibling = words_[widest - offset + i].reg;
-      if (i != offset && sibling != kNowhere && sibling >= i && fits(sibling - i + offset, size) && (sibling - i) % alignment_of(whole) == 0) {
+      if (i != offset && sibling != kNowhere && sibling >= i && fits(sibling - i + offset, size) &&
+          (sibling - i) % alignment_of(whole) == 0) {
         return sibling - i + offset;
       }
     }
@@ -78,7 +84,8 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
   for (const Word next : unplanned) {
     const WordState& state = words_[next];
     const Register first = reg - state.tuple_offset;
-    if (reg >= state.tuple_offset && first % alignment_of(state.tuple_size) == 0 && file_.usable.contains(first, state.tuple_size)) {
+    if (reg >= state.tuple_offset && first % alignment_of(state.tuple_size) == 0 &&
+        file_.usable.contains(first, state.tuple_size)) {
       plan(next, reg);
     }
   }
@@ -87,7 +94,8 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
 
 // Clears `size` registers for a result. What lives there moves away if it can, and is spilled if not. The words in
 // `fixed` can't move before the instruction has read them.
-Register Allocator::make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed, const RegisterSet& forbidden) {
+Register Allocator::make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
+                              const RegisterSet& forbidden) {
   const RegisterSet vacant = file_.usable - occupied_ - forbidden;
   const RegisterSet candidates = file_.usable - forbidden;
   const unsigned num_vacant = vacant.size();
@@ -151,8 +159,11 @@ bool Allocator::is_in_place(const Operand& operand) const {
 // The widest go first, while there is most choice.
 void Allocator::gather_sources(const Instr& instr) {
   absl::InlinedVector<Operand, Instr::kMaxOperands> sources;
-  std::ranges::copy_if(instr.sources(), std::back_inserter(sources), [&](const Operand& source) { return is_mine(source); });
-  std::ranges::sort(sources, {}, [&](const Operand& source) { return std::tuple(-source.words, !is_in_place(source), source.value); });
+  std::ranges::copy_if(instr.sources(), std::back_inserter(sources),
+                       [&](const Operand& source) { return is_mine(source); });
+  std::ranges::sort(sources, {}, [&](const Operand& source) {
+    return std::tuple(-source.words, !is_in_place(source), source.value);
+  });
   RegisterSet fixed;
   for (const Operand& source : sources) {
     const Register first = is_in_place(source) ? words_[source.value].reg : choose_gathering_place(source, fixed);

@@ -22,7 +22,8 @@ bool uses_slot(const Instr& instr, Bank bank) {
 
 uint32_t assign_spill_slots(Function& function, Bank bank, uint32_t num_names) {
   std::vector<uint32_t> starts = {0};  // By block, and one more.
-  for (const Block& block : function.blocks()) starts.push_back(starts.back() + static_cast<uint32_t>(block.instrs.size()));
+  for (const Block& block : function.blocks())
+    starts.push_back(starts.back() + static_cast<uint32_t>(block.instrs.size()));
 
   struct Interval {
     uint32_t first = kUnseen;
@@ -43,7 +44,8 @@ uint32_t assign_spill_slots(Function& function, Bank bank, uint32_t num_names) {
       }
       interval.last = std::max(interval.last, position);
       // What was stored before a loop must last through all of it.
-      for (BlockId loop = block.loop; loop != kNoBlock && interval.first <= starts[loop]; loop = function.block(loop).parent_loop) {
+      for (BlockId loop = block.loop; loop != kNoBlock && interval.first <= starts[loop];
+           loop = function.block(loop).parent_loop) {
         interval.last = std::max(interval.last, starts[function.block(loop).loop_end]);
       }
     }

@@ -63,7 +63,11 @@ uint64_t Allocator::distance_to_use(Word word) {
     loops_left = std::min<uint64_t>(loops_left + 1, 4);
   }
   // What costs no store is cheaper to give up.
-  return std::min(distance * (state.is_constant ? 16 : state.is_spilled ? 2 : 1), kAfterLoop - 1) + loops_left * kAfterLoop;
+  return std::min(distance * (state.is_constant  ? 16
+                              : state.is_spilled ? 2
+                                                 : 1),
+                  kAfterLoop - 1) +
+         loops_left * kAfterLoop;
 }
 
 Register Allocator::least_needed(const RegisterSet& among) {
@@ -97,9 +101,11 @@ void Allocator::evict(Register reg) {
 void Allocator::make_room_for_loop(BlockId header) {
   if (uses_.empty()) return;
   unsigned pressure = 0;
-  for (BlockId id = header; id < function_->block(header).loop_end; ++id) pressure = std::max(pressure, liveness_->pressure(id));
+  for (BlockId id = header; id < function_->block(header).loop_end; ++id)
+    pressure = std::max(pressure, liveness_->pressure(id));
   int excess = static_cast<int>(pressure) - static_cast<int>(file_.usable.size());
-  for (const Word word : liveness_->live_in(header)) excess -= words_[word].reg == kNowhere && distance_to_use(word) >= kAfterLoop;
+  for (const Word word : liveness_->live_in(header))
+    excess -= words_[word].reg == kNowhere && distance_to_use(word) >= kAfterLoop;
 
   for (; excess > 0; --excess) {
     const Register reg = least_needed(occupied_);

@@ -11,8 +11,8 @@
 namespace gcnisel::machine {
 
 struct BankInfo {
-  std::string_view prefix;  // Of its registers' names.
-  Edges edges = kWaveEdges;  // Its values live along these.
+  std::string_view prefix;    // Of its registers' names.
+  Edges edges = kWaveEdges;   // Its values live along these.
   uint8_t max_alignment = 1;  // A tuple starts on a multiple of its size rounded up to a power of two, or of this.
 };
 
@@ -26,8 +26,8 @@ struct TargetInfo {
   std::span<const BankInfo> banks;
   std::span<const SpecialRegister> special_registers;
   std::span<const InstrInfo> instrs;  // By opcode.
-  uint8_t flag_registers = 0;  // The special registers that one instruction sets for a next, such as a carry.
-  uint8_t ambient_registers = 0;  // Those that change only at the ends of blocks, or by a side effect.
+  uint8_t flag_registers = 0;         // The special registers that one instruction sets for a next, such as a carry.
+  uint8_t ambient_registers = 0;      // Those that change only at the ends of blocks, or by a side effect.
 
   // Its bit in InstrInfo::implicit_reads, or 0 if it is no special register.
   unsigned special_bit(const Operand& operand) const {

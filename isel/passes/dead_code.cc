@@ -38,7 +38,8 @@ void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
         define(result);
         is_root |= result.is_physical();
       }
-      const bool reads_flag = (info.implicit_reads & flags_set) != 0 || (instr.opcode == kBranch && instr.source(0).is_physical());
+      const bool reads_flag =
+          (info.implicit_reads & flags_set) != 0 || (instr.opcode == kBranch && instr.source(0).is_physical());
       items_.push_back({instr.sources().data(), instr.num_sources(), reads_flag ? flag_setter : kNone});
       if (info.implicit_writes != 0) {
         flag_setter = item;

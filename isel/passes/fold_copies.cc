@@ -41,7 +41,8 @@ void CopyFolder::run(Function& function, const TargetInfo& target) {
   }
 
   size_t folded = 0;
-  for (Block& block : function.blocks()) folded += std::erase_if(block.instrs, [&](const Instr& instr) { return fold(instr); });
+  for (Block& block : function.blocks())
+    folded += std::erase_if(block.instrs, [&](const Instr& instr) { return fold(instr); });
   if (folded == 0) return;
 
   const auto rename = [&](Operand& operand) {

@@ -17,7 +17,8 @@ void Liveness::find_invariants() {
     const auto define = [&](Word word) { defined_in_[word] = id; };
     const auto use = [&](Word word) {
       BlockId outermost = kNoBlock;
-      for (BlockId loop = block.loop; loop != kNoBlock && defined_in_[word] < loop; loop = function_->block(loop).parent_loop) {
+      for (BlockId loop = block.loop; loop != kNoBlock && defined_in_[word] < loop;
+           loop = function_->block(loop).parent_loop) {
         outermost = loop;
       }
       if (outermost == kNoBlock || listed_for_[word] == outermost) return;

@@ -94,7 +94,8 @@ class Liveness {
   static unsigned step_back(WordSet& live, const machine::Instr& instr, machine::Bank bank) {
     unsigned dead = 0;
     const unsigned after = live.size();
-    for_each_word(instr.results(), bank, [&](machine::Word word) { live.contains(word) ? live.erase(word) : void(++dead); });
+    for_each_word(instr.results(), bank,
+                  [&](machine::Word word) { live.contains(word) ? live.erase(word) : void(++dead); });
     for_each_word(instr.sources(), bank, [&](machine::Word word) { live.insert(word); });
     return std::max(after + dead, live.size());
   }

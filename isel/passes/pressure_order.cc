@@ -63,7 +63,8 @@ uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
   uint32_t deepest = kNone;
   for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word, Bank) {
     const uint32_t input = words_[word].definition;
-    if (input != kNone && !items_[input].is_placed && (deepest == kNone || items_[input].depth > items_[deepest].depth)) {
+    if (input != kNone && !items_[input].is_placed &&
+        (deepest == kNone || items_[input].depth > items_[deepest].depth)) {
       deepest = input;
     }
   });
@@ -75,7 +76,8 @@ bool PressureOrder::frees_a_register(uint32_t index) {
   const Item& item = items_[index];
   if (item.is_fixed || target_->info(instr).has(kLoads) || deepest_missing_input(index) != kNone) return false;
   int freed = 0;
-  for_each_word(instr.sources(), bank_, [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
+  for_each_word(instr.sources(), bank_,
+                [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
   for_each_word(instr.results(), bank_, [&](Word) { --freed; });
   return freed >= 0;
 }

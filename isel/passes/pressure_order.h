@@ -1,7 +1,8 @@
 // Reorders a block so that fewer words of one bank are live at once.
 //
 // Stores, side effects and whatever touches a special register keep their order. Everything else is computed when it
-// is first needed, longest chain first, or earlier if that frees a register. The new order is kept only if it is better.
+// is first needed, longest chain first, or earlier if that frees a register. The new order is kept only if it is
+// better.
 //
 // Needs:    SSA form, and the bank's liveness.
 // Promises: liveness between blocks stays as it is.

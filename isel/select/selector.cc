@@ -48,7 +48,9 @@ absl::Status Selector::run(machine::Function& function) {
 void Selector::make_blocks() {
   const ir::Cfg& cfg = graph_.function().cfg;
   const ir::Layout& layout = graph_.layout();
-  const auto header_of = [&](ir::LoopId loop) { return loop == ir::kNoLoop ? machine::kNoBlock : layout.loops[loop].header; };
+  const auto header_of = [&](ir::LoopId loop) {
+    return loop == ir::kNoLoop ? machine::kNoBlock : layout.loops[loop].header;
+  };
   function_->clear();
   for (ir::BlockId id = 0; id < cfg.num_blocks(); ++id) {
     machine::Block& block = function_->block(function_->add_block());
@@ -165,7 +167,8 @@ void Selector::end_block(machine::BlockId block) {
   block_ = block;
   const machine::BlockList& successors = function_->block(block).successors[machine::kLaneEdges];
   if (successors.empty()) return emit_return();
-  if (successors.size() == 1) return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
+  if (successors.size() == 1)
+    return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
   root_id_ = branches_[block];
   root_ = &graph_[root_id_];
   const Operand condition = branch_condition(root_->operands[0]);
@@ -178,7 +181,8 @@ Operand Selector::use(NodeId id) {
   if (!used.is_constant()) return values_[id].first;
   const auto low = static_cast<uint32_t>(used.payload);
   const auto high = static_cast<uint32_t>(used.payload >> 32);
-  if (used.type != dag::Type::I64 || Operand::immediate(low).wide_bits() == used.payload) return Operand::immediate(low);
+  if (used.type != dag::Type::I64 || Operand::immediate(low).wide_bits() == used.payload)
+    return Operand::immediate(low);
   return low == 0 ? Operand::high_immediate(high) : wide_constant(used.payload);
 }
 

@@ -63,7 +63,9 @@ struct Job {
   RegisterUse registers = {};
   absl::Status status = {};
 
-  std::span<const ir::Global> globals() const { return module != nullptr ? module->globals : std::span<const ir::Global>{}; }
+  std::span<const ir::Global> globals() const {
+    return module != nullptr ? module->globals : std::span<const ir::Global>{};
+  }
 };
 
 enum class Stage : uint8_t { Ir, Dag, Ssa, Allocated, Final };
@@ -108,7 +110,9 @@ Stage needs(const Pass& pass) { return &pass == kPasses ? Ir : (&pass - 1)->give
 
 absl::Status verify(Stage stage, const Tools& tools, const Job& job) {
   if (stage == Dag) return dag::verify(tools.graph);
-  const machine::Stage form = stage == Ssa ? machine::Stage::Ssa : stage == Allocated ? machine::Stage::Allocated : machine::Stage::Final;
+  const machine::Stage form = stage == Ssa         ? machine::Stage::Ssa
+                              : stage == Allocated ? machine::Stage::Allocated
+                                                   : machine::Stage::Final;
   return verify_machine_function(job.code, form, tools.gpu);
 }
 
@@ -129,18 +133,23 @@ absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction&
   for (const Pass& pass : kPasses) {
     pass.run(tools, job);
     // Only the builder knows at which instruction it failed.
-    if (!job.status.ok()) return &pass == kPasses ? job.status : module.error_at(job.signature, std::string(job.status.message()));
+    if (!job.status.ok())
+      return &pass == kPasses ? job.status : module.error_at(job.signature, std::string(job.status.message()));
     if (observer == nullptr) continue;
-    const auto print = [&] { return pass.gives == Dag ? dag::print(tools.graph) : print_machine_function(function, tools.gpu); };
+    const auto print = [&] {
+      return pass.gives == Dag ? dag::print(tools.graph) : print_machine_function(function, tools.gpu);
+    };
     job.status = observer->after_pass(pass.name, print, [&] { return verify(pass.gives, tools, job); });
     if (!job.status.ok()) break;
   }
   return job.status;
 }
 
-absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::Function& function, FunctionInfo& info) {
+absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::Function& function,
+                                FunctionInfo& info) {
   const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
-  if (pass == std::end(kPasses) || needs(*pass) < Ssa) return absl::InvalidArgumentError("there is no such machine pass");
+  if (pass == std::end(kPasses) || needs(*pass) < Ssa)
+    return absl::InvalidArgumentError("there is no such machine pass");
   ir::Signature signature;
   signature.is_kernel = is_kernel;
   Job job{nullptr, nullptr, signature, function, info};

@@ -17,7 +17,9 @@ struct Machine {
   std::array<uint32_t, kPlaces> registers{};
   std::array<uint32_t, 4 * kPlaces> slots{};
 
-  uint32_t& at(Place place) { return place.kind == Place::kRegister ? registers.at(place.value) : slots.at(place.value); }
+  uint32_t& at(Place place) {
+    return place.kind == Place::kRegister ? registers.at(place.value) : slots.at(place.value);
+  }
 
   void run(const machine::Instr& instr) {
     const machine::Operand& first = instr.operands[0];
@@ -53,7 +55,8 @@ TEST(ParallelMove, GivesEachPlaceTheOldValueOfItsSourceAndChangesNoOther) {
     moves.sequence(0, random() % kPlaces, true, next_slot, instrs);
     for (const machine::Instr& instr : instrs) actual.run(instr);
     ASSERT_EQ(actual.registers, expected.registers) << "round " << round;
-    for (uint32_t slot = 0; slot < kPlaces; ++slot) ASSERT_EQ(actual.slots[slot], expected.slots[slot]) << "round " << round;
+    for (uint32_t slot = 0; slot < kPlaces; ++slot)
+      ASSERT_EQ(actual.slots[slot], expected.slots[slot]) << "round " << round;
   }
 }
 

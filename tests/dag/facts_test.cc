@@ -63,10 +63,12 @@ const Operation kOperations[] = {
     {"or", facts::bit_or, [](In x) -> Value { return x.a | x.b; }, true},
     {"xor", facts::bit_xor, [](In x) -> Value { return x.a ^ x.b; }, true},
     {"add", [](F a, F b) { return facts::add(a, b); }, [](In x) -> Value { return x.a + x.b; }, true},
-    {"add nsw", [](F a, F b) { return facts::add(a, b, true); }, [](In x) { return x.unless_wrapping(x.sa + x.sb); }, true},
+    {"add nsw", [](F a, F b) { return facts::add(a, b, true); }, [](In x) { return x.unless_wrapping(x.sa + x.sb); },
+     true},
     {"sub", facts::sub, [](In x) -> Value { return x.a - x.b; }, true},
     {"mul", [](F a, F b) { return facts::mul(a, b); }, [](In x) -> Value { return x.a * x.b; }, false},
-    {"mul nsw", [](F a, F b) { return facts::mul(a, b, true); }, [](In x) { return x.unless_wrapping(x.sa * x.sb); }, false},
+    {"mul nsw", [](F a, F b) { return facts::mul(a, b, true); }, [](In x) { return x.unless_wrapping(x.sa * x.sb); },
+     false},
     {"umulhi", facts::umulhi, [](In x) -> Value { return x.a * x.b >> x.width; }, false},
     {"udiv", facts::udiv, [](In x) { return x.b == 0 ? Value() : x.a / x.b; }, false},
     {"urem", facts::urem, [](In x) { return x.b == 0 ? Value() : x.a % x.b; }, false},
@@ -87,7 +89,8 @@ const Operation kOperations[] = {
     {"zext", [](F a, F) { return facts::zext(a, 64); }, [](In x) -> Value { return x.a; }, true},
     {"sext", [](F a, F) { return facts::sext(a, 64); }, [](In x) -> Value { return x.sa; }, true},
     {"low half", [](F a, F) { return facts::extract(a, 0, a.width / 2); }, [](In x) -> Value { return x.a; }, true},
-    {"high bits", [](F a, F) { return facts::extract(a, 1, a.width - 1); }, [](In x) -> Value { return x.a >> 1; }, true},
+    {"high bits", [](F a, F) { return facts::extract(a, 1, a.width - 1); }, [](In x) -> Value { return x.a >> 1; },
+     true},
 };
 
 testing::AssertionResult is_sound(const Operation& operation, const Described& a, const Described& b) {

@@ -32,7 +32,7 @@ struct FunctionInfo {
   uint32_t spilled_sgprs = 0;
   uint32_t spilled_vgprs = 0;
   uint32_t lds_bytes = 0;
-  uint32_t scratch_bytes = 0;    // For each work-item.
+  uint32_t scratch_bytes = 0;  // For each work-item.
 };
 
 }  // namespace gcnisel::amdgpu

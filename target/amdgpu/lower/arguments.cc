@@ -88,7 +88,8 @@ void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes
       continue;
     }
     if (leaf.is_integer() && extension != ir::Extension::None) {
-      lane = integers_.resize(lane, static_cast<unsigned>(ir::align_up(lane.bits, 32)), extension == ir::Extension::Sign);
+      lane =
+          integers_.resize(lane, static_cast<unsigned>(ir::align_up(lane.bits, 32)), extension == ir::Extension::Sign);
     }
     append(integers_.to_words({&lane, 1}));
     if (leaf.element() == ir::kBF16 && !gpu_.has_16_bit_alu) out.back() = dag_.with_constant(Op::Shl, out.back(), 16);
@@ -112,7 +113,7 @@ void Builder::lower_function_arguments() {
     } else {
       dag::Scalars loaded;
       load(ir::Type::integer(8 * bytes_on_stack), stack_address({4, 4}),
-          dag::Access{.align_log2 = 2, .flags = ir::kInvariant, .space = AddressSpace::Private}, loaded);
+           dag::Access{.align_log2 = 2, .flags = ir::kInvariant, .space = AddressSpace::Private}, loaded);
       word = loaded[0].low;
     }
     return is_uniform ? dag_.unary(node::ToScalar, word) : word;
@@ -149,7 +150,8 @@ void Builder::lower_return(ir::ValueId ret) {
   const dag::Scalars value = scalars(function().operand(ret, 0));
   if (result_address_ != dag::kNoNode) {
     const uint8_t align_log2 = alignment_log2(types().alignment(result.type), 4);
-    return store(result.type, result_address_,dag::Access{.align_log2 = align_log2, .space = AddressSpace::Private}, value);
+    return store(result.type, result_address_, dag::Access{.align_log2 = align_log2, .space = AddressSpace::Private},
+                 value);
   }
   dag::Words registers;
   std::span<const dag::Scalar> rest = value;
@@ -157,7 +159,8 @@ void Builder::lower_return(ir::ValueId ret) {
     append_registers(leaf, rest.first(leaf.lanes()), result.extension, registers);
     rest = rest.subspan(leaf.lanes());
   });
-  for (unsigned i = 0; i < registers.size(); ++i) dag_.make(dag::make_node(Op::Result, Type::Chain, {registers[i]}, 0, i));
+  for (unsigned i = 0; i < registers.size(); ++i)
+    dag_.make(dag::make_node(Op::Result, Type::Chain, {registers[i]}, 0, i));
 }
 
 }  // namespace gcnisel::amdgpu

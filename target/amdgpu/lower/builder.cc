@@ -104,7 +104,8 @@ NodeId Builder::hidden_arguments() {
   }
   info_->uses_hidden_arguments = true;
   if (!is_kernel()) return entry_value(Type::I64, {.place = kHiddenArgumentPointer, .align_log2 = 3});
-  return dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4}), hidden_offset_);
+  return dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4}),
+                            hidden_offset_);
 }
 
 bool Builder::require_flat() {
@@ -124,7 +125,7 @@ NodeId Builder::aperture(AddressSpace space) {
   dag::Scalars loaded;
   dag_.in_entry_block([&] {
     load(ir::kI32, dag_.with_constant(Op::Add, hidden_arguments(), offset),
-        dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
+         dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
   });
   return loaded[0].low;
 }
@@ -157,7 +158,8 @@ NodeId Builder::item_id(unsigned dimension) {
   }
   const NodeId packed = entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
   if (is_kernel()) info_->inputs.item_id_dimensions = static_cast<uint8_t>(item_dimensions_);
-  return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{10} * dimension), dag::low_bits(bits));
+  return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{10} * dimension),
+                            dag::low_bits(bits));
 }
 
 unsigned Builder::widest_access(const dag::Access& access) {

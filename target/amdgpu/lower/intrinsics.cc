@@ -99,8 +99,8 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
 
 bool Builder::require(Opcode opcode) {
   if (!gpu_.has(opcode)) {
-    fail(std::string(gpu_.name) + " has no " + std::string(info(opcode).name) + "\nnote: the first GPU that has it is " +
-         std::string(first_gpu_with(opcode).name));
+    fail(std::string(gpu_.name) + " has no " + std::string(info(opcode).name) +
+         "\nnote: the first GPU that has it is " + std::string(first_gpu_with(opcode).name));
   }
   return gpu_.has(opcode);
 }
@@ -108,9 +108,9 @@ bool Builder::require(Opcode opcode) {
 NodeId Builder::instruction(Op kind, InstructionPayload payload, std::span<const NodeId> operands) {
   require(static_cast<Opcode>(payload.opcode));
   const machine::InstrInfo& facts = info(payload.opcode);
-  const Type type = facts.num_results == 0                               ? Type::Chain
+  const Type type = facts.num_results == 0                    ? Type::Chain
                     : is_16_bit(row(payload.opcode).types[0]) ? Type::I16
-                                                                         : dag::type_of_words(facts.operands[0].words);
+                                                              : dag::type_of_words(facts.operands[0].words);
   dag::Node node = dag::make_node(kind, type, {}, 0, payload.payload());
   if (type == Type::Wide) node.words = facts.operands[0].words;
   for (const NodeId operand : operands) node.operands[node.num_operands++] = operand;
@@ -139,7 +139,9 @@ bool Builder::lower_launch_value(ir::ValueId call) {
     case Intrinsic::DispatchId: value = pointer(kDispatchId, 0); break;
     case Intrinsic::QueuePtr: value = pointer(kQueuePointer, 2); break;
     case Intrinsic::ImplicitArgPtr: value = hidden_arguments(); break;
-    case Intrinsic::KernargSegmentPtr: value = is_kernel() ? pointer(kArgumentPointer, 4) : dag_.constant(Type::I64, 0); break;
+    case Intrinsic::KernargSegmentPtr:
+      value = is_kernel() ? pointer(kArgumentPointer, 4) : dag_.constant(Type::I64, 0);
+      break;
     case Intrinsic::GroupStaticSize: value = dag_.i32(info_->lds_bytes); break;
     case Intrinsic::WavefrontSize: value = dag_.i32(gpu_.wave_size); break;
     case Intrinsic::IsShared: value = is_in(ir::AddressSpace::Local); break;
@@ -186,7 +188,8 @@ NodeId Builder::lane_comparison(ir::ValueId call) {
   const dag::Scalar a = operand(call, 0);
   const dag::Scalar b = operand(call, 1);
   const uint64_t predicate = immediate(call, 2);
-  if (function()[call].is(Intrinsic::LaneFCmp)) return dag_.make(Op::Fcmp, Type::I1, {a.low, b.low, dag_.i32(predicate & 15)});
+  if (function()[call].is(Intrinsic::LaneFCmp))
+    return dag_.make(Op::Fcmp, Type::I1, {a.low, b.low, dag_.i32(predicate & 15)});
   const uint64_t index = predicate - kFirstIntegerPredicate + unsigned(ir::Predicate::Eq);
   if (predicate < kFirstIntegerPredicate || index > unsigned(ir::Predicate::Sle)) fail("no such integer predicate");
   return integers_.compare(static_cast<ir::Predicate>(index), a, b);
@@ -227,9 +230,10 @@ bool Builder::lower_cross_lane(ir::ValueId call) {
       words[i] = instruction(node::CrossLaneInstruction, {op::v_writelane_b32},
                              std::array{words[i], operand(call, 1).low, words_of(2)[i]});
     } else if (dag_.is_divergent(words[i])) {
-      words[i] = intrinsic == Intrinsic::ReadLane
-                     ? instruction(node::LaneReadInstruction, {op::v_readlane_b32}, std::array{words[i], operand(call, 1).low})
-                     : instruction(node::LaneReadInstruction, {op::v_readfirstlane_b32}, std::array{words[i]});
+      words[i] =
+          intrinsic == Intrinsic::ReadLane
+              ? instruction(node::LaneReadInstruction, {op::v_readlane_b32}, std::array{words[i], operand(call, 1).low})
+              : instruction(node::LaneReadInstruction, {op::v_readfirstlane_b32}, std::array{words[i]});
     }
   }
   define_from_words(call, words);
@@ -242,7 +246,8 @@ bool Builder::lower_float_instruction(ir::ValueId call) {
   const FloatNode* found = find_row(kFloatNodes, intrinsic);
   if (found == nullptr) return false;
   const ir::Type type = function().type_of(function().operand(call, 0));
-  if (type != ir::kF32 && !(type == ir::kF16 && found->takes_f16) && !(type == ir::kF64 && found->takes_f64)) return false;
+  if (type != ir::kF32 && !(type == ir::kF16 && found->takes_f16) && !(type == ir::kF64 && found->takes_f64))
+    return false;
   if (type == ir::kF16) require(op::v_rcp_f16);
   if (intrinsic == Intrinsic::FMadFtz) require(op::v_mad_f32);
 
@@ -291,7 +296,9 @@ bool Builder::lower_plain_instruction(ir::ValueId call) {
   const Intrinsic intrinsic = value.call.intrinsic;
   const PlainInstruction* found = find_row(kPlainInstructions, intrinsic);
   if (found == nullptr && intrinsic != Intrinsic::FMed3) return false;
-  InstructionPayload payload{found != nullptr ? found->opcode : value.type == ir::kF16 ? op::v_med3_f16 : op::v_med3_f32};
+  InstructionPayload payload{found != nullptr         ? found->opcode
+                             : value.type == ir::kF16 ? op::v_med3_f16
+                                                      : op::v_med3_f32};
   const machine::InstrInfo& facts = info(payload.opcode);
   const bool is_half = is_16_bit(row(payload.opcode).types[0]);
   if (value.type.bits() != (is_half ? 16 : 32u * facts.operands[0].words)) return false;

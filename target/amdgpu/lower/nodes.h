@@ -19,7 +19,7 @@ enum Place : uint32_t {
   kQueuePointer,
   kDispatchId,
   kGroupIdX,
-  kItemIdX = kGroupIdX + 3,  // Where the ids are packed, this holds all three.
+  kItemIdX = kGroupIdX + 3,   // Where the ids are packed, this holds all three.
   kStackBase = kItemIdX + 3,  // The private address of a function's stack arguments; its frame follows them.
   kFirstScalarArgument = 0x100,
   kFirstVectorArgument = 0x200,

@@ -14,7 +14,8 @@ Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTa
   using enum Op;
   using enum Type;
   using enum dag::Action;
-  set_action(Expand, {And, Or, Xor, Select, Fshr, Smin, Smax, Umin, Umax, Abs, Bswap, Bitreverse, Umulhi, Smulhi}, {I64});
+  set_action(Expand, {And, Or, Xor, Select, Fshr, Smin, Smax, Umin, Umax, Abs, Bswap, Bitreverse, Umulhi, Smulhi},
+             {I64});
   set_action(Expand, {Ctpop, Ctlz, Cttz, F64ToF32Odd}, {I32});
   set_action(Expand, {Sdiv, Srem, Fptosi, Fptoui, Sitofp, Uitofp}, {I32, I64});
   set_action(Expand, {Fcopysign, Fround}, {I16, I32, I64});
@@ -68,7 +69,8 @@ NodeId Rewriter::widen_scalar_load(const Node& root) {
 
 // Global accesses whose constants don't fit the offset field share one sum for each stretch that does.
 NodeId Rewriter::share_far_base(const Node& root) {
-  if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant) return kNoNode;
+  if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant)
+    return kNoNode;
   const OffsetRange range = gpu_.global_access == GlobalAccess::Global         ? gpu_.global_offsets
                             : gpu_.global_access == GlobalAccess::BufferAddr64 ? gpu_.buffer_offsets
                                                                                : OffsetRange{};

@@ -17,7 +17,8 @@ Selector::Address Selector::match_address(const Node& access) {
     case ir::AddressSpace::Local: return match_lds_address(address, pair_element_of(access.access()));
     case ir::AddressSpace::Private: return match_private_address(address);
     case ir::AddressSpace::Generic: return match_flat_address(address);
-    default: return gpu_.global_access == GlobalAccess::Flat ? match_flat_address(address) : match_global_address(address);
+    default:
+      return gpu_.global_access == GlobalAccess::Flat ? match_flat_address(address) : match_global_address(address);
   }
 }
 
@@ -82,7 +83,8 @@ NodeId Selector::unsigned_offset(NodeId id) const {
 // `reach` is how far beyond the address the load's last instruction starts.
 Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach) {
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || parts.offset < 0 || parts.offset % 4 != 0 || !gpu_.smem_offsets.contains(parts.offset + reach)) {
+  if (parts.base == kNoNode || parts.offset < 0 || parts.offset % 4 != 0 ||
+      !gpu_.smem_offsets.contains(parts.offset + reach)) {
     parts = {address};
   }
   const auto offset = static_cast<int32_t>(parts.offset);
@@ -99,7 +101,8 @@ Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach)
 Selector::Address Selector::match_global_address(NodeId address) {
   const bool is_buffer = gpu_.global_access == GlobalAccess::BufferAddr64;
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset)) parts = {address};
+  if (parts.base == kNoNode || !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset))
+    parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
@@ -126,7 +129,8 @@ Selector::Address Selector::match_global_address(NodeId address) {
 // The register alone decides which memory a flat instruction reaches, so it must point into the object too.
 Selector::Address Selector::match_flat_address(NodeId address) {
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || (parts.flags & dag::kInBounds) == 0 || !gpu_.flat_offsets.contains(parts.offset)) parts = {address};
+  if (parts.base == kNoNode || (parts.flags & dag::kInBounds) == 0 || !gpu_.flat_offsets.contains(parts.offset))
+    parts = {address};
   return {Form::Flat, in_bank(kVector, use(parts.base), 2), {}, {}, static_cast<int32_t>(parts.offset)};
 }
 
@@ -136,9 +140,11 @@ Selector::Address Selector::match_private_address(NodeId address) {
   const bool is_buffer = !gpu_.uses_scratch_instructions;
   BaseAndOffset parts = split_offset(address);
   // Some GPUs check the register's range before they add the offset.
-  const bool base_is_safe = parts.base == kNoNode || (is_buffer && !gpu_.buffer_scratch_offset_needs_nonnegative_base) ||
+  const bool base_is_safe = parts.base == kNoNode ||
+                            (is_buffer && !gpu_.buffer_scratch_offset_needs_nonnegative_base) ||
                             (parts.flags & dag::kNoUnsignedWrap) != 0 || node(parts.base).facts.is_non_negative();
-  if (!base_is_safe || parts.offset < 0 || !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset)) {
+  if (!base_is_safe || parts.offset < 0 ||
+      !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset)) {
     parts = {address};
   }
   Address matched{is_buffer ? Form::Mubuf : Form::Scratch, {}, {}, {}, static_cast<int32_t>(parts.offset)};

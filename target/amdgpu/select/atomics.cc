@@ -8,7 +8,9 @@ using ir::AtomicOp;
 AtomicKind atomic_kind(AtomicOp op, unsigned bytes, unsigned element_bits) {
   const OperandType bits = bytes == 8 ? OperandType::B64 : OperandType::B32;
   const OperandType with_sign = bytes == 8 ? OperandType::I64 : OperandType::I32;
-  const OperandType real = element_bits == 16 ? OperandType::PackedF16 : bytes == 8 ? OperandType::F64 : OperandType::F32;
+  const OperandType real = element_bits == 16 ? OperandType::PackedF16
+                           : bytes == 8       ? OperandType::F64
+                                              : OperandType::F32;
   switch (op) {
     case AtomicOp::Xchg: return {Atomic::Swap, bits};
     case AtomicOp::Add: return {Atomic::Add, bits};

@@ -16,7 +16,9 @@ using ir::Scope;
 using machine::Instr;
 using machine::Operand;
 
-bool may_be_global(const Access& access) { return access.space != AddressSpace::Local && access.space != AddressSpace::Private; }
+bool may_be_global(const Access& access) {
+  return access.space != AddressSpace::Local && access.space != AddressSpace::Private;
+}
 
 void describe_access(Instr& instr, const Node& node, unsigned offset = 0) {
   const Access access = node.access();
@@ -26,7 +28,8 @@ void describe_access(Instr& instr, const Node& node, unsigned offset = 0) {
                                                          : machine::kGlobalMemory;
   if (!access.is_simple()) {
     instr.memory |= machine::kOrderedMemory;
-  } else if (node.op == Op::Load && (access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNeverWritten))) {
+  } else if (node.op == Op::Load &&
+             (access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNeverWritten))) {
     instr.memory |= machine::kInvariantMemory;
   }
   instr.object = access.object;
@@ -40,7 +43,8 @@ uint16_t Selector::memory_opcode(const Node& root, Form form) const {
   const bool is_atomic = root.op == Op::Atomic || root.op == Op::CompareExchange;
   const AtomicKind kind = !is_atomic              ? AtomicKind{}
                           : root.op == Op::Atomic ? atomic_kind(access.atomic_op, access.bytes, access.value_bits)
-                                                  : AtomicKind{Atomic::CompareSwap, access.bytes == 8 ? OperandType::B64 : OperandType::B32};
+                                                  : AtomicKind{Atomic::CompareSwap,
+                                                               access.bytes == 8 ? OperandType::B64 : OperandType::B32};
   const unsigned pair_element = pair_element_of(access);
   const bool needs_result = root.op == Op::Load || (is_atomic && root.uses != 0);
   uint16_t found = 0;
@@ -66,8 +70,12 @@ void Selector::select_scalar_load(const Node& load) {
     describe_access(instr, load, offset);
     return emit(instr).first;
   };
-  const Operand loaded = emit_load(words == 1 ? op::s_load_dword : words == 4 ? op::s_load_dwordx4 : op::s_load_dwordx2, 0);
-  finish(words == 3 ? tuple_in(kScalar, std::array{loaded.part(0), loaded.part(1), emit_load(op::s_load_dword, 8)}) : loaded);
+  const Operand loaded = emit_load(words == 1   ? op::s_load_dword
+                                   : words == 4 ? op::s_load_dwordx4
+                                                : op::s_load_dwordx2,
+                                   0);
+  finish(words == 3 ? tuple_in(kScalar, std::array{loaded.part(0), loaded.part(1), emit_load(op::s_load_dword, 8)})
+                    : loaded);
 }
 
 bool Selector::select_memory_access(const Node& root) {
@@ -119,14 +127,17 @@ uint32_t Selector::cache_controls(const Node& root) const {
   const Access access = root.access();
   const bool has_scope_bits = gpu_.cache_model == CacheModel::ScopeBits;
   if (root.op > Op::Store) return has_scope_bits && access.scope == Scope::System ? uint32_t{kSc1} : 0;
-  const Scope scope = access.has(ir::kVolatile)                      ? Scope::System
+  const Scope scope = access.has(ir::kVolatile)                    ? Scope::System
                       : access.ordering >= ir::Ordering::Monotonic ? access.scope
-                                                                     : Scope::SingleThread;
+                                                                   : Scope::SingleThread;
   if (scope == Scope::SingleThread || !may_be_global(access)) {
     return !access.has(ir::kNonTemporal) ? 0 : has_scope_bits ? kNonTemporal : kGlc | kSlc;
   }
   if (!has_scope_bits) return root.op == Op::Load && scope >= Scope::Agent ? uint32_t{kGlc} : 0;
-  return scope == Scope::System ? kSc0 | kSc1 : scope == Scope::Agent ? kSc1 : scope == Scope::Workgroup ? uint32_t{kSc0} : 0;
+  return scope == Scope::System      ? kSc0 | kSc1
+         : scope == Scope::Agent     ? kSc1
+         : scope == Scope::Workgroup ? uint32_t{kSc0}
+                                     : 0;
 }
 
 // Even a wait for nothing keeps the scheduler from moving accesses across it.
@@ -141,7 +152,8 @@ void Selector::emit_completion(const Access& access) {
 }
 
 void Selector::emit_release(const Access& access, bool writes_back) {
-  if (writes_back && gpu_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System) emit(op::buffer_wbl2, {});
+  if (writes_back && gpu_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System)
+    emit(op::buffer_wbl2, {});
   if (writes_back && gpu_.cache_model == CacheModel::ScopeBits && access.scope >= Scope::Agent) {
     emit(op::buffer_wbl2, {}, access.scope == Scope::System ? kSc0 | kSc1 : kSc1);
   }

@@ -18,7 +18,8 @@ void Selector::copy_word(Operand result, Operand source) {
   if (source.is_register(kVector) && result.bank == kScalar) {
     return instrs().push_back(make_instr(op::v_readfirstlane_b32, {result}, {source}));
   }
-  const bool is_direct = source.is_register() ? source.bank != kScalar : is_inline_constant(OperandType::B32, source, gpu_);
+  const bool is_direct =
+      source.is_register() ? source.bank != kScalar : is_inline_constant(OperandType::B32, source, gpu_);
   if (result.bank == kAccumulator && !is_direct) source = in_bank(kVector, source, 1);
   instrs().push_back(make_instr(machine::kCopy, {result}, {source}));
 }
@@ -36,8 +37,9 @@ Operand Selector::in_bank(Bank bank, Operand value, unsigned words) {
   const uint8_t modifiers = value.modifiers;
   if (value.is_immediate() && bank == kAccumulator) return copy_to(bank, value, words);
   if (value.is_immediate()) {
-    value = words == 1 ? reuse(Derived::Constant, value.value, [&] { return copy_to(kScalar, value.with_modifiers(0), 1); })
-                       : wide_constant(value.wide_bits());
+    value = words == 1
+                ? reuse(Derived::Constant, value.value, [&] { return copy_to(kScalar, value.with_modifiers(0), 1); })
+                : wide_constant(value.wide_bits());
   }
   if (value.bank == kAccumulator || bank == kAccumulator) {
     value = copy_to(bank, value.with_modifiers(0), value.words);
@@ -75,14 +77,17 @@ void Selector::constrain(Instr& instr) {
   unsigned best_claim = carried.is_none() ? 0 : ~0u;
   for (unsigned i = 0; i < facts.num_sources; ++i) {
     const Operand& operand = instr.source(i);
-    const unsigned claim = !facts.source(i).takes(kVector) ? 4 : is_literal[i] && operand.words == 1 ? 3 : operand.words;
+    const unsigned claim = !facts.source(i).takes(kVector)       ? 4
+                           : is_literal[i] && operand.words == 1 ? 3
+                                                                 : operand.words;
     if (operand.is_register(kScalar) && claim > best_claim) {
       carried = operand.with_modifiers(0);
       best_claim = claim;
     }
   }
   for (Operand& operand : instr.sources()) {
-    if (operand.is_register(kScalar) && operand.with_modifiers(0) != carried) operand = in_bank(kVector, operand, operand.words);
+    if (operand.is_register(kScalar) && operand.with_modifiers(0) != carried)
+      operand = in_bank(kVector, operand, operand.words);
   }
 }
 

@@ -63,7 +63,8 @@ Bank Selector::choose_bank(NodeId id) {
       row(std::bit_cast<InstructionPayload>(root.payload).opcode).form == Form::Mfma) {
     return kAccumulator;
   }
-  if (root.op == Op::Join && std::ranges::all_of(root.inputs(), [&](NodeId part) { return bank_of(part) == kAccumulator; })) {
+  if (root.op == Op::Join &&
+      std::ranges::all_of(root.inputs(), [&](NodeId part) { return bank_of(part) == kAccumulator; })) {
     return kAccumulator;
   }
   if (root.divergent) return kVector;
@@ -82,7 +83,8 @@ Bank Selector::choose_bank(NodeId id) {
 // The extension is the load's only user, so the load may as well give its value.
 void Selector::fold_sign_extension(const Node& extension) {
   Node& load = graph_[extension.operands[0]];
-  if (load.op != Op::Load || load.uses != 1 || !is_constant(extension.operands[1], uint64_t{8} * load.access().bytes)) return;
+  if (load.op != Op::Load || load.uses != 1 || !is_constant(extension.operands[1], uint64_t{8} * load.access().bytes))
+    return;
   dag::Access access = load.access();
   access.sign_extends = true;
   load.payload = access.payload();
@@ -102,10 +104,12 @@ Operand Selector::boolean_for_phi(NodeId value, const Operand& result) {
   return emit(op::s_cselect_b32, {Operand::immediate(1), Operand::immediate(0)}).first;
 }
 
-// Sums that have left their last loop are read together where that costs no occupancy: one by one, each must be waited for.
+// Sums that have left their last loop are read together where that costs no occupancy: one by one, each must be waited
+// for.
 Operand Selector::read_phi(const Operand& result) {
   const bool is_final_sum = result.bank == kAccumulator && function_->block(block_).loop == machine::kNoBlock;
-  return is_final_sum && !gpu_.has_unified_vgpr_file ? in_bank(kVector, result, result.words) : result.with_modifiers(0);
+  return is_final_sum && !gpu_.has_unified_vgpr_file ? in_bank(kVector, result, result.words)
+                                                     : result.with_modifiers(0);
 }
 
 Operand Selector::test(NodeId condition) {
@@ -136,7 +140,8 @@ Operand Selector::in_vcc(Operand mask) {
 
 Operand Selector::branch_condition(NodeId condition) {
   const ir::PreparedFunction& prepared = graph_.function();
-  const bool diverges = is_divergent(condition) && prepared.uniformity.is_divergent(prepared.function.terminator(block_));
+  const bool diverges =
+      is_divergent(condition) && prepared.uniformity.is_divergent(prepared.function.terminator(block_));
   return diverges ? mask(condition) : test(condition);
 }
 
@@ -151,7 +156,8 @@ Operand Selector::entry_register(uint32_t place) const {
     case kDispatchPointer: return is_kernel() ? kernel.dispatch_pointer : convention::kDispatchPointer;
     case kQueuePointer: return is_kernel() ? kernel.queue_pointer : convention::kQueuePointer;
     case kDispatchId: return is_kernel() ? kernel.dispatch_id : convention::kDispatchId;
-    default: return is_kernel() ? kernel.group_id[place - kGroupIdX] : sgpr(convention::kFirstGroupId + place - kGroupIdX);
+    default:
+      return is_kernel() ? kernel.group_id[place - kGroupIdX] : sgpr(convention::kFirstGroupId + place - kGroupIdX);
   }
 }
 
@@ -195,10 +201,12 @@ void Selector::begin_function() {
     instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
   }
   if (stack_base != dag::kNoNode) {
-    const auto lanes_log2 = static_cast<uint32_t>(gpu_.uses_scratch_instructions ? 0 : std::countr_zero(gpu_.wave_size));
+    const auto lanes_log2 =
+        static_cast<uint32_t>(gpu_.uses_scratch_instructions ? 0 : std::countr_zero(gpu_.wave_size));
     values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(lanes_log2)}).first;
   }
-  if (gpu_.ds_needs_m0 && (uses_ds || uses_flat)) instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+  if (gpu_.ds_needs_m0 && (uses_ds || uses_flat))
+    instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
 }
 
 void Selector::emit_return() {
@@ -216,7 +224,8 @@ bool Selector::select(const Node& root) {
   } else if (root.op == Op::Result) {
     Operand value = use(first);
     if (value.is_register()) value = in_bank(kVector, value, 1);
-    if (!value.is_none()) results_.push_back(make_instr(machine::kResult, {vgpr(static_cast<unsigned>(root.payload))}, {value}));
+    if (!value.is_none())
+      results_.push_back(make_instr(machine::kResult, {vgpr(static_cast<unsigned>(root.payload))}, {value}));
   } else if (root.op == Op::SextInreg && node(first).op == Op::Load && node(first).access().sign_extends) {
     finish(use(first));
   } else if (root.type == Type::I1 && scalar() && is_comparison(root_id_)) {
@@ -246,7 +255,8 @@ void Selector::select_instruction(const Node& root) {
   std::array<Operand, 4> sources;
   for (unsigned i = 0; i < root.num_operands; ++i) sources[i] = use(root.operands[i]);
   // Beside a scalar value, only m0 may choose the lane.
-  const bool borrows_m0 = payload.opcode == op::v_writelane_b32 && !is_inline_constant(OperandType::B32, sources[0], gpu_) &&
+  const bool borrows_m0 = payload.opcode == op::v_writelane_b32 &&
+                          !is_inline_constant(OperandType::B32, sources[0], gpu_) &&
                           !is_inline_constant(OperandType::B32, sources[1], gpu_);
   if (borrows_m0) {
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));

@@ -1,6 +1,7 @@
 // Instruction selection for AMD GPUs. The rules do the arithmetic; this class adds banks, operands and memory.
 //
-// A node's bank is kScalar or kVector. A boolean in the first is 0 or 1 in a register; one in the second is a lane mask.
+// A node's bank is kScalar or kVector. A boolean in the first is 0 or 1 in a register; one in the second is a lane
+// mask.
 #pragma once
 
 #include <array>
@@ -123,7 +124,9 @@ class Selector final : public isel::Selector, public Features {
 
 // Of 8 or 16 bytes in LDS: the size of each half, if its alignment calls for an instruction with two addresses.
 inline unsigned pair_element_of(const dag::Access& access) {
-  return access.space == ir::AddressSpace::Local && access.bytes >= 8 && access.alignment() < access.bytes ? access.bytes / 2 : 0;
+  return access.space == ir::AddressSpace::Local && access.bytes >= 8 && access.alignment() < access.bytes
+             ? access.bytes / 2
+             : 0;
 }
 
 // The rule sets of rules/.

@@ -13,14 +13,16 @@ using machine::Operand;
 namespace {
 
 bool has_modifiers(const Instr& instr) {
-  return instr.controls != 0 || std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.modifiers != 0; });
+  return instr.controls != 0 ||
+         std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.modifiers != 0; });
 }
 
 }  // namespace
 
 void ConstantFolder::note(const Instr& instr) {
   if (instr.opcode != machine::kCopy || !instr.source(0).is_immediate() || !instr.result().is_virtual()) return;
-  for (unsigned i = 0; i < instr.result().words; ++i) constants_[instr.result().value + i] = instr.source(0).part(i).value;
+  for (unsigned i = 0; i < instr.result().words; ++i)
+    constants_[instr.result().value + i] = instr.source(0).part(i).value;
 }
 
 void ConstantFolder::fold_immediates(machine::Function& function) {
@@ -57,7 +59,8 @@ void ConstantFolder::fold_into_multiply_add(Instr& instr) const {
   }
   if (!constant_in(b)) std::swap(a, b);
   if (const auto factor = constant_in(b); factor && is_free(a) && c.is_register(kVector)) {
-    instr = machine::make_instr(is_fused ? op::v_fmamk_f32 : op::v_madmk_f32, {instr.result()}, {a, Operand::immediate(*factor), c});
+    instr = machine::make_instr(is_fused ? op::v_fmamk_f32 : op::v_madmk_f32, {instr.result()},
+                                {a, Operand::immediate(*factor), c});
   }
 }
 
@@ -77,7 +80,8 @@ void ConstantFolder::fold_into_scalar_instr(Instr& instr) const {
   std::optional<uint32_t> literal;
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const Operand& source = instr.source(i);
-    if (source.is_immediate() && !is_inline_constant(source_type(instr.opcode, i), source, gpu_)) literal = source.value;
+    if (source.is_immediate() && !is_inline_constant(source_type(instr.opcode, i), source, gpu_))
+      literal = source.value;
   }
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const auto bits = constant_in(instr.source(i));
@@ -96,8 +100,10 @@ Operand ConstantFolder::fold_into_vector_instr(Instr& instr) const {
   const Operand constant = instr.source(commutes ? num_sources - 1 : 0);
   const auto bits = constant_in(constant);
   if (!bits || instr.encoding != kGeneral || has_modifiers(instr)) return {};
-  const uint16_t opcode = !commutes || info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
-  if (opcode == 0 || !gpu_.has_e32(opcode) || info(opcode).tied_source >= 0 || !info(opcode).source(0).takes_immediate) return {};
+  const uint16_t opcode =
+      !commutes || info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
+  if (opcode == 0 || !gpu_.has_e32(opcode) || info(opcode).tied_source >= 0 || !info(opcode).source(0).takes_immediate)
+    return {};
   const Operand other = instr.source(commutes ? 0 : num_sources - 1);
   if (num_sources == 2 && !other.is_register(kVector)) return {};
   for (unsigned i = 0; i < instr.num_results; ++i) {

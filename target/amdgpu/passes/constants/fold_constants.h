@@ -33,7 +33,8 @@ class ConstantFolder {
 
  private:
   std::optional<uint32_t> constant_in(const machine::Operand& operand) const {
-    return operand.is_virtual() && operand.words == 1 && operand.modifiers == 0 ? constants_[operand.value] : std::nullopt;
+    return operand.is_virtual() && operand.words == 1 && operand.modifiers == 0 ? constants_[operand.value]
+                                                                                : std::nullopt;
   }
   void fold_into_multiply_add(machine::Instr& instr) const;
   void fold_into_scalar_instr(machine::Instr& instr) const;

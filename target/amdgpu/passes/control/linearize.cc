@@ -29,7 +29,8 @@ void append_branch(Block& block, uint16_t opcode, BlockId target) {
 void Linearizer::run(machine::Function& function) {
   function_ = &function;
   const BlockId count = function.num_blocks();
-  const bool diverges = std::ranges::any_of(function.blocks(), [](const Block& block) { return is_divergent(block.instrs.back()); });
+  const bool diverges =
+      std::ranges::any_of(function.blocks(), [](const Block& block) { return is_divergent(block.instrs.back()); });
   diverges ? plan_.compute(function) : plan_.reset(function);
   states_.assign(count, {});
   for (BlockId id = 0; id < count; ++id) {
@@ -45,7 +46,8 @@ void Linearizer::run(machine::Function& function) {
       if (plan_[id].is_gated) fill_gate(id);
     }
   } else {
-    for (BlockId id = 0; id < count; ++id) std::ranges::copy(function.block(id).successors[kLaneEdges], states_[id].targets.begin());
+    for (BlockId id = 0; id < count; ++id)
+      std::ranges::copy(function.block(id).successors[kLaneEdges], states_[id].targets.begin());
   }
   for (BlockId id = 0; id < count; ++id) end_blocks(id);
 }
@@ -124,7 +126,8 @@ void Linearizer::put_in_order() {
 
 bool Linearizer::is_else(BlockId block) const {
   const State& anchor = states_[plan_[block].anchor];
-  return is_divergent(anchor.branch) && function_->block(anchor.self).successors[kLaneEdges][1] == states_[block].self &&
+  return is_divergent(anchor.branch) &&
+         function_->block(anchor.self).successors[kLaneEdges][1] == states_[block].self &&
          !states_[block].has_other_arrivals;
 }
 
@@ -163,8 +166,9 @@ void Linearizer::fill_gate(BlockId id) {
     const Update update = phi.result.modifiers == kLaneMaskPhi ? Update::MergeActiveLanes : Update::Replace;
     const Operand value = trace(update, phi.result.words, [&](size_t i) { return function_->input(phi, i); });
     const Operand result = phi.result.with_modifiers(0);
-    function_->block(state.gate).instrs.push_back(value.is_none() ? make_instr(machine::kUndefined, {result}, {})
-                                                                  : make_instr(machine::kCopy, {result}, {value}));
+    function_->block(state.gate)
+        .instrs.push_back(value.is_none() ? make_instr(machine::kUndefined, {result}, {})
+                                          : make_instr(machine::kCopy, {result}, {value}));
     return true;
   });
 }
@@ -215,7 +219,8 @@ Operand Linearizer::value_on_entry(BlockId block, BlockId start, unsigned words)
   const Operand first = values_[predecessors[0]];
   if (std::ranges::all_of(predecessors, [&](BlockId from) { return values_[from] == first; })) return first;
   const machine::Phi phi = function_->add_phi(block, function_->new_register(kScalar, words), predecessors.size());
-  for (size_t i = 0; i < predecessors.size(); ++i) function_->input(phi, i) = in_register(values_[predecessors[i]], start, words);
+  for (size_t i = 0; i < predecessors.size(); ++i)
+    function_->input(phi, i) = in_register(values_[predecessors[i]], start, words);
   return phi.result;
 }
 
@@ -238,14 +243,16 @@ Operand Linearizer::apply(Update update, BlockId block, Operand old_value, Opera
   if (value == kNoLanes) return emit(block, op::s_andn2_b64, old_value, kExec);
   if (old_value == kAllLanes) return emit(block, op::s_orn2_b64, value, kExec);
   const Operand active = emit(block, op::s_and_b64, value, kExec);
-  return old_value == kNoLanes ? active : emit(block, op::s_or_b64, emit(block, op::s_andn2_b64, old_value, kExec), active);
+  return old_value == kNoLanes ? active
+                               : emit(block, op::s_or_b64, emit(block, op::s_andn2_b64, old_value, kExec), active);
 }
 
 // Ends a block, its gate, and the blocks on the edges into that.
 void Linearizer::end_blocks(BlockId id) {
   const State& state = states_[id];
   if (plan_[id].is_gated) {
-    for (const BlockId edge : edge_blocks_[id]) append_branch(function_->block(new_ids_[edge]), op::s_branch, state.gate);
+    for (const BlockId edge : edge_blocks_[id])
+      append_branch(function_->block(new_ids_[edge]), op::s_branch, state.gate);
     Block& gate = function_->block(state.gate);
     const Operand saved = states_[plan_[id].anchor].saved_exec;
     if (!state.waiting_lanes.is_none() || plan_[id].reunites) {

@@ -83,10 +83,12 @@ void BranchTidier::drop_short_skips() {
     if (exit.condition != op::s_cbranch_execz) continue;
     unsigned cycles = 0;
     BlockId at = exit.otherwise;
-    for (BlockId before = id; before < at && at < exit.taken && exits_[at].condition == 0 && cycles <= kMaxUnskippedCycles;
+    for (BlockId before = id;
+         before < at && at < exit.taken && exits_[at].condition == 0 && cycles <= kMaxUnskippedCycles;
          before = std::exchange(at, exits_[at].otherwise)) {
       for (const Instr& instr : function_->block(at).instrs) {
-        cycles += is_harmless_without_lanes(instr) ? std::max<unsigned>(4, info(instr.opcode).issue_cycles) : kMaxUnskippedCycles + 1;
+        cycles += is_harmless_without_lanes(instr) ? std::max<unsigned>(4, info(instr.opcode).issue_cycles)
+                                                   : kMaxUnskippedCycles + 1;
         if (cycles > kMaxUnskippedCycles) break;
       }
     }

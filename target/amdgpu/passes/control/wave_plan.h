@@ -24,7 +24,7 @@ class WavePlan {
     machine::BlockId anchor = machine::kNoBlock;
     bool reunites = false;  // All lanes of its anchor come here.
     bool heads_divergent_loop = false;
-    bool is_gated = false;  // Lanes may wait for it.
+    bool is_gated = false;                              // Lanes may wait for it.
     machine::BlockId next_waiting = machine::kNoBlock;  // The first later block at which lanes may wait.
   };
 
@@ -49,7 +49,7 @@ class WavePlan {
 
   const machine::Function* function_ = nullptr;
   std::vector<Block> blocks_;
-  std::vector<List> waiting_;               // By block, as the wave arrives.
+  std::vector<List> waiting_;  // By block, as the wave arrives.
   std::vector<Link> links_;
   std::vector<machine::BlockId> merged_;
 };

@@ -112,8 +112,8 @@ void VccAssigner::run(machine::Function& function) {
   for (Block& block : function.blocks()) {
     std::erase_if(block.instrs, [&](const Instr& instr) {
       const Operand& result = instr.result();
-      return instr.opcode == machine::kCopy && result.is_virtual() && result.words == 1 && instr.source(0).is_immediate() &&
-             words_[result.value].uses == 0;
+      return instr.opcode == machine::kCopy && result.is_virtual() && result.words == 1 &&
+             instr.source(0).is_immediate() && words_[result.value].uses == 0;
     });
   }
 }

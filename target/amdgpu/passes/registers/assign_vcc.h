@@ -1,4 +1,5 @@
-// Puts short-lived lane masks into vcc, which the 32-bit encodings need, and folds the literals that this makes room for.
+// Puts short-lived lane masks into vcc, which the 32-bit encodings need, and folds the literals that this makes room
+// for.
 //
 // Needs:    SSA form, in its final order.
 // Promises: vcc holds nothing between blocks. The allocator never sees it.

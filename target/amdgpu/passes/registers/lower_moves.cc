@@ -27,7 +27,8 @@ isel::RegisterSet callee_saved_vgprs(const RegisterUse& use) {
 
 }  // namespace
 
-absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, const RegisterUse& use, FunctionInfo& info) {
+absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, const RegisterUse& use,
+                               FunctionInfo& info) {
   use_ = &use;
   info_ = &info;
   is_kernel_ = is_kernel;
@@ -35,11 +36,13 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
   const bool has_accumulators = use.banks[kAccumulator].used.end() != 0;
   info.num_sgprs = std::max(use.banks[kScalar].used.end(), is_kernel ? 0 : convention::kStackPointer.value + 1);
   info.num_agprs = use.banks[kAccumulator].used.end() + use.accumulator_slots;
-  info.num_vgprs = use.num_lane_vgprs == 0 && !has_accumulators ? use.banks[kVector].used.end() : use.spare_vgpr + 2 * has_accumulators;
+  info.num_vgprs = use.num_lane_vgprs == 0 && !has_accumulators ? use.banks[kVector].used.end()
+                                                                : use.spare_vgpr + 2 * has_accumulators;
   info.spilled_sgprs = use.banks[kScalar].spill_slots;
   info.spilled_vgprs = use.banks[kVector].spill_slots - use.accumulator_slots + use.banks[kAccumulator].spill_slots;
   first_slot_offset_ = info.scratch_bytes;
-  info.scratch_bytes += 4 * (info.spilled_vgprs + (is_kernel ? 0 : callee_saved_vgprs(use).size() + use.num_lane_vgprs));
+  info.scratch_bytes +=
+      4 * (info.spilled_vgprs + (is_kernel ? 0 : callee_saved_vgprs(use).size() + use.num_lane_vgprs));
   info.inputs.scratch = info.scratch_bytes != 0;
 
   for (machine::BlockId id = 0; id < function.num_blocks(); ++id) {
@@ -53,11 +56,14 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
         continue;
       }
       out_.push_back(instr);
-      info.uses_vcc = info.uses_vcc || std::ranges::any_of(instr.results(), [](const Operand& result) { return result == kVcc; });
+      info.uses_vcc =
+          info.uses_vcc || std::ranges::any_of(instr.results(), [](const Operand& result) { return result == kVcc; });
     }
     instrs.swap(out_);
   }
-  if (is_out_of_reach_) return absl::ResourceExhaustedError("a function that is no kernel can spill only within the first 4 KiB of its frame");
+  if (is_out_of_reach_)
+    return absl::ResourceExhaustedError(
+        "a function that is no kernel can spill only within the first 4 KiB of its frame");
   return absl::OkStatus();
 }
 
@@ -84,7 +90,8 @@ void MoveLowering::lower(const Instr& instr) {
 bool MoveLowering::widen_last_move(const Operand& to, const Operand& from) {
   const uint16_t narrow = to.bank == kScalar ? op::s_mov_b32 : op::v_mov_b32;
   const uint16_t wide = to.bank == kScalar ? op::s_mov_b64 : op::v_mov_b64;
-  if (out_.empty() || out_.back().opcode != narrow || out_.back().encoding != kGeneral || to.value % 2 == 0 || !gpu_.has(wide)) {
+  if (out_.empty() || out_.back().opcode != narrow || out_.back().encoding != kGeneral || to.value % 2 == 0 ||
+      !gpu_.has(wide)) {
     return false;
   }
   Instr& last = out_.back();
@@ -102,7 +109,8 @@ void MoveLowering::copy(Operand to, Operand from) {
   if (from.is_register(kAccumulator) && to.bank == kVector) return emit(op::v_accvgpr_read_b32, {to}, {from});
   const bool is_literal = from.is_immediate() && !is_inline_constant(OperandType::B32, from, gpu_);
   if (to.bank == kAccumulator) {
-    if (from.is_register(kAccumulator) && gpu_.has(op::v_accvgpr_mov_b32)) return emit(op::v_accvgpr_mov_b32, {to}, {from});
+    if (from.is_register(kAccumulator) && gpu_.has(op::v_accvgpr_mov_b32))
+      return emit(op::v_accvgpr_mov_b32, {to}, {from});
     if (from.is_register(kAccumulator) || is_literal) {
       copy(vgpr(use_->spare_vgpr), from);
       from = vgpr(use_->spare_vgpr);
@@ -121,7 +129,8 @@ void MoveLowering::swap(const Operand& a, const Operand& b) {
   } else if (a.bank == kScalar) {
     info_->num_sgprs = std::max(info_->num_sgprs, use_->spare_sgpr + 1);
     const Operand spare = sgpr(use_->spare_sgpr);
-    for (const auto& [to, from] : {std::pair(spare, a), std::pair(a, b), std::pair(b, spare)}) emit(op::s_mov_b32, {to}, {from});
+    for (const auto& [to, from] : {std::pair(spare, a), std::pair(a, b), std::pair(b, spare)})
+      emit(op::s_mov_b32, {to}, {from});
   } else {
     const Operand spare = vgpr(use_->spare_vgpr);
     const Operand other = vgpr(use_->spare_vgpr + 1);

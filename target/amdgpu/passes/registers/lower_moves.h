@@ -1,6 +1,6 @@
 // Turns the generic opcodes into instructions, lays out the spill slots, and adds the prologue and the epilogue.
 //
-// Needs:    physical registers. 
+// Needs:    physical registers.
 // Promises: no generic opcode, and scc is kept. `info` has the function's registers and scratch memory.
 // Cost:     one walk.
 #pragma once

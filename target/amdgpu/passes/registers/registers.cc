@@ -59,14 +59,16 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
   for (machine::BlockId block = 0; block < function.num_blocks(); ++block) {
     const unsigned pressure = liveness_.pressure(block);
-    if (pressure > budget) budget = std::max(budget, std::min(limit, same_occupancy_as(order_.reorder(block, pressure))));
+    if (pressure > budget)
+      budget = std::max(budget, std::min(limit, same_occupancy_as(order_.reorder(block, pressure))));
   }
   scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
 }
 
 RegisterFile RegisterPlanner::scalar_file(const ir::Signature& signature) const {
   const unsigned extras = gpu_.extra_sgprs(true, true);
-  unsigned limit = std::min<unsigned>(gpu_.addressable_sgprs, gpu_.max_sgprs_for_waves(least_waves(signature)) - extras);
+  unsigned limit =
+      std::min<unsigned>(gpu_.addressable_sgprs, gpu_.max_sgprs_for_waves(least_waves(signature)) - extras);
   if (gpu_.fixed_sgpr_count != 0) limit = std::min(limit, gpu_.fixed_sgpr_count - extras);
   if (signature.attributes.max_sgprs != 0) {
     limit = std::min(limit, std::max(signature.attributes.max_sgprs, kFewestSgprs + extras) - extras);
@@ -95,7 +97,8 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   unsigned shared_with_accumulators = 0;
   if (gpu_.addressable_agprs != 0 && uses_accumulators(function)) {
     liveness_.compute(function, kAccumulator, machine::kLaneEdges);
-    const unsigned most = std::min<unsigned>(gpu_.addressable_agprs, gpu_.has_unified_vgpr_file ? limit - limit / 4 : limit);
+    const unsigned most =
+        std::min<unsigned>(gpu_.addressable_agprs, gpu_.has_unified_vgpr_file ? limit - limit / 4 : limit);
     RegisterSet usable = RegisterSet::range(0, most);
     if (!signature.is_kernel) usable = caller_saved(kAccumulator, usable);
     const RegisterFile file{kAccumulator, gpu_.vgpr_tuple_alignment, usable,
@@ -113,7 +116,8 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   const unsigned besides = set_aside + shared_with_accumulators;
   const unsigned cheap_limit = std::max(same_occupancy_as(liveness_.max_pressure() + besides), besides) - besides;
   RegisterFile file{kVector, gpu_.vgpr_tuple_alignment, RegisterSet::range(0, limit - set_aside), {}};
-  file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit)) : caller_saved(kVector, file.usable);
+  file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit))
+                                   : caller_saved(kVector, file.usable);
   if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
 
   use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);

@@ -20,9 +20,9 @@ struct RegisterUse {
   std::array<isel::Allocation, 3> banks;
   unsigned first_lane_vgpr = 0;  // From here on, their lanes hold spilled scalars.
   unsigned num_lane_vgprs = 0;
-  unsigned spare_vgpr = 0;  // This and the next, for moves between accumulators.
+  unsigned spare_vgpr = 0;         // This and the next, for moves between accumulators.
   unsigned accumulator_slots = 0;  // So many vector spill slots are the accumulators after those in use.
-  unsigned spare_sgpr = 0;  // For swaps, and the address of far spill slots.
+  unsigned spare_sgpr = 0;         // For swaps, and the address of far spill slots.
 };
 
 class RegisterPlanner {
