@@ -33,7 +33,8 @@ FUNCTIONS = [
         %s = add i64 %y, %z
         %r = xor i64 %s, %chosen
         ret i64 %r""", ""),
-    ("[40 x i32]", "large_result", ["[40 x i32]", "i32"], "%r = insertvalue [40 x i32] %a, i32 %b, 37\nret [40 x i32] %r", ""),
+    ("[40 x i32]", "large_result", ["[40 x i32]", "i32"],
+     "%r = insertvalue [40 x i32] %a, i32 %b, 37\nret [40 x i32] %r", ""),
     ("signext i8", "narrow", ["i8 zeroext", "<3 x i8>", "i1 zeroext"], """%x = extractelement <3 x i8> %b, i32 2
         %s = sub i8 %a, %x
         %r = select i1 %c, i8 %s, i8 %a
@@ -73,7 +74,8 @@ def caller(result, name, parameters, *_):
              "%copy = alloca [8 x i32], addrspace(5)", ID,
              "%from = getelementptr [256 x i8], ptr addrspace(1) %in, i32 %id",
              "%to = getelementptr [256 x i8], ptr addrspace(1) %out, i32 %id",
-             "call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) align 4 %copy, ptr addrspace(1) align 4 %from, i32 32, i1 false)"]
+             "call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) align 4 %copy, "
+             "ptr addrspace(1) align 4 %from, i32 32, i1 false)"]
     lines += [f"%k{i} = load volatile i32, ptr addrspace(1) %from" for i in range(KEPT)]
     arguments = []
     for i, parameter in enumerate(parameters):
@@ -82,7 +84,8 @@ def caller(result, name, parameters, *_):
             continue
         t = parameter.removesuffix(" zeroext")
         lines.append(f"%p{i} = getelementptr i32, ptr addrspace(1) %from, i32 {4 * i}")
-        lines.append(f"%x{i} = trunc i32 %k0 to i1" if t == "i1" else f"%x{i} = load {t}, ptr addrspace(1) %p{i}, align 16")
+        value = "trunc i32 %k0 to i1" if t == "i1" else f"load {t}, ptr addrspace(1) %p{i}, align 16"
+        lines.append(f"%x{i} = {value}")
         arguments.append(f"{parameter} %x{i}")
     lines += ["%skips = icmp ugt i32 %id, 50", "br i1 %skips, label %after, label %call", "call:",
               f"%r = call {result} @{name}({', '.join(arguments)})", f"store {plain} %r, ptr addrspace(1) %to",

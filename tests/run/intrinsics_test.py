@@ -8,8 +8,10 @@ from machine import GPUS, HEADER, bits_of, isel, launch, llc, pack, simulate
 
 GLOBALS = "@lds = internal addrspace(3) global [1024 x i8] poison, align 16\n"
 # Integers %a, %b and %c, floats %x, %y and %z, doubles %d and %e, and the uniform %u. A case leaves its value in %r.
-# Each lane has 16 bytes of its own at %g in global memory, %l in LDS, %p in private memory and %f, which is one of those.
-PROLOGUE = """define amdgpu_kernel void @NAME(ptr addrspace(1) %out, ptr addrspace(1) %in, ptr addrspace(1) %cells, i32 %u) {
+# Each lane has 16 bytes of its own at %g in global memory, %l in LDS, %p in private memory, and %f, a generic
+# pointer to one of the first two.
+PROLOGUE = """define amdgpu_kernel void @NAME(ptr addrspace(1) %out, ptr addrspace(1) %in,
+ptr addrspace(1) %cells, i32 %u) {
 %p = alloca [16 x i8], align 16, addrspace(5)
 %id = call i32 @llvm.amdgcn.workitem.id.x()
 %row = getelementptr [64 x i8], ptr addrspace(1) %in, i32 %id
@@ -111,13 +113,13 @@ def memory_cases():
               "i64": "bitcast double %d to i64", "float": "fadd float %x, 1.0", "double": "fadd double %d, 1.0",
               "<2 x half>": "call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %x, float %y)"}
     orders = ['syncscope("workgroup") monotonic', 'syncscope("agent") acq_rel', "seq_cst"]
-    integer = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat".split()
+    integer = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat"
     relaxed = ", !amdgpu.no.fine.grained.memory !{}, !amdgpu.ignore.denormal.mode !{}"
     for space, pointer in POINTERS.items():
         gpus = "gfx700" if space == "f" else "gfx600"
         for t, value in values.items():
-            names = ["fadd", "fsub", "fmax", "fmin"] if t[0] != "i" else integer if t == "i32" else ["add", "umax", "xchg"]
-            for i, name in enumerate(names):
+            names = integer if t == "i32" else "add umax xchg" if t[0] == "i" else "fadd fsub fmax fmin"
+            for i, name in enumerate(names.split()):
                 yield t, f"%v = {value}\n%r = atomicrmw {name} {pointer}, {t} %v {orders[i % 3]}", gpus
             if t[0] != "i":
                 yield t, f"%v = {value}\n%r = atomicrmw fadd {pointer}, {t} %v {orders[1]}{relaxed}", gpus
@@ -135,7 +137,8 @@ def memory_cases():
                 store {t} %r, {pointer}, align 1""", gpus
         for length in ["0", "7", "%n"]:
             start = f"%r = and i32 %a, 7\n%n = add i32 %r, 3\n%at = getelementptr i8, {pointer}, i32 3\n"
-            for call in [f"memmove.{suffix}.{suffix}.i32({kind} %at, {pointer}", f"memset.{suffix}.i32({kind} %at, i8 77",
+            for call in [f"memmove.{suffix}.{suffix}.i32({kind} %at, {pointer}",
+                         f"memset.{suffix}.i32({kind} %at, i8 77",
                          f"memcpy.{suffix}.p1.i32({kind} %at, ptr addrspace(1) %row"]:
                 yield "i32", f"{start}call void @llvm.{call}, i32 {length}, i1 false)", gpus
 
@@ -157,7 +160,8 @@ class IntrinsicsTest(unittest.TestCase):
             for i, (t, body) in enumerate(chosen):
                 text += PROLOGUE.replace("NAME", f"k{i}") + GENERIC * ("%f" in body.replace("%first", ""))
                 text += body + "\n" + EPILOGUE.replace("TYPE", t)
-            launches = [launch(f"k{i}", 64, 64, 64 * 64, rows, cells, {"value": "25000000"}) for i in range(len(chosen))]
+            launches = [launch(f"k{i}", 64, 64, 64 * 64, rows, cells, {"value": "25000000"})
+                        for i in range(len(chosen))]
             results = zip(chosen, simulate(isel(text, gpu), launches), simulate(llc(text, gpu), launches), strict=True)
             with self.subTest(gpu=gpu):
                 self.assertEqual([body for (_, body), got, want in results if got["buffers"] != want["buffers"]], [])
@@ -172,7 +176,8 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"])
 
     def test_float_atomics(self):
-        self.check((case for case in memory_cases() if "atomicrmw f" in case[1]), ["gfx700", "gfx900", "gfx908", "gfx90a"])
+        cases = (case for case in memory_cases() if "atomicrmw f" in case[1])
+        self.check(cases, ["gfx700", "gfx900", "gfx908", "gfx90a"])
 
 
 if __name__ == "__main__":

@@ -37,8 +37,9 @@ def gemm(name, factor, n, k):
     scalar = "float" if name[0] == "f" else "i32"
     sums = f"<{n * n // 64} x {scalar}>"
     tiles = [(i, j) for i in range(TILES) for j in range(TILES)]
-    lines = ['define amdgpu_kernel void @gemm(ptr addrspace(1) %c, ptr addrspace(1) %a, ptr addrspace(1) %b, i32 %steps) '
-             '"amdgpu-flat-work-group-size"="64,64" {', "entry:", "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
+    lines = ['define amdgpu_kernel void @gemm(ptr addrspace(1) %c, ptr addrspace(1) %a, ptr addrspace(1) %b, '
+             'i32 %steps) "amdgpu-flat-work-group-size"="64,64" {', "entry:",
+             "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
              f"%line = urem i32 %lane, {n}", f"%run = udiv i32 %lane, {n}", "br label %loop", "loop:",
              "%step = phi i32 [ 0, %entry ], [ %next, %loop ]"]
     lines += [f"%old{i}{j} = phi {sums} [ zeroinitializer, %entry ], [ %new{i}{j}, %loop ]" for i, j in tiles]
@@ -51,12 +52,14 @@ def gemm(name, factor, n, k):
               "i32 0, i32 0, i32 0)" for i, j in tiles]
     lines += ["%next = add nuw nsw i32 %step, 1", "%more = icmp ult i32 %next, %steps",
               "br i1 %more, label %loop, label %done", "done:",
-              f"%mine = getelementptr inbounds [4 x [{TILES * n} x {scalar}]], ptr addrspace(1) %c, i32 %run, i32 0, i32 %line"]
+              f"%mine = getelementptr inbounds [4 x [{TILES * n} x {scalar}]], ptr addrspace(1) %c, "
+              "i32 %run, i32 0, i32 %line"]
     for i, j in tiles:
         for e in range(n * n // 64):
             row = i * n + e // 4 * (256 // n) + e % 4
             lines += [f"%v{i}{j}{e} = extractelement {sums} %new{i}{j}, i32 {e}",
-                      f"%to{i}{j}{e} = getelementptr inbounds {scalar}, ptr addrspace(1) %mine, i32 {(row * TILES + j) * n}",
+                      f"%to{i}{j}{e} = getelementptr inbounds {scalar}, ptr addrspace(1) %mine, "
+                      f"i32 {(row * TILES + j) * n}",
                       f"store {scalar} %v{i}{j}{e}, ptr addrspace(1) %to{i}{j}{e}"]
     return HEADER + "\n".join([*lines, "ret void\n}\n"])
 
@@ -69,7 +72,8 @@ class MatrixTest(unittest.TestCase):
             a, b = ([[rng.randint(-7, 7) for _ in range(STEPS * k)] for _ in range(TILES * n)] for _ in range(2))
             size, encode = ENCODINGS[element]
             factors = [pack([encode(v) for line in matrix for v in line], size) for matrix in (a, b)]
-            product = [ENCODINGS[name[:3]][1](sum(x * y for x, y in zip(row, column))) % 2**32 for row in a for column in b]
+            product = [ENCODINGS[name[:3]][1](sum(x * y for x, y in zip(row, column))) % 2**32
+                       for row in a for column in b]
             run = launch("gemm", 64, 64, 4 * len(product), *factors, {"value": pack([STEPS], 4).hex()})
             text = gemm(name, factor, n, k)
             for gpu in gpus:

@@ -66,7 +66,8 @@ def call(name, result, *operands, extra="", on=None):
 def pair_cases(case, first, second):
     kind = f"{{{first}, {second}}}"
     body = case.body.replace(f"%r = call {case.result}", f"%both = call {kind}")
-    return [Case(t, case.operands, f"{body}\n%r = extractvalue {kind} %both, {i}") for i, t in enumerate([first, second])]
+    return [Case(t, case.operands, f"{body}\n%r = extractvalue {kind} %both, {i}")
+            for i, t in enumerate([first, second])]
 
 
 def integer_cases(t):
@@ -76,7 +77,8 @@ def integer_cases(t):
     for op in "shl lshr ashr".split():
         yield Case(t, (t, t), f"{in_range}%r = {op} {t} $0, %n")
     for predicate in "eq ne ult ule ugt uge slt sle sgt sge".split():
-        yield Case(t, (t, t), f"%c = icmp {predicate} {t} $0, $1\n%r = select {like(t, 'i1')} %c, {t} $0, {t} {splat(t, 6)}")
+        yield Case(t, (t, t), f"%c = icmp {predicate} {t} $0, $1\n"
+                              f"%r = select {like(t, 'i1')} %c, {t} $0, {t} {splat(t, 6)}")
     for name in "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat".split():
         yield call(name, t, t, t)
     for name in "fshl fshr".split():
@@ -108,7 +110,8 @@ def float_cases(t):
         yield Case(t, (t, t), f"%r = {op} {t} $0, $1")
     yield Case(t, (t,), f"%r = fneg {t} $0")
     for predicate in "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une".split():
-        yield Case(like(t, "i8"), (t, t), f"%c = fcmp {predicate} {t} $0, $1\n%r = zext {like(t, 'i1')} %c to {like(t, 'i8')}")
+        yield Case(like(t, "i8"), (t, t), f"%c = fcmp {predicate} {t} $0, $1\n"
+                                          f"%r = zext {like(t, 'i1')} %c to {like(t, 'i8')}")
     for name in "fabs floor ceil trunc round roundeven rint sqrt".split():
         if element(t) != "bfloat" or name != "sqrt":
             yield call(name, t, t)
@@ -152,8 +155,8 @@ def draw(rng, t, span):
     if span:
         return bits_of(rng.uniform(-span, span), bits)
     top = 2**(bits - fraction - 1) - 1
-    exponent = rng.choice([0, 1, top - 1, top, rng.randrange(top)] + [min(top - 1, top // 2 + rng.randint(-3, n))
-                                                                     for n in (2, 2, 8, 8, 33, 66)])
+    ordinary = [min(top - 1, top // 2 + rng.randint(-3, most)) for most in (2, 2, 8, 8, 33, 66)]
+    exponent = rng.choice([0, 1, top - 1, top, rng.randrange(top), *ordinary])
     mantissa = rng.choice([0, 1 << rng.randrange(fraction), 2**fraction - 1] + [rng.getrandbits(fraction)] * 3)
     if exponent == top and mantissa:
         mantissa |= 1 << (fraction - 1)  # LLVM leaves open what a signalling NaN does.
@@ -179,7 +182,8 @@ def fold(cases, inputs):
                     lines.append(f"%e{row}_{lane} = extractelement {case.result} {name}, i32 {lane}")
                     name = f"%e{row}_{lane}"
                 lines.append(f"%b{row}_{lane} = bitcast {t} {name} to {whole}")
-                lines.append(f"store {whole} %b{row}_{lane}, ptr inttoptr (i64 {(c * ROWS + row) * 4 + lane + 1} to ptr)")
+                key = (c * ROWS + row) * 4 + lane + 1
+                lines.append(f"store {whole} %b{row}_{lane}, ptr inttoptr (i64 {key} to ptr)")
         lines.append("ret void\n}")
     folded = tool("opt-22", "-S", "-passes=instsimplify", stdin="\n".join(lines).encode()).decode()
     expected = {}
@@ -231,7 +235,8 @@ class OperationsTest(unittest.TestCase):
         text, launches = HEADER, []
         for c, case in enumerate(cases):
             data = b"".join(b"".join(pack(values, (width(t) + 7) // 8).ljust(SLOT, b"\0")
-                                     for t, values in zip(case.operands, row)).ljust(3 * SLOT, b"\0") for row in inputs[c])
+                                     for t, values in zip(case.operands, row)).ljust(3 * SLOT, b"\0")
+                            for row in inputs[c])
             for index, group in [("workitem", ROWS), ("workgroup", 1)]:
                 text += kernel(f"{index}{c}", case, index)
                 launches.append(launch(f"{index}{c}", ROWS, group, ROWS * SLOT, data))
