@@ -13,6 +13,12 @@ constexpr uint64_t kTooLarge = kMaxTypeSize + 1;
 
 uint64_t saturating_product(uint64_t a, uint64_t b) { return b != 0 && a > kMaxTypeSize / b ? kTooLarge : a * b; }
 
+// An empty member holds no scalar. But a walk over a value visits it, so a type with very many is too large for one.
+uint64_t scalars_of_member(const TypeTable& types, Type member, uint64_t repeats) {
+  const uint64_t count = types.num_scalars(member);
+  return count == 0 && (repeats > 16 || types.nesting(member) > 3) ? kTooLarge : count;
+}
+
 }  // namespace
 
 TypeTable::TypeTable() {
@@ -26,7 +32,7 @@ Type TypeTable::array(Type element, uint64_t length) {
   if (is_new) {
     aggregates_.push_back({.size = saturating_product(size(element), length),
                            .num_members = length,
-                           .num_scalars = saturating_product(std::max<uint64_t>(num_scalars(element), 1), length),
+                           .num_scalars = saturating_product(scalars_of_member(*this, element, length), length),
                            .first_member = static_cast<uint32_t>(members_.size()),
                            .alignment = alignment(element),
                            .nesting = nesting(element) + 1});
@@ -49,7 +55,7 @@ Type TypeTable::structure(std::span<const Type> fields, bool packed) {
     const uint64_t offset = align_up(layout.size, field_alignment);
     members_.push_back({field, offset});
     layout.size = std::min(offset + size(field), kTooLarge);
-    layout.num_scalars = std::min(layout.num_scalars + std::max<uint64_t>(num_scalars(field), 1), kTooLarge);
+    layout.num_scalars = std::min(layout.num_scalars + scalars_of_member(*this, field, 1), kTooLarge);
     layout.alignment = std::max(layout.alignment, field_alignment);
     layout.nesting = std::max(layout.nesting, nesting(field) + 1);
   }

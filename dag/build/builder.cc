@@ -23,13 +23,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
   phi_nodes_.clear();
   phi_initials_.clear();
   exit_chains_.resize(function().num_blocks());
-  for (ir::ValueId id = 0; id < function().num_values(); ++id) {
-    if (!check_size(function().type_of(id))) {
-      if (function()[id].location != ir::kNoLocation) location_ = function()[id].location;
-      fail("a value may hold at most " + std::to_string(kMaxScalars) + " scalars\nhelp: copy it with llvm.memcpy");
-      return status_;
-    }
-  }
+  nodes_to_come_ = 0;
 
   dag_.start(prepared);
   forget_memory();
@@ -42,13 +36,15 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
       location_ = function()[id].location;
       dag_.move_to(block);
       lower(id);
+      if (graph_.size() + nodes_to_come_ > kMaxNodes) {
+        fail("the function has over " + std::to_string(kMaxNodes) +
+             " operations once its vectors and divisions are taken apart\nhelp: use a loop");
+      }
     }
     exit_chains_[block] = chains_;
   }
   return status_;
 }
-
-bool Builder::check_size(ir::Type type) { return !type.is_aggregate() || types().num_scalars(type) <= kMaxScalars; }
 
 void Builder::fail(std::string_view message) {
   if (status_.ok()) status_ = module_->source.error(location_, message);
@@ -63,6 +59,7 @@ void Builder::enter_block(BlockId block) {
 
 void Builder::lower(ir::ValueId id) {
   const ir::Value& value = function()[id];
+  if (ir::is_division(value.op) || value.op == ir::Op::FDiv) nodes_to_come_ += uint64_t{3} * value.type.bits();
   switch (value.op) {
     case ir::Op::Phi: return lower_phi(id);
     case ir::Op::Br:

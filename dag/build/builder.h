@@ -21,8 +21,8 @@ namespace gcnisel::dag {
 
 class Builder {
  public:
-  // The most scalars in one value of an aggregate type.
-  static constexpr uint64_t kMaxScalars = 4096;
+  // Of one function, once its vectors and divisions have been taken apart.
+  static constexpr uint64_t kMaxNodes = 4 << 20;
 
   Builder(Graph& graph, Rewriter& rewriter) : graph_(graph), dag_(rewriter), integers_(rewriter) {}
   virtual ~Builder() = default;
@@ -91,7 +91,6 @@ class Builder {
   using Chains = std::array<NodeId, 4>;
 
   // builder.cc
-  bool check_size(ir::Type type);
   void enter_block(BlockId block);
   void lower(ir::ValueId id);
   void lower_constant(ir::ValueId id);
@@ -148,6 +147,7 @@ class Builder {
   Chains chains_{};
   NodeId entry_chain_ = kNoNode;
   std::vector<Chains> exit_chains_;  // By block.
+  uint64_t nodes_to_come_ = 0;       // An estimate of what legalizing will add.
   ir::Location location_ = ir::kNoLocation;
   absl::Status status_;
 };

@@ -91,6 +91,7 @@ void Scheduler::join(const Instr& instr, Convoy& convoy) {
     }
   }
   for (const Operand& source : instr.sources()) {
+    if (source.is_physical()) convoy.reads |= target_->special_bit(source);
     if (!source.is_virtual()) continue;
     for (Word word = source.value; word < source.value + source.words; ++word) {
       WordState& state = words_[word];

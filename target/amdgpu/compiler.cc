@@ -94,6 +94,21 @@ absl::StatusOr<std::string> run_machine_pass(std::string_view name, const ir::So
   return out;
 }
 
+// Only a kernel can place an LDS variable, so a function that uses one exists only where it is inlined.
+bool needs_kernel(const ir::Module& module, const ir::Function& function) {
+  for (ir::ValueId id = 0; !function.signature.is_kernel && id < function.num_values(); ++id) {
+    const ir::Value& value = function[id];
+    if (value.op == ir::Op::GlobalAddress && module.globals[value.global].space == ir::AddressSpace::Local) return true;
+  }
+  return false;
+}
+
+// Frontends export the device functions of HIP, and a twin of each OpenCL kernel, only for other parts of the program.
+bool is_program_internal(const ir::Signature& signature) {
+  return !signature.is_kernel &&
+         (signature.visibility == ir::Visibility::Hidden || signature.name.starts_with("__clang_ocl_kern_imp_"));
+}
+
 }  // namespace
 
 // What one thread keeps between functions.
@@ -109,7 +124,8 @@ class Compiler::Worker {
     times.clear();
   }
 
-  absl::Status compile(const ir::Module& module, const ir::Function& source, size_t number,
+  // A function that is left out gets no signature.
+  absl::Status compile(const ir::Module& module, const ir::Function& source, size_t number, bool may_leave_out,
                        const CompileOptions& options, FunctionCode& code) {
     PassMonitor monitor(module, source.signature, options, times);
     PassMonitor* observer = PassMonitor::is_wanted(options) ? &monitor : nullptr;
@@ -118,6 +134,7 @@ class Compiler::Worker {
     monitor.lap("analyse");
 
     const ir::PreparedFunction& prepared = preparer_.result();
+    if (may_leave_out && needs_kernel(module, prepared.function)) return absl::OkStatus();
     code.signature = &source.signature;
     function_.clear();
     if (absl::Status status = pipeline_->run(module, prepared, function_, code.info, observer); !status.ok())
@@ -151,8 +168,10 @@ absl::StatusOr<Compilation> Compiler::compile(const ir::Module& module, const Co
 
   std::vector<const ir::Function*> sources;
   for (const ir::Function& function : module.functions) {
-    if (ir::is_emitted(function)) sources.push_back(&function);
+    const bool is_unreachable = options.file_type == FileType::CodeObject && is_program_internal(function.signature);
+    if (ir::is_emitted(function) && !is_unreachable) sources.push_back(&function);
   }
+  const bool has_kernel = std::ranges::any_of(sources, [](const ir::Function* f) { return f->signature.is_kernel; });
   const size_t num_threads =
       options.print_after.empty() ? std::max<size_t>(std::min<size_t>(options.threads, sources.size()), 1) : 1;
   while (workers_.size() < num_threads) workers_.push_back(std::make_unique<Worker>());
@@ -164,13 +183,22 @@ absl::StatusOr<Compilation> Compiler::compile(const ir::Module& module, const Co
   std::atomic<size_t> next = 0;
   run_on_threads(num_threads, [&](size_t thread) {
     for (size_t i = next++; i < sources.size(); i = next++) {
-      statuses[i] = workers_[thread]->compile(module, *sources[i], i, options, functions[i]);
+      statuses[i] = workers_[thread]->compile(module, *sources[i], i, has_kernel, options, functions[i]);
       if (!statuses[i].ok()) next = sources.size();
     }
   });
   for (const absl::Status& status : statuses) {
     if (!status.ok()) return status;
   }
+
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const ir::Signature& signature = sources[i]->signature;
+    if (functions[i].signature != nullptr || is_program_internal(signature)) continue;
+    result.warnings.push_back(module.source.describe(
+        signature.location, "warning",
+        "'" + signature.name + "' uses an LDS variable, so it is only inlined and gets no symbol"));
+  }
+  std::erase_if(functions, [](const FunctionCode& code) { return code.signature == nullptr; });
 
   const auto start = std::chrono::steady_clock::now();
   constexpr std::array kEmitters = {emit_assembly, emit_relocatable, emit_code_object};

@@ -9,6 +9,9 @@ std::optional<Parser::GlobalName> Parser::find_builtin(std::string_view name) {
   static constexpr std::pair<std::string_view, Substitute> kSubstitutes[] = {
       {"llvm.amdgcn.atomic.dec", Substitute::AtomicDecrement},
       {"llvm.amdgcn.atomic.inc", Substitute::AtomicIncrement},
+      {"llvm.amdgcn.ds.fadd", Substitute::AtomicFloatAdd},
+      {"llvm.amdgcn.ds.fmax", Substitute::AtomicFloatMax},
+      {"llvm.amdgcn.ds.fmin", Substitute::AtomicFloatMin},
       {"llvm.amdgcn.iglp.opt", Substitute::Nothing},
       {"llvm.amdgcn.sched.group.barrier", Substitute::Nothing},
       {"llvm.annotation", Substitute::FirstArgument},
@@ -89,12 +92,17 @@ ValueId Parser::substitute_call(Substitute substitute, Type result, const ValueL
     case Substitute::False: return builder_.constant(kI1, 0);
     case Substitute::UnknownSize: return builder_.constant(result, is_zero(1) ? ~Uint128{0} : 0);
     case Substitute::AtomicIncrement:
-    case Substitute::AtomicDecrement: {
+    case Substitute::AtomicDecrement:
+    case Substitute::AtomicFloatAdd:
+    case Substitute::AtomicFloatMin:
+    case Substitute::AtomicFloatMax: {
+      static constexpr AtomicOp kOps[] = {AtomicOp::UIncWrap, AtomicOp::UDecWrap, AtomicOp::FAdd, AtomicOp::FMin,
+                                          AtomicOp::FMax};
       Access access = builder_.natural_access(result);
       access.ordering = Ordering::SeqCst;
       access.scope = Scope::Agent;
       access.flags = is_zero(4) ? 0 : kVolatile;
-      const AtomicOp op = substitute == Substitute::AtomicIncrement ? AtomicOp::UIncWrap : AtomicOp::UDecWrap;
+      const AtomicOp op = kOps[unsigned(substitute) - unsigned(Substitute::AtomicIncrement)];
       return builder_.atomic_rmw(op, argument(0), argument(1), access);
     }
     case Substitute::FromHalfBits:

@@ -248,7 +248,10 @@ bool Builder::lower_float_instruction(ir::ValueId call) {
   const ir::Type type = function().type_of(function().operand(call, 0));
   if (type != ir::kF32 && !(type == ir::kF16 && found->takes_f16) && !(type == ir::kF64 && found->takes_f64))
     return false;
-  if (type == ir::kF16) require(op::v_rcp_f16);
+  if (type == ir::kF16 && !gpu_.has_16_bit_alu) {
+    fail(std::string(gpu_.name) + " has no instructions for half\nnote: the first GPU that has them is " +
+         std::string(first_gpu_with(op::v_add_f16).name));
+  }
   if (intrinsic == Intrinsic::FMadFtz) require(op::v_mad_f32);
 
   dag::Node node = dag::make_node(found->op, dag::part_type(type), {});
