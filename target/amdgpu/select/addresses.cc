@@ -106,7 +106,8 @@ Selector::Address Selector::match_global_address(NodeId address) {
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
-  const bool has_base = split_scalar_base(parts.base, base, rest);
+  // A descriptor holds only 48 bits, so it can't take a term that may be a negative offset to a pointer in the other.
+  const bool has_base = split_scalar_base(parts.base, base, rest) && (!is_buffer || fits_signed(rest, 47));
 
   if (is_buffer) {
     constexpr uint32_t kUntypedGlobalFormat = 0x0100f000;
