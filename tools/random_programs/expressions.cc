@@ -36,6 +36,7 @@ Type Expressions::draw_type() {
   Type type = random_.pick({kI8, kI16, kI16, kI32, kI32, kI64, kI64});
   if (random_.percent(15)) type = Type::integer(random_.pick({1u, 24u, 33u, 48u, 128u, random_.between(2, 128)}));
   if (random_.percent(22)) type = random_.pick({kF16, kF16, kBF16, kF32, kF32, kF32, kF64, kF64});
+  if (random_.percent(8)) return Type::vector(random_.pick({kI16, kF16, kF32}), random_.pick({2u, 2u, 4u}));
   const unsigned lanes = random_.pick({2u, 2u, 2u, 3u, 4u, 4u, 5u, 8u});
   return random_.percent(20) && lanes * type.bits() <= kMaxVectorBits ? Type::vector(type, lanes) : type;
 }
@@ -187,7 +188,8 @@ Term Expressions::convert(Term x, Type to) {
 Term Expressions::leaf(Type type, bool uniform) {
   for (unsigned tries = 0;; ++tries) {
     const size_t recent = std::min<size_t>(temporaries.size(), 6);
-    const Term x = !variables.empty() && random_.percent(55) ? random_.pick(variables)
+    const Term x = variables.size() > num_hidden && random_.percent(55)
+                       ? variables[random_.between(num_hidden, variables.size() - 1)]
                    : random_.percent(60) ? temporaries[temporaries.size() - 1 - random_.below(recent)]
                                          : random_.pick(temporaries);
     if (uniform && !x.is_uniform) continue;
@@ -228,6 +230,7 @@ Term Expressions::of_lanes(Type type, bool uniform, unsigned depth) {
   const Type vector = type.is_vector() ? type : Type::vector(type, random_.between(2, 4));
   const Term x = any(vector, uniform, depth);
   if (type.is_vector() && random_.percent(40)) return reshape(x, type);
+  if (type.is_vector() && random_.percent(40)) return build_vector(type, uniform, depth);
   if (!type.is_vector() && type.is_integer() && random_.percent(40)) {
     const char* op = random_.pick({"add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin"});
     return call(StrCat("vector.reduce.", op), type, {x});
@@ -236,6 +239,18 @@ Term Expressions::of_lanes(Type type, bool uniform, unsigned depth) {
   if (!type.is_vector()) return emit(type, "extractelement " + typed({x, index}), {x, index});
   const Term element = second(type.element(), uniform, depth);
   return emit(type, "insertelement " + typed({x, element, index}), {x, element, index});
+}
+
+// As frontends do it: from poison, lane by lane or as a splat.
+Term Expressions::build_vector(Type type, bool uniform, unsigned depth) {
+  Term vector{"poison", type};
+  const bool is_splat = random_.percent(40);
+  for (unsigned lane = 0; lane < (is_splat ? 1 : type.lanes()); ++lane) {
+    const Term element = second(type.element(), uniform, std::min(depth, 1u));
+    vector = emit(type, "insertelement " + typed({vector, element, number(kI32, lane)}), {vector, element});
+  }
+  if (!is_splat) return vector;
+  return emit(type, "shufflevector " + typed({vector, {"poison", type}, number(type.with_element(kI32), 0)}), {vector});
 }
 
 Term Expressions::boolean(Type type, bool uniform, unsigned depth) {

@@ -26,6 +26,7 @@ class Expressions {
 
   std::vector<std::string> lines;
   std::vector<Term> variables;    // Their values at the place being written.
+  size_t num_hidden = 0;          // The first variables, which no expression reads.
   std::vector<Term> temporaries;  // Other values that dominate that place. One at least must be uniform.
 
   Type any_type() { return random_.pick(types_); }
@@ -47,6 +48,7 @@ class Expressions {
   Term cast(const std::string& op, const Term& x, Type to);
   Term call(const std::string& intrinsic, Type type, Terms arguments);
   Term field(const Term& pair, unsigned index, Type type);
+  std::string flags(std::initializer_list<const char*> choices);
 
  private:
   Type draw_type();
@@ -57,13 +59,13 @@ class Expressions {
   Term integer(Type type, bool uniform, unsigned depth);
   Term floating(Type type, bool uniform, unsigned depth);
   Term of_lanes(Type type, bool uniform, unsigned depth);
+  Term build_vector(Type type, bool uniform, unsigned depth);
   Term narrowed(const Term& x);
   Term shift(const Term& x, bool uniform, unsigned depth);
   Term divide(const Term& x, bool uniform, unsigned depth);
   Term checked(const Term& a, const Term& b, unsigned result);
   Term reshape(const Term& x, Type to);
   Term float_to_integer(const Term& x, Type to);
-  std::string flags(std::initializer_list<const char*> choices);
   std::string scalar_text(Type type, ir::Uint128 bits) const;
   ir::Uint128 float_bits(Type type);
 
