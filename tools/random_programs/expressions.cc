@@ -269,7 +269,8 @@ Term Expressions::boolean(Type type, bool uniform, unsigned depth) {
     const Term bit = binary("and", a, number(a.type, Uint128{1} << random_.below(std::min(a.type.element_bits(), 4u))));
     return compare(random_.pick({"eq", "ne"}), bit, number(a.type, 0));
   }
-  const Term b = second(a.type, uniform, depth);
+  // Operands that differ in a few bits leave the decision to each of their parts in turn.
+  const Term b = !is_float && random_.percent(20) ? binary("xor", a, constant(a.type)) : second(a.type, uniform, depth);
   if (!is_float && random_.percent(10)) return checked(a, b, 1);
   const unsigned predicate = is_float ? random_.below(16) : random_.between(16, 25);
   const std::string fast = is_float ? flags({"nnan", "ninf"}) : "";

@@ -32,7 +32,7 @@ Program KernelWriter::run() {
   Term area = own_areas_.empty() ? group_areas_[0] : random_.pick(own_areas_);
   if (has_generic_pointers_ && random_.percent(50))
     area = e_.cast("addrspacecast", area, Type::pointer(AddressSpace::Generic));
-  e_.variables = {{random_.pick({"poison", "undef"}), e_.any_type()}, e_.number(kI1, 0), area};
+  e_.variables = {{random_.pick({"poison", "undef"}), e_.any_type()}, e_.number(kI1, 0), area, word(0)};
   e_.num_hidden = kNumHidden;
   for (size_t i = kNumHidden, end = i + random_.pick({3u, 5u, 8u, 12u, 20u, 36u}); i < end; ++i) {
     stays_uniform_.push_back(uniformly());
@@ -119,7 +119,7 @@ unsigned KernelWriter::store_variables() {
     if (area.type.address_space() == AddressSpace::Global) continue;
     e_.variables.push_back(load(Type::vector(kI32, 4), address_in(area, 16)));
   }
-  e_.variables.erase(e_.variables.begin(), e_.variables.begin() + kNumHidden);
+  e_.variables.erase(e_.variables.begin(), e_.variables.begin() + kChecksum);
   std::vector<unsigned> starts;
   unsigned size = 0;
   for (Term& variable : e_.variables) {
@@ -180,15 +180,33 @@ void KernelWriter::assign(const Scope& scope, const Term* source) {
   const Term old = e_.variables[index];
   if (source != nullptr) e_.temporaries.push_back(*source);
   if (source == nullptr && random_.percent(10)) {
-    const size_t other = random_.pick(scope.assignable);
-    if (e_.variables[other].type == old.type) return std::swap(e_.variables[index], e_.variables[other]);
-    e_.variables[index] = e_.constant(old.type);
+    if (random_.percent(30)) e_.variables[index] = e_.constant(old.type);
+    // In a loop, this makes phis that feed each other.
+    for (const size_t other : scope.assignable) {
+      if (e_.variables[other].type == old.type && random_.percent(50))
+        std::swap(e_.variables[index], e_.variables[other]);
+    }
     return;
   }
+  const size_t known = e_.temporaries.size();
   Term value = source != nullptr ? e_.convert(*source, old.type) : e_.any(old.type, stays_uniform_[index], depth_);
   if (random_.percent(70))
     value = e_.binary(old.type.is_float() ? "fadd" : random_.pick({"add", "xor", "sub"}), old, value);
   e_.variables[index] = value;
+  for (size_t i = known; i < e_.temporaries.size(); ++i) {
+    if (random_.percent(checksum_percent_)) add_to_checksum(e_.temporaries[i]);
+  }
+}
+
+// A wrong value is often lost in a comparison or a mask before it reaches a variable.
+void KernelWriter::add_to_checksum(const Term& value) {
+  const Term known = e_.with_known_bits(value);
+  const unsigned words = (value.type.element_bits() + 31) / 32;
+  const Term bits = e_.cast("bitcast", known, value.type.as_integer());
+  const Term wide = e_.cast("zext", bits, value.type.with_element(Type::integer(32 * words)));
+  const Term parts = e_.cast("bitcast", wide, Type::vector(kI32, words * value.type.lanes()));
+  const Term sum = e_.call("vector.reduce.add", kI32, {parts});
+  e_.variables[kChecksum] = e_.binary("add", e_.binary("mul", e_.variables[kChecksum], word(3)), sum);
 }
 
 void KernelWriter::use_hidden_variables(const Scope& scope) {

@@ -44,8 +44,9 @@ struct Counter {
   const char* predicate = "ne";  // While it holds, the loop goes on.
 };
 
-// The hidden variables. The first is poison unless the second is true. The third points to one of the own areas.
-enum Hidden : size_t { kMaybePoison, kIsSet, kArea, kNumHidden };
+// The hidden variables. The first is poison unless the second is true. The third points to one of the own areas. Only
+// the last is stored.
+enum Hidden : size_t { kMaybePoison, kIsSet, kArea, kChecksum, kNumHidden };
 
 struct Address {
   Term pointer;
@@ -78,6 +79,7 @@ class KernelWriter {
   void statements(const Scope& scope, unsigned budget);
   void simple_statement(const Scope& scope);
   void assign(const Scope& scope, const Term* source = nullptr);
+  void add_to_checksum(const Term& value);
   void conditional(Scope scope, unsigned budget);
   void jump_away(const Scope& scope);
   void counted_loop(Scope scope, unsigned budget);
@@ -124,6 +126,7 @@ class KernelWriter {
   const unsigned control_percent_ = random_.pick({0u, 15u, 30u, 50u});
   const unsigned memory_percent_ = random_.pick({0u, 10u, 25u, 50u});
   const unsigned hidden_percent_ = random_.pick({0u, 10u, 30u});
+  const unsigned checksum_percent_ = random_.pick({0u, 0u, 20u, 70u});
   const unsigned depth_ = random_.pick({1u, 2u, 2u, 3u, 4u});
   // Accesses of one type at their own alignment let private arrays live in registers.
   const bool is_tidy_ = random_.percent(35);
