@@ -92,7 +92,11 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   use.spare_sgpr = signature.is_kernel ? std::max(use.banks[kScalar].used.end(), 4u) : kSpareSgprOfFunction;
   use.num_lane_vgprs = (use.banks[kScalar].spill_slots + gpu_.wave_size - 1) / gpu_.wave_size;
 
-  unsigned limit = vgpr_limit(signature);
+  // A requested limit gives way to the registers that hold spilled scalars. That of the occupancy can't.
+  const unsigned working_vgprs = signature.is_kernel ? kFewestVgprsOfKernel / 2 : convention::kVectorResults;
+  const unsigned needed =
+      std::min(use.num_lane_vgprs + working_vgprs, gpu_.max_vgprs_for_waves(least_waves(signature)));
+  unsigned limit = std::max(vgpr_limit(signature), needed);
   unsigned set_aside = use.num_lane_vgprs;
   unsigned shared_with_accumulators = 0;
   if (gpu_.addressable_agprs != 0 && uses_accumulators(function)) {
@@ -108,7 +112,7 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
     set_aside += 2;
   }
   limit = std::min<unsigned>(limit - shared_with_accumulators, gpu_.addressable_vgprs);
-  if (set_aside + (signature.is_kernel ? kFewestVgprsOfKernel / 2 : convention::kVectorResults) > limit) {
+  if (set_aside + working_vgprs > limit) {
     return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
   }
 
