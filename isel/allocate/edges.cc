@@ -7,6 +7,14 @@ namespace gcnisel::isel {
 
 using namespace machine;
 
+namespace {
+
+bool is_move(const Instr& instr) {
+  return instr.opcode == kCopy || instr.opcode == kSwap || instr.opcode == kSpill || instr.opcode == kReload;
+}
+
+}  // namespace
+
 void Allocator::save_state(uint32_t& first, uint32_t& count) {
   first = static_cast<uint32_t>(residents_.size());
   count = occupied_.size();
@@ -110,8 +118,8 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
       if (!input.is_none()) {
         moves_.add(place, place_of(input, i));
       } else if (state.home == kNowhere && block.loop == to) {
-        moves_.add(place,
-                   {Place::kConstant, 0});  // A slot is kept from its first store on, and this one all round the loop.
+        // A slot is kept from its first store on, and this one must be all round the loop.
+        moves_.add(place, {Place::kConstant, 0});
       }
     }
   }
@@ -121,7 +129,12 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
   const std::vector<Instr>& instrs = function_->block(host).instrs;
   auto end = static_cast<uint32_t>(instrs.size());
   while (end > 0 && target_->info(instrs[end - 1]).has(kTerminator)) --end;
-  if (edges_ == kLaneEdges && end > 0 && target_->changes_lanes(instrs[end - 1])) --end;
+  // The moves are for the lanes that the branch turns off too. Those of other banks may already stand behind that.
+  uint32_t before_moves = end;
+  while (before_moves > 0 && is_move(instrs[before_moves - 1])) --before_moves;
+  if (edges_ == kLaneEdges && before_moves > 0 && target_->changes_lanes(instrs[before_moves - 1]) && host != from) {
+    end = before_moves - 1;
+  }
   insert_moves(host, end, Moment::LeavingBlock);
 }
 
