@@ -113,6 +113,7 @@ class Builder {
   NodeId float_operation(Op op, ir::Type type, std::initializer_list<NodeId> operands, Flags flags);
   NodeId float_compare(unsigned outcomes, ir::Type type, NodeId a, NodeId b);
   NodeId float_constant(ir::Type type, double value);
+  NodeId sum_rounded_to_odd(NodeId a, NodeId b);
   NodeId convert_float(NodeId value, ir::Type from, ir::Type to);
   Scalar float_to_integer(NodeId value, ir::Type from, unsigned bits, bool is_signed);
   Scalar saturate_to_integer(NodeId value, ir::Type from, unsigned bits, bool is_signed);

@@ -29,13 +29,29 @@ Flags Builder::float_flags(const ir::Value& value) {
 NodeId Builder::float_operation(Op op, ir::Type type, std::initializer_list<NodeId> operands, Flags flags) {
   Node node = make_node(op, part_type(type), operands, flags);
   if (type != ir::kBF16) return dag_.make(node);
-  // Only f64 holds enough of a fused result for a second rounding to be harmless.
+  // Only f64 holds a product exactly, whatever its exponent.
   const ir::Type wide = op == Op::Fma ? ir::kF64 : ir::kF32;
   node.type = part_type(wide);
   for (unsigned i = 0; i < node.num_operands; ++i) {
     if (dag_.type_of(node.operands[i]) == Type::I16) node.operands[i] = convert_float(node.operands[i], type, wide);
   }
-  return convert_float(dag_.make(node), wide, type);
+  if (op != Op::Fma) return convert_float(dag_.make(node), wide, type);
+  const NodeId product = dag_.binary(Op::Fmul, node.operands[0], node.operands[1]);
+  return convert_float(sum_rounded_to_odd(product, node.operands[2]), wide, type);
+}
+
+// Of two f64. An inexact sum that came out even moves towards the exact one, so that a second rounding is harmless.
+NodeId Builder::sum_rounded_to_odd(NodeId a, NodeId b) {
+  const auto minus = [&](NodeId x, NodeId y) { return dag_.binary(Op::Fadd, x, dag_.unary(Op::Fneg, y)); };
+  const NodeId sum = dag_.binary(Op::Fadd, a, b);
+  const NodeId from_b = minus(sum, a);
+  const NodeId lost_of_a = minus(a, minus(sum, from_b));
+  const NodeId outwards = dag_.binary(Op::Fmul, dag_.binary(Op::Fadd, lost_of_a, minus(b, from_b)), sum);
+  const NodeId zero = float_constant(ir::kF64, 0);
+  const NodeId too_large = float_compare(kLess, ir::kF64, outwards, zero);
+  const NodeId too_small = float_compare(kLess, ir::kF64, zero, outwards);
+  const NodeId truncated = dag_.select(too_large, dag_.with_constant(Op::Sub, sum, 1), sum);
+  return dag_.select(dag_.binary(Op::Or, too_large, too_small), dag_.with_constant(Op::Or, truncated, 1), sum);
 }
 
 NodeId Builder::float_compare(unsigned outcomes, ir::Type type, NodeId a, NodeId b) {
