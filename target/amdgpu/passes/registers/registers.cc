@@ -26,6 +26,18 @@ bool uses_accumulators(const machine::Function& function) {
   return false;
 }
 
+// Whether `matches` holds for the amount of any 64-bit vector shift.
+template <typename Matches>
+bool has_wide_shift(const machine::Function& function, Matches matches) {
+  return std::ranges::any_of(function.blocks(), [&](const machine::Block& block) {
+    return std::ranges::any_of(block.instrs, [&](const machine::Instr& instr) {
+      return (instr.opcode == op::v_lshlrev_b64 || instr.opcode == op::v_lshrrev_b64 ||
+              instr.opcode == op::v_ashrrev_i64) &&
+             matches(instr.source(0));
+    });
+  });
+}
+
 RegisterSet caller_saved(machine::Bank bank, const RegisterSet& registers) {
   RegisterSet set;
   registers.for_each([&](unsigned number) {
@@ -116,6 +128,12 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
     return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
   }
 
+  // Some GPUs misread a shift's amount from the last register of the allocation, so another must be able to follow it.
+  const bool guards_last_vgpr =
+      gpu_.has_shift64_high_register_bug && set_aside == 0 &&
+      has_wide_shift(function, [](const machine::Operand& amount) { return amount.is_register(kVector); });
+  if (guards_last_vgpr && limit % gpu_.vgpr_granule == 0) --limit;
+
   liveness_.compute(function, kVector, machine::kLaneEdges);
   const unsigned besides = set_aside + shared_with_accumulators;
   const unsigned cheap_limit = std::max(same_occupancy_as(liveness_.max_pressure() + besides), besides) - besides;
@@ -123,6 +141,12 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit))
                                    : caller_saved(kVector, file.usable);
   if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
+
+  if (const unsigned end = use.banks[kVector].used.end();
+      guards_last_vgpr && end % gpu_.vgpr_granule == 0 &&
+      has_wide_shift(function, [&](const machine::Operand& amount) { return amount == vgpr(end - 1); })) {
+    use.banks[kVector].used.insert(end);
+  }
 
   use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);
   use.spare_vgpr = use.first_lane_vgpr + use.num_lane_vgprs;
