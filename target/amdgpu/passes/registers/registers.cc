@@ -14,6 +14,7 @@ using isel::RegisterSet;
 constexpr unsigned kFewestVgprsOfKernel = 12;
 constexpr unsigned kFewestVgprsOfFunction = 40;
 constexpr unsigned kFewestSgprs = 24;
+constexpr unsigned kVgprsOfWidestInstruction = 8;  // Three 64-bit sources and a result.
 // What tuples and their alignment tend to waste.
 constexpr unsigned kSlack = 2;
 // The calling convention's register for a value that no function of ours reads.
@@ -105,7 +106,7 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   use.num_lane_vgprs = (use.banks[kScalar].spill_slots + gpu_.wave_size - 1) / gpu_.wave_size;
 
   // A requested limit gives way to the registers that hold spilled scalars. That of the occupancy can't.
-  const unsigned working_vgprs = signature.is_kernel ? kFewestVgprsOfKernel / 2 : convention::kVectorResults;
+  const unsigned working_vgprs = signature.is_kernel ? kVgprsOfWidestInstruction : convention::kVectorResults;
   const unsigned needed =
       std::min(use.num_lane_vgprs + working_vgprs, gpu_.max_vgprs_for_waves(least_waves(signature)));
   unsigned limit = std::max(vgpr_limit(signature), needed);
