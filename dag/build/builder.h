@@ -39,7 +39,7 @@ class Builder {
   virtual NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) = 0;
   // The size of the largest single access that could begin this one: 1, 2, 4, 8, 12 or 16.
   virtual unsigned widest_access(const Access& access) = 0;
-  virtual bool packs_halves() const = 0;
+  virtual bool packs(ir::Type element) const = 0;  // Whether it computes with two such lanes at once.
 
   const ir::Function& function() const { return prepared_->function; }
   const ir::TypeTable& types() const { return module_->types; }
@@ -95,7 +95,7 @@ class Builder {
   void lower(ir::ValueId id);
   void lower_constant(ir::ValueId id);
   void append_constant(ir::ValueId id, Scalars& out);
-  bool is_packed(ir::Type type) const { return type.is_vector() && type.element() == ir::kF16 && packs_halves(); }
+  bool is_packed(ir::Type type) const { return type.is_vector() && type.element() == ir::kF16 && packs(ir::kF16); }
   void lower_phi(ir::ValueId id);
   Words phi_parts(ir::ValueId value);
   void pass_phi_inputs(BlockId from, BlockId to);
@@ -121,7 +121,11 @@ class Builder {
   NodeId float_extreme(ir::Intrinsic intrinsic, ir::Type type, NodeId a, NodeId b, Flags flags);
   NodeId float_power(ir::Type type, NodeId base, Scalar exponent, Flags flags);
   NodeId classify(ir::Type type, NodeId value, uint64_t classes);
+
+  // packed.cc
   bool lower_packed(ir::ValueId id);
+  bool lie_together(NodeId low, NodeId high, ir::Type element) const;
+  NodeId pack(NodeId low, NodeId high, ir::Type element);
 
   // intrinsics.cc
   void lower_intrinsic(ir::ValueId id);

@@ -161,35 +161,4 @@ NodeId Builder::float_power(ir::Type type, NodeId base, Scalar exponent, Flags f
   return convert_float(power, wide, type);
 }
 
-// Works on a vector of halves two lanes at a time, if the operation and the target allow it.
-bool Builder::lower_packed(ir::ValueId id) {
-  const ir::Value& value = function()[id];
-  if (!is_packed(value.type) || value.type.lanes() < 2) return false;
-  Op op = Op::PackedFadd;
-  if (value.op == ir::Op::FMul) {
-    op = Op::PackedFmul;
-  } else if (value.is(ir::Intrinsic::Fma) || value.is(ir::Intrinsic::FMulAdd)) {
-    op = Op::PackedFma;
-  } else if (value.is(ir::Intrinsic::MinNum) || value.is(ir::Intrinsic::MaxNum)) {
-    op = value.is(ir::Intrinsic::MinNum) ? Op::PackedFmin : Op::PackedFmax;
-  } else if (value.op != ir::Op::FAdd && value.op != ir::Op::FSub) {
-    return false;
-  }
-  Words words;
-  for (unsigned lane = 0; lane < value.type.lanes(); lane += 2) {
-    Node node = make_node(op, Type::I32, {}, float_flags(value));
-    for (unsigned i = 0; i < value.num_operands; ++i) {
-      const auto half = [&](unsigned which) {
-        const NodeId x = operand(id, i, std::min(which, value.type.lanes() - 1)).low;
-        return value.op == ir::Op::FSub && i == 1 ? dag_.unary(Op::Fneg, x) : x;
-      };
-      const NodeId packed = dag_.make(Op::Pack, Type::I32, {half(lane), half(lane + 1)});
-      node.operands[node.num_operands++] = packed;
-    }
-    words.push_back(dag_.make(node));
-  }
-  define_from_words(id, words);
-  return true;
-}
-
 }  // namespace gcnisel::dag

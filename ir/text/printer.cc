@@ -212,7 +212,7 @@ std::string Printer::scalar(ValueId id) const {
   const Value& constant = (*function_)[id];
   if (constant.type == kI1) return constant.bits != 0 ? "true" : "false";
   if (constant.type.is_float()) return float_literal(constant.type, constant.bits);
-  const std::string number = decimal(function_->signed_constant(id));
+  std::string number = decimal(function_->signed_constant(id));
   if (constant.type.is_integer()) return number;
   if (constant.bits == 0) return "null";
   return StrCat("inttoptr (", type(constant.type.as_integer()), " ", number, " to ", type(constant.type), ")");
@@ -280,6 +280,7 @@ std::string Printer::function(const Function& function) {
   number_values();
   const Signature& signature = function.signature;
   std::vector<std::string> parameters;
+  parameters.reserve(signature.parameters.size());
   for (const Parameter& parameter : signature.parameters) {
     parameters.push_back(StrCat(type(parameter.type), parameter_attributes(parameter), " ", names_[parameters.size()]));
   }

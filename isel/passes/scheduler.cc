@@ -123,7 +123,8 @@ bool Scheduler::hoist(size_t position) {
   size_t num_moved = 0;
   size_t num_passed = 0;
 
-  for (size_t at = position; at-- > 0 && position - at <= kWindow;) {
+  for (size_t distance = 1; distance <= std::min(position, kWindow); ++distance) {
+    const size_t at = position - distance;
     Slot slot = slots_[at];
     const Instr& instr = (*instrs_)[slot.instr];
     const InstrInfo& info = target_->info(instr);

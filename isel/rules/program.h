@@ -154,8 +154,8 @@ struct RuleSet {
 // Points into itself, the source files and the instruction table.
 struct Program {
   Program() = default;
-  Program(Program&&) = default;
-  Program& operator=(Program&&) = default;
+  Program(Program&&) noexcept = default;
+  Program& operator=(Program&&) noexcept = default;
 
   std::deque<NodeDeclaration> nodes;
   std::map<std::string, External> functions;  // With the predicates, by C++ name.

@@ -227,7 +227,7 @@ class Reader {
   void read_rows(Sexpr form, RuleSet& set) {
     const auto found = std::ranges::find(form.items, "for", &Sexpr::head);
     if (found == form.items.end()) return read_row(form, set);
-    const Sexpr table = *found;
+    const Sexpr table = std::move(*found);
     form.items.erase(found);
     if (!expect(table.size() > 2 && is_list_of_atoms(table[1]), table, "(for (NAME...) (VALUE...)...)")) return;
     for (size_t i = 2; i < table.size(); ++i) {

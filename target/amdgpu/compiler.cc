@@ -52,8 +52,7 @@ void run_on_threads(size_t count, absl::FunctionRef<void(size_t)> work) {
   std::vector<std::jthread> threads;
   try {
     for (size_t i = 1; i < count; ++i) threads.emplace_back(work, i);
-  } catch (const std::system_error&) {
-    // The others take their share.
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the others take their share.
   }
   work(0);
 }

@@ -66,7 +66,7 @@ absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Sou
   }
   for (size_t i = 0; i < functions.size(); ++i) {
     const size_t end = i + 1 < functions.size() ? functions[i + 1].location : text.size();
-    const absl::Status status = machine::read(source, bodies[i], end, dialect_for(gpu), functions[i].function);
+    absl::Status status = machine::read(source, bodies[i], end, dialect_for(gpu), functions[i].function);
     if (!status.ok()) return status;
   }
   return functions;

@@ -10,7 +10,7 @@ from machine import HEADER, bits_of, floats_agree, isel, launch, pack, simulate,
 ROWS = 24
 SLOT = 64  # Bytes for each operand and result.
 INTEGERS = ["i1", "i5", "i8", "i16", "i24", "i32", "i48", "i64", "i72", "i128", "<3 x i8>", "<2 x i16>", "<2 x i64>"]
-FLOATS = ["half", "bfloat", "float", "double", "<3 x half>", "<2 x float>"]
+FLOATS = ["half", "bfloat", "float", "double", "<3 x half>", "<4 x float>"]
 WIDTHS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 

@@ -28,7 +28,10 @@ class Builder final : public dag::Builder {
   NodeId stack_address(ir::StackSlot slot) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
-  bool packs_halves() const override { return gpu_.has_packed_16_bit; }
+  bool packs(ir::Type element) const override {
+    return element == ir::kF32 ? gpu_.has_packed_f32
+                               : (element == ir::kF16 || element == ir::kI16) && gpu_.has_packed_16_bit;
+  }
   bool is_kernel() const { return function().signature.is_kernel; }
   NodeId entry_value(dag::Type type, dag::Input input);
   NodeId frame_address(uint64_t offset);

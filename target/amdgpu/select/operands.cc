@@ -135,10 +135,19 @@ Selector::Half Selector::find_half(NodeId half) const {
 
 Operand Selector::packed(NodeId id) {
   const Node& pair = node(id);
+  if (pair.type == dag::Type::I64) {
+    if (pair.op != Op::Pair || pair.operands[0] != pair.operands[1]) return packed_bits(id);
+    // One word serves both lanes. It is still read as a pair, so it must lie in one.
+    const Node& lane = node(pair.operands[0]);
+    if (lane.op != Op::Lo && lane.op != Op::Hi && lane.op != Op::Word) return use(id);
+    const auto index = static_cast<unsigned>(lane.op == Op::Word ? lane.payload : lane.op == Op::Hi);
+    if ((index | 1) >= node(lane.operands[0]).num_words()) return use(id);
+    return use(lane.operands[0]).part(index & ~1u, 2).with_modifiers(index % 2 != 0 ? kOpSel : kOpSelHi);
+  }
   if (pair.is_constant()) {
     const Operand low = Operand::immediate(pair.payload & 0xffff);
     const bool is_splat = pair.payload >> 16 == low.value && is_inline_constant(OperandType::PackedF16, low, gpu_);
-    return is_splat ? low.with_modifiers(kOpSelHi) : in_bank(kScalar, use(id), 1);
+    return is_splat ? low.with_modifiers(kOpSelHi) : packed_bits(id);
   }
   if (pair.op != Op::Pack) return use(id);
   const Half low = find_half(pair.operands[0]);

@@ -37,6 +37,7 @@ class Selector final : public isel::Selector, public Features {
   Operand in_vcc(Operand mask);
   Operand source(NodeId id);
   Operand packed(NodeId id);
+  Operand packed_bits(NodeId id) { return is_constant(id) ? in_bank(kScalar, use(id), node(id).num_words()) : use(id); }
   Operand mixed(NodeId id);
 
  private:

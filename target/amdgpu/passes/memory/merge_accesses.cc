@@ -152,7 +152,7 @@ AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, in
     const auto distance = static_cast<uint64_t>(next.begin - first.begin);
     const unsigned alignment = std::min<unsigned>(std::bit_ceil(next.value.words), max_alignment);
     if (distance % (4 * alignment) != 0 || next.end - first.begin > (is_scalar ? 64 : 16)) break;
-    if (next.begin > end && !is_scalar) break;
+    if ((next.begin > end && !is_scalar) || (next.begin < end && first.kind == Kind::Store)) break;
     align_log2 = std::max<uint8_t>(align_log2, std::min<int>(next.align_log2, std::countr_zero(distance)));
     used_words += std::max<int64_t>(next.end - std::max(end, next.begin), 0) / 4;
     end = std::max(end, next.end);

@@ -1,0 +1,78 @@
+// Vector operations that a target does two lanes at a time.
+#include <algorithm>
+#include <optional>
+
+#include "dag/build/builder.h"
+
+namespace gcnisel::dag {
+namespace {
+
+std::optional<Op> packed_node_of(const ir::Value& value) {
+  const ir::Type element = value.type.element();
+  if (element == ir::kI16 && value.op == ir::Op::Add) return Op::PackedAdd;
+  if (element == ir::kI16 && value.op == ir::Op::Sub) return Op::PackedSub;
+  if (element == ir::kI16 && value.op == ir::Op::Mul) return Op::PackedMul;
+  if (value.op == ir::Op::FAdd || (element == ir::kF16 && value.op == ir::Op::FSub)) return Op::PackedFadd;
+  if (value.op == ir::Op::FMul) return Op::PackedFmul;
+  if (value.is(ir::Intrinsic::Fma) || value.is(ir::Intrinsic::FMulAdd)) return Op::PackedFma;
+  if (element == ir::kF16 && value.is(ir::Intrinsic::MinNum)) return Op::PackedFmin;
+  if (element == ir::kF16 && value.is(ir::Intrinsic::MaxNum)) return Op::PackedFmax;
+  return std::nullopt;
+}
+
+}  // namespace
+
+// Whether two lanes are the halves of one register or pair, or can be had as such for next to nothing.
+bool Builder::lie_together(NodeId low_id, NodeId high_id, ir::Type element) const {
+  const Node& low = graph_[low_id];
+  const Node& high = graph_[high_id];
+  if (low.is_constant() && high.is_constant()) return true;
+  if (element == ir::kI16)
+    return high.op == Op::Lshr && high.operands[0] == low_id && dag_.is_constant(high.operands[1], 16);
+  if (low_id == high_id || (low.op == Op::Phi && high.op == Op::Phi)) return true;
+  const bool are_words =
+      low.op == Op::Word && high.op == Op::Word && low.payload % 2 == 0 && high.payload == low.payload + 1;
+  return (are_words || (low.op == Op::Lo && high.op == Op::Hi)) && low.operands[0] == high.operands[0];
+}
+
+NodeId Builder::pack(NodeId low, NodeId high, ir::Type element) {
+  if (element == ir::kF32) return dag_.make(Op::Pair, Type::I64, {low, high});
+  const auto half = [&](NodeId lane) { return element == ir::kF16 ? lane : dag_.make(Op::Trunc, Type::I16, {lane}); };
+  return dag_.make(Op::Pack, Type::I32, {half(low), half(high)});
+}
+
+// Halves are always packed. Other lanes are only where gathering them would cost no more than the packing saves.
+bool Builder::lower_packed(ir::ValueId id) {
+  const ir::Value& value = function()[id];
+  if (!value.type.is_vector() || value.type.lanes() < 2 || !packs(value.type.element())) return false;
+  const ir::Type element = value.type.element();
+  const unsigned lanes = value.type.lanes();
+  const std::optional<Op> op = packed_node_of(value);
+  if (!op || (element != ir::kF16 && (lanes % 2 != 0 || !prepared_->uniformity.is_divergent(id)))) return false;
+  for (unsigned lane = 0; lane < lanes && element != ir::kF16; lane += 2) {
+    for (unsigned i = 0; i < value.num_operands; ++i) {
+      if (!lie_together(operand(id, i, lane).low, operand(id, i, lane + 1).low, element)) return false;
+    }
+  }
+
+  Words words;
+  for (unsigned lane = 0; lane < lanes; lane += 2) {
+    dag_.move_to(value.block);
+    Node node = make_node(*op, type_of_words(element.bits() / 16), {}, element.is_float() ? float_flags(value) : 0);
+    for (unsigned i = 0; i < value.num_operands; ++i) {
+      const auto source = [&](unsigned which) {
+        const NodeId x = operand(id, i, std::min(which, lanes - 1)).low;
+        return value.op == ir::Op::FSub && i == 1 ? dag_.unary(Op::Fneg, x) : x;
+      };
+      const NodeId low = source(lane);
+      const NodeId packed = pack(low, source(lane + 1), element);
+      node.operands[node.num_operands++] = packed;
+    }
+    const NodeId result = dag_.make(node);
+    for (unsigned i = 0; i < node.num_words(); ++i) words.push_back(dag_.word(result, i));
+  }
+  define_from_words(id, words);
+  return true;
+}
+
+}  // namespace gcnisel::dag
