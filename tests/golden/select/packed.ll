@@ -6,6 +6,10 @@ define <2 x i16> @sums(<2 x i16> %a, <2 x i16> %b) {
   %r = add <2 x i16> %a, %b
   ret <2 x i16> %r
 }
+; EXPECT gfx900 gfx942:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   v_pk_add_u16 v0, v0, v1
+;   s_setpc_b64 s[30:31]
 
 ; So do these, where the GPU packs floats.
 define void @products(ptr addrspace(3) %p) {
@@ -14,6 +18,23 @@ define void @products(ptr addrspace(3) %p) {
   store <2 x float> %r, ptr addrspace(3) %p
   ret void
 }
+; EXPECT gfx900:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   ds_read_b64 v[1:2], v0
+;   s_waitcnt lgkmcnt(0)
+;   v_mul_f32_e32 v3, v1, v1
+;   v_mul_f32_e32 v4, v2, v2
+;   ds_write_b64 v0, v[3:4]
+;   s_waitcnt lgkmcnt(0)
+;   s_setpc_b64 s[30:31]
+; EXPECT gfx942:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   ds_read_b64 v[2:3], v0
+;   s_waitcnt lgkmcnt(0)
+;   v_pk_mul_f32 v[2:3], v[2:3], v[2:3]
+;   ds_write_b64 v0, v[2:3]
+;   s_waitcnt lgkmcnt(0)
+;   s_setpc_b64 s[30:31]
 
 ; Near miss: these would have to be gathered.
 define void @crossed(ptr addrspace(3) %p) {
@@ -23,3 +44,21 @@ define void @crossed(ptr addrspace(3) %p) {
   store <2 x float> %r, ptr addrspace(3) %p
   ret void
 }
+; EXPECT gfx900:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   ds_read_b128 v[1:4], v0
+;   s_waitcnt lgkmcnt(0)
+;   v_mul_f32_e32 v1, v1, v1
+;   v_mul_f32_e32 v2, v4, v4
+;   ds_write_b64 v0, v[1:2]
+;   s_waitcnt lgkmcnt(0)
+;   s_setpc_b64 s[30:31]
+; EXPECT gfx942:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   ds_read_b128 v[2:5], v0
+;   s_waitcnt lgkmcnt(0)
+;   v_mul_f32_e32 v2, v2, v2
+;   v_mul_f32_e32 v3, v5, v5
+;   ds_write_b64 v0, v[2:3]
+;   s_waitcnt lgkmcnt(0)
+;   s_setpc_b64 s[30:31]
