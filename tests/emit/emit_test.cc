@@ -174,22 +174,22 @@ s_cbranch_scc0 .LBB0_1
 s_branch .LBB0_2
 .LBB0_1:
 s_waitcnt lgkmcnt(0)
-s_getpc_b64 s[0:1]
+s_getpc_b64 vcc
 .Lpost_getpc0_1:
-s_add_u32 s0, s0, (.LBB0_5-.Lpost_getpc0_1)&4294967295
-s_addc_u32 s1, s1, 0
-s_setpc_b64 s[0:1]
+s_add_u32 vcc_lo, vcc_lo, (.LBB0_5-.Lpost_getpc0_1)&4294967295
+s_addc_u32 vcc_hi, vcc_hi, 0
+s_setpc_b64 vcc
 .LBB0_2:
 s_nop 0
 s_cbranch_scc1 .LBB0_4
 s_branch .LBB0_5
 .LBB0_4:
 s_waitcnt lgkmcnt(0)
-s_getpc_b64 s[0:1]
+s_getpc_b64 vcc
 .Lpost_getpc0_4:
-s_add_u32 s0, s0, (.LBB0_2-.Lpost_getpc0_4)&4294967295
-s_addc_u32 s1, s1, -1
-s_setpc_b64 s[0:1]
+s_add_u32 vcc_lo, vcc_lo, (.LBB0_2-.Lpost_getpc0_4)&4294967295
+s_addc_u32 vcc_hi, vcc_hi, -1
+s_setpc_b64 vcc
 .LBB0_5:
 s_endpgm
 )");

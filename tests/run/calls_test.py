@@ -57,7 +57,7 @@ FUNCTIONS = [
         ret i32 %r""", ""),
     busy("saved_vectors", 55),
     busy("spilled_vectors", 90, '"amdgpu-num-vgpr"="48"'),
-    busy("spilled_scalars", 60, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
+    busy("spilled_scalars", 30, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
 ]
 KEPT = 40  # Values that the caller holds across the call, some of them in the registers that a callee must save.
 

@@ -144,7 +144,7 @@ def memory_cases():
 
 
 class IntrinsicsTest(unittest.TestCase):
-    def check(self, cases, gpus):
+    def check(self, cases, gpus, oldest_peer=""):
         rng = random.Random(1)
 
         def reals(count, width):
@@ -162,7 +162,8 @@ class IntrinsicsTest(unittest.TestCase):
                 text += body + "\n" + EPILOGUE.replace("TYPE", t)
             launches = [launch(f"k{i}", 64, 64, 64 * 64, rows, cells, {"value": "25000000"})
                         for i in range(len(chosen))]
-            results = zip(chosen, simulate(isel(text, gpu), launches), simulate(llc(text, gpu), launches), strict=True)
+            theirs = simulate(llc(text, max(gpu, oldest_peer)), launches)
+            results = zip(chosen, simulate(isel(text, gpu), launches), theirs, strict=True)
             with self.subTest(gpu=gpu):
                 self.assertEqual([body for (_, body), got, want in results if got["buffers"] != want["buffers"]], [])
 
@@ -173,7 +174,8 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942"])
 
     def test_memory(self):
-        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"])
+        # llc leaves some unaligned accesses whole on gfx600, which the simulator refuses.
+        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"], oldest_peer="gfx700")
 
     def test_float_atomics(self):
         cases = (case for case in memory_cases() if "atomicrmw f" in case[1])

@@ -70,9 +70,11 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   const unsigned limit = std::min<unsigned>(vgpr_limit(signature), gpu_.addressable_vgprs);
   unsigned budget = std::min(limit, gpu_.max_vgprs_for_waves(gpu_.max_waves));
   if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
+  // Sums are read from a separate accumulator file all at once, on purpose: see Selector::read_phi.
+  const bool reads_sums = gpu_.addressable_agprs != 0 && !gpu_.has_unified_vgpr_file && uses_accumulators(function);
   for (machine::BlockId block = 0; block < function.num_blocks(); ++block) {
     const unsigned pressure = liveness_.pressure(block);
-    if (pressure > budget)
+    if (pressure > budget && !(reads_sums && function.block(block).loop == machine::kNoBlock))
       budget = std::max(budget, std::min(limit, same_occupancy_as(order_.reorder(block, pressure))));
   }
   scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
