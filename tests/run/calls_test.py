@@ -57,7 +57,7 @@ FUNCTIONS = [
         ret i32 %r""", ""),
     busy("saved_vectors", 55),
     busy("spilled_vectors", 90, '"amdgpu-num-vgpr"="48"'),
-    busy("spilled_scalars", 30, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
+    busy("spilled_scalars", 45, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
 ]
 KEPT = 40  # Values that the caller holds across the call, some of them in the registers that a callee must save.
 
@@ -70,7 +70,10 @@ def callee(result, name, parameters, body, attributes):
 def caller(result, name, parameters, *_):
     plain = result.removeprefix("signext ")
     lines = [f"declare protected {result} @{name}({', '.join(parameters)})",
-             f"define amdgpu_kernel void @call_{name}(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %uniform) {{",
+             f"define amdgpu_kernel void @call_{name}(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %uniform) "
+             '"amdgpu-flat-work-group-size"="64,64" {',
+             # A kernel must declare the registers of its callees, and llc can't see these.
+             'call void asm sideeffect "", "~{v127},~{s90}"()',
              "%copy = alloca [8 x i32], addrspace(5)", ID,
              "%from = getelementptr [256 x i8], ptr addrspace(1) %in, i32 %id",
              "%to = getelementptr [256 x i8], ptr addrspace(1) %out, i32 %id",

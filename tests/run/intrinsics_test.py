@@ -174,8 +174,8 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942"])
 
     def test_memory(self):
-        # llc leaves some unaligned accesses whole on gfx600, which the simulator refuses.
-        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"], oldest_peer="gfx700")
+        # llc leaves volatile unaligned accesses whole, which the simulator refuses before gfx900.
+        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"], oldest_peer="gfx900")
 
     def test_float_atomics(self):
         cases = (case for case in memory_cases() if "atomicrmw f" in case[1])
