@@ -108,7 +108,8 @@ class CallsTest(unittest.TestCase):
             launches = [launch(f"call_{name}", 128, 64, len(data), data, {"value": "39300000"})
                         for _, name, parameters, *_ in FUNCTIONS if gpu == "gfx942" or "i32 inreg" not in parameters]
             # The simulator gives a kernel only its fixed scratch size, so the callees' frames must be a part of that.
-            kernels = llc_object(callers, gpu, "-amdgpu-assume-external-call-stack-size=2048")
+            declaring = callers.replace("~{v127}", "~{v127},~{a127}") if gpu == "gfx942" else callers
+            kernels = llc_object(declaring, gpu, "-amdgpu-assume-external-call-stack-size=2048")
             ours = simulate(link(kernels, isel(callees, gpu, filetype="obj")), launches)
             theirs = simulate(link(kernels, llc_object(callees, gpu)), launches)
             for run, got, want in zip(launches, ours, theirs):
