@@ -52,7 +52,7 @@ FUNCTIONS = [
     ("i32", "position", ["i32 inreg", "i32 inreg"], f"""{ID}
         %group = call i32 @llvm.amdgcn.workgroup.id.x()
         %x = mul i32 %group, %a
-        %y = sub i32 %x, %b
+        %y = add i32 %x, %b
         %r = add i32 %y, %id
         ret i32 %r""", ""),
     busy("saved_vectors", 55),
