@@ -4,6 +4,7 @@
 #include <z3++.h>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "target/amdgpu/sim/meanings/integers.h"
@@ -63,8 +64,10 @@ z3::expr as_bit(const z3::expr& truth) { return z3::ite(truth, context().bv_val(
 // A flag goes above its value.
 template <typename Meaning, typename Result, typename... Parameters>
 z3::expr evaluate(Result (Meaning::*)(Parameters...) const, const std::vector<z3::expr>& sources) {
-  size_t next = 0;
-  Result result = std::apply(Meaning{}, std::tuple<Parameters...>{Parameters(sources.at(next++))...});
+  Result result = [&]<size_t... kIndices>(std::index_sequence<kIndices...>) {
+    return Meaning{}(Parameters(sources.at(kIndices))...);
+  }
+  (std::index_sequence_for<Parameters...>{});
   if constexpr (requires { result.flag; }) {
     return z3::concat(as_bit(result.flag.term), result.value.term);
   } else {
