@@ -1,5 +1,11 @@
 load("//bazel:defs.bzl", "isel_binary", "isel_library")
 
+# Loading shared libraries would take longer than most compilations.
+STATIC = select({
+    "//bazel:sanitized": [],
+    "//conditions:default": ["-static"],
+})
+
 isel_binary(
     name = "rule_compiler",
     srcs = ["rule_compiler.cc"],
@@ -22,11 +28,7 @@ isel_binary(
         "command_line.h",
         "isel.cc",
     ],
-    # Loading shared libraries would take longer than most compilations.
-    linkopts = select({
-        "//bazel:sanitized": [],
-        "//conditions:default": ["-static"],
-    }),
+    linkopts = STATIC,
     visibility = ["//visibility:public"],
     deps = [
         ":files",
@@ -39,10 +41,7 @@ isel_binary(
 isel_binary(
     name = "gcnsim",
     srcs = ["gcnsim.cc"],
-    linkopts = select({
-        "//bazel:sanitized": [],
-        "//conditions:default": ["-static"],
-    }),
+    linkopts = STATIC,
     visibility = ["//visibility:public"],
     deps = [
         ":files",
