@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "dag/trace.h"
+
 namespace gcnisel::dag {
 namespace {
 
@@ -28,9 +30,11 @@ void Graph::reset(const ir::PreparedFunction& function, std::span<const OpInfo> 
   target_ops_ = target_ops;
   phis.clear();
   clear_nodes(function.function.num_values());
+  if (trace != nullptr) trace->begin_function(*this);
 }
 
 void Graph::take_nodes(std::vector<Node>& nodes) {
+  if (trace != nullptr) trace->begin_pass();
   nodes.swap(nodes_);
   clear_nodes(nodes.size());
 }

@@ -10,6 +10,8 @@
 
 namespace gcnisel::dag {
 
+class Trace;
+
 struct Phi {
   BlockId block = 0;
   Type type = Type::I32;
@@ -46,6 +48,7 @@ class Graph {
   }
 
   std::vector<Phi> phis;
+  Trace* trace = nullptr;  // Whoever makes or selects nodes tells it, if there is one.
 
  private:
   void clear_nodes(size_t expected);

@@ -7,11 +7,6 @@
 namespace gcnisel::dag {
 namespace {
 
-std::string type_name(const Node& node) {
-  if (node.type == Type::Chain) return "chain";
-  return node.type == Type::Wide ? absl::StrCat(node.words, " x i32") : absl::StrCat("i", node.width());
-}
-
 void print_node(const Graph& graph, NodeId id, std::string& out) {
   const Node& node = graph[id];
   absl::StrAppend(&out, "  n", id, ": ", type_name(node), " = ", std::string(graph.info(node.op).name));
@@ -21,11 +16,7 @@ void print_node(const Graph& graph, NodeId id, std::string& out) {
         &out, " ",
         input.is_constant() ? absl::StrCat(sign_extend(input.payload, input.width())) : absl::StrCat("n", operand));
   }
-  if (node.op >= Op::Load && node.op <= Op::CompareExchange) {
-    absl::StrAppend(&out, " [", node.access().bytes, " bytes in space ", unsigned(node.access().space), "]");
-  } else if (node.payload != 0 || node.op == Op::Phi || node.op == Op::PhiInput || node.op == Op::Word) {
-    absl::StrAppend(&out, " [0x", absl::Hex(node.payload), "]");
-  }
+  out += describe_payload(node);
   if (node.divergent) out += " divergent";
   if (node.facts.zero != 0) absl::StrAppend(&out, " zero=0x", absl::Hex(node.facts.zero));
   if (node.facts.one != 0) absl::StrAppend(&out, " one=0x", absl::Hex(node.facts.one));
@@ -48,6 +39,21 @@ const char* find_fault(const Graph& graph, NodeId id) {
 }
 
 }  // namespace
+
+std::string type_name(const Node& node) {
+  if (node.type == Type::Chain) return "chain";
+  return node.type == Type::Wide ? absl::StrCat(node.words, " x i32") : absl::StrCat("i", node.width());
+}
+
+std::string describe_payload(const Node& node) {
+  constexpr const char* kSpaces[] = {"generic", "global", "", "LDS", "constant", "private"};
+  if (node.op >= Op::Load && node.op <= Op::CompareExchange) {
+    return absl::StrCat(" [", node.access().bytes, " bytes, ", kSpaces[unsigned(node.access().space)], "]");
+  }
+  if (node.op == Op::Phi || node.op == Op::PhiInput || node.op == Op::Word)
+    return absl::StrCat(" [", node.payload, "]");
+  return node.payload == 0 || node.op == Op::Input ? "" : absl::StrCat(" [0x", absl::Hex(node.payload), "]");
+}
 
 std::string print(const Graph& graph) {
   std::vector<std::string> blocks(graph.layout().blocks.size());

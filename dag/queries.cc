@@ -1,5 +1,7 @@
 #include "dag/queries.h"
 
+#include "dag/trace.h"
+
 namespace gcnisel::dag {
 
 bool Queries::sees_from_afar(const Node& seen) const {
@@ -44,5 +46,7 @@ BaseAndOffset Queries::split_offset(NodeId address) const {
   }
   return {address, 0, kPoisonFlags};
 }
+
+bool Queries::fire_traced(const RuleInfo& rule) const { return graph_.trace->fire(rule, root_); }
 
 }  // namespace gcnisel::dag

@@ -1,11 +1,19 @@
 #include "ir/source.h"
 
 #include <algorithm>
+#include <vector>
+
+#include "absl/strings/cord.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 
 namespace gcnisel::ir {
 namespace {
 
 constexpr size_t kContext = 120;  // Bytes shown on each side of the caret.
+
+// A status carries the parts of its report under this key, as line, column, file and message with NULs between them.
+constexpr absl::string_view kReportKey = "gcnisel/report";
 
 bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0) == 0x80; }
 
@@ -31,7 +39,8 @@ uint32_t Source::line_of(Location location) const {
   return 1 + static_cast<uint32_t>(std::count(text.begin(), text.begin() + location, '\n'));
 }
 
-std::string Source::describe(Location location, std::string_view severity, std::string_view message) const {
+Report Source::report(Location location, std::string_view severity, std::string_view message) const {
+  Report report{name, 0, 0, std::string(message), ""};
   std::string place = name;
   std::string quote;
   if (location <= text.size()) {
@@ -39,20 +48,36 @@ std::string Source::describe(Location location, std::string_view severity, std::
     std::string_view line = std::string_view(text).substr(begin);
     line = line.substr(0, line.find('\n'));
     if (line.ends_with('\r')) line.remove_suffix(1);
-    place += ':' + std::to_string(line_of(location)) + ':' + std::to_string(location - begin + 1);
+    report.line = line_of(location);
+    report.column = static_cast<uint32_t>(location - begin + 1);
+    absl::StrAppend(&place, ":", report.line, ":", report.column);
     quote = '\n' + excerpt(line, location - begin);
   }
   const std::string_view headline = message.substr(0, message.find('\n'));
-  std::string result = place + ": " + std::string(severity) + ": " + std::string(headline) + quote;
+  report.text = place + ": " + std::string(severity) + ": " + std::string(headline) + quote;
   for (char c : message.substr(headline.size())) {
-    result += c;
-    if (c == '\n') result += "  ";
+    report.text += c;
+    if (c == '\n') report.text += "  ";
   }
-  return result;
+  return report;
 }
 
 absl::Status Source::error(Location location, std::string_view message) const {
-  return absl::InvalidArgumentError(describe(location, "error", message));
+  const Report parts = report(location, "error", message);
+  absl::Status status = absl::InvalidArgumentError(parts.text);
+  const absl::string_view nul("", 1);
+  status.SetPayload(kReportKey,
+                    absl::Cord(absl::StrCat(parts.line, nul, parts.column, nul, parts.file, nul, parts.message)));
+  return status;
+}
+
+Report report_of(const absl::Status& error) {
+  const std::string text(error.message());
+  const absl::optional<absl::Cord> payload = error.GetPayload(kReportKey);
+  if (!payload) return {"", 0, 0, text, "error: " + text};
+  const std::vector<std::string> parts = absl::StrSplit(std::string(*payload), absl::MaxSplits('\0', 3));
+  return {parts[2], static_cast<uint32_t>(std::stoul(parts[0])), static_cast<uint32_t>(std::stoul(parts[1])), parts[3],
+          text};
 }
 
 }  // namespace gcnisel::ir

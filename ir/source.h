@@ -13,6 +13,18 @@ namespace gcnisel::ir {
 using Location = uint32_t;
 inline constexpr Location kNoLocation = ~Location{0};
 
+// A diagnostic in its parts.
+struct Report {
+  std::string file;
+  uint32_t line = 0;  // Both count from 1, and are 0 without a location.
+  uint32_t column = 0;
+  std::string message;
+  std::string text;  // All of it, with the source line and a caret.
+};
+
+// The parts of an error that Source::error made. Any other has only a message and a text.
+Report report_of(const absl::Status& error);
+
 struct Source {
   std::string name;
   std::string text;
@@ -21,8 +33,8 @@ struct Source {
   // "note: ..." and "help: ...", come below the caret.
   absl::Status error(Location location, std::string_view message) const;
 
-  // The same text for any severity, such as "warning".
-  std::string describe(Location location, std::string_view severity, std::string_view message) const;
+  // The same for any severity, such as "warning".
+  Report report(Location location, std::string_view severity, std::string_view message) const;
 
   // Counted from 1; 0 for no location. It reads the text up to there.
   uint32_t line_of(Location location) const;

@@ -21,6 +21,17 @@ isel_library(
     deps = ["@sys_absl//:lib"],
 )
 
+isel_library(
+    name = "isel_reports",
+    srcs = ["reports.cc"],
+    hdrs = ["reports.h"],
+    copts = ["-O0"],  # The JSON library takes far longer to optimise than to run.
+    deps = [
+        "//api:compiler",
+        "@sys_json//:lib",
+    ],
+)
+
 isel_binary(
     name = "isel",
     srcs = [
@@ -32,9 +43,9 @@ isel_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":files",
-        "//ir/text",
+        ":isel_reports",
+        "//api:compiler",
         "//target/amdgpu:compiler",
-        "//target/amdgpu/isa",
     ],
 )
 

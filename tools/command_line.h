@@ -4,16 +4,20 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "target/amdgpu/compiler.h"
+#include "gcnisel/options.h"
 
 namespace gcnisel::tools {
+
+enum class Stats : uint8_t { None, Text, Json };
 
 struct CommandLine {
   std::string answer;  // To a question such as -help. If there is one, nothing is compiled.
   std::string input;
   std::string output;
   std::string run_pass;
-  amdgpu::CompileOptions options;
+  Stats stats = Stats::None;
+  std::string stats_file;  // If empty, standard error.
+  Options options;
 };
 
 absl::StatusOr<CommandLine> parse_command_line(int argc, char** argv);

@@ -46,7 +46,7 @@ struct Finding {
 
 struct Case {
   Program program;
-  amdgpu::CompileOptions options;
+  Options options;
   std::vector<interpret::Bytes> expected;
 };
 
@@ -75,7 +75,7 @@ Finding isolated(const std::function<Finding()>& work) {
 }
 
 Finding compile_and_compare(const ir::Module& module, const Case& test) {
-  const absl::StatusOr<amdgpu::Compilation> code = amdgpu::Compiler().compile(module, test.options);
+  const absl::StatusOr<Result> code = amdgpu::Compiler().compile(module, test.options);
   if (!code.ok()) return finding(Verdict::Refusal, code.status());
   const absl::StatusOr<sim::CodeObject> object =
       sim::load_code_object(sim::Bytes(code->output.begin(), code->output.end()));
@@ -175,7 +175,7 @@ Case draw_case(uint64_t seed) {
   const amdgpu::Gpu& gpu = amdgpu::all_gpus()[random.below(amdgpu::all_gpus().size())];
   Case test;
   test.options.gpu = gpu.name;
-  test.options.file_type = amdgpu::FileType::CodeObject;
+  test.options.file_type = FileType::CodeObject;
   test.options.optimize = random.percent(85);
   test.options.verify_each = true;
   test.program = generate(random, gpu.has_flat);

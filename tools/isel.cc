@@ -9,11 +9,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_format.h"
-#include "ir/text/reader.h"
+#include "gcnisel/compiler.h"
+#include "target/amdgpu/one_pass.h"
 #include "tools/command_line.h"
 #include "tools/files.h"
+#include "tools/reports.h"
 
 namespace gcnisel::tools {
 namespace {
@@ -38,45 +38,52 @@ void report(std::string_view text) {
   if (!text.ends_with('\n')) std::fputc('\n', stderr);
 }
 
-void report_times(std::vector<amdgpu::PassTime> times) {
-  amdgpu::PassTime total{"total"};
-  for (const amdgpu::PassTime& pass : times) total.time += pass.time;
-  times.push_back(total);
-  for (const auto& [name, time] : times) {
-    const double milliseconds = std::chrono::duration<double, std::milli>(time).count();
-    report(absl::StrFormat("%10.3f ms %5.1f%%  %s", milliseconds, 100.0 * time / total.time, std::string(name)));
-  }
+// What has no place in the input is the command's own.
+void report_in(const std::string& file, const std::string& text) { report(file.empty() ? "isel: " + text : text); }
+
+bool succeeded(const absl::Status& status) {
+  if (status.ok()) return true;
+  const ir::Report error = ir::report_of(status);
+  report_in(error.file, error.text);
+  return false;
 }
 
-absl::Status compile(ir::Source source, CommandLine& line) {
+bool write_stats(const Result& result, const CommandLine& line) {
+  const std::string text = line.stats == Stats::Json ? stats_as_json(result) : stats_as_text(result);
+  if (!line.stats_file.empty()) return succeeded(write_file(line.stats_file, text));
+  report(text);
+  return true;
+}
+
+bool compile(std::string text, const std::string& name, CommandLine& line) {
   const auto start = std::chrono::steady_clock::now();
-  const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source));
-  if (!module.ok()) return module.status();
-  const amdgpu::PassTime reading{"read", std::chrono::steady_clock::now() - start};
+  const Module module = Module::parse(std::move(text), name);
+  const PassTime reading{"read", std::chrono::steady_clock::now() - start};
 
   line.options.print = report;
-  absl::StatusOr<amdgpu::Compilation> result = amdgpu::Compiler().compile(*module, line.options);
-  if (!result.ok()) return result.status();
-  for (const std::string& warning : result->warnings) report(warning);
+  Result result = Compiler().compile(module, line.options);
+  for (const Diagnostic& diagnostic : result.diagnostics) report_in(diagnostic.file, diagnostic.text);
+  if (!result.ok()) return false;
   if (line.options.time_passes) {
-    result->times.insert(result->times.begin(), reading);
-    report_times(result->times);
+    result.times.insert(result.times.begin(), reading);
+    report(times_as_text(result.times));
   }
-  return write_file(line.output, result->output);
+  return (line.stats == Stats::None || write_stats(result, line)) && succeeded(write_file(line.output, result.output));
 }
 
-absl::Status run(int argc, char** argv) {
+bool run(int argc, char** argv) {
   absl::StatusOr<CommandLine> line = parse_command_line(argc, argv);
-  if (!line.ok()) return line.status();
-  if (!line->answer.empty()) return write_file("-", line->answer);
-  if (absl::Status status = enter_users_directory(); !status.ok()) return status;
+  if (!succeeded(line.status())) return false;
+  if (!line->answer.empty()) return succeeded(write_file("-", line->answer));
+  if (!succeeded(enter_users_directory())) return false;
 
   absl::StatusOr<std::string> text = read_file(line->input);
-  if (!text.ok()) return text.status();
-  ir::Source source{line->input == "-" ? "<stdin>" : line->input, *std::move(text)};
-  if (line->run_pass.empty()) return compile(std::move(source), *line);
-  text = amdgpu::run_one_pass(line->run_pass, std::move(source), line->options);
-  return text.ok() ? write_file(line->output, *text) : text.status();
+  if (!succeeded(text.status())) return false;
+  const std::string name = line->input == "-" ? "<stdin>" : line->input;
+  if (line->run_pass.empty()) return compile(*std::move(text), name, *line);
+  // Machine text is internal, so the library has no call for this.
+  text = amdgpu::run_one_pass(line->run_pass, {name, *std::move(text)}, line->options);
+  return succeeded(text.status()) && succeeded(write_file(line->output, *text));
 }
 
 }  // namespace
@@ -84,10 +91,5 @@ absl::Status run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   gcnisel::tools::reserve_heap();
-  const absl::Status status = gcnisel::tools::run(argc, argv);
-  if (status.ok()) return 0;
-  // An error about the input already starts with its place.
-  const bool is_located = absl::StrContains(status.message(), "error: ");
-  gcnisel::tools::report((is_located ? "" : "isel: error: ") + std::string(status.message()));
-  return 1;
+  return gcnisel::tools::run(argc, argv) ? 0 : 1;
 }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include "dag/trace.h"
+
 namespace gcnisel::dag {
 
 uint8_t value_bits_of(const ir::Range* range, unsigned width) {
@@ -34,6 +36,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
     for (const ir::ValueId id : function().instructions(block)) {
       if (!status_.ok()) return status_;
       location_ = function()[id].location;
+      if (graph_.trace != nullptr) graph_.trace->move_to_instruction(location_);
       dag_.move_to(block);
       lower(id);
       if (graph_.size() + nodes_to_come_ > kMaxNodes) {

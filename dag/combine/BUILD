@@ -19,7 +19,7 @@ rule_matchers(
 
 isel_library(
     name = "combine",
-    srcs = glob(["*.cc"]) + ["generic_rules.cc"],
+    srcs = glob(["*.cc"]) + [":generic_rules.cc"],
     hdrs = glob(["*.h"]),
     deps = ["//dag"],
 )

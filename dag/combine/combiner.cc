@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "dag/trace.h"
+
 namespace gcnisel::dag {
 namespace {
 
@@ -53,6 +55,7 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
   for (NodeId old_id = 0; old_id < old_nodes_.size(); ++old_id) {
     const Node& old = old_nodes_[old_id];
     if (!is_needed(old)) continue;
+    if (graph.trace != nullptr) graph.trace->move_to_old_node(old_id);
     const NodeId first_new = graph.size();
     const NodeId id = new_ids_[old_id] = remake(graph, rewriter, old_id);
     Node& made = graph[id];

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "dag/trace.h"
 #include "dag/transfer.h"
 
 namespace gcnisel::dag {
@@ -114,6 +115,7 @@ NodeId Rewriter::admit(Node& node) {
   const Node* const outer_root = std::exchange(root_, &node);
   const NodeId rewritten = rewrite(node);
   root_ = outer_root;
+  if (graph_.trace != nullptr) graph_.trace->leave(&node);
   if (rewritten != kNoNode) return rewritten;
 
   if (node.has(kEffect | kConvergent)) return graph_.append(node);
@@ -185,6 +187,7 @@ NodeId Rewriter::make_demanded(Node node, uint64_t demanded, bool& narrowed) {
     result = (demanded & ~node.facts.zero & ~node.facts.one) == 0 ? constant(node.type, node.facts.one)
                                                                   : narrow(*this, node);
     root_ = nullptr;
+    if (graph_.trace != nullptr) graph_.trace->leave(&node);
   }
   narrowed = result != kNoNode;
   return narrowed ? result : node.is_pure() ? admit(node) : make(node);

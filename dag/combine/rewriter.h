@@ -116,5 +116,6 @@ class Rewriter : public Queries {
 NodeId simplify(Rewriter& cx, const Node& root);
 NodeId narrow(Rewriter& cx, const Node& root);
 NodeId expand(Rewriter& cx, const Node& root);
+extern const std::span<const RuleInfo> simplify_rules, narrow_rules, expand_rules;
 
 }  // namespace gcnisel::dag

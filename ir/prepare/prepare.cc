@@ -189,6 +189,10 @@ const PreparedFunction& Preparer::result() const { return state_->result; }
 
 std::span<const std::string_view> Preparer::pass_names() { return kPassNames; }
 
+bool Preparer::is_optimization(std::string_view name) {
+  return std::ranges::any_of(kPasses, [&](const Pass& pass) { return pass.name == name && pass.is_optimization; });
+}
+
 absl::Status Preparer::prepare(const Module& module, const Function& function, const PrepareOptions& options) {
   if (function.is_declaration()) return module.error_at(function.signature, "the function has no body");
   state_->work = function;
@@ -202,7 +206,7 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
   sort_phi_inputs(result.function);
   result.layout = context.loops().layout();
   result.cfg.compute(result.function);
-  pipeline.report("lay-out", result.function);
+  pipeline.report(kLayOut, result.function);
   result.uniformity.compute(result.function, result.cfg, result.layout);
   pipeline.report("uniformity", result.function);
   return pipeline.status();

@@ -63,8 +63,7 @@ struct PrepareOptions {
 //   targets and no constant condition. An endless loop has an exit that is never taken, on a frozen constant.
 // - Each target of a conditional br has one predecessor. Each loop has one entry, a preheader and one back edge.
 // - A phi's inputs are in the order of Cfg::predecessors. A value from a loop is used outside it only by a phi in an
-// exit
-//   block, and these are the only phis with one input.
+//   exit block, and these are the only phis with one input.
 struct PreparedFunction {
   Function function;
   Cfg cfg;
@@ -88,6 +87,10 @@ class Preparer {
   absl::Status run_pass(std::string_view name, const Module& module, const Function& function,
                         const PrepareOptions& options);
   static std::span<const std::string_view> pass_names();
+  static bool is_optimization(std::string_view pass);
+
+  // An observer hears of this after all passes, with the function in its final form.
+  static constexpr std::string_view kLayOut = "lay-out";
 
  private:
   struct State;

@@ -107,6 +107,7 @@ struct Instr {
   int32_t offset = 0;        // Added to an address, in bytes.
   uint32_t controls = 0;     // The target's bits, such as cache policy and output modifiers.
   std::array<Operand, kMaxOperands> operands{};  // Results, then sources.
+  uint32_t origin = 0;                           // A dag::Trace::Origin, while there is a trace.
 
   std::span<Operand> results() { return {operands.data(), num_results}; }
   std::span<const Operand> results() const { return {operands.data(), num_results}; }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/container/inlined_vector.h"
+#include "dag/trace.h"
 
 namespace gcnisel::isel {
 namespace {
@@ -36,13 +37,26 @@ absl::Status Selector::run(machine::Function& function) {
     root_ = &graph_[root_id_];
     if (!is_needed(*root_) || root_->is_constant()) continue;
     block_ = root_->block;
+    const size_t first_instr = begin_root();
     if (!select_structure(*root_) && !select(*root_)) {
       return absl::InternalError("no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " +
                                  std::to_string(root_->width()) + " bits");
     }
+    end_root(first_instr);
   }
   for (machine::BlockId block = 0; block < function.num_blocks(); ++block) end_block(block);
   return absl::OkStatus();
+}
+
+size_t Selector::begin_root() {
+  if (graph_.trace == nullptr) return 0;
+  graph_.trace->move_to_node(root_id_);
+  return instrs().size();
+}
+
+void Selector::end_root(size_t first_instr) {
+  if (graph_.trace == nullptr) return;
+  for (size_t i = first_instr; i < instrs().size(); ++i) instrs()[i].origin = graph_.trace->current();
 }
 
 void Selector::make_blocks() {
@@ -171,9 +185,11 @@ void Selector::end_block(machine::BlockId block) {
     return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
   root_id_ = branches_[block];
   root_ = &graph_[root_id_];
+  const size_t first_instr = begin_root();
   const Operand condition = branch_condition(root_->operands[0]);
   instrs().push_back(machine::make_instr(machine::kBranch, {},
                                          {condition, Operand::block(successors[0]), Operand::block(successors[1])}));
+  end_root(first_instr);
 }
 
 Operand Selector::use(NodeId id) {

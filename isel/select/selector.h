@@ -67,6 +67,10 @@ class Selector : public dag::Queries {
   std::vector<Results> values_;  // By node.
 
  private:
+  // These give the instructions between them the root's origin, if there is a trace.
+  size_t begin_root();
+  void end_root(size_t first_instr);
+
   void make_blocks();
   bool choose_banks();
   void make_phis();

@@ -16,10 +16,7 @@ isel_library(
 isel_library(
     name = "pipeline",
     srcs = ["pipeline.cc"],
-    hdrs = [
-        "pass_observer.h",
-        "pipeline.h",
-    ],
+    hdrs = ["pipeline.h"],
     deps = [
         ":machine_text",
         "//dag",
@@ -36,13 +33,22 @@ isel_library(
     name = "compiler",
     srcs = [
         "compiler.cc",
+        "one_pass.cc",
         "pass_monitor.cc",
         "pass_monitor.h",
+        "reports.cc",
+        "reports.h",
+        "request.cc",
     ],
-    hdrs = ["compiler.h"],
+    hdrs = [
+        "compiler.h",
+        "one_pass.h",
+        "request.h",
+    ],
     linkopts = ["-pthread"],
     deps = [
         ":pipeline",
+        "//api:interface",
         "//ir:verifier",
         "//ir/text",
         "//target/amdgpu/emit",

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "dag/combine/combiner.h"
-#include "dag/inspect.h"
 #include "isel/passes/dead_code.h"
 #include "isel/passes/fold_copies.h"
 #include "target/amdgpu/lower/builder.h"
@@ -28,10 +27,9 @@
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
-namespace {
 
 // Each pass keeps its storage from one function to the next.
-struct Tools {
+struct Pipeline::Tools {
   explicit Tools(const Gpu& target) : gpu(target) {}
 
   const Gpu& gpu;
@@ -53,6 +51,10 @@ struct Tools {
   WaitStateInserter wait_states{gpu};
 };
 
+namespace {
+
+using Tools = Pipeline::Tools;
+
 // One function on its way through. Machine text has no module and no prepared function.
 struct Job {
   const ir::Module* module;
@@ -73,73 +75,68 @@ enum class Stage : uint8_t { Ir, Dag, Ssa, Allocated, Final };
 struct Pass {
   std::string_view name;
   Stage gives;
+  bool is_optional;
   void (*run)(Tools& t, Job& j);
 };
 
 using enum Stage;
+constexpr bool kMust = false, kMay = true;
+
 // clang-format off
 constexpr Pass kPasses[] = {
-    {"build-dag",          Dag,   [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
-    {"combine",            Dag,   [](Tools& t, Job&)   { if (t.rewriter.gains_by_combining_first()) t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
-    {"legalize",           Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
-    {"combine-legal",      Dag,   [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
-    {"count-uses",         Dag,   [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},
-    {"select",             Ssa,   [](Tools& t, Job& j) { j.status = t.selector.run(j.code, j.info); }},
-    {"fold-immediates",    Ssa,   [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
-    {"fold-literals",      Ssa,   [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
-    {"remove-dead-code",   Ssa,   [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
-    {"merge-accesses",     Ssa,   [](Tools& t, Job& j) { t.accesses.run(j.code); }},
-    {"fold-copies",        Ssa,   [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
-    {"schedule",           Ssa,   [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},
-    {"linearize",          Ssa,   [](Tools& t, Job& j) { t.linearizer.run(j.code); }},
-    {"assign-vcc",         Ssa,   [](Tools& t, Job& j) { t.vcc.run(j.code); }},
-    {"allocate",       Allocated, [](Tools& t, Job& j) { j.status = t.registers.allocate(j.code, j.signature, j.registers); }},
-    {"lower-moves",        Final, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
-    {"tidy-branches",      Final, [](Tools& t, Job& j) { t.branches.run(j.code); }},
-    {"expand-addresses",   Final, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
-    {"shrink-encodings",   Final, [](Tools& t, Job& j) { shrink_encodings(j.code, t.gpu); }},
-    {"insert-waits",       Final, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
-    {"insert-wait-states", Final, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},
-    {"break-clauses",      Final, [](Tools& t, Job& j) { break_clauses(j.code, t.gpu); }},
-    {"merge-nops",         Final, [](Tools&, Job& j)   { merge_nops(j.code); }},
-    {"relax-branches",     Final, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.gpu); }},
+    {"build-dag",          Dag,   kMust, [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
+    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { if (t.rewriter.gains_by_combining_first()) t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
+    {"legalize",           Dag,   kMust, [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
+    {"combine-legal",      Dag,   kMay,  [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
+    {"count-uses",         Dag,   kMust, [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},
+    {"select",             Ssa,   kMust, [](Tools& t, Job& j) { j.status = t.selector.run(j.code, j.info); }},
+    {"fold-immediates",    Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
+    {"fold-literals",      Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
+    {"remove-dead-code",   Ssa,   kMust, [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {"merge-accesses",     Ssa,   kMay,  [](Tools& t, Job& j) { t.accesses.run(j.code); }},
+    {"fold-copies",        Ssa,   kMay,  [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
+    {"schedule",           Ssa,   kMay,  [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},
+    {"linearize",          Ssa,   kMust, [](Tools& t, Job& j) { t.linearizer.run(j.code); }},
+    {"assign-vcc",         Ssa,   kMay,  [](Tools& t, Job& j) { t.vcc.run(j.code); }},
+    {"allocate",       Allocated, kMust, [](Tools& t, Job& j) { j.status = t.registers.allocate(j.code, j.signature, j.registers); }},
+    {"lower-moves",        Final, kMust, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
+    {"tidy-branches",      Final, kMay,  [](Tools& t, Job& j) { t.branches.run(j.code); }},
+    {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
+    {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.gpu); }},
+    {"insert-waits",       Final, kMust, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
+    {"insert-wait-states", Final, kMust, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},
+    {"break-clauses",      Final, kMust, [](Tools& t, Job& j) { break_clauses(j.code, t.gpu); }},
+    {"merge-nops",         Final, kMay,  [](Tools&, Job& j)   { merge_nops(j.code); }},
+    {"relax-branches",     Final, kMust, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.gpu); }},
 };
 // clang-format on
 
 Stage needs(const Pass& pass) { return &pass == kPasses ? Ir : (&pass - 1)->gives; }
 
-absl::Status verify(Stage stage, const Tools& tools, const Job& job) {
-  if (stage == Dag) return dag::verify(tools.graph);
-  const machine::Stage form = stage == Ssa         ? machine::Stage::Ssa
-                              : stage == Allocated ? machine::Stage::Allocated
-                                                   : machine::Stage::Final;
-  return verify_machine_function(job.code, form, tools.gpu);
+machine::Stage machine_stage(Stage stage) {
+  return stage == Ssa ? machine::Stage::Ssa : stage == Allocated ? machine::Stage::Allocated : machine::Stage::Final;
 }
 
 }  // namespace
 
-struct Pipeline::Passes : Tools {
-  using Tools::Tools;
-};
-
-Pipeline::Pipeline(const Gpu& gpu) : passes_(std::make_unique<Passes>(gpu)) {}
+Pipeline::Pipeline(const Gpu& gpu) : tools_(std::make_unique<Tools>(gpu)) {}
 Pipeline::~Pipeline() = default;
 
-absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction& prepared, machine::Function& function,
-                           FunctionInfo& info, PassObserver* observer) {
-  Tools& tools = *passes_;
-  Job job{&module, &prepared, prepared.function.signature, function, info};
-  tools.rewriter.set_function(job.signature);
+absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction& prepared,
+                           const ir::Signature& signature, machine::Function& function, FunctionInfo& info,
+                           const PipelineOptions& options) {
+  Tools& tools = *tools_;
+  Job job{&module, &prepared, signature, function, info};
+  tools.graph.trace = options.trace;
+  tools.rewriter.set_function(signature);
   for (const Pass& pass : kPasses) {
-    pass.run(tools, job);
+    if (std::ranges::count(options.disabled_passes, pass.name) == 0) pass.run(tools, job);
     // Only the builder knows at which instruction it failed.
     if (!job.status.ok())
-      return &pass == kPasses ? job.status : module.error_at(job.signature, std::string(job.status.message()));
-    if (observer == nullptr) continue;
-    const auto print = [&] {
-      return pass.gives == Dag ? dag::print(tools.graph) : print_machine_function(function, tools.gpu);
-    };
-    job.status = observer->after_pass(pass.name, print, [&] { return verify(pass.gives, tools, job); });
+      return &pass == kPasses ? job.status : module.error_at(signature, std::string(job.status.message()));
+    if (options.observer == nullptr) continue;
+    job.status = pass.gives == Dag ? options.observer->after_pass(pass.name, tools.graph)
+                                   : options.observer->after_pass(pass.name, function, machine_stage(pass.gives));
     if (!job.status.ok()) break;
   }
   return job.status;
@@ -153,23 +150,29 @@ absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::
   ir::Signature signature;
   signature.is_kernel = is_kernel;
   Job job{nullptr, nullptr, signature, function, info};
-  job.status = verify(needs(*pass), *passes_, job);
-  if (job.status.ok()) pass->run(*passes_, job);
-  return job.status.ok() ? verify(pass->gives, *passes_, job) : job.status;
+  const auto verify = [&](Stage stage) { return verify_machine_function(function, machine_stage(stage), tools_->gpu); };
+  job.status = verify(needs(*pass));
+  if (job.status.ok()) pass->run(*tools_, job);
+  return job.status.ok() ? verify(pass->gives) : job.status;
 }
 
-std::vector<std::string_view> Pipeline::pass_names() {
-  std::vector<std::string_view> names;
-  for (const Pass& pass : kPasses) names.push_back(pass.name);
-  return names;
-}
-
-std::vector<std::string_view> Pipeline::machine_pass_names() {
+std::vector<std::string_view> Pipeline::pass_names(PassKind kind) {
   std::vector<std::string_view> names;
   for (const Pass& pass : kPasses) {
-    if (needs(pass) >= Ssa) names.push_back(pass.name);
+    const bool is_of_kind[] = {true, pass.gives == Dag, needs(pass) >= Ssa, pass.is_optional};
+    if (is_of_kind[kind]) names.push_back(pass.name);
   }
   return names;
+}
+
+std::vector<const dag::RuleInfo*> all_rules() {
+  std::vector<const dag::RuleInfo*> rules;
+  for (const std::span<const dag::RuleInfo> set :
+       {dag::simplify_rules, dag::narrow_rules, dag::expand_rules, combine_rules, legalize_rules,
+        select_condition_rules, select_arithmetic_rules}) {
+    for (const dag::RuleInfo& rule : set) rules.push_back(&rule);
+  }
+  return rules;
 }
 
 }  // namespace gcnisel::amdgpu

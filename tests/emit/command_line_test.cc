@@ -23,7 +23,7 @@ std::string kernel(const std::string& name, const std::string& attributes = "") 
 }
 
 TEST(CommandLine, AnswersQuestions) {
-  EXPECT_THAT(output_of(isel("-help")), HasSubstr("-filetype=asm|obj|hsaco"));
+  EXPECT_THAT(output_of(isel("-help")), HasSubstr("-filetype=asm|obj|hsaco|dot"));
   EXPECT_THAT(output_of(isel("--version")), StartsWith("isel (gcn-isel) "));
   EXPECT_THAT(output_of(isel("-mcpu=help")), ContainsRegex("gfx803 .*fiji"));
   EXPECT_THAT(output_of(isel("-print-after=help")), HasSubstr("\nmerge-nops\n"));

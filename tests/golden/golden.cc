@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/compiler.h"
+#include "target/amdgpu/one_pass.h"
 
 namespace gcnisel::golden {
 namespace {
@@ -84,13 +85,13 @@ Lines extract(const Lines& lines, Body body) {
 }
 
 absl::StatusOr<std::string> compile(ir::Source source, const std::string& gpu, const Lines& passes) {
-  amdgpu::CompileOptions options;
+  Options options;
   options.gpu = gpu;
   options.verify_each = true;
   if (!passes.empty()) return amdgpu::run_one_pass(passes[0], std::move(source), options);
   const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source));
   if (!module.ok()) return module.status();
-  absl::StatusOr<amdgpu::Compilation> result = amdgpu::Compiler().compile(*module, options);
+  absl::StatusOr<Result> result = amdgpu::Compiler().compile(*module, options);
   if (!result.ok()) return result.status();
   return result->output;
 }

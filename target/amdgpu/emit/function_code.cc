@@ -18,11 +18,19 @@ using machine::BlockId;
 using machine::Instr;
 using machine::Operand;
 
+constexpr size_t kCommentColumn = 48;
+
 // The Block or Symbol source of a branch, a long jump or an address; else None.
 Operand reference_of(const Instr& instr) {
   if (instr.num_operands == 0) return {};
   const Operand& last = instr.operands[instr.num_operands - 1];
   return last.kind == Operand::Kind::Block || last.kind == Operand::Kind::Symbol ? last : Operand{};
+}
+
+uint32_t count_instrs(const machine::Function& function) {
+  size_t count = 0;
+  for (const machine::Block& block : function.blocks()) count += block.instrs.size();
+  return static_cast<uint32_t>(count);
 }
 
 bool is_branch(const Instr& instr) { return row(instr.opcode).form == Form::Sopp; }
@@ -54,9 +62,8 @@ Fixup fixup_of(const Instr& instr, size_t instr_offset) {
 
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
                              FunctionCode& code) {
-  size_t num_instrs = 0;
-  for (const machine::Block& block : function.blocks()) num_instrs += block.instrs.size();
-  code.body.resize(num_instrs * sizeof(uint64_t));
+  code.num_instrs = count_instrs(function);
+  code.body.resize(code.num_instrs * sizeof(uint64_t));
 
   std::vector<uint32_t> block_offsets;
   block_offsets.reserve(function.num_blocks());
@@ -91,7 +98,8 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
 }
 
 absl::Status print_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number,
-                            FunctionCode& code) {
+                            FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment) {
+  code.num_instrs = count_instrs(function);
   std::vector<bool> is_target(function.num_blocks());
   for (const machine::Block& block : function.blocks()) {
     for (const Instr& instr : block.instrs) {
@@ -122,7 +130,12 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
         text = absl::StrCat("(", label(reference.value), "-", here, ")&4294967295");
       }
       out += '\t';
+      const size_t comment_start = out.size() + kCommentColumn;
       print_instr(instr, gpu, out, text);
+      if (const std::string remark = comment(instr); !remark.empty()) {
+        out.resize(std::max(out.size(), comment_start), ' ');
+        absl::StrAppend(&out, " ; ", remark);
+      }
       out += '\n';
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "ir/module.h"
 #include "isel/machine/function.h"
@@ -26,14 +27,18 @@ struct FunctionCode {
   FunctionInfo info;
   std::string body;  // Machine code, or lines of assembly.
   std::vector<Fixup> fixups;
+  uint32_t num_instrs = 0;
 };
 
 // These fill in `body`, and the first also `fixups`. They need a function that has been through the late passes, and
 // refuse any instruction that its encoding cannot express.
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
                              FunctionCode& code);
-// `number` makes its labels unique in the module.
-absl::Status print_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number,
-                            FunctionCode& code);
+// `number` makes its labels unique in the module. `comment` may give text to go beside an instruction.
+absl::Status print_function(
+    const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number, FunctionCode& code,
+    absl::FunctionRef<std::string(const machine::Instr&)> comment = [](const machine::Instr&) {
+      return std::string();
+    });
 
 }  // namespace gcnisel::amdgpu

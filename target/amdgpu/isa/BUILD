@@ -35,7 +35,7 @@ genrule(
 
 isel_library(
     name = "isa",
-    srcs = glob(["*.cc"]) + ["tables.cc"],
+    srcs = glob(["*.cc"]) + [":tables.cc"],
     hdrs = glob(["*.h"]) + ["opcodes.h"],
     deps = [
         "//isel/machine",

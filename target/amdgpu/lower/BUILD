@@ -31,7 +31,7 @@ rule_matchers(
 
 isel_library(
     name = "lower",
-    srcs = glob(["*.cc"]) + ["target_rules.cc"],
+    srcs = glob(["*.cc"]) + [":target_rules.cc"],
     hdrs = glob(["*.h"]) + ["target_ops.h"],
     deps = [
         "//dag/build",

@@ -26,5 +26,6 @@ class Rewriter final : public dag::Rewriter, public Features {
 // The rule sets of rules/.
 dag::NodeId combine(Rewriter& cx, const dag::Node& root);
 dag::NodeId legalize(Rewriter& cx, const dag::Node& root);
+extern const std::span<const dag::RuleInfo> combine_rules, legalize_rules;
 
 }  // namespace gcnisel::amdgpu

@@ -23,7 +23,7 @@ rule_matchers(
 
 isel_library(
     name = "select",
-    srcs = glob(["*.cc"]) + ["selection_rules.cc"],
+    srcs = glob(["*.cc"]) + [":selection_rules.cc"],
     hdrs = glob(["*.h"]),
     deps = [
         "//isel/select",

@@ -133,5 +133,6 @@ inline unsigned pair_element_of(const dag::Access& access) {
 // The rule sets of rules/.
 bool select_arithmetic(Selector& cx, const dag::Node& root);
 bool select_condition(Selector& cx, const dag::Node& root);
+extern const std::span<const dag::RuleInfo> select_arithmetic_rules, select_condition_rules;
 
 }  // namespace gcnisel::amdgpu

@@ -1,0 +1,68 @@
+load("//bazel:defs.bzl", "isel_binary", "isel_library")
+
+filegroup(
+    name = "headers",
+    srcs = glob(["include/gcnisel/*.h"]),
+    visibility = ["//visibility:public"],
+)
+
+# The back end reads and fills the plain structs among these directly.
+isel_library(
+    name = "interface",
+    hdrs = [":headers"],
+    strip_include_prefix = "include",
+    visibility = ["//target:__subpackages__"],
+)
+
+# All that the command needs.
+isel_library(
+    name = "compiler",
+    srcs = glob(["*.cc"]),
+    hdrs = ["contents.h"],
+    visibility = ["//tools:__pkg__"],
+    deps = [
+        ":interface",
+        "//ir/text",
+        "//target/amdgpu:compiler",
+    ],
+    alwayslink = True,
+)
+
+# The C++ and the C library, to link statically.
+isel_library(
+    name = "gcnisel",
+    srcs = glob([
+        "builder/*",
+        "c/*.cc",
+        "simulator/*",
+    ]),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":compiler",
+        ":interface",
+        "//ir/builder",
+        "//target/amdgpu/sim",
+    ],
+    alwayslink = True,
+)
+
+[
+    isel_binary(
+        name = name,
+        linkopts = [
+            "-Wl,-soname,%s.0" % name,
+            "-Wl,--version-script=$(location %s)" % exports,
+            "-Wl,--gc-sections",
+        ],
+        linkshared = True,
+        visibility = ["//visibility:public"],
+        deps = [
+            exports,
+            ":gcnisel",
+        ],
+    )
+    for name, exports in [
+        ("libgcnisel.so", "c/exports.lds"),
+        ("libgcnisel++.so", "exports.lds"),
+    ]
+]

@@ -1,0 +1,1 @@
+{ global: gcnisel_*; local: *; };

@@ -1,0 +1,41 @@
+#include "gcnisel/module.h"
+
+#include <new>
+
+#include "api/contents.h"
+#include "ir/text/printer.h"
+#include "ir/text/reader.h"
+#include "target/amdgpu/request.h"
+
+namespace gcnisel {
+
+Diagnostic error_of(const absl::Status& status) {
+  return amdgpu::make_diagnostic(Severity::Error, ir::report_of(status));
+}
+
+// Strings this short lie within the object.
+Diagnostic out_of_memory() noexcept { return {Severity::Error, "", 0, 0, "out of memory", "out of memory"}; }
+
+Module Module::parse(std::string text, std::string name) noexcept try {
+  const DefaultFloatEnvironment environment;
+  absl::StatusOr<ir::Module> module = ir::read_module({std::move(name), std::move(text)});
+  return Module(std::make_shared<Contents>(module.ok() ? Contents{*std::move(module), std::nullopt}
+                                                       : Contents{{}, error_of(module.status())}));
+} catch (const std::bad_alloc&) {
+  return Module(nullptr);
+}
+
+const Diagnostic* Module::error() const noexcept {
+  static const Diagnostic kNoContents = out_of_memory();
+  if (contents_ == nullptr) return &kNoContents;
+  return contents_->error ? &*contents_->error : nullptr;
+}
+
+std::string Module::text() const noexcept try {
+  const DefaultFloatEnvironment environment;
+  return ok() ? ir::print(contents_->module) : "";
+} catch (const std::bad_alloc&) {
+  return {};
+}
+
+}  // namespace gcnisel

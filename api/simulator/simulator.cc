@@ -1,0 +1,63 @@
+#include "gcnisel/simulator.h"
+
+#include <algorithm>
+#include <new>
+
+#include "absl/strings/str_cat.h"
+#include "target/amdgpu/sim/simulator.h"
+
+namespace gcnisel {
+namespace {
+
+namespace sim = amdgpu::sim;
+
+absl::StatusOr<sim::Launch> to_internal(const KernelLaunch& launch) {
+  sim::Launch result;
+  result.kernel = launch.kernel;
+  result.grid = launch.grid;
+  result.group = launch.group;
+  result.dimensions = launch.grid[2] > 1 ? 3 : launch.grid[1] > 1 ? 2 : 1;
+  result.dynamic_lds_bytes = launch.dynamic_lds_bytes;
+  for (const LaunchArgument& argument : launch.arguments) {
+    using Kind = LaunchArgument::Kind;
+    const auto bytes = argument.kind == Kind::Buffer ? std::span<const std::byte>(argument.memory) : argument.bytes;
+    if (bytes.size() > sim::kMaxBufferBytes) {
+      return absl::InvalidArgumentError(absl::StrCat("an argument takes more than ", sim::kMaxBufferBytes, " bytes"));
+    }
+    const auto* first = reinterpret_cast<const uint8_t*>(bytes.data());
+    sim::Bytes copy(first, first + bytes.size());
+    result.arguments.push_back(argument.kind == Kind::Buffer  ? sim::Argument::buffer(std::move(copy))
+                               : argument.kind == Kind::Value ? sim::Argument::value(std::move(copy))
+                               : argument.kind == Kind::Local ? sim::Argument::local(argument.local_bytes)
+                                                              : sim::Argument{});
+  }
+  return result;
+}
+
+absl::StatusOr<sim::LaunchResult> run(std::string_view code_object, const KernelLaunch& launch) {
+  const absl::StatusOr<sim::CodeObject> object =
+      sim::load_code_object({reinterpret_cast<const uint8_t*>(code_object.data()), code_object.size()});
+  if (!object.ok()) return object.status();
+  const absl::StatusOr<sim::Launch> internal = to_internal(launch);
+  if (!internal.ok()) return internal.status();
+  sim::Options options;
+  options.max_instructions = launch.max_instructions;
+  return sim::run_launch(*object, *internal, options);
+}
+
+}  // namespace
+
+Simulation simulate(std::string_view code_object, const KernelLaunch& launch) noexcept try {
+  const absl::StatusOr<sim::LaunchResult> result = run(code_object, launch);
+  if (!result.ok()) return {std::string(result.status().message())};
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (const std::optional<sim::Bytes>& buffer = result->buffers[i]) {
+      std::ranges::copy(std::as_bytes(std::span(*buffer)), launch.arguments[i].memory.begin());
+    }
+  }
+  return {"", result->instructions, result->cycles};
+} catch (const std::bad_alloc&) {
+  return {"out of memory"};
+}
+
+}  // namespace gcnisel

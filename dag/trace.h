@@ -1,0 +1,71 @@
+// Records which IR instruction and which rules each node came from, counts rules, and holds back those that are
+// disabled. A graph has a Trace only while somebody asks for one of these.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "dag/node.h"
+#include "dag/op_info.h"
+
+namespace gcnisel::dag {
+
+class Graph;
+
+class Trace {
+ public:
+  // The last step of a history. Machine instructions carry one too.
+  using Origin = uint32_t;
+  static constexpr Origin kNoOrigin = 0;
+
+  struct Step {
+    Origin previous = kNoOrigin;
+    ir::Location location = ir::kNoLocation;
+    const RuleInfo* rule = nullptr;  // Null in a first step.
+    std::string_view pass = {};      // Of the first step of an instruction that a machine pass added.
+  };
+
+  explicit Trace(std::span<const RuleInfo* const> disabled) : disabled_(disabled) {}
+
+  // The graph calls these when it is emptied for a function, and before it hands its nodes to a pass.
+  void begin_function(const Graph& graph);
+  void begin_pass();
+
+  // What is made from now on comes from this instruction, this node of the last pass, or this node.
+  void move_to_instruction(ir::Location location) { move_to(add({.location = location})); }
+  void move_to_old_node(NodeId id) { move_to(old_origins_[id]); }
+  void move_to_node(NodeId id) { move_to(origin_of(id)); }
+
+  // Whether the rule may fire at `root`. If so, it is part of all that is made until that root is left.
+  bool fire(const RuleInfo& rule, const Node* root);
+  void leave(const Node* root);
+
+  Origin current() const { return current_; }
+  Origin origin_of(NodeId id) const { return id < origins_.size() ? origins_[id] : current_; }
+  Origin origin_in_pass(std::string_view pass) { return add({.pass = pass}); }
+  // Oldest first.
+  std::vector<Step> history(Origin origin) const;
+
+  // Over all functions.
+  const absl::flat_hash_map<const RuleInfo*, uint64_t>& counts() const { return counts_; }
+
+ private:
+  Origin add(const Step& step);
+  void move_to(Origin origin);
+  void switch_to(Origin origin);
+
+  std::span<const RuleInfo* const> disabled_;
+  absl::flat_hash_map<const RuleInfo*, uint64_t> counts_;
+  const Graph* graph_ = nullptr;
+  std::vector<Step> steps_;
+  std::vector<Origin> origins_;  // By node. Those made since the last switch are not in it yet.
+  std::vector<Origin> old_origins_;
+  std::vector<std::pair<const Node*, Origin>> open_roots_;  // With what was current before each.
+  Origin current_ = kNoOrigin;
+};
+
+}  // namespace gcnisel::dag
