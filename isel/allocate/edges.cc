@@ -153,6 +153,13 @@ BlockId Allocator::host_for_moves(BlockId edge_block) {
        std::span(residents_).subspan(blocks_[fork].first_at_exit, blocks_[fork].num_at_exit)) {
     live.insert(resident.reg);
   }
+  // The moves go before the branch, so what that reads must survive them too.
+  const std::vector<Instr>& instrs = function_->block(fork).instrs;
+  for (auto instr = instrs.rbegin(); instr != instrs.rend() && target_->info(*instr).has(kTerminator); ++instr) {
+    for (const Operand& source : instr->sources()) {
+      if (source.is_register(file_.bank)) live = live | RegisterSet::range(source.value, source.words);
+    }
+  }
   blocks_[fork].hosts_moves = function_->block(fork).successors[edges_].size() == 2 && moves_.is_harmless_to(live);
   return blocks_[fork].hosts_moves ? fork : edge_block;
 }
