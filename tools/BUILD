@@ -17,7 +17,10 @@ isel_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.h"],
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//examples:__subpackages__",
+        "//tests:__subpackages__",
+    ],
     deps = ["@sys_absl//:lib"],
 )
 

@@ -1,5 +1,7 @@
 load("@rules_shell//shell:sh_test.bzl", "sh_test")
 
+exports_files(["python_test.sh"])
+
 [
     sh_test(
         name = test.replace(".py", ""),
