@@ -1,3 +1,5 @@
+exports_files(["row_sums.ll"])
+
 filegroup(
     name = "kernels",
     srcs = glob([

@@ -123,7 +123,8 @@ class RiscvTest(unittest.TestCase):
                     continue
                 name = f"f{len(functions)}"
                 body = body.replace("$b", "%b" if constant is None else str(signed(constant, bits)))
-                functions.append(f"define i{bits} @{name}(i{bits} %a, i{bits} %b) {{\nentry:\n{body}\nret i{bits} %r\n}}")
+                t = f"i{bits}"
+                functions.append(f"define {t} @{name}({t} %a, {t} %b) {{\nentry:\n{body}\nret {t} %r\n}}")
                 # Nothing is promised of the bits above a narrow argument.
                 junk = 0xA5A5A5A5 >> bits << bits
                 for a, b in itertools.product(samples(bits), samples(bits) if constant is None else [constant]):
