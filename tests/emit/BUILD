@@ -1,11 +1,5 @@
-load("//bazel:defs.bzl", "isel_library", "isel_test")
-
-isel_library(
-    name = "shell",
-    testonly = True,
-    hdrs = ["shell.h"],
-    deps = ["//tools:files"],
-)
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
+load("//bazel:defs.bzl", "isel_test")
 
 # Needs llvm-22 and lld-22.
 isel_test(
@@ -13,10 +7,10 @@ isel_test(
     size = "medium",
     srcs = ["emit_test.cc"],
     deps = [
-        ":shell",
         "//ir/text",
         "//target/amdgpu:machine_text",
         "//target/amdgpu/emit",
+        "//tests/support:shell",
     ],
 )
 
@@ -27,5 +21,19 @@ isel_test(
         "//tools:gcnsim",
         "//tools:isel",
     ],
-    deps = [":shell"],
+    deps = ["//tests/support:shell"],
+)
+
+sh_test(
+    name = "code_object_test",
+    size = "small",
+    srcs = ["//tests/run:python_test.sh"],
+    args = ["$(location code_object_test.py)"],
+    data = [
+        "code_object_test.py",
+        "elf.py",
+        "linked.ll",
+        "//examples:row_sums.ll",
+        "//tools:isel",
+    ],
 )

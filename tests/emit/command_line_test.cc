@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
-#include "tests/emit/shell.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel {
 namespace {

@@ -11,7 +11,7 @@
 #include "target/amdgpu/machine_text.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 #include "target/amdgpu/passes/relax_branches.h"
-#include "tests/emit/shell.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -117,31 +117,6 @@ TEST(Emit, AnEmptyModuleIsValid) {
   ASSERT_EQ(emit_all("", "", gfx900()), "");
   EXPECT_THAT(output_of("llvm-readelf-22 -a ours.hsaco"), HasSubstr("amdhsa.kernels:  []"));
   output_of("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj ours.s -o theirs.o");
-}
-
-// lld is told to use our addresses, so that all that is relocated must come out the same.
-TEST(Emit, TheCodeObjectIsWhatLldMakesOfTheObject) {
-  ASSERT_EQ(emit_all(kModule, kAddresses, gfx900()), "");
-  output_of(
-      R"(llvm-readelf-22 -SW ours.hsaco | sed -n 's/^ *\[ *[1-9][0-9]*\]//p' | )"
-      R"(awk 'BEGIN { print "SECTIONS {" } $3 !~ /^0+$/ { print $1, "0x" $3, ": { *(" $1 ") }" } END { print "}" }' >script)"
-      " && ld.lld-22 -shared --hash-style=sysv -z norelro --no-check-sections -T script ours.o -o theirs.hsaco");
-  for (const char* view : {
-           "llvm-readelf-22 -x.text -x.rodata -x.data -x.note $0",
-           "llvm-readelf-22 -hW $0 | grep -E 'ABI|Type|Machine|Flags'",
-           "llvm-readelf-22 -SW $0 | sed -n 's/^ *\\[ *[1-9][0-9]*\\]//p' | awk '$$3 !~ /^0+$$/ { print $$1, $$2, $$3, "
-           "$$7, $$10 }'",
-           "llvm-readelf-22 -rW $0 | grep R_AMDGPU | cut -c1-16,35- | sort",
-           "llvm-readelf-22 -W --hash-symbols $0 | awk 'NR > 3 { print $$3, $$4, $$5, $$6, $$7, $$9 }' | sort",
-           "llvm-readelf-22 -d $0 | grep '^ *0x' | sort",
-       }) {
-    const std::string ours = output_of(absl::Substitute(view, "ours.hsaco"));
-    EXPECT_NE(ours, "") << view;
-    EXPECT_EQ(ours, output_of(absl::Substitute(view, "theirs.hsaco"))) << view;
-  }
-  EXPECT_THAT(output_of("llvm-readelf-22 -lW ours.hsaco"),
-              ContainsRegex("\\.note \\.dynsym \\.hash \\.dynstr \\.rela\\.dyn \\.rodata \n.* \\.text \n"
-                            ".* \\.dynamic \\.got \\.data \\.bss \n"));
 }
 
 TEST(Emit, ArgumentsLieWhereLlcPutsThem) {

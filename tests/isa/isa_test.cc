@@ -14,12 +14,11 @@
 #include "target/amdgpu/isa/legality.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/printer.h"
-#include "tests/isa/llvm_tools.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu {
 namespace {
 
-using gcnisel::testing::run_tool;
 using machine::Instr;
 using machine::make_instr;
 using machine::Operand;
@@ -182,7 +181,7 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
   std::vector<Instr> instrs = sample_instrs(gpu_);
   std::string source;
   for (const Instr& instr : instrs) absl::StrAppend(&source, text_of(instr, gpu_), "\n.byte 0\n");
-  std::string output = run_tool(absl::StrCat("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=", GetParam()), source);
+  std::string output = output_of(absl::StrCat("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=", GetParam()), source);
   std::vector<std::string> listings = absl::StrSplit(output, ".byte\t0");
   ASSERT_EQ(listings.size(), instrs.size() + 1);
   std::set<uint16_t> reported;
@@ -253,8 +252,7 @@ TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {
   for (const Gpu& gpu : all_gpus()) {
     for (std::string_view name : {gpu.name, gpu.code_names[0], gpu.code_names[1], gpu.code_names[2]}) {
       if (name.empty()) continue;
-      std::string object =
-          run_tool("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj -mcpu=" + std::string(name), "");
+      std::string object = output_of("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj -mcpu=" + std::string(name));
       ASSERT_GT(object.size(), kFlagsOffset + 4);
       uint32_t flags = 0;
       std::memcpy(&flags, &object[kFlagsOffset], 4);

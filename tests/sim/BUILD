@@ -7,7 +7,7 @@ isel_library(
     hdrs = ["programs.h"],
     deps = [
         "//target/amdgpu/sim",
-        "//tests/isa:llvm_tools",
+        "//tests/support:shell",
         "@sys_gtest//:lib",
     ],
 )

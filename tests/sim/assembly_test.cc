@@ -10,8 +10,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "target/amdgpu/sim/core/step.h"
-#include "tests/isa/llvm_tools.h"
 #include "tests/sim/programs.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -139,7 +139,7 @@ std::vector<unsigned> wait_states_that_llc_inserts(const std::string& gpu,
                     second.machine_ir, "\n...\n");
   }
   std::string output =
-      testing::run_tool("llc-22 -x mir -mtriple=amdgcn -run-pass=post-RA-hazard-rec -o - -mcpu=" + gpu, source);
+      output_of("llc-22 -x mir -mtriple=amdgcn -run-pass=post-RA-hazard-rec -o - -mcpu=" + gpu, source);
   std::vector<unsigned> counts;
   for (const std::string& line : Strings(absl::StrSplit(output, '\n'))) {
     if (line.starts_with("name:")) counts.push_back(0);

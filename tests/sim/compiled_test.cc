@@ -13,8 +13,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
 #include "target/amdgpu/sim/meanings/half.h"
-#include "tests/isa/llvm_tools.h"
 #include "tests/sim/programs.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -105,8 +105,8 @@ void fold_with_llvm(std::vector<Expression>& expressions) {
     }
   }
   Strings results = absl::StrSplit(
-      testing::run_tool(
-          "opt-22 -S -mtriple=amdgcn -passes='instcombine<no-verify-fixpoint>' | sed -n 's/^ *ret i64 //p'", module),
+      output_of("opt-22 -S -mtriple=amdgcn -passes='instcombine<no-verify-fixpoint>' | sed -n 's/^ *ret i64 //p'",
+                module),
       '\n', absl::SkipEmpty());
   ASSERT_EQ(results.size(), expressions.size() * kSamples);
   for (size_t i = 0; i < results.size(); ++i) {

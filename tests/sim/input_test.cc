@@ -10,8 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "target/amdgpu/sim/documents.h"
-#include "tests/isa/llvm_tools.h"
 #include "tests/sim/programs.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -132,9 +132,9 @@ TEST(LaunchFiles, AreRefusedWithTheCause) {
 
 TEST(CommandLine, PrintsResultsAndTellsFailedLaunchesFromBadCalls) {
   const Bytes code = assemble_kernel("gfx900", kBody);
-  testing::run_tool("cat > k.hsaco", std::string(code.begin(), code.end()));
+  put_file("k.hsaco", std::string(code.begin(), code.end()));
   auto gcnsim = [](const std::string& arguments, const std::string& input = kLaunches) {
-    return testing::run_tool(
+    return output_of(
         absl::StrCat(std::filesystem::absolute("tools/gcnsim").string(), " ", arguments, " 2>&1; echo exit $?"), input);
   };
   EXPECT_EQ(gcnsim("k.hsaco -"),

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
-#include "tests/isa/llvm_tools.h"
+#include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -48,7 +48,7 @@ constexpr char kScratchInputs[] = R"(
 
 Bytes build(const std::string& command, const std::string& source) {
   std::string file =
-      testing::run_tool(command + " -filetype=obj -o code.o && ld.lld-22 -shared code.o -o code && cat code", source);
+      output_of(command + " -filetype=obj -o code.o && ld.lld-22 -shared code.o -o code && cat code", source);
   return {file.begin(), file.end()};
 }
 

@@ -2,7 +2,9 @@
 //
 //   read-only   the headers, .note, .dynsym, .hash, .dynstr, .rela.dyn, .rodata
 //   executable  .text
-//   writable    .dynamic, .got, .data, .bss
+//   writable    .data, .dynamic, .got, .bss
+//
+// The layout is that of `ld.lld -shared --hash-style=sysv -z norelro`, so that the two can be compared byte for byte.
 
 #include <algorithm>
 #include <cstring>
@@ -19,7 +21,6 @@ using Section = ElfFile::Section;
 
 constexpr uint64_t kPageBytes = 4096;
 constexpr size_t kNumSegments = 7;
-constexpr size_t kMaxDynamicEntries = 10;
 
 // The hash function of the System V ABI.
 uint32_t elf_hash(std::string_view name) {
@@ -50,9 +51,10 @@ class Linker {
     lay_out();
     write_dynamic_symbols();
     relocate();
-    write_dynamic_section();
+    dynamic_->bytes = dynamic_entries();
+    // The runtime registers each global of .symtab, and refuses a name that another code object has too.
     std::vector<uint32_t> indices;
-    file_.add_symbol_table(object_, indices);
+    file_.add_symbol_table(object_, ElfFile::Hidden::BecomesLocal, indices);
     return file_.write(ET_DYN, gpu, segments_);
   }
 
@@ -76,6 +78,7 @@ class Linker {
         }
         if (uses_got(relocation.type)) got_symbols_.push_back(relocation.symbol);
         num_pointers_ += relocation.type == RelocationType::Abs64;
+        num_relative_ += relocation.type == RelocationType::Abs64 && symbol.section != kNoSection;
       }
     }
     std::ranges::sort(got_symbols_);
@@ -108,9 +111,10 @@ class Linker {
     relocations_ = add_table(".rela.dyn", SHT_RELA, 0, 8, (num_pointers_ + got_symbols_.size()) * sizeof(Elf64_Rela));
     add_segment(PF_R, {&note, symbols_, hash_, names_, relocations_, file_.adopt(object_, kRodata)});
     add_segment(PF_R | PF_X, {file_.adopt(object_, kText)});
-    dynamic_ = add_table(".dynamic", SHT_DYNAMIC, SHF_WRITE, 8, kMaxDynamicEntries * sizeof(Elf64_Dyn));
+    Section* data = file_.adopt(object_, kData);
+    dynamic_ = add_table(".dynamic", SHT_DYNAMIC, SHF_WRITE, 8, dynamic_entries().size());
     got_ = add_table(".got", SHT_PROGBITS, SHF_WRITE, 8, got_symbols_.size() * sizeof(uint64_t));
-    add_segment(PF_R | PF_W, {dynamic_, got_, file_.adopt(object_, kData), file_.adopt(object_, kBss)});
+    add_segment(PF_R | PF_W, {data, dynamic_, got_, file_.adopt(object_, kBss)});
 
     segments_.push_back(segment_of(PT_DYNAMIC, PF_R | PF_W, *dynamic_));
     segments_.push_back({PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 0});
@@ -124,8 +128,12 @@ class Linker {
     uint64_t alignment = kPageBytes;
     for (const Section* section : sections) alignment = std::max<uint64_t>(alignment, section->header.sh_addralign);
     const uint64_t offset = end_address_ == 0 ? 0 : sections.front()->header.sh_offset;
-    const uint64_t address = ir::align_up(end_address_, alignment) + offset % alignment;
-    for (Section* section : sections) section->header.sh_addr = address + (section->header.sh_offset - offset);
+    const uint64_t page = ir::align_up(end_address_, kPageBytes);
+    const uint64_t address = page + (offset - page) % alignment;
+    for (Section* section : sections) {
+      Elf64_Shdr& header = section->header;
+      header.sh_addr = ir::align_up(address + (header.sh_offset - offset), header.sh_addralign);
+    }
     end_address_ = sections.back()->header.sh_addr + sections.back()->header.sh_size;
     segments_.push_back(
         {PT_LOAD, flags, offset, address, address, end_offset_ - offset, end_address_ - address, alignment});
@@ -190,7 +198,7 @@ class Linker {
     for (const Elf64_Rela& relocation : symbolic_) append_record(relocations_->bytes, relocation);
   }
 
-  void write_dynamic_section() {
+  std::string dynamic_entries() const {
     std::string entries;
     const auto add = [&](int64_t tag, uint64_t value) { append_record(entries, Elf64_Dyn{tag, {value}}); };
     if (relocations_ != nullptr) {
@@ -198,13 +206,14 @@ class Linker {
       add(DT_RELASZ, relocations_->header.sh_size);
       add(DT_RELAENT, sizeof(Elf64_Rela));
     }
-    if (!relative_.empty()) add(DT_RELACOUNT, relative_.size());
+    if (num_relative_ != 0) add(DT_RELACOUNT, num_relative_);
     add(DT_SYMTAB, symbols_->header.sh_addr);
     add(DT_SYMENT, sizeof(Elf64_Sym));
     add(DT_STRTAB, names_->header.sh_addr);
     add(DT_STRSZ, names_->header.sh_size);
     add(DT_HASH, hash_->header.sh_addr);
-    dynamic_->bytes.replace(0, entries.size(), entries);  // The zeros that remain end the list.
+    add(DT_NULL, 0);
+    return entries;
   }
 
   Object object_;
@@ -212,6 +221,7 @@ class Linker {
   std::vector<uint32_t> dynamic_symbols_;
   std::vector<uint32_t> got_symbols_;  // Sorted.
   size_t num_pointers_ = 0;
+  size_t num_relative_ = 0;           // Those of them that point into this object.
   std::vector<Elf64_Rela> relative_;  // For the loader, which takes these first.
   std::vector<Elf64_Rela> symbolic_;
 

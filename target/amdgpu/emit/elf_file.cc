@@ -66,7 +66,7 @@ Elf64_Sym ElfFile::make_symbol(const Object::Symbol& symbol, std::string& names)
           .st_size = symbol.size};
 }
 
-ElfFile::Section& ElfFile::add_symbol_table(const Object& object, std::vector<uint32_t>& indices) {
+ElfFile::Section& ElfFile::add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices) {
   Section& table = add_section(".symtab", SHT_SYMTAB, 0, 8);
   Section& names = add_section(".strtab", SHT_STRTAB, 0, 1);
   table.header.sh_link = names.index;
@@ -78,8 +78,11 @@ ElfFile::Section& ElfFile::add_symbol_table(const Object& object, std::vector<ui
     table.header.sh_info = count;
     for (size_t i = 0; i < object.symbols.size(); ++i) {
       const Object::Symbol& symbol = object.symbols[i];
-      if (symbol.source == nullptr || symbol.source->is_local() != local) continue;
-      append_record(table.bytes, make_symbol(symbol, names.bytes));
+      const bool becomes_local = hidden == Hidden::BecomesLocal && symbol.visibility == ir::Visibility::Hidden;
+      if (symbol.source == nullptr || (symbol.source->is_local() || becomes_local) != local) continue;
+      Elf64_Sym entry = make_symbol(symbol, names.bytes);
+      if (local) entry.st_info = ELF64_ST_INFO(STB_LOCAL, ELF64_ST_TYPE(entry.st_info));
+      append_record(table.bytes, entry);
       indices[i] = count++;
     }
   }
@@ -89,8 +92,9 @@ ElfFile::Section& ElfFile::add_symbol_table(const Object& object, std::vector<ui
 uint64_t ElfFile::place_sections(uint64_t offset) {
   for (; num_placed_ < sections_.size(); ++num_placed_) {
     auto& [header, bytes, index] = sections_[num_placed_];
-    header.sh_offset = ir::align_up(offset, header.sh_addralign);
-    if (header.sh_type != SHT_NOBITS) header.sh_size = bytes.size();
+    const bool is_stored = header.sh_type != SHT_NOBITS;
+    header.sh_offset = is_stored ? ir::align_up(offset, header.sh_addralign) : offset;
+    if (is_stored) header.sh_size = bytes.size();
     offset = header.sh_offset + bytes.size();
   }
   return end_ = offset;

@@ -33,6 +33,8 @@ class ElfFile {
     uint16_t index = 0;
   };
 
+  enum class Hidden : uint8_t { KeepsBinding, BecomesLocal };
+
   ElfFile();
 
   Section& add_section(std::string_view name, uint32_t type, uint64_t flags, uint64_t alignment);
@@ -44,7 +46,7 @@ class ElfFile {
   // The symbol's value counts from its section's address.
   Elf64_Sym make_symbol(const Object::Symbol& symbol, std::string& names) const;
   // Adds .symtab and its .strtab, and gives each symbol's index there.
-  Section& add_symbol_table(const Object& object, std::vector<uint32_t>& indices);
+  Section& add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices);
 
   // Gives the sections that were added since the last call their offsets, from `offset` on. Returns their end.
   uint64_t place_sections(uint64_t offset);

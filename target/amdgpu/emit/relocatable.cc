@@ -12,7 +12,7 @@ absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span
   for (const SectionId id : {kText, kRodata, kData, kBss}) file.adopt(*object, id);
   file.adopt_note(*object);
   std::vector<uint32_t> symbol_indices;
-  const ElfFile::Section& symbols = file.add_symbol_table(*object, symbol_indices);
+  const ElfFile::Section& symbols = file.add_symbol_table(*object, ElfFile::Hidden::KeepsBinding, symbol_indices);
 
   for (const SectionId id : {kText, kRodata, kData}) {
     if (object->sections[id].relocations.empty()) continue;

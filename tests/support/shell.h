@@ -25,14 +25,16 @@ inline std::string get_file(const std::string& name) {
   return tools::read_file(testing::TempDir() + name).value_or("no such file");
 }
 
-inline Outcome run(const std::string& command) {
-  const int status = std::system(("cd '" + testing::TempDir() + "' && (" + command + ") >stdout 2>stderr").c_str());
+inline Outcome run(const std::string& command, const std::string& input = "") {
+  put_file("stdin", input);
+  const int status =
+      std::system(("cd '" + testing::TempDir() + "' && (" + command + ") <stdin >stdout 2>stderr").c_str());
   return {WEXITSTATUS(status), get_file("stdout"), get_file("stderr")};
 }
 
 // Of a command that must succeed without a word of complaint.
-inline std::string output_of(const std::string& command) {
-  const Outcome outcome = run(command);
+inline std::string output_of(const std::string& command, const std::string& input = "") {
+  const Outcome outcome = run(command, input);
   EXPECT_EQ(outcome.status, 0) << command;
   EXPECT_EQ(outcome.errors, "") << command;
   return outcome.out;
