@@ -1,4 +1,4 @@
-// Known bits and sign bits, and how each integer operation carries them from its operands to its result.
+// Known bits and sign bits.
 #pragma once
 
 #include <algorithm>
@@ -12,76 +12,64 @@ constexpr int64_t sign_extend(uint64_t bits, unsigned width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
 
-// What is known of a value of 1 to 64 bits. The masks have no bits beyond the width.
-struct Facts {
-  uint64_t zero = 0;
-  uint64_t one = 0;
-  uint8_t width = 0;
-  uint8_t sign_bits = 1;  // At least so many leading bits are equal.
-
-  static constexpr Facts unknown(unsigned width) { return {0, 0, static_cast<uint8_t>(width), 1}; }
-  static constexpr Facts of(unsigned width, uint64_t zero, uint64_t one, unsigned sign_bits = 1) {
-    Facts facts{zero & low_bits(width), one & low_bits(width), static_cast<uint8_t>(width)};
-    facts.sign_bits =
-        static_cast<uint8_t>(std::min(width, std::max({sign_bits, facts.leading_zeros(), facts.leading_ones(), 1u})));
-    return facts;
-  }
-  static constexpr Facts constant(unsigned width, uint64_t bits) { return of(width, ~bits, bits); }
-  static constexpr Facts at_most(unsigned width, uint64_t bound) {
-    return of(width, ~low_bits(std::bit_width(bound)), 0);
-  }
-
-  constexpr uint64_t mask() const { return low_bits(width); }
-  constexpr bool is_constant() const { return (zero | one) == mask(); }
-  constexpr uint64_t min() const { return one; }
-  constexpr uint64_t max() const { return ~zero & mask(); }
-  constexpr unsigned leading_zeros() const { return std::countl_one(zero << (64 - width)); }
-  constexpr unsigned leading_ones() const { return std::countl_one(one << (64 - width)); }
-  constexpr unsigned trailing_zeros() const { return std::countr_one(zero); }
-  constexpr unsigned unsigned_bits() const { return width - leading_zeros(); }
-  constexpr unsigned signed_bits() const { return width - sign_bits + 1; }
-  constexpr bool is_non_negative() const { return leading_zeros() > 0; }
-  int64_t signed_min() const;
-  int64_t signed_max() const;
-
-  friend constexpr bool operator==(const Facts&, const Facts&) = default;
+// Code that is generic over a domain runs on plain integers in the compiler, and on solver terms in the prover. It
+// names the two functions above, min, max and those of <bit> without a namespace, so that the prover's are found too.
+struct PlainValues {
+  template <typename T>
+  using Value = T;
 };
 
-// Each function is sound for every width. Operands have the result's width, but for shift amounts, which count modulo
-// the width; that must then be a power of two.
-namespace facts {
+using std::bit_width, std::countl_one, std::countr_one, std::popcount;
 
-Facts either(const Facts& a, const Facts& b);  // The value is one of the two.
-Facts both(const Facts& a, const Facts& b);    // Both describe the same value.
+// What is known of a value of 1 to 64 bits. The masks have no bits beyond the width.
+template <typename Domain>
+struct BasicFacts {
+  template <typename T>
+  using Value = typename Domain::template Value<T>;
+  using Bits = Value<uint64_t>;
+  using Signed = Value<int64_t>;
+  using Count = Value<unsigned>;
+  using Bool = Value<bool>;
 
-Facts bit_and(const Facts& a, const Facts& b);
-Facts bit_or(const Facts& a, const Facts& b);
-Facts bit_xor(const Facts& a, const Facts& b);
-Facts add(const Facts& a, const Facts& b, bool no_signed_wrap = false);
-Facts sub(const Facts& a, const Facts& b);
-Facts mul(const Facts& a, const Facts& b, bool no_signed_wrap = false);
-Facts umulhi(const Facts& a, const Facts& b);
-Facts udiv(const Facts& a, const Facts& b);  // These two hold for divisors other than zero.
-Facts urem(const Facts& a, const Facts& b);
-Facts shl(const Facts& a, const Facts& amount);
-Facts lshr(const Facts& a, const Facts& amount);
-Facts ashr(const Facts& a, const Facts& amount);
-Facts umin(const Facts& a, const Facts& b);
-Facts umax(const Facts& a, const Facts& b);
-Facts smin(const Facts& a, const Facts& b);
-Facts smax(const Facts& a, const Facts& b);
-Facts abs(const Facts& a);
+  Bits zero = 0;
+  Bits one = 0;
+  uint8_t width = 0;
+  Value<uint8_t> sign_bits = 1;  // At least so many leading bits are equal.
 
-Facts zext(const Facts& a, unsigned width);
-Facts sext(const Facts& a, unsigned width);
-Facts extract(const Facts& a, unsigned first, unsigned width);
-Facts concat(const Facts& low, const Facts& high);
+  static constexpr BasicFacts unknown(unsigned width) { return {0, 0, static_cast<uint8_t>(width), 1}; }
+  static constexpr BasicFacts of(unsigned width, Bits zero, Bits one, Count sign_bits = 1) {
+    using std::max, std::min;
+    BasicFacts facts{zero & low_bits(width), one & low_bits(width), static_cast<uint8_t>(width)};
+    const Count known = max(facts.leading_zeros(), facts.leading_ones());
+    facts.sign_bits = static_cast<Value<uint8_t>>(min(Count{width}, max(max(sign_bits, known), Count{1})));
+    return facts;
+  }
+  static constexpr BasicFacts constant(unsigned width, Bits bits) { return of(width, ~bits, bits); }
+  static constexpr BasicFacts at_most(unsigned width, Bits bound) { return of(width, ~low_bits(bit_width(bound)), 0); }
 
-// These give one bit.
-Facts eq(const Facts& a, const Facts& b);
-Facts ult(const Facts& a, const Facts& b);
-Facts slt(const Facts& a, const Facts& b);
-Facts negate(const Facts& a);
+  constexpr uint64_t mask() const { return low_bits(width); }
+  constexpr Bool is_constant() const { return (zero | one) == mask(); }
+  constexpr Bits min() const { return one; }
+  constexpr Bits max() const { return ~zero & mask(); }
+  constexpr Count leading_zeros() const { return countl_one(zero << (64 - width)); }
+  constexpr Count leading_ones() const { return countl_one(one << (64 - width)); }
+  constexpr Count trailing_zeros() const { return countr_one(zero); }
+  constexpr Count unsigned_bits() const { return width - leading_zeros(); }
+  constexpr Count signed_bits() const { return width - sign_bits + 1; }
+  constexpr Bool is_non_negative() const { return leading_zeros() > 0u; }
+  constexpr Signed signed_min() const {
+    using std::max;
+    return max(sign_extend(one | (sign() & ~zero), width), static_cast<Signed>(~low_bits(signed_bits() - 1)));
+  }
+  constexpr Signed signed_max() const {
+    using std::min;
+    return min(sign_extend(max() & ~(sign() & ~one), width), static_cast<Signed>(low_bits(signed_bits() - 1)));
+  }
+  constexpr uint64_t sign() const { return uint64_t{1} << (width - 1); }
 
-}  // namespace facts
+  friend constexpr bool operator==(const BasicFacts&, const BasicFacts&) = default;
+};
+
+using Facts = BasicFacts<PlainValues>;
+
 }  // namespace gcnisel::dag

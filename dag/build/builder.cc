@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "dag/fact_operations.h"
 #include "dag/trace.h"
 
 namespace gcnisel::dag {

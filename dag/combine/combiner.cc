@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "dag/fact_operations.h"
 #include "dag/trace.h"
 
 namespace gcnisel::dag {

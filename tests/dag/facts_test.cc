@@ -1,10 +1,9 @@
 // Each transfer function against every pair of values that every pair of facts allows, at small widths.
-#include "dag/facts.h"
-
 #include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "dag/fact_operations.h"
 #include "gtest/gtest.h"
 
 namespace gcnisel::dag {

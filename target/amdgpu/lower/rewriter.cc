@@ -1,5 +1,7 @@
 #include "target/amdgpu/lower/rewriter.h"
 
+#include "target/amdgpu/lower/operation_transfer.h"
+
 namespace gcnisel::amdgpu {
 
 using dag::Facts;
@@ -8,7 +10,6 @@ using dag::Node;
 using dag::NodeId;
 using dag::Op;
 using dag::Type;
-namespace facts = dag::facts;
 
 Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTargetOps), Features(gpu) {
   using enum Op;
@@ -86,24 +87,12 @@ NodeId Rewriter::share_far_base(const Node& root) {
 }
 
 Facts Rewriter::facts_of_target_node(const Node& root) const {
-  const auto in = [&](unsigned i) { return node(root.operands[i]).facts; };
-  const auto product = [&](unsigned bits, unsigned width, auto extend) {
-    return facts::mul(extend(facts::extract(in(0), 0, bits), width), extend(facts::extract(in(1), 0, bits), width));
-  };
-  if (root.op == node::MulU24) return product(24, 32, facts::zext);
-  if (root.op == node::MulI24) return product(24, 32, facts::sext);
-  if (root.op == node::MulhiU24) return facts::extract(product(24, 64, facts::zext), 32, 32);
-  if (root.op == node::MulAddWideSigned) return facts::add(product(32, 64, facts::sext), in(2));
-  if (root.op == node::ToScalar) return in(0);
-  if (root.op == node::CountLanesInstruction) {
-    // Each v_mbcnt adds at most 32.
-    return facts::add(Facts::at_most(32, 32), in(1));
-  }
-  return Facts::unknown(root.width());
+  return facts_of_target_operation<Facts>(root.op, root.width(),
+                                          [&](unsigned i) { return node(root.operands[i]).facts; });
 }
 
 uint64_t Rewriter::demanded_by_target_node(const Node& root, unsigned) const {
-  return dag::low_bits(root.op >= node::MulU24 && root.op <= node::MulhiI24 ? 24 : 64);
+  return demanded_by_target_operation(root.op);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -1,5 +1,6 @@
 // Address modes: which part of an address goes into registers, and which into the instruction's offset.
 #include "target/amdgpu/abi/calling_convention.h"
+#include "target/amdgpu/select/offsets.h"
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
@@ -10,6 +11,17 @@ using dag::Node;
 using dag::NodeId;
 using dag::Op;
 using machine::Operand;
+
+namespace {
+
+using Guards = OffsetGuards<dag::Facts>;
+
+// Of a 32-bit address.
+dag::Facts facts_of_base(const dag::Graph& graph, const BaseAndOffset& parts) {
+  return parts.base == kNoNode ? dag::Facts::constant(32, 0) : graph[parts.base].facts;
+}
+
+}  // namespace
 
 Selector::Address Selector::match_address(const Node& access) {
   const NodeId address = access.operands[1];
@@ -37,31 +49,22 @@ Operand Selector::negation(NodeId difference) {
   return negated;
 }
 
-// An instruction with one address has 16 bits of offset. One with two has 8 bits for each, which count elements.
 Selector::Address Selector::match_lds_address(NodeId address, unsigned pair_element) {
-  const auto fits = [&](int64_t offset, const dag::Facts& base) {
-    if (gpu_.ds_offset_needs_nonnegative_base && !base.is_non_negative()) return false;
-    if (pair_element == 0) return gpu_.ds_offsets.contains(offset);
-    return offset >= 0 && offset % pair_element == 0 && offset / pair_element < 255;
-  };
+  const Guards guards{gpu_};
   const auto with = [&](Operand base, int64_t offset) {
-    const auto first = static_cast<int32_t>(pair_element == 0 ? offset : offset / pair_element);
-    return Address{Form::Ds, base, {}, {}, pair_element == 0 ? first : first | (first + 1) << 8};
+    return Address{Form::Ds, base, {}, {}, static_cast<int32_t>(Guards::lds_field(offset, pair_element))};
   };
-  const dag::Facts zero = dag::Facts::constant(32, 0);
 
   const Node& whole = node(address);
   if (whole.op == Op::Sub && is_constant(whole.operands[0]) && !is_constant(whole.operands[0], 0)) {
     const auto constant = static_cast<int64_t>(node(whole.operands[0]).payload);
-    if (fits(constant, dag::facts::sub(zero, node(whole.operands[1]).facts))) return with(negation(address), constant);
+    if (guards.fits_lds_difference(constant, node(whole.operands[1]).facts, pair_element)) {
+      return with(negation(address), constant);
+    }
   }
   const BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode) {
-    if (fits(parts.offset, zero)) return with(Operand::immediate(0), parts.offset);
-  } else if (fits(parts.offset, node(parts.base).facts)) {
-    return with(use(parts.base), parts.offset);
-  }
-  return with(use(address), 0);
+  if (!guards.fits_lds(facts_of_base(graph_, parts), parts.offset, pair_element)) return with(use(address), 0);
+  return with(parts.base == kNoNode ? Operand::immediate(0) : use(parts.base), parts.offset);
 }
 
 // ---- Global memory
@@ -80,19 +83,15 @@ NodeId Selector::unsigned_offset(NodeId id) const {
   return node(id).op == Op::Pair && is_constant(node(id).operands[1], 0) ? node(id).operands[0] : kNoNode;
 }
 
-// `reach` is how far beyond the address the load's last instruction starts.
 Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach) {
+  const Guards guards{gpu_};
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || parts.offset < 0 || parts.offset % 4 != 0 ||
-      !gpu_.smem_offsets.contains(parts.offset + reach)) {
-    parts = {address};
-  }
+  if (parts.base == kNoNode || !guards.fits_scalar(parts.offset, reach)) parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
-  // The hardware may drop the low bits of each part before it adds them.
-  if ((gpu_.has_smem_register_plus_offset || offset + reach == 0) && split_scalar_base(parts.base, base, rest) &&
-      unsigned_offset(rest) != kNoNode && node(rest).facts.trailing_zeros() >= 2) {
+  if (split_scalar_base(parts.base, base, rest) && unsigned_offset(rest) != kNoNode &&
+      guards.fits_scalar_register(node(rest).facts, offset, reach)) {
     return {Form::Smem, {}, use(unsigned_offset(rest)), use(base), offset};
   }
   return {Form::Smem, {}, {}, use(parts.base), offset};
@@ -101,8 +100,7 @@ Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach)
 Selector::Address Selector::match_global_address(NodeId address) {
   const bool is_buffer = gpu_.global_access == GlobalAccess::BufferAddr64;
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset))
-    parts = {address};
+  if (parts.base == kNoNode || !Guards{gpu_}.fits_global(parts.offset)) parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
@@ -127,11 +125,11 @@ Selector::Address Selector::match_global_address(NodeId address) {
   return {Form::Global, use(parts.base), {}, {}, offset};
 }
 
-// The register alone decides which memory a flat instruction reaches, so it must point into the object too.
 Selector::Address Selector::match_flat_address(NodeId address) {
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || (parts.flags & dag::kInBounds) == 0 || !gpu_.flat_offsets.contains(parts.offset))
+  if (parts.base == kNoNode || !Guards{gpu_}.fits_flat(parts.offset, (parts.flags & dag::kInBounds) != 0)) {
     parts = {address};
+  }
   return {Form::Flat, in_bank(kVector, use(parts.base), 2), {}, {}, static_cast<int32_t>(parts.offset)};
 }
 
@@ -140,14 +138,8 @@ Selector::Address Selector::match_flat_address(NodeId address) {
 Selector::Address Selector::match_private_address(NodeId address) {
   const bool is_buffer = !gpu_.uses_scratch_instructions;
   BaseAndOffset parts = split_offset(address);
-  // Some GPUs check the register's range before they add the offset.
-  const bool base_is_safe = parts.base == kNoNode ||
-                            (is_buffer && !gpu_.buffer_scratch_offset_needs_nonnegative_base) ||
-                            (parts.flags & dag::kNoUnsignedWrap) != 0 || node(parts.base).facts.is_non_negative();
-  if (!base_is_safe || parts.offset < 0 ||
-      !(is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).contains(parts.offset)) {
-    parts = {address};
-  }
+  const bool no_unsigned_wrap = (parts.flags & dag::kNoUnsignedWrap) != 0;
+  if (!Guards{gpu_}.fits_private(facts_of_base(graph_, parts), parts.offset, no_unsigned_wrap)) parts = {address};
   Address matched{is_buffer ? Form::Mubuf : Form::Scratch, {}, {}, {}, static_cast<int32_t>(parts.offset)};
   if (is_buffer) {
     matched.scalar = Operand::immediate(0);
