@@ -18,7 +18,8 @@ template <typename T>
 uint64_t combine_floats(Atomic operation, uint64_t old_bits, uint64_t data_bits) {
   T old = Format<T>::from_bits(old_bits), data = Format<T>::from_bits(data_bits);
   if (operation == Atomic::Add) return Format<T>::bits(old + data);
-  return Format<T>::bits(operation == Atomic::Min ? extremum<false>(old, data, true) : extremum<true>(old, data, true));
+  return Format<T>::bits(operation == Atomic::Min ? Format<T>::minimum(old, data, true)
+                                                  : Format<T>::maximum(old, data, true));
 }
 
 uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expected) {

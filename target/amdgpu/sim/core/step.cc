@@ -1,6 +1,7 @@
 #include "target/amdgpu/sim/core/step.h"
 
 #include "target/amdgpu/isa/printer.h"
+#include "target/amdgpu/sim/meanings/floats.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {

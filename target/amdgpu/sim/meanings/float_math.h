@@ -9,34 +9,10 @@
 #include <numbers>
 
 #include "target/amdgpu/sim/meanings/bits.h"
-#include "target/amdgpu/sim/meanings/half.h"
+#include "target/amdgpu/sim/meanings/float_format.h"
 #include "target/amdgpu/sim/meanings/routines.h"
 
 namespace gcnisel::amdgpu::sim {
-
-template <typename T>
-struct Format {
-  using Unsigned = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  using Host = std::conditional_t<sizeof(T) == 4, float, double>;  // What the host computes it in.
-
-  static constexpr int kFractionBits = sizeof(T) == 2 ? 10 : sizeof(T) == 4 ? 23 : 52;
-  static constexpr int kBias = sizeof(T) == 2 ? 15 : sizeof(T) == 4 ? 127 : 1023;
-  static constexpr Unsigned kSign = Unsigned{1} << (8 * sizeof(T) - 1);
-  static constexpr Unsigned kLeastNormal = Unsigned{1} << kFractionBits;
-  static constexpr Unsigned kInfinity = kSign - kLeastNormal;
-  static constexpr Unsigned kQuiet = kLeastNormal / 2;
-
-  static Unsigned bits(T x) { return std::bit_cast<Unsigned>(x); }
-  static T from_bits(uint64_t bits) { return std::bit_cast<T>(static_cast<Unsigned>(bits)); }
-  static Unsigned magnitude(T x) { return bits(x) & (kSign - 1); }
-  static int exponent(T x) { return static_cast<int>(magnitude(x) >> kFractionBits); }  // Biased.
-  static bool is_negative(T x) { return bits(x) >= kSign; }
-  static bool is_nan(T x) { return magnitude(x) > kInfinity; }
-  static bool is_finite(T x) { return magnitude(x) < kInfinity; }
-  static bool is_signaling(T x) { return is_nan(x) && (bits(x) & kQuiet) == 0; }
-  static T quiet(T x) { return from_bits(bits(x) | kQuiet); }
-  static T flush(T x) { return from_bits(magnitude(x) < kLeastNormal ? bits(x) & kSign : bits(x)); }
-};
 
 // Runs with another of the host's rounding modes while it lives.
 class HostRounding {
@@ -49,31 +25,6 @@ class HostRounding {
  private:
   const int saved_ = std::fegetround();
 };
-
-// A quiet NaN loses to a number; in IEEE mode a signaling one wins. -0 is less than +0.
-template <bool kIsMax, typename T>
-T extremum(T a, T b, bool ieee_mode) {
-  using F = Format<T>;
-  if (ieee_mode && (F::is_signaling(a) || F::is_signaling(b))) return F::quiet(F::is_signaling(a) ? a : b);
-  if (F::is_nan(a) || F::is_nan(b)) return F::is_nan(a) ? b : a;
-  return (a == b ? F::is_negative(a) : a < b) != kIsMax ? a : b;
-}
-
-template <typename T>
-T median(T a, T b, T c, bool ieee_mode) {
-  T least = extremum<false>(a, b, ieee_mode);
-  if (Format<T>::is_nan(a) || Format<T>::is_nan(b) || Format<T>::is_nan(c)) return extremum<false>(least, c, ieee_mode);
-  return extremum<true>(least, extremum<false>(extremum<true>(a, b, ieee_mode), c, ieee_mode), ieee_mode);
-}
-
-// The bit of v_cmp_class's mask: the two NaNs, then the eight kinds of number from -infinity up.
-template <typename T>
-unsigned class_of(T x) {
-  using F = Format<T>;
-  if (F::is_nan(x)) return F::is_signaling(x) ? 0 : 1;
-  unsigned size = !F::is_finite(x) ? 3 : F::exponent(x) != 0 ? 2 : F::magnitude(x) != 0 ? 1 : 0;
-  return F::is_negative(x) ? 5 - size : 6 + size;
-}
 
 // Truncates and saturates; a NaN gives 0.
 template <typename Integer>

@@ -46,6 +46,5 @@ LaneRoutine float_routine(unsigned opcode);
 
 // How a float instruction treats denormals.
 enum class Denormals : uint8_t { FollowMode, Keep, KeepSources, Flush };
-Denormals denormal_rule(unsigned opcode, const Gpu& gpu);
 
 }  // namespace gcnisel::amdgpu::sim
