@@ -66,6 +66,7 @@ Expression Elaborator::expression(const Sexpr& form, const Scope& scope) {
     return apply_operator(form, scope, row->min_arguments, row->max_arguments);
   }
   if (head == "width" || head == "signed") return width(form, scope);
+  if (head == "bits" || head == "poison?") return inspect(form, scope);
   if (head == "if") return conditional(form, scope);
   if (head == "let") {
     if (form.size() != 3 || !form[1].is_list()) return fail(form.where, "expected (let ((NAME VALUE)...) BODY)");
@@ -196,6 +197,14 @@ Expression Elaborator::width(const Sexpr& form, const Scope& scope) {
   }
   types_.require_constant(result.type, false);
   return extends ? make_operator("signed", form.where, convert(subject, Sort::Int), result) : result;
+}
+
+Expression Elaborator::inspect(const Sexpr& form, const Scope& scope) {
+  if (!in_promise_) return fail(form.where, "only 'ensures' may use '", form.head(), "': the compiler doesn't know it");
+  Expression result = make(Kind::Inspect, Sort::Int, form.where);
+  result.text = form.head();
+  if (form.size() > 1 && has_arguments(form, 1)) result.arguments.push_back(expression(form[1], scope, Sort::Node));
+  return result;
 }
 
 Expression Elaborator::conditional(const Sexpr& form, const Scope& scope) {

@@ -28,6 +28,21 @@ std::optional<Rule> Elaborator::run(const Sexpr& pattern_form, std::span<const S
   return errors_.empty() ? std::optional(std::move(rule_)) : std::nullopt;
 }
 
+std::optional<Rule> Elaborator::promise(const External& function, const Sexpr& condition, Errors& errors) {
+  types_.add_slot(condition.where);
+  const auto declare = [&](const std::string& name, Sort sort) {
+    const TypeSlot slot = sort == Sort::Node ? types_.add_slot(condition.where) : kNoSlot;
+    bound_[name] = add_variable({Sexpr::Kind::Atom, condition.where, name, {}}, sort, slot);
+  };
+  char name = 'a';
+  for (const Parameter& parameter : function.parameters) declare(std::string(1, name++), parameter.sort);
+  declare("result", Sort::Int);
+  in_guard_ = in_promise_ = true;
+  rule_.guards.push_back(expression(condition, bound_, Sort::Int));
+  errors.add_all(errors_);
+  return errors_.empty() ? std::optional(std::move(rule_)) : std::nullopt;
+}
+
 bool Elaborator::has_arguments(const Sexpr& form, size_t given, size_t wanted) {
   if (given != wanted) {
     fail(form.where, "'", form.head(), "' takes ", wanted, wanted == 1 ? " argument" : " arguments", ", not ", given);

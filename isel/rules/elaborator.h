@@ -34,6 +34,7 @@ class Elaborator {
       : declarations_(declarations), kind_(kind), rule_(std::move(heading)) {}
 
   std::optional<Rule> run(const Sexpr& pattern, std::span<const Sexpr> guards, const Sexpr& result, Errors& errors);
+  std::optional<Rule> promise(const External& function, const Sexpr& condition, Errors& errors);
 
  private:
   using Scope = std::map<std::string, Expression>;
@@ -64,6 +65,7 @@ class Elaborator {
   Expression as_selected(Expression value);
   Expression apply_operator(const Sexpr& form, const Scope& scope, size_t min_arguments, size_t max_arguments);
   Expression width(const Sexpr& form, const Scope& scope);
+  Expression inspect(const Sexpr& form, const Scope& scope);
   Expression conditional(const Sexpr& form, const Scope& scope);
   Expression let(Forms bindings, const Sexpr& body, Scope scope);
   Expression sequence(Forms steps, const Scope& scope);
@@ -82,6 +84,7 @@ class Elaborator {
   TypeSolver types_;
   Scope bound_;  // By the pattern.
   bool in_guard_ = false;
+  bool in_promise_ = false;
   std::vector<const Macro*> expanding_;
 };
 

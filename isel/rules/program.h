@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,8 @@ struct Parameter {
   bool same_type = false;  // As the first argument, or as the matched node.
 };
 
+struct Rule;
+
 // A predicate, function or matcher: a member of the C++ context.
 struct External {
   std::string name;
@@ -59,6 +62,8 @@ struct External {
   Parameter result;
   bool is_predicate = false;
   std::vector<uint32_t> exclusive_groups;
+  // What `ensures` states, as the only guard of a rule whose first variables are the arguments and then the result.
+  std::shared_ptr<const Rule> promise;
 };
 
 struct NodeDeclaration;
@@ -88,6 +93,7 @@ struct Expression {
     Verbatim,     // The C++ constant `text`.
     Operator,     // `text`, with one or two arguments.
     Width,        // Of `type`.
+    Inspect,      // `text` is "bits" or "poison?", of the argument or else of the root. Only in a promise.
     Call,         // `external`
     If,           // condition, then, else
     Let,          // Binds `variables` to the results of the first argument, and yields the second.

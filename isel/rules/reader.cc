@@ -30,6 +30,7 @@ class Reader {
     }
     for (const Sexpr& form : exclusives_) read_exclusive(form);
     for (const auto& [node, copies] : meanings_) read_meaning(*node, copies);
+    for (const auto& [function, condition] : promises_) read_promise(*function, condition);
     for (size_t i = 0; i < files.size(); ++i) {
       if (reading == Reading::Everything && !files[i].imported) read_rules(forms[i]);
     }
@@ -147,7 +148,15 @@ class Reader {
     return {Sort::Node, read_type(form)};
   }
 
-  void declare_external(const Sexpr& form) {
+  void read_promise(External& function, const Sexpr& condition) {
+    auto promise = Elaborator(declarations_, RuleSetKind::Combine, {}).promise(function, condition, errors_);
+    if (promise) function.promise = std::make_shared<const Rule>(*std::move(promise));
+  }
+
+  void declare_external(Sexpr form) {
+    const Sexpr last = form.items.back();
+    const bool has_promise = last.head() == "ensures" && last.size() == 2;
+    if (has_promise) form.items.pop_back();
     const bool is_function = form.head() == "function";
     const bool is_matcher = form.head() == "matcher";
     if (!expect(form.size() == (is_function ? 4 : 3) && form[1].is_atom() && is_list_of_atoms(form[2]), form,
@@ -162,6 +171,9 @@ class Reader {
     external.is_predicate = !is_function && !is_matcher;
     for (const Sexpr& kind : form[2].items) external.parameters.push_back(read_parameter(kind));
     if (is_function) external.result = read_parameter(form[3]);
+    if (has_promise && expect(!is_matcher && external.result.sort == Sort::Int, last, "an int result, for 'ensures'")) {
+      promises_.emplace_back(&external, last[1]);
+    }
     if (external.result.same_type) {
       expect(!external.parameters.empty() && external.parameters[0].sort == Sort::Node, form[2],
              "a node as the first argument, for 'same' to refer to");
@@ -269,6 +281,7 @@ class Reader {
   std::map<std::string, Location> rule_places_;
   std::vector<Sexpr> exclusives_;
   std::vector<std::pair<NodeDeclaration*, std::vector<Sexpr>>> meanings_;
+  std::vector<std::pair<External*, Sexpr>> promises_;
   uint32_t num_groups_ = 0;
 };
 

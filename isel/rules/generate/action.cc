@@ -262,6 +262,7 @@ class ActionWriter {
       case Kind::NoOperand: return "machine::Operand{}";
       case Kind::Instruction: return kept(emit(source) + ".first");
       case Kind::Results: return absl::StrJoin(arguments(source), ", ");
+      case Kind::Inspect: break;
     }
     return "";
   }
