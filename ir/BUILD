@@ -2,6 +2,8 @@ load("//bazel:defs.bzl", "isel_library")
 
 package(default_visibility = ["//bazel:all_layers"])
 
+exports_files(["intrinsics.def"])
+
 isel_library(
     name = "ir",
     srcs = [

@@ -67,13 +67,29 @@ isel_binary(
 isel_binary(
     name = "difftest",
     srcs = ["difftest.cc"],
+    copts = ["-O0"],
+    linkopts = STATIC,
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":files",
         "//ir/text",
-        "//target/amdgpu:compiler",
-        "//target/amdgpu/sim",
+        "//target/amdgpu/isa",
         "//tools/random_programs",
+        "@sys_absl//:lib",
+    ],
+)
+
+isel_binary(
+    name = "interpret",
+    srcs = ["interpret.cc"],
+    copts = ["-O0"],
+    linkopts = STATIC,
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":files",
+        "//ir/interpret",
+        "//ir/text",
+        "//target/amdgpu/sim",
         "@sys_absl//:lib",
     ],
 )

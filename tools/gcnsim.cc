@@ -21,6 +21,7 @@ enum ExitStatus { kAllRan, kLaunchFailed, kBadCall };
 
 constexpr char kUsage[] = R"(usage: gcnsim [OPTIONS] CODE.hsaco LAUNCH.json
   -trace                             print each executed instruction and what it wrote, to standard error
+  -list-opcodes                      add the opcodes that a launch executed to its result
   -max-instructions=N                end a launch after N wave-instructions (default 200000000)
   -approximate=nearest|above|below   where results such as v_rcp_f32's lie within their stated error
 )";
@@ -61,6 +62,7 @@ bool set_option(int letter, Options& options) {
     case 't':
       options.trace = [](std::string_view line) { std::fprintf(stderr, "%s\n", std::string(line).c_str()); };
       return true;
+    case 'l': options.lists_opcodes = true; return true;
     case 'm': return absl::SimpleAtoi(optarg, &options.max_instructions);
     case 'a':
       if (approximations.contains(optarg)) options.approximation = approximations.at(optarg);
@@ -72,6 +74,7 @@ bool set_option(int letter, Options& options) {
 // Abseil's flags would end a bad call with status 1, which here means that a launch failed.
 ExitStatus run_command(int argc, char** argv) {
   constexpr option kOptions[] = {{"trace", no_argument, nullptr, 't'},
+                                 {"list-opcodes", no_argument, nullptr, 'l'},
                                  {"max-instructions", required_argument, nullptr, 'm'},
                                  {"approximate", required_argument, nullptr, 'a'},
                                  {"help", no_argument, nullptr, 'h'},

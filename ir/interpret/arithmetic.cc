@@ -221,14 +221,26 @@ Answer float_intrinsic(const Value& operation, Type from, const Scalar& a, const
   using enum Intrinsic;
   const Format f(from);
   const double x = f.decode(a), y = f.decode(b);
-  const Width result{operation.type.element_bits()};
   const Intrinsic intrinsic = operation.call.intrinsic;
+  const auto approximately = [&](double exact) { return Answer{f.encode(exact), Problem::ManyResults}; };
   switch (intrinsic) {
     case FAbs: return {{f.magnitude(a), a.state}};
     case CopySign: return b.is_defined() ? Answer{{f.magnitude(a) | (b.bits & f.width.sign()), a.state}} : kPoison;
     case Canonicalize: return {f.encode(x)};
     case Fma: return {f.encode(fused_multiply_add(from, x, y, f.decode(c)))};
+    case FMulAdd: return approximately(fused_multiply_add(from, x, y, f.decode(c)));
     case Sqrt: return {f.encode(std::sqrt(x))};
+    case HwSqrt: return approximately(std::sqrt(x));
+    case Rcp: return approximately(1 / x);
+    case Rsq: return approximately(1 / std::sqrt(x));
+    case Exp: return approximately(std::exp(x));
+    case Exp2:
+    case HwExp2: return approximately(std::exp2(x));
+    case Log: return approximately(std::log(x));
+    case Log2:
+    case HwLog2: return approximately(std::log2(x));
+    case Sin: return approximately(std::sin(x));
+    case Cos: return approximately(std::cos(x));
     case MinNum:
     case MaxNum:
       if (f.is_signalling(a) || f.is_signalling(b)) return kPoison;
@@ -243,9 +255,15 @@ Answer float_intrinsic(const Value& operation, Type from, const Scalar& a, const
     case Round: return {f.encode(std::round(x))};
     case RoundEven: return {f.encode(std::nearbyint(x))};
     case Ldexp: return {f.encode(std::ldexp(x, static_cast<int32_t>(b.bits)))};
+    case Frexp: {
+      int exponent = 0;
+      const Scalar mantissa = f.encode(std::frexp(x, &exponent));
+      return {mantissa, std::isfinite(x) ? Problem::None : Problem::ManyResults, static_cast<uint32_t>(exponent)};
+    }
+    case Class:
     case IsFpClass: return is_in_classes(f, a, b.bits);
     case FpToSiSat:
-    case FpToUiSat: return float_to_integer(x, result, intrinsic == FpToSiSat, true);
+    case FpToUiSat: return float_to_integer(x, {operation.type.element_bits()}, intrinsic == FpToSiSat, true);
     default: return kUnsupported;
   }
 }
@@ -259,6 +277,7 @@ Answer on_floats(const Value& operation, Type from, const Scalar& a, const Scala
     case Op::FSub: return {f.encode(x - y)};
     case Op::FMul: return {f.encode(x * y)};
     case Op::FDiv: return {f.encode(x / y)};
+    case Op::FRem: return {f.encode(std::fmod(x, y))};
     case Op::FNeg: return {{a.bits ^ f.width.sign(), a.state}};
     case Op::FCmp: return defined((operation.detail & (x == y ? 1 : x > y ? 2 : x < y ? 4 : 8)) != 0);
     case Op::FPTrunc:
@@ -288,7 +307,10 @@ Answer on_integers(const Value& operation, Width w, Uint128 a, Uint128 b, Uint12
     case Op::SExt: return defined(to.wrap(w.as_signed(a)));
     case Op::UIToFP: return integer_to_float(operation.type.element(), a, false);
     case Op::SIToFP: return integer_to_float(operation.type.element(), negative ? w.wrap(-a) : a, negative);
-    case Op::Intrinsic: return integer_intrinsic(operation.call.intrinsic, w, to, a, b, c);
+    case Op::Intrinsic:
+      if (operation.call.intrinsic < Intrinsic::Perm)
+        return integer_intrinsic(operation.call.intrinsic, w, to, a, b, c);
+      return w.bits == 32 ? compute_gpu_integer(operation.call.intrinsic, operation.type, a, b, c) : kUnsupported;
     default: return kUnsupported;
   }
 }
@@ -322,6 +344,11 @@ Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar&
   return answer;
 }
 
+Scalar flushed(Type type, const Scalar& x) {
+  const Format format(type);
+  return {format.magnitude(x) >> format.fraction == 0 ? x.bits & format.width.sign() : x.bits, x.state};
+}
+
 Answer compute_atomic(AtomicOp op, Type type, const Scalar& old, const Scalar& operand) {
   if (op == AtomicOp::Xchg) return {operand};
   if (old.is_poison() || operand.is_poison()) return kPoison;
@@ -343,7 +370,10 @@ Answer compute_atomic(AtomicOp op, Type type, const Scalar& old, const Scalar& o
     case AtomicOp::USubSat: return defined(a >= b ? a - b : 0);
     case AtomicOp::FAdd: return apply(Op::FAdd, type, old, operand);
     case AtomicOp::FSub: return apply(Op::FSub, type, old, operand);
-    default: return kUnsupported;
+    case AtomicOp::FMax: return apply(Intrinsic::MaxNum, type, old, operand);
+    case AtomicOp::FMin: return apply(Intrinsic::MinNum, type, old, operand);
+    case AtomicOp::FMaximum: return apply(Intrinsic::Maximum, type, old, operand);
+    default: return apply(Intrinsic::Minimum, type, old, operand);
   }
 }
 

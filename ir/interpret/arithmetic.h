@@ -23,16 +23,22 @@ struct Scalar {
 };
 
 struct Answer {
-  enum class Problem : uint8_t { None, BreaksFlags, UndefinedDivision, Unsupported };
+  enum class Problem : uint8_t { None, BreaksFlags, ManyResults, UndefinedDivision, Unsupported };
 
-  Scalar value = {};  // With BreaksFlags: what it would be without them.
+  Scalar value = {};  // With BreaksFlags: what it would be without them. With ManyResults: one of them.
   Problem problem = Problem::None;
-  bool overflows = false;  // The second result of the with.overflow intrinsics.
+  uint32_t second = 0;  // Of an intrinsic that gives a pair.
 };
 
 // One lane of arithmetic, a comparison, a cast other than a bitcast, or an intrinsic. `from` is the element type of the
 // first operand. Floats keep their denormals.
 Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c);
+
+// One of AMD's integer instructions, on operands that are not poison.
+Answer compute_gpu_integer(Intrinsic intrinsic, Type result, uint32_t a, uint32_t b, uint32_t c);
+
+// A denormal becomes the zero of its sign.
+Scalar flushed(Type type, const Scalar& x);
 
 // What an atomicrmw stores.
 Answer compute_atomic(AtomicOp op, Type type, const Scalar& old, const Scalar& operand);

@@ -1,7 +1,9 @@
 // The interpreter's memory: objects with bounds, bytes that may be undefined, and a record of who touched each.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -24,6 +26,13 @@ class Memory {
    public:
     uint8_t bits = 0;
     bool is_defined = false;
+    uint32_t object = 0;  // That it points into, if it is part of a pointer.
+
+    void set(uint8_t new_bits, bool defined, uint32_t of_object) {
+      bits = new_bits;
+      is_defined = defined;
+      object = of_object;
+    }
 
     // False if the access races with an earlier one.
     bool record(const Accessor& who, AccessKind kind) {
@@ -61,11 +70,26 @@ class Memory {
 
   Uint128 allocate(std::span<const uint8_t> start, uint64_t size) {
     const Uint128 pointer = allocate(size);
-    for (size_t i = 0; i < size; ++i) {
-      objects_.back()[i].bits = i < start.size() ? start[i] : 0;
-      objects_.back()[i].is_defined = true;
-    }
+    for (size_t i = 0; i < size; ++i) objects_.back()[i].set(i < start.size() ? start[i] : 0, true, 0);
     return pointer;
+  }
+
+  // Makes the object as good as new.
+  void forget(Uint128 pointer) { std::ranges::fill(objects_[(pointer >> 64) - 1], Byte{}); }
+  // From now on, all accesses to the object are out of bounds.
+  void release(Uint128 pointer) { objects_[(pointer >> 64) - 1] = std::vector<Byte>(); }
+
+  static void put_pointer(Uint128 pointer, std::span<Byte> to) {
+    for (size_t i = 0; i < to.size(); ++i) to[i].set(static_cast<uint8_t>(pointer >> 8 * i), true, pointer >> 64);
+  }
+
+  // The two may overlap.
+  static void copy(std::span<const Byte> from, std::span<Byte> to) {
+    const bool goes_down = std::less<const Byte*>()(from.data(), to.data());
+    for (size_t done = 0; done < from.size(); ++done) {
+      const size_t i = goes_down ? from.size() - 1 - done : done;
+      to[i].set(from[i].bits, from[i].is_defined, from[i].object);
+    }
   }
 
   bool holds(Uint128 pointer, uint64_t size) const {

@@ -246,8 +246,14 @@ void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
         }
         reg = make_room(result.words, open, fixed, forbidden);
       }
-      if (is_stuck_) return;
-      if (is_tied) {
+      if (is_stuck_ && is_tied && hint != kNowhere) {
+        // There is no room for a copy, so the source itself is overwritten.
+        is_stuck_ = false;
+        reg = hint;
+        (RegisterSet::range(reg, result.words) - freed).for_each([&](Register r) { spill_once_read(r); });
+      } else if (is_stuck_) {
+        return;
+      } else if (is_tied) {
         Operand& tied = instr.source(info.tied_source);
         for (unsigned part = 0; part < result.words; ++part) {
           insert(make_move(file_.bank, {Place::kRegister, reg + part}, place_of(tied, part)));

@@ -118,6 +118,7 @@ class Allocator {
   Register least_needed(const RegisterSet& among);
   void mark_spilled(Word word);
   void evict(Register reg);
+  void spill_once_read(Register reg);
   void make_room_for_loop(BlockId header);
 
   // edges.cc

@@ -138,8 +138,7 @@ Register Allocator::make_room(unsigned size, const RegisterSet& open, const Regi
     const RegisterSet outside = file_.usable - occupied_ - forbidden - window;
     const Register to = std::min((outside & file_.cheap).next(), kNowhere);
     if (fixed.contains(r) || outside.next() == kNowhere) {
-      mark_spilled(occupants_[r]);
-      leaving_.push_back(occupants_[r]);
+      spill_once_read(r);
     } else {
       move(occupants_[r], to != kNowhere ? to : outside.next());
     }

@@ -96,6 +96,11 @@ void Allocator::evict(Register reg) {
   release(occupants_[reg]);
 }
 
+void Allocator::spill_once_read(Register reg) {
+  mark_spilled(occupants_[reg]);
+  leaving_.push_back(occupants_[reg]);
+}
+
 // A word that only passes through a crowded loop leaves before it, or the back edge would reload it each time round.
 // The room that remains goes to spilled words that the loop does use.
 void Allocator::make_room_for_loop(BlockId header) {

@@ -11,13 +11,19 @@ isel_library(
     ],
 )
 
-isel_test(
-    name = "golden_test",
-    srcs = ["golden_test.cc"],
-    data = glob([
+filegroup(
+    name = "files",
+    srcs = glob([
         "**/*.ll",
         "**/*.mach",
     ]),
+    visibility = ["//tests/fuzz:__pkg__"],
+)
+
+isel_test(
+    name = "golden_test",
+    srcs = ["golden_test.cc"],
+    data = [":files"],
     deps = [":golden"],
 )
 

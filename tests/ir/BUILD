@@ -11,6 +11,12 @@ isel_library(
     ],
 )
 
+filegroup(
+    name = "cases",
+    srcs = glob(["cases/*.txt"]),
+    visibility = ["//tests/fuzz:__pkg__"],
+)
+
 # To refresh the goldens: REFRESH_GOLDENS=1 bazel run -c opt //tests/ir:ir_test
 isel_test(
     name = "ir_test",
@@ -20,7 +26,7 @@ isel_test(
         "golden_test.cc",
         "interpreter_test.cc",
     ],
-    data = glob(["cases/*.txt"]),
+    data = [":cases"],
     deps = [
         ":promises",
         "//ir/analysis:graph_traits",

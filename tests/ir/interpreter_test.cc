@@ -19,7 +19,7 @@ define amdgpu_kernel void @test(ptr addrspace(1) %out) {
   %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
 )" + body + "\n  ret void\n}"});
   if (!module.ok()) return module.status();
-  return run(*module, module->functions.front(), {1, 2, {Bytes(8)}}, options);
+  return run(*module, 0, {{2, 1, 1}, {2, 1, 1}, {Bytes(8)}}, options);
 }
 
 const std::string kStoreX = "\n  store i32 %x, ptr addrspace(1) %own";
@@ -56,7 +56,14 @@ TEST(Interpreter, RefusesWhatHasNoSingleResult) {
       {"%x = shl i32 %id, 32" + kStoreX, "poison"},
       {"%x = fptoui float -1.0 to i32" + kStoreX, "poison"},
       {"%n = fdiv float 0.0, 0.0\n%x = bitcast float %n to i32" + kStoreX, "left open"},
-      {"%x = freeze i32 poison", "frozen"},
+      {"%x = freeze i32 poison", "more than one"},
+      {"%x = call float @llvm.exp2.f32(float 0.5)", "more than one"},
+      {"%s = alloca ptr, addrspace(5)\nstore ptr addrspace(1) %out, ptr addrspace(5) %s\n"
+       "%x = load i32, ptr addrspace(5) %s" +
+           kStoreX,
+       "left open"},
+      {"%x = call i32 @llvm.amdgcn.readlane(i32 %id, i32 %id)", "uniform"},
+      {"%x = call i32 @llvm.amdgcn.readlane(i32 %id, i32 2)" + kStoreX, "poison"},
       {"br i1 poison, label %a, label %a\na:", "poison"},
       {exchange_through_lds(""), "poison"},
       {"%x = udiv i32 1, %id", "by zero"},

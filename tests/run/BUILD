@@ -2,19 +2,28 @@ load("@rules_shell//shell:sh_test.bzl", "sh_test")
 
 exports_files(["python_test.sh"])
 
+filegroup(
+    name = "kernels",
+    srcs = glob(["kernels/*"]),
+    visibility = ["//tests/fuzz:__pkg__"],
+)
+
+# `suite` runs all the others, so those are only for running alone.
 [
     sh_test(
         name = test.replace(".py", ""),
-        size = "medium",
+        size = "large",
         srcs = ["python_test.sh"],
         args = ["$(location %s)" % test],
-        data = glob(["kernels/*"]) + [
-            test,
-            "machine.py",
+        data = glob(["*.py"]) + [
+            ":kernels",
             "//examples:kernels",
+            "//tools:difftest",
             "//tools:gcnsim",
+            "//tools:interpret",
             "//tools:isel",
         ],
+        tags = ["nosan" if test == "suite.py" else "manual"],
     )
-    for test in glob(["*_test.py"])
+    for test in glob(["*_test.py"]) + ["suite.py"]
 ]

@@ -6,7 +6,9 @@ import unittest
 
 from machine import GPUS, HEADER, bits_of, isel, launch, llc, pack, simulate
 
-GLOBALS = "@lds = internal addrspace(3) global [1024 x i8] poison, align 16\n"
+GLOBALS = """@lds = internal addrspace(3) global [1024 x i8] poison, align 16
+@pairs = internal addrspace(3) global [2048 x i8] poison, align 16
+"""
 # Integers %a, %b and %c, floats %x, %y and %z, doubles %d and %e, and the uniform %u. A case leaves its value in %r.
 # Each lane has 16 bytes of its own at %g in global memory, %l in LDS, %p in private memory, and %f, a generic
 # pointer to one of the first two.
@@ -58,6 +60,7 @@ def arithmetic_cases():
     for name in "sin cos log exp2".split():
         yield amd("float", f"{name}.f32", "x")
     yield amd("i32", "frexp.exp.i32.f64", "d")
+    yield amd("i16", "frexp.exp.i16.f16", "half %h", "gfx803", "%h = fptrunc float %x to half\n")
     yield amd("i1", "class.f32", "x,a")
     yield amd("double", "trig.preop.f64", "d,i32 1")
     yield amd("float", "fmed3.f32", "x,y,z")
@@ -143,6 +146,62 @@ def memory_cases():
                 yield "i32", f"{start}call void @llvm.{call}, i32 {length}, i1 false)", gpus
 
 
+def atomic_run(t, pointer, names, values):
+    """Each atomic with its result and without. All that they give and leave goes into one sum."""
+    whole = "i64" if t in ("i64", "double") else "i32"
+    order = 'syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}, !amdgpu.ignore.denormal.mode !{}'
+    lines, total = [f"%v{i} = {value}" for i, value in enumerate(values)], "0"
+    for name in names:
+        lines += [f"store volatile {t} %v0, {pointer}", f"atomicrmw {name} {pointer}, {t} %v1 {order}",
+                  f"%old.{name} = atomicrmw {name} {pointer}, {t} %v2 {order}",
+                  f"%new.{name} = load volatile {t}, {pointer}", 'fence syncscope("workgroup") seq_cst']
+        for seen in [f"%old.{name}", f"%new.{name}"]:
+            lines += [f"{seen}.bits = bitcast {t} {seen} to {whole}", f"{seen}.rest = mul {whole} {total}, 3",
+                      f"{seen}.sum = add {whole} {seen}.rest, {seen}.bits"]
+            total = f"{seen}.sum"
+    if t == whole:
+        lines += [f"store volatile {t} %v0, {pointer}", f"cmpxchg {pointer}, {t} %v0, {t} %v1 monotonic monotonic",
+                  f"%pair = cmpxchg {pointer}, {t} %v1, {t} %v2 acquire acquire"]
+    last = f"%last = extractvalue {{{t}, i1}} %pair, 0" if t == whole else f"%last = add {whole} 0, 0"
+    return whole, "\n".join([*lines, last, f"%r = xor {whole} {total}, %last"])
+
+
+def opcode_cases():
+    integer = "xchg add sub and or xor max min umax umin uinc_wrap udec_wrap".split()
+    for space in "glf":
+        pointer, gpus = POINTERS[space], "gfx700" if space == "f" else "gfx600"
+        for t, names, values in [("i32", integer, [f"add i32 %{x}, 0" for x in "abc"]),
+                                 ("i64", integer, [f"bitcast double %{x} to i64" for x in "de"] + ["sext i32 %c to i64"]),
+                                 ("float", ["fadd", "fmax", "fmin"], [f"fneg float %{x}" for x in "xyz"]),
+                                 ("double", ["fadd", "fmax", "fmin"], [f"fneg double %{x}" for x in "ded"])]:
+            yield *atomic_run(t, pointer, names, values), gpus
+        for t in ["i8", "i16"]:
+            yield "i32", f"%v = load volatile {t}, {pointer}\n%r = sext {t} %v to i32", gpus
+    # With a uniform operand on the side where the short encoding has no room for it.
+    yield "i32", "%n = and i32 %a, 31\n%r = ashr i32 %u, %n", "gfx600"
+    yield "i32", "%r = sub i32 %a, %u", "gfx600"
+    yield "float", "%v = bitcast i32 %u to float\n%r = fsub float %x, %v", "gfx600"
+    yield "half", """%w = trunc i32 %u to i16
+        %v = bitcast i16 %w to half
+        %h = fptrunc float %x to half
+        %r = fsub half %h, %v""", "gfx803"
+    yield "<3 x i32>", "%r = load volatile <3 x i32>, ptr addrspace(3) %l, align 16", "gfx600"
+    for t, distance in [("i32", 8), ("i32", 1024), ("i64", 8), ("i64", 1024)]:
+        yield t, f"""%near = getelementptr [16 x i8], ptr addrspace(3) @pairs, i32 %id
+            %far = getelementptr i8, ptr addrspace(3) %near, i32 {distance}
+            %first.value = bitcast {"i32 %a" if t == "i32" else "double %d"} to {t}
+            %second.value = bitcast {"i32 %b" if t == "i32" else "double %e"} to {t}
+            store {t} %first.value, ptr addrspace(3) %near
+            store {t} %second.value, ptr addrspace(3) %far
+            fence syncscope("workgroup") seq_cst
+            %one = load {t}, ptr addrspace(3) %near
+            %two = load {t}, ptr addrspace(3) %far
+            %r = sub {t} %one, %two""", "gfx600"
+    yield "<4 x i32>", """%many = load <16 x i32>, ptr addrspace(1) %in, !invariant.load !{}
+        %w = call i32 @llvm.vector.reduce.xor.v16i32(<16 x i32> %many)
+        %r = insertelement <4 x i32> %first, i32 %w, i32 0""", "gfx600"
+
+
 class IntrinsicsTest(unittest.TestCase):
     def check(self, cases, gpus, oldest_peer=""):
         rng = random.Random(1)
@@ -176,6 +235,11 @@ class IntrinsicsTest(unittest.TestCase):
     def test_memory(self):
         # llc leaves volatile unaligned accesses whole, which the simulator refuses before gfx900.
         self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"], oldest_peer="gfx900")
+
+    def test_opcodes(self):
+        self.check(opcode_cases(), ["gfx600", "gfx803", "gfx90a", "gfx942"])
+        # llc crashes on the doubles there.
+        self.check((case for case in opcode_cases() if "fneg float" in case[1]), ["gfx700"])
 
     def test_float_atomics(self):
         cases = (case for case in memory_cases() if "atomicrmw f" in case[1])

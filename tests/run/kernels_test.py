@@ -5,16 +5,22 @@ import re
 import unittest
 from pathlib import Path
 
-from machine import GPUS, floats_agree, isel, simulate, unpack
+from machine import GPUS, floats_agree, interpret, isel, llc, simulate, unpack
 
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
+# The first reaches an LDS argument through an extern array. The others cross lanes under divergent branches.
+OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "lanes_butterfly", "lanes_compaction", "lanes_wave_reduce"}
 
 
 def with_few_registers(text):
     heading = r"^(define [^\n]*amdgpu_kernel [^\n]*\)(?: \w*unnamed_addr)?)(?=[^()\n]*\s\{$)"
     return re.sub(heading, lambda found: found[1] + FEW_REGISTERS, text, flags=re.MULTILINE)
+
+
+def launches_of(source):
+    return json.loads(source.with_suffix(".json").read_text())["launches"]
 
 
 class KernelsTest(unittest.TestCase):
@@ -30,27 +36,41 @@ class KernelsTest(unittest.TestCase):
                 agree = abs(got[i] - wanted[i]) <= expect.get("abs", 0)
             self.assertTrue(agree, f"[{i}] is {got[i]:#x}, not {wanted[i]:#x}")
 
-    def check_all(self, gpus, change=str, flags=()):
-        self.assertTrue(SOURCES)
-        for source in SOURCES:
-            text = change(source.read_text())
-            launches = json.loads(source.with_suffix(".json").read_text())["launches"]
+    def compare_all(self, launches, results):
+        for launch, result in zip(launches, results, strict=True):
+            for argument, buffer in zip(launch["args"], result["buffers"]):
+                if "expect" in argument:
+                    self.compare(buffer, argument["expect"])
+
+    def check_all(self, gpus, compile=isel, sources=SOURCES):
+        self.assertTrue(sources)
+        for source in sources:
+            text = source.read_text()
+            launches = launches_of(source)
             oldest = max(re.findall(r"^; Oldest GPU: (\w+)$", text, re.MULTILINE), default="")
             for gpu in (gpu for gpu in gpus if gpu >= oldest):
                 with self.subTest(source=source.name, gpu=gpu):
-                    for launch, result in zip(launches, simulate(isel(text, gpu, *flags), launches), strict=True):
-                        for argument, buffer in zip(launch["args"], result["buffers"]):
-                            if "expect" in argument:
-                                self.compare(buffer, argument["expect"])
+                    self.compare_all(launches, simulate(compile(text, gpu), launches))
 
     def test_every_gpu(self):
         self.check_all(GPUS)
 
     def test_without_optimisation(self):
-        self.check_all(["gfx700", "gfx900", "gfx942"], flags=["-O0"])
+        self.check_all(["gfx700", "gfx900", "gfx942"], lambda text, gpu: isel(text, gpu, "-O0"))
 
     def test_with_spills(self):
-        self.check_all(["gfx600", "gfx900", "gfx942"], change=with_few_registers)
+        self.check_all(["gfx600", "gfx900", "gfx942"], lambda text, gpu: isel(with_few_registers(text), gpu))
+
+    def test_code_of_llc(self):
+        """This checks the simulator. Many of the other kernels are traps that llc falls into."""
+        sources = [source for source in SOURCES if source.stem.startswith(("cl22_", "lanes_", "row_"))]
+        self.check_all(["gfx600", "gfx803", "gfx942"], llc, sources)
+
+    def test_interpreter(self):
+        for source in (source for source in SOURCES if source.stem not in OUTSIDE_THE_INTERPRETER):
+            with self.subTest(source=source.name):
+                launches = launches_of(source)
+                self.compare_all(launches, interpret(source.read_text(), launches, "--pick"))
 
 
 if __name__ == "__main__":

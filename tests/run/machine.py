@@ -11,25 +11,40 @@ from pathlib import Path
 GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"]
 TOOLS = Path(os.environ.get("TOOLS", "tools"))
 HEADER = 'target triple = "amdgcn-amd-amdhsa"\n'
-VERSION_5 = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'
+VERSION_5 = '!llvm.module.flags = !{!9999}\n!9999 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'
 FLOAT_CODES = {16: "e", 32: "f", 64: "d"}
+
+# What has run in the simulator so far.
+FIRED_RULES, OUR_OPCODES, LLC_OPCODES = set(), set(), set()
+
+
+class OurCode(bytes):
+    """Its `stats` are those of `isel -stats=json`."""
+
+
+class LlcCode(bytes):
+    pass
 
 
 def tool(*command, stdin=b"", accept=(0,)):
     done = subprocess.run(command, input=stdin, capture_output=True)
     if done.returncode not in accept:
-        raise AssertionError(f"{command[0]} exited with {done.returncode}:\n{done.stderr.decode()[:2000]}")
+        raise AssertionError(f"{command[0]} exited with {done.returncode}:\n{(done.stderr or done.stdout).decode()[:2000]}")
     return done.stdout
 
 
 def isel(text, gpu, *flags, filetype="hsaco"):
-    return tool(TOOLS / "isel", f"-mcpu={gpu}", f"-filetype={filetype}", "-verify-each", *flags, "-", "-o", "-",
-                stdin=text.encode())
+    with tempfile.NamedTemporaryFile() as stats:
+        code = OurCode(tool(TOOLS / "isel", f"-mcpu={gpu}", f"-filetype={filetype}", "-verify-each", "-stats=json",
+                            f"-stats-file={stats.name}", *flags, "-", "-o", "-", stdin=text.encode()))
+        code.stats = json.loads(Path(stats.name).read_text())
+    return code
 
 
 def llc_object(text, gpu, *flags):
-    text += VERSION_5
-    return tool("llc-22", "-O2", f"-mcpu={gpu}", "-filetype=obj", *flags, "-o", "-", stdin=text.encode())
+    text += VERSION_5 * ("!llvm.module.flags" not in text)
+    return tool("llc-22", "-O2", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", *flags, "-o", "-",
+                stdin=text.encode())
 
 
 def link(*objects):
@@ -42,7 +57,7 @@ def link(*objects):
 
 
 def llc(text, gpu):
-    return link(llc_object(text, gpu))
+    return LlcCode(link(llc_object(text, gpu)))
 
 
 def launch(kernel, grid, group, *args):
@@ -52,18 +67,33 @@ def launch(kernel, grid, group, *args):
     return {"kernel": kernel, "grid": [grid, 1, 1], "group": [group, 1, 1], "args": described}
 
 
-def simulate(code_object, launches):
+def run_launches(command, code, launches, accept=(0,)):
     """Returns each launch's result, with its buffers as bytes."""
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "code").write_bytes(code_object)
+        Path(scratch, "code").write_bytes(code)
         Path(scratch, "launches").write_text(json.dumps({"launches": launches}))
-        output = tool(TOOLS / "gcnsim", Path(scratch, "code"), Path(scratch, "launches"), accept=(0, 1))
+        output = tool(*command, Path(scratch, "code"), Path(scratch, "launches"), accept=accept)
     results = json.loads(output)["results"]
     for result in results:
         if "error" in result:
             raise AssertionError(result["error"])
         result["buffers"] = [None if data is None else bytes.fromhex(data) for data in result["buffers"]]
     return results
+
+
+def simulate(code_object, launches):
+    results = run_launches([TOOLS / "gcnsim", "-list-opcodes"], code_object, launches, accept=(0, 1))
+    opcodes = {opcode for result in results for opcode in result["opcodes"]}
+    if isinstance(code_object, OurCode):
+        FIRED_RULES.update(rule["name"] for rule in code_object.stats["rules"])
+        OUR_OPCODES.update(opcodes)
+    elif isinstance(code_object, LlcCode):
+        LLC_OPCODES.update(opcodes)
+    return results
+
+
+def interpret(text, launches, *flags):
+    return run_launches([TOOLS / "interpret", *flags], text.encode(), launches)
 
 
 def pack(values, size):

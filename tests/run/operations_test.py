@@ -5,7 +5,7 @@ import re
 import unittest
 from dataclasses import dataclass, replace
 
-from machine import HEADER, bits_of, floats_agree, isel, launch, pack, simulate, tool, unpack
+from machine import HEADER, bits_of, floats_agree, isel, launch, llc, pack, simulate, tool, unpack
 
 ROWS = 24
 SLOT = 64  # Bytes for each operand and result.
@@ -193,8 +193,9 @@ def fold(cases, inputs):
     return expected
 
 
-def kernel(name, case, index):
-    lines = [f"define amdgpu_kernel void @{name}(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {{",
+def kernel(name, case, index, attributes):
+    lines = [f"define amdgpu_kernel void @{name}(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in)",
+             attributes + " {",
              f"%id = call i32 @llvm.amdgcn.{index}.id.x()"]
     for i, t in enumerate(case.operands):
         lines.append(f"%p{i} = getelementptr [3 x [{SLOT} x i8]], ptr addrspace(1) %in, i32 %id, i32 {i}")
@@ -214,7 +215,7 @@ def with_constants(cases, rng):
             yield replace(case, operands=case.operands[:last], body=case.body.replace(f"${last}", value))
 
 
-class OperationsTest(unittest.TestCase):
+class FolderTest(unittest.TestCase):
     def agrees(self, case, got, want):
         t = element(case.result)
         if got == want or t not in WIDTHS:
@@ -225,9 +226,9 @@ class OperationsTest(unittest.TestCase):
             return case.any_zero
         return floats_agree(got, want, WIDTHS[t], case.ulps, case.distance)
 
-    def check(self, cases, gpus):
+    def check(self, cases, gpus, llc_gpus=(), attributes=""):
         rng = random.Random(1)
-        cases = list(with_constants(cases, rng))
+        cases = list(with_constants(cases, rng) if gpus else cases)
         inputs = [[[[draw(rng, t, case.span) for _ in range(lanes(t))] for t in case.operands] for _ in range(ROWS)]
                   for case in cases]
         expected = fold(cases, inputs)
@@ -238,10 +239,10 @@ class OperationsTest(unittest.TestCase):
                                      for t, values in zip(case.operands, row)).ljust(3 * SLOT, b"\0")
                             for row in inputs[c])
             for index, group in [("workitem", ROWS), ("workgroup", 1)]:
-                text += kernel(f"{index}{c}", case, index)
+                text += kernel(f"{index}{c}", case, index, attributes)
                 launches.append(launch(f"{index}{c}", ROWS, group, ROWS * SLOT, data))
-        for gpu in gpus:
-            outputs = [result["buffers"][0] for result in simulate(isel(text, gpu), launches)]
+        for compile, gpu in [(isel, gpu) for gpu in gpus] + [(llc, gpu) for gpu in llc_gpus]:
+            outputs = [result["buffers"][0] for result in simulate(compile(text, gpu), launches)]
             wrong = {}
             for (c, row, lane), want in expected.items():
                 bits = width(cases[c].result)
@@ -252,8 +253,18 @@ class OperationsTest(unittest.TestCase):
                         shown = [[hex(v) for v in values] for values in inputs[c][row]]
                         wrong.setdefault(c, f"{launches[2 * c + unit]['kernel']}: {cases[c].body!r} of {shown} "
                                             f"is {got:#x}, not {want:#x}")
-            with self.subTest(gpu=gpu):
+            with self.subTest(compiler=compile.__name__, gpu=gpu):
                 self.assertFalse(wrong, "\n" + "\n".join(list(wrong.values())[:20]))
+
+
+class OperationsTest(FolderTest):
+    def test_code_of_llc(self):
+        """This checks the simulator."""
+        cases = [case for t in ["i16", "i32", "i64", "<2 x i16>"] for case in integer_cases(t)]
+        self.check((case for case in cases if re.search("sh[lr] i", case.body)), [], llc_gpus=["gfx600"])
+        cases += [case for t in ["half", "float", "double", "<2 x half>"] for case in float_cases(t)]
+        self.check((case for case in cases if not re.search("frem|ldexp|sin|cos|i128|i48|bfloat", case.body)), [],
+                   llc_gpus=["gfx942"])
 
     def test_integers(self):
         self.check((case for t in INTEGERS for case in integer_cases(t)), ["gfx600", "gfx900", "gfx942"])

@@ -4,7 +4,7 @@ isel_library(
     name = "random_programs",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    # Their time is small beside the simulator's, and they build in half the time.
+    # It builds in half the time, and most of its own is spent in the libraries.
     copts = ["-O1"],
     visibility = [
         "//tests:__subpackages__",
@@ -13,5 +13,8 @@ isel_library(
     deps = [
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu:compiler",
+        "//target/amdgpu/sim",
+        "//tools:files",
     ],
 )

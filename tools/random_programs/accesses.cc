@@ -20,8 +20,12 @@ Term KernelWriter::offset(const Term& pointer, const Term& index, unsigned strid
 Term KernelWriter::own_area() {
   if (random_.percent(hidden_percent_)) return e_.variables[kArea];
   Term area = random_.pick(own_areas_), other = random_.pick(own_areas_);
-  if (random_.percent(80) || (area.type != other.type && !has_generic_pointers_)) return area;
-  if (area.type != other.type || (has_generic_pointers_ && random_.percent(50))) {
+  if (random_.percent(4)) {  // As unoptimised code has it.
+    store(area, {pointer_slot_, 4});
+    return load(area.type, {pointer_slot_, 4});
+  }
+  if (random_.percent(80) || (area.type != other.type && !features_.has_generic_pointers)) return area;
+  if (area.type != other.type || (features_.has_generic_pointers && random_.percent(50))) {
     area = e_.cast("addrspacecast", area, Type::pointer(AddressSpace::Generic));
     other = e_.cast("addrspacecast", other, area.type);
   }
@@ -141,11 +145,23 @@ void KernelWriter::own_atomic(const Scope& scope) {
   if (random_.percent(70)) assign(scope, &old);
 }
 
+// On whole numbers, so that no NaN reaches memory.
+void KernelWriter::float_atomic(const Scope& scope) {
+  const Type type = random_.pick({ir::kF32, ir::kF32, ir::kF64, ir::kF16});
+  const Address address = address_in(own_area(), type.bits() / 8, type.bits() / 8);
+  const auto whole_number = [&] { return e_.cast("sitofp", e_.any(kI16, uniformly(), 1), type); };
+  store(whole_number(), address);
+  const std::string operands = e_.typed({address.pointer, whole_number()});
+  const char* op = random_.pick({"fadd ", "fadd ", "fsub ", "fmax ", "fmin ", "fmaximum ", "fminimum "});
+  const char* permission = random_.pick({"", ", !amdgpu.no.fine.grained.memory !{}, !amdgpu.ignore.denormal.mode !{}"});
+  const Term old = e_.emit(type, StrCat("atomicrmw ", op, operands, ordering(), permission), {item_});
+  if (random_.percent(50)) assign(scope, &old);
+}
+
 void KernelWriter::shared_atomic() {
   const unsigned op = random_.below(std::size(kCommutingAtomics));
   const Type type = random_.pick({kI32, kI64});
-  const Term cell =
-      offset({"%counters", Type::pointer(AddressSpace::Global)}, word(op * kCounterBytes + (type == kI32 ? 8 : 0)), 1);
+  const Term cell = offset(shared_cells_, word(op * kCounterBytes + (type == kI32 ? 8 : 0)), 1);
   const Term value = e_.any(type, uniformly(), 1);
   e_.emit(type,
           StrCat("atomicrmw ", kCommutingAtomics[op], " ", e_.typed({cell, value}), " syncscope(\"agent\") monotonic"),
@@ -161,7 +177,7 @@ void KernelWriter::barrier() {
 // Reads what another work-item has written.
 void KernelWriter::exchange(const Scope& scope) {
   barrier();
-  const Term other = e_.binary("urem", e_.any(kI32, uniformly(), 1), word(launch_.group_size));
+  const Term other = e_.binary("urem", e_.any(kI32, uniformly(), 1), word(group_size_));
   const Type type = memory_type();
   const Term area = random_.pick(group_areas_);
   const Term value = load(type, address_in(offset(area, other, kAreaBytes), type.bits() / 8));

@@ -27,9 +27,15 @@ Uint128 power_of_two(Type type, int exponent) {
 
 }  // namespace
 
-Expressions::Expressions(Random& random) : random_(random), flag_percent_(random.pick({0u, 20u, 70u})) {
+Expressions::Expressions(Random& random, const Features& features)
+    : random_(random), features_(features), flag_percent_(random.pick({0u, 20u, 70u})) {
   types_ = {kI32, kI1};
   for (unsigned i = random_.between(1, 5); i != 0; --i) types_.push_back(draw_type());
+  flushes_f32_ = std::ranges::count(types_, kF32, &Type::element) != 0 && random_.percent(40);
+}
+
+std::string Expressions::float_attributes() const {
+  return flushes_f32_ ? R"( "denormal-fp-math-f32"="preserve-sign,preserve-sign")" : "";
 }
 
 Type Expressions::draw_type() {
@@ -132,6 +138,10 @@ std::string Expressions::flags(std::initializer_list<const char*> choices) {
 }
 
 Term Expressions::with_known_bits(const Term& x) {
+  if (flushes_f32_ && x.type.element() == kF32) {
+    const Term is_tiny = compare("ult", call("fabs", x.type, {x}), number(x.type, power_of_two(kF32, -24)));
+    return select(is_tiny, number(x.type, power_of_two(kF32, 0)), x);
+  }
   return x.type.is_float() ? select(compare("uno", x, x), number(x.type, quiet_nan(x.type.element())), x) : x;
 }
 
@@ -260,21 +270,36 @@ Term Expressions::boolean(Type type, bool uniform, unsigned depth) {
     return binary(random_.pick({"and", "or", "xor"}), a, b);
   }
   const bool is_float = any_type().is_float();
-  const Term a = any(type.with_element(any_element(is_float)), uniform, depth);
+  const bool is_wide = !is_float && !type.is_vector() && random_.percent(6);
+  const Term a =
+      any(type.with_element(is_wide ? Type::integer(random_.pick({128u, 128u, 96u, 65u})) : any_element(is_float)),
+          uniform, depth);
   if (is_float && random_.percent(15)) {
     const unsigned classes = random_.below(256) << 2;
     return call("is.fpclass", type, {a, number(kI32, classes | random_.pick({0u, 3u}))});
+  }
+  if (!is_float && random_.percent(6)) {
+    const bool is_negative = random_.percent(50);
+    return compare(is_negative ? "slt" : "sgt", a, number(a.type, is_negative ? 0 : ~Uint128{0}));
   }
   if (!is_float && random_.percent(25)) {
     const Term bit = binary("and", a, number(a.type, Uint128{1} << random_.below(std::min(a.type.element_bits(), 4u))));
     return compare(random_.pick({"eq", "ne"}), bit, number(a.type, 0));
   }
-  // Operands that differ in a few bits leave the decision to each of their parts in turn.
-  const Term b = !is_float && random_.percent(20) ? binary("xor", a, constant(a.type)) : second(a.type, uniform, depth);
+  const Term b =
+      !is_float && random_.percent(is_wide ? 70 : 20) ? neighbour(a, uniform) : second(a.type, uniform, depth);
   if (!is_float && random_.percent(10)) return checked(a, b, 1);
   const unsigned predicate = is_float ? random_.below(16) : random_.between(16, 25);
   const std::string fast = is_float ? flags({"nnan", "ninf"}) : "";
   return compare(fast + " " + std::string(name_of(static_cast<ir::Predicate>(predicate))), a, b);
+}
+
+// It differs only in some bits, so that a comparison leaves the decision to each part of the two in turn.
+Term Expressions::neighbour(const Term& x, bool uniform) {
+  const unsigned words = (x.type.element_bits() + 31) / 32;
+  if (words == 1 || random_.percent(30)) return binary("xor", x, constant(x.type));
+  const Term low_words = leaf(x.type.with_element(Type::integer(32 * random_.between(1, words - 1))), uniform);
+  return binary("xor", x, cast("zext", low_words, x.type));
 }
 
 Term Expressions::checked(const Term& a, const Term& b, unsigned result) {
@@ -358,30 +383,67 @@ Term Expressions::integer(Type type, bool uniform, unsigned depth) {
   if (choice < 40) {
     a = narrowed(a);
     b = narrowed(b);
-    return binary("mul" + flags({"nuw", "nsw"}), a, b);
+    if (type.element_bits() > 64 || random_.percent(75)) return binary("mul" + flags({"nuw", "nsw"}), a, b);
+    const Type wide = type.with_element(Type::integer(2 * type.element_bits()));
+    const char* extension = random_.pick({"zext", "sext"});
+    a = cast(extension, a, wide);
+    const Term product = binary("mul", a, cast(extension, b, wide));
+    return cast("trunc", binary("lshr", product, number(wide, type.element_bits())), type);
   }
   if (random_.percent(15)) std::swap(a, b);
+  if (type == kI32 && random_.percent(5)) return gpu_integer(a, b, uniform);
   if (choice < 62) {
     const char* op = random_.pick({"add", "add", "add", "sub", "sub", "mul"});
     return binary(op + flags({"nuw", "nsw"}), a, b);
   }
   if (choice < 68) return binary("or" + flags({"disjoint"}), a, b);
   if (choice < 81) return binary(random_.pick({"and", "xor"}), a, b);
-  if (choice < 84) {
-    const Term mask = second(type, uniform, 0), kept = binary("and", a, mask);
-    return binary("or", kept, binary("and", b, binary("xor", mask, number(type, ~Uint128{0}))));
-  }
+  if (choice < 84) return bit_idiom(a, b, second(type, uniform, 0));
   if (choice < 89) return call(random_.pick({"smin", "smax", "umin", "umax"}), type, {a, b});
   if (choice < 91) {
     const std::string sign = random_.pick({"s", "u"});
-    const Term at_least = call(sign + "max", type, {a, b});
-    return call(sign + "min", type, {at_least, second(type, uniform, 0)});
+    const bool is_reversed = random_.percent(30);
+    const Term bounded =
+        call(sign + (is_reversed ? "min" : "max"), type, {a, random_.percent(50) ? b : constant(type)});
+    return call(sign + (is_reversed ? "max" : "min"), type,
+                {bounded, random_.percent(50) ? second(type, uniform, 0) : constant(type)});
   }
   if (choice < 94) return call(random_.pick({"sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"}), type, {a, b});
   if (choice < 96) return checked(a, b, 0);
   if (choice < 97 && type.element() != kI1) return call(random_.pick({"scmp", "ucmp"}), type, {a, b});
   const Term amount = second(type, uniform, 0), low = random_.percent(30) ? a : b;
   return call(random_.pick({"fshl", "fshr"}), type, {a, low, amount});
+}
+
+// The ways to write a merge of bits, a majority, and an inverted operation.
+Term Expressions::bit_idiom(const Term& a, const Term& b, const Term& c) {
+  const Term ones = number(a.type, ~Uint128{0});
+  const char* either = random_.pick({"or", "xor"});
+  switch (random_.below(4)) {
+    case 0: return binary("xor", binary("and", binary("xor", a, b), c), b);
+    case 1: return binary("xor", binary(random_.pick({"and", "or", "xor"}), a, b), ones);
+    case 2: {
+      const Term both = binary("and", a, b);
+      return binary(either, both, binary("and", binary(either, a, b), c));
+    }
+    default: {
+      const Term kept = binary("and", a, c);
+      return binary(either, kept, binary("and", b, binary("xor", c, ones)));
+    }
+  }
+}
+
+Term Expressions::gpu_integer(const Term& a, const Term& b, bool uniform) {
+  const unsigned choice = random_.below(100);
+  if (choice < 30)
+    return call(StrCat("amdgcn.", random_.pick({"mul.u24", "mul.i24", "mulhi.u24", "mulhi.i24"})), kI32, {a, b});
+  if (choice < 35) return call("amdgcn.sffbh", kI32, {a});
+  if (choice < 55 && features_.has_permutes) {
+    const Term selectors = random_.percent(70) ? number(kI32, random_.next() & 0x0f0f0f0f) : leaf(kI32, uniform);
+    return call("amdgcn.perm", kI32, {a, b, selectors});
+  }
+  const Term c = second(kI32, uniform, 0);
+  return call(random_.pick({"amdgcn.ubfe", "amdgcn.sbfe", "amdgcn.alignbyte"}), kI32, {a, b, c});
 }
 
 Term Expressions::floating(Type type, bool uniform, unsigned depth) {
@@ -394,6 +456,7 @@ Term Expressions::floating(Type type, bool uniform, unsigned depth) {
   }
   if (choice < 31) return call("ldexp", type, {a, narrowed(second(type.with_element(kI32), uniform, 0))});
   const Term b = second(type, uniform, depth);
+  if (choice < 32 && !type.is_vector() && type != kF64) return binary("frem", a, b);
   if (choice < 68) {
     const char* op = random_.pick({"fadd", "fadd", "fsub", "fsub", "fmul", "fmul", "fmul", "fdiv"});
     return binary(op + flags({"nnan", "ninf"}), a, b);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/type.h"
+#include "tools/random_programs/features.h"
 #include "tools/random_programs/random.h"
 
 namespace gcnisel::random_programs {
@@ -22,7 +23,7 @@ class Expressions {
   using Terms = std::initializer_list<Term>;
 
   // Draws the few types that this program favours, so that its operations meet each other without casts between them.
-  explicit Expressions(Random& random);
+  Expressions(Random& random, const Features& features);
 
   std::vector<std::string> lines;
   std::vector<Term> variables;    // Their values at the place being written.
@@ -34,8 +35,9 @@ class Expressions {
   Term convert(Term x, Type to);
   Term constant(Type type);
   Term number(Type type, ir::Uint128 bits) const;
-  // Replaces a NaN by a known one, so that its bits may be looked at.
+  // Replaces a NaN by a known one, so that its bits may be looked at. Where denormals are flushed, tiny numbers go too.
   Term with_known_bits(const Term& x);
+  std::string float_attributes() const;
 
   std::string fresh_name() { return "%v" + std::to_string(names_++); }
   std::string name(Type type) const { return table_.name(type); }
@@ -57,6 +59,9 @@ class Expressions {
   Term second(Type type, bool uniform, unsigned depth);
   Term boolean(Type type, bool uniform, unsigned depth);
   Term integer(Type type, bool uniform, unsigned depth);
+  Term bit_idiom(const Term& a, const Term& b, const Term& c);
+  Term gpu_integer(const Term& a, const Term& b, bool uniform);
+  Term neighbour(const Term& x, bool uniform);
   Term floating(Type type, bool uniform, unsigned depth);
   Term of_lanes(Type type, bool uniform, unsigned depth);
   Term build_vector(Type type, bool uniform, unsigned depth);
@@ -72,7 +77,9 @@ class Expressions {
   Random& random_;
   ir::TypeTable table_;
   std::vector<Type> types_;
+  const Features features_;
   unsigned flag_percent_;
+  bool flushes_f32_ = false;
   unsigned names_ = 0;
 };
 

@@ -55,8 +55,7 @@ struct Address {
 
 class KernelWriter {
  public:
-  KernelWriter(Random& random, bool has_generic_pointers)
-      : random_(random), e_(random), has_generic_pointers_(has_generic_pointers) {}
+  KernelWriter(Random& random, const Features& features) : random_(random), e_(random, features), features_(features) {}
 
   Program run();
 
@@ -67,15 +66,19 @@ class KernelWriter {
   struct Scope {
     std::vector<size_t> assignable;  // Variables.
     std::vector<Label*> targets = {};
-    bool is_converged = true;  // All work-items of the group get here together.
+    bool is_converged = false;  // All work-items of the group get here together.
   };
 
   // generator.cc
+  void choose_launch();
+  Term flat_id(const std::string& intrinsic, const ir::interpret::Triple& sizes);
   std::string declare_arguments();
+  std::string kernel_attributes();
   void set_up_memory();
   unsigned store_variables();
   ir::interpret::Bytes random_bytes(size_t size);
 
+  // statements.cc
   void statements(const Scope& scope, unsigned budget);
   void simple_statement(const Scope& scope);
   void assign(const Scope& scope, const Term* source = nullptr);
@@ -84,6 +87,7 @@ class KernelWriter {
   void jump_away(const Scope& scope);
   void counted_loop(Scope scope, unsigned budget);
   void tangled_loop(Scope scope, unsigned budget);
+  void outline(Scope scope, unsigned budget);
   void use_hidden_variables(const Scope& scope);
   void enter_loop(Scope& scope);
   Term count_iteration();
@@ -110,10 +114,15 @@ class KernelWriter {
   void access_run(const Scope& scope);
   void transfer(const Term& to, const Term& from);
   void own_atomic(const Scope& scope);
+  void float_atomic(const Scope& scope);
   void shared_atomic();
   void exchange(const Scope& scope);
   void barrier();
   std::string ordering();
+
+  // lanes.cc
+  void cross_lanes(const Scope& scope);
+  Term move_between_lanes(const Term& x);
 
   void line(const std::string& text) { e_.lines.push_back("  " + text); }
   bool uniformly() { return random_.percent(uniform_percent_); }
@@ -121,7 +130,7 @@ class KernelWriter {
 
   Random& random_;
   Expressions e_;
-  const bool has_generic_pointers_;
+  const Features features_;
   const unsigned uniform_percent_ = random_.pick({10u, 40u, 60u, 90u});
   const unsigned control_percent_ = random_.pick({0u, 15u, 30u, 50u});
   const unsigned memory_percent_ = random_.pick({0u, 10u, 25u, 50u});
@@ -131,8 +140,12 @@ class KernelWriter {
   // Accesses of one type at their own alignment let private arrays live in registers.
   const bool is_tidy_ = random_.percent(35);
   const bool has_barriers_ = memory_percent_ != 0 && random_.percent(40);
+  const unsigned lanes_percent_ = random_.pick({0u, 0u, 0u, 10u, 35u});
+  const unsigned call_percent_ = random_.pick({0u, 0u, 0u, 0u, 8u});
 
   ir::interpret::Launch launch_;
+  unsigned group_size_ = 0;
+  std::string helpers_;  // The text of the other functions.
   std::deque<Label> labels_;
   std::vector<Counter> counters_;  // Of the loops around the place being written.
   std::string block_ = "entry";
@@ -141,6 +154,8 @@ class KernelWriter {
   std::vector<Term> own_areas_;
   std::vector<Term> group_areas_;  // The first work-item's.
   Term item_, global_item_;
+  Term pointer_slot_;  // Private memory for one pointer.
+  const Term shared_cells_{"%counters", Type::pointer(ir::AddressSpace::Global)};
   const Term input_{"%in", Type::pointer(random_.pick({ir::AddressSpace::Global, ir::AddressSpace::Constant}))};
 };
 

@@ -52,7 +52,7 @@ void join_with_successor(Function& function, BlockId block, BlockId successor) {
   }
 }
 
-void remove_dead_code(Function& function) {
+std::vector<bool> find_live_instructions(const Function& function) {
   std::vector<bool> is_live(function.num_values());
   std::vector<ValueId> work = all_instructions(function);
   std::erase_if(work, [&](ValueId id) { return !has_effects(function[id]); });
@@ -63,6 +63,11 @@ void remove_dead_code(Function& function) {
     is_live[id] = true;
     work.insert(work.end(), function.operands(id).begin(), function.operands(id).end());
   }
+  return is_live;
+}
+
+void remove_dead_code(Function& function) {
+  const std::vector<bool> is_live = find_live_instructions(function);
   for (ValueId id : all_instructions(function)) {
     if (!is_live[id]) function.remove(id);
   }
@@ -154,20 +159,24 @@ class Reducer {
     module_ = *std::move(module);
     for (std::string before; before != best_.text;) {
       before = best_.text;
+      current_ = 0;
+      try_without(&ir::FunctionAttributes::required_work_group_size);
+      try_without(&ir::FunctionAttributes::max_vgprs);
+      try_without(&ir::FunctionAttributes::max_sgprs);
       shrink_launch();
-      try_attributes(&ir::FunctionAttributes::max_vgprs);
-      try_attributes(&ir::FunctionAttributes::max_sgprs);
-      sweep(remove_effect, 1);
-      sweep(fix_branch, 2);
-      sweep(make_constant, 2);
-      sweep(use_operand, 3);
-      sweep(drop_flags, 1);
+      for (; current_ < module_.functions.size(); ++current_) {
+        sweep(remove_effect, 1);
+        sweep(fix_branch, 2);
+        sweep(make_constant, 2);
+        sweep(use_operand, 3);
+        sweep(drop_flags, 1);
+      }
     }
     return best_;
   }
 
  private:
-  Function& kernel() { return module_.functions.front(); }
+  Function& function() { return module_.functions[current_]; }
 
   bool try_program(Program program) {
     if (!still_fails_(program)) return false;
@@ -175,24 +184,25 @@ class Reducer {
     return true;
   }
 
-  bool try_kernel(Function candidate) {
-    std::swap(kernel(), candidate);
+  bool try_function(Function candidate) {
+    std::swap(function(), candidate);
     if (try_program({ir::print(module_), best_.launch})) return true;
-    std::swap(kernel(), candidate);
+    std::swap(function(), candidate);
     return false;
   }
 
-  void try_attributes(uint32_t ir::FunctionAttributes::*limit) {
-    Function candidate = kernel();
-    if (std::exchange(candidate.signature.attributes.*limit, 0) != 0) try_kernel(std::move(candidate));
+  template <typename T>
+  void try_without(T ir::FunctionAttributes::*limit) {
+    Function candidate = function();
+    if (std::exchange(candidate.signature.attributes.*limit, {}) != T{}) try_function(std::move(candidate));
   }
 
   void shrink_launch() {
-    for (uint32_t size = 1; size < best_.launch.groups * best_.launch.group_size; size *= 2) {
-      try_program({best_.text, {1, size, best_.launch.arguments}});
+    for (uint32_t size = 1; size < best_.launch.num_items(); size *= 2) {
+      try_program({best_.text, {{size, 1, 1}, {size, 1, 1}, best_.launch.arguments}});
     }
-    for (size_t i = 0; i < kernel().num_arguments(); ++i) {
-      if (!kernel().type_of(i).is_pointer()) continue;
+    for (size_t i = 0; i < function().num_arguments(); ++i) {
+      if (!function().type_of(i).is_pointer()) continue;
       for (Program program = best_; program.launch.arguments[i].size() >= 8;) {
         program.launch.arguments[i].resize(program.launch.arguments[i].size() / 8 * 4);
         if (!try_program(program)) break;
@@ -204,14 +214,14 @@ class Reducer {
   void sweep(Edit edit, unsigned variants) {
     for (unsigned variant = 0; variant < variants; ++variant) {
       size_t done = 0, step = 1;
-      for (std::vector<ValueId> ids = all_instructions(kernel()); done < ids.size();) {
-        Function candidate = kernel();
+      for (std::vector<ValueId> ids = all_instructions(function()); done < ids.size();) {
+        Function candidate = function();
         size_t edits = 0, next = done;
         for (; next < ids.size() && edits < step; ++next) edits += edit(candidate, ids[ids.size() - 1 - next], variant);
         if (edits == 0) break;
         candidate.resolve_forwards();
-        if (try_kernel(tidied(std::move(candidate)))) {
-          ids = all_instructions(kernel());
+        if (try_function(tidied(std::move(candidate)))) {
+          ids = all_instructions(function());
           step *= 2;
         } else if (edits == 1) {
           done = next;
@@ -226,6 +236,7 @@ class Reducer {
   Program best_;
   const std::function<bool(const Program&)>& still_fails_;
   ir::Module module_;
+  ir::FunctionId current_ = 0;  // The function that is being edited.
 };
 
 }  // namespace
@@ -234,9 +245,9 @@ Program reduce(Program program, const std::function<bool(const Program&)>& still
   return Reducer(std::move(program), still_fails).run();
 }
 
-size_t count_live_instructions(Function function) {
-  remove_dead_code(function);
-  return all_instructions(function).size();
+size_t count_live_instructions(const Function& function) {
+  const std::vector<bool> is_live = find_live_instructions(function);
+  return std::count(is_live.begin(), is_live.end(), true);
 }
 
 }  // namespace gcnisel::random_programs

@@ -11,6 +11,6 @@ namespace gcnisel::random_programs {
 Program reduce(Program program, const std::function<bool(const Program&)>& still_fails);
 
 // Those that a store, a branch or another effect depends on.
-size_t count_live_instructions(ir::Function function);
+size_t count_live_instructions(const ir::Function& function);
 
 }  // namespace gcnisel::random_programs

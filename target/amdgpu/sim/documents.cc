@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "target/amdgpu/isa/instr_table.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -197,6 +198,7 @@ std::string result_to_json(const absl::StatusOr<LaunchResult>& result) {
       object["buffers"].push_back(buffer ? Json(absl::BytesToHexString(std::string(buffer->begin(), buffer->end())))
                                          : Json());
     }
+    for (uint16_t opcode : result->opcodes) object["opcodes"].push_back(info(opcode).name);
   } else {
     object["error"] = std::string(result.status().message());
   }

@@ -41,6 +41,7 @@ struct LaunchResult {
   std::vector<std::optional<Bytes>> buffers;  // By argument.
   uint64_t instructions = 0;
   uint64_t cycles = 0;
+  std::vector<uint16_t> opcodes;  // If asked for: those that were executed, each once.
 };
 
 }  // namespace gcnisel::amdgpu::sim

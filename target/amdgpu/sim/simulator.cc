@@ -112,7 +112,8 @@ absl::StatusOr<LaunchResult> run_launch(const CodeObject& object, const Launch& 
     dispatch.start_group(index, group);
     if (absl::Status status = unit.run(group); !status.ok()) return status;
   }
-  return LaunchResult{dispatch.take_buffers(), unit.instructions(), unit.cycles(dispatch.occupancy())};
+  return LaunchResult{dispatch.take_buffers(), unit.instructions(), unit.cycles(dispatch.occupancy()),
+                      options.lists_opcodes ? unit.executed_opcodes() : std::vector<uint16_t>()};
 }
 
 }  // namespace gcnisel::amdgpu::sim

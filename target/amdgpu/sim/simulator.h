@@ -15,6 +15,7 @@ namespace gcnisel::amdgpu::sim {
 struct Options {
   uint64_t max_instructions = 200'000'000;  // Of all waves together.
   Approximation approximation = Approximation::Nearest;
+  bool lists_opcodes = false;
   std::function<void(std::string_view)> trace;  // Takes a line for each executed instruction.
 };
 

@@ -77,6 +77,17 @@ absl::Status ComputeUnit::run(Group& group) {
   return absl::OkStatus();
 }
 
+std::vector<uint16_t> ComputeUnit::executed_opcodes() const {
+  std::vector<bool> is_listed(op::kNumOpcodes);
+  std::vector<uint16_t> opcodes;
+  for (const std::unique_ptr<Step>& step : steps_) {
+    if (step == nullptr || is_listed[step->instr.opcode]) continue;
+    is_listed[step->instr.opcode] = true;
+    opcodes.push_back(step->instr.opcode);
+  }
+  return opcodes;
+}
+
 absl::Status ComputeUnit::run_slice(Group& group, Wave& wave) {
   if (wave.state == Wave::State::Running && !is_code(wave.pc))
     return report(group, wave, wave.pc, nullptr, "the entry point is not in the code");

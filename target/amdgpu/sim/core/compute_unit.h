@@ -23,6 +23,7 @@ class ComputeUnit {
 
   uint64_t instructions() const { return instructions_; }
   uint64_t cycles(unsigned occupancy) const { return issue_cycles_ + stall_cycles_ / occupancy; }
+  std::vector<uint16_t> executed_opcodes() const;
 
  private:
   // What the checks remember about one wave.

@@ -1,0 +1,193 @@
+// The instructions that one work-item runs alone.
+#include <algorithm>
+#include <bit>
+
+#include "ir/interpret/machine.h"
+
+namespace gcnisel::ir::interpret {
+
+void Machine::execute(ValueId id) {
+  const Value& value = function()[id];
+  const Scalars result = scalars(id);
+  switch (value.op) {
+    case Op::Bitcast:
+      if (!value.type.is_pointer()) {
+        const Scalars from = operand(id, 0);
+        return regroup(
+            from.size(), operand_type(id, 0).element_bits(), [&](size_t i) { return from[i]; }, result.size(),
+            value.type.element_bits(), [&](size_t i, Scalar x) { result[i] = x; });
+      }
+      [[fallthrough]];
+    case Op::AddrSpaceCast: std::ranges::copy(operand(id, 0), result.begin()); return;
+    case Op::Freeze:
+      for (size_t i = 0; i < result.size(); ++i) {
+        result[i] = operand(id, 0)[i];
+        if (result[i].is_poison()) result[i] = accept(id, {Scalar::of(0), Answer::Problem::ManyResults});
+      }
+      return;
+    case Op::Select:
+      for (size_t i = 0; i < result.size(); ++i) {
+        const Scalar& condition = operand(id, 0)[operand_type(id, 0).is_vector() ? i : 0];
+        result[i] = condition.is_poison() ? Scalar{} : operand(id, condition.bits != 0 ? 1 : 2)[i];
+      }
+      return;
+    case Op::Gep: return offset_pointer(id);
+    case Op::ExtractElement:
+    case Op::InsertElement:
+    case Op::Shuffle:
+    case Op::ExtractValue:
+    case Op::InsertValue: return move_members(id);
+    case Op::Alloca:
+      result[0] = Scalar::of(item_->stack.back().allocations.emplace_back(memory_.allocate(value.slot.size)));
+      return;
+    case Op::Load: return load(access(id, value.type, AccessKind::Read), value.type, result);
+    case Op::Store:
+      return store(id, operand(id, 1), operand_type(id, 1), access(id, operand_type(id, 1), AccessKind::Exclusive));
+    case Op::AtomicRmw:
+    case Op::CmpXchg: return execute_atomic(id);
+    case Op::Fence: return;
+    case Op::Intrinsic: return execute_intrinsic(id);
+    default: return execute_lanewise(id);
+  }
+}
+
+void Machine::execute_intrinsic(ValueId id) {
+  using enum Intrinsic;
+  const Intrinsic intrinsic = function()[id].call.intrinsic;
+  const Scalars result = scalars(id);
+  const auto distance_from = [&](Intrinsic first) {
+    return static_cast<size_t>(intrinsic) - static_cast<size_t>(first);
+  };
+  if (has_property(intrinsic, kAccessesMemory)) return execute_block_transfer(id);
+  if (intrinsic >= WorkitemIdX && intrinsic <= WorkitemIdZ) {
+    result[0] = Scalar::of(item_->id[distance_from(WorkitemIdX)]);
+  } else if (intrinsic >= WorkgroupIdX && intrinsic <= WorkgroupIdZ) {
+    result[0] = Scalar::of(group_id_[distance_from(WorkgroupIdX)]);
+  } else if (intrinsic == DispatchPtr || intrinsic == ImplicitArgPtr) {
+    result[0] = Scalar::of(intrinsic == DispatchPtr ? dispatch_packet_ : implicit_arguments_);
+  } else if (intrinsic == MbcntLo || intrinsic == MbcntHi) {
+    const uint64_t lanes_below = (uint64_t{1} << item_->index % kWaveSize) - 1;
+    const auto counted =
+        static_cast<uint32_t>(need(id, operand(id, 0)[0]) & lanes_below >> 32 * distance_from(MbcntLo));
+    result[0] = Scalar::of(static_cast<uint32_t>(need(id, operand(id, 1)[0]) + std::popcount(counted)));
+  } else if (intrinsic >= ReduceAdd && intrinsic <= ReduceUMin) {
+    result[0] = operand(id, 0)[0];
+    for (const Scalar& next : operand(id, 0).subspan(1)) {
+      result[0] = accept(id, compute_reduction(intrinsic, function().type_of(id), result[0], next));
+    }
+  } else if (has_property(intrinsic, kPure) && function()[id].num_operands != 0) {
+    execute_lanewise(id);
+  } else {
+    accept(id, {.problem = Answer::Problem::Unsupported});
+  }
+}
+
+void Machine::execute_lanewise(ValueId id) {
+  static constexpr Scalar kAbsent = {0, Scalar::State::Defined};
+  const Value& value = function()[id];
+  const Type from = operand_type(id, 0);
+  const Scalar* inputs[] = {&kAbsent, &kAbsent, &kAbsent};
+  bool is_vector[std::size(inputs)] = {};
+  for (size_t i = 0; i < std::min<size_t>(value.num_operands, std::size(inputs)); ++i) {
+    const Scalars all = operand(id, i);
+    inputs[i] = all.data();
+    is_vector[i] = all.size() > 1;
+  }
+  const FunctionAttributes& attributes = function().signature.attributes;
+  const bool may_flush = attributes.denormals_f32 != DenormalMode{} || attributes.denormals != DenormalMode{};
+  const Scalars result = scalars(id);
+  for (unsigned lane = 0; lane < from.lanes(); ++lane) {
+    const Answer answer = may_flush ? compute_flushing(value, from.element(), *inputs[0], *inputs[1], *inputs[2])
+                                    : compute(value, from.element(), *inputs[0], *inputs[1], *inputs[2]);
+    result[lane] = accept(id, answer);
+    if (!status_.ok()) return;
+    if (value.type.is_aggregate()) result[from.lanes() + lane] = {answer.second, answer.value.state};
+    for (size_t i = 0; i < std::size(inputs); ++i) inputs[i] += is_vector[i];
+  }
+}
+
+// The mode allows flushing, but an operation that is folded away or fused need not do it.
+Answer Machine::compute_flushing(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c) {
+  const Answer kept = compute(operation, from, a, b, c);
+  if (operation.op == Op::FNeg || operation.is(Intrinsic::FAbs) || operation.is(Intrinsic::CopySign) ||
+      operation.is(Intrinsic::IsFpClass)) {
+    return kept;
+  }
+  const auto flush = [&](Type type, const Scalar& x) {
+    const FunctionAttributes& attributes = function().signature.attributes;
+    const DenormalMode mode = type == kF32 || type == kBF16 ? attributes.denormals_f32 : attributes.denormals;
+    return type.is_float() && mode != DenormalMode{} ? flushed(type, x) : x;
+  };
+  const Type second = operation.is(Intrinsic::Ldexp) || operation.is(Intrinsic::Class) ? kI32 : from;
+  Answer answer = compute(operation, from, flush(from, a), flush(second, b), flush(from, c));
+  if (!operation.type.is_aggregate()) answer.value = flush(operation.type.element(), answer.value);
+  if (answer.value.bits == kept.value.bits && answer.second == kept.second) return kept;
+  if (options_.forgives_flags) {
+    depends_on_flushing_ = true;
+    return kept;
+  }
+  answer.problem = Answer::Problem::ManyResults;
+  return answer;
+}
+
+void Machine::move_members(ValueId id) {
+  const Op op = function()[id].op;
+  const Scalars result = scalars(id), whole = operand(id, 0);
+  if (op == Op::Shuffle) {
+    std::ranges::transform(function().extras(id), result.begin(), [&](uint32_t lane) {
+      return lane == kUndefLane ? Scalar{} : operand(id, lane / whole.size())[lane % whole.size()];
+    });
+    return;
+  }
+
+  size_t start = 0;
+  if (op == Op::ExtractElement || op == Op::InsertElement) {
+    const Scalar& index = scalars(function().operands(id).back())[0];
+    if (index.is_poison() || index.bits >= whole.size()) return std::fill(result.begin(), result.end(), Scalar{});
+    start = index.bits;
+  } else {
+    Type type = operand_type(id, 0);
+    for (uint32_t index : function().extras(id)) {
+      for (uint32_t i = 0; i < index; ++i) start += module_.types.num_scalars(module_.types.member(type, i));
+      type = module_.types.member(type, index);
+    }
+  }
+  if (op == Op::ExtractElement || op == Op::ExtractValue) {
+    std::ranges::copy(whole.subspan(start, result.size()), result.begin());
+  } else {
+    std::ranges::copy(whole, result.begin());
+    std::ranges::copy(operand(id, 1), &result[start]);
+  }
+}
+
+void Machine::offset_pointer(ValueId id) {
+  const Value& value = function()[id];
+  for (unsigned lane = 0; lane < value.type.lanes(); ++lane) {
+    const Scalar base = operand(id, 0)[lane], index = operand(id, 1)[lane];
+    const Int128 distance = sign_extend(index.bits, value.type.element_bits()) * value.stride;
+    const Uint128 pointer = Memory::advance(base.bits, static_cast<uint64_t>(distance));
+    // Where an object lies is not known, so only a step within it is sure not to wrap.
+    const bool stays_inside = memory_.holds(base.bits, 0) && memory_.holds(pointer, 0);
+    const bool breaks_flags = (value.flags != 0 && !stays_inside) || (value.has(kNuw) && distance < 0);
+    const Answer answer = {Scalar::of(pointer), breaks_flags ? Answer::Problem::BreaksFlags : Answer::Problem::None};
+    scalars(id)[lane] = base.is_poison() || index.is_poison() ? Scalar{} : accept(id, answer);
+  }
+}
+
+Scalar Machine::accept(ValueId id, const Answer& answer) {
+  switch (answer.problem) {
+    case Answer::Problem::None: break;
+    case Answer::Problem::BreaksFlags:
+      if (!options_.forgives_flags) return {};
+      code_->is_forgiven[id] = true;
+      break;
+    case Answer::Problem::ManyResults:
+      if (!options_.picks_a_result) fail(id, "this has more than one possible result");
+      break;
+    case Answer::Problem::UndefinedDivision: fail(id, "the division is by zero, or overflows"); break;
+    case Answer::Problem::Unsupported: fail(id, "the interpreter doesn't support this operation"); break;
+  }
+  return options_.picks_a_result && !answer.value.is_poison() ? Scalar::of(answer.value.bits) : answer.value;
+}
+
+}  // namespace gcnisel::ir::interpret

@@ -1,0 +1,95 @@
+// The operations whose lanes see each other's values. All the lanes that a wave has are active.
+#include <algorithm>
+#include <optional>
+
+#include "ir/interpret/machine.h"
+
+namespace gcnisel::ir::interpret {
+namespace {
+
+constexpr unsigned kRowLanes = 16;
+constexpr unsigned kNoLane = kWaveSize;
+
+unsigned lane_in_quad(unsigned lane, unsigned pattern) { return lane / 4 * 4 + (pattern >> 2 * (lane % 4) & 3); }
+
+std::optional<unsigned> swizzle_source(unsigned lane, unsigned pattern) {
+  if (pattern >> 8 == 0x80) return lane_in_quad(lane, pattern);
+  if (pattern >= 0x8000) return std::nullopt;
+  const unsigned kept = pattern & 31, set = pattern >> 5 & 31, flipped = pattern >> 10;
+  return lane / 32 * 32 + (((lane & kept) | set) ^ flipped);
+}
+
+std::optional<unsigned> dpp_source(unsigned lane, unsigned control) {
+  const unsigned place = lane % kRowLanes, row_start = lane - place, count = control % kRowLanes;
+  if (control < 0x100) return lane_in_quad(lane, control);
+  if (control > 0x100 && control < 0x110) return place + count < kRowLanes ? lane + count : kNoLane;
+  if (control > 0x110 && control < 0x120) return place >= count ? lane - count : kNoLane;
+  if (control > 0x120 && control < 0x130) return row_start + (place - count) % kRowLanes;
+  switch (control) {
+    case 0x130: return lane + 1;
+    case 0x134: return (lane + 1) % kWaveSize;
+    case 0x138: return lane != 0 ? lane - 1 : kNoLane;
+    case 0x13c: return (lane - 1) % kWaveSize;
+    case 0x140: return lane ^ 15;
+    case 0x141: return lane ^ 7;
+    case 0x142: return row_start != 0 ? row_start - 1 : kNoLane;
+    case 0x143: return lane >= 32 ? 31 : kNoLane;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void Machine::execute_across_lanes(std::span<Item> wave) {
+  using enum Intrinsic;
+  const ValueId id = wave[0].stack.back().waits_at;
+  const auto input = [&](size_t lane, size_t index) {
+    enter(wave[lane]);
+    return operand(id, index);
+  };
+  const auto number = [&](size_t lane, size_t index) { return static_cast<unsigned>(need(id, input(lane, index)[0])); };
+  const auto supported = [&](std::optional<unsigned> source) {
+    if (!source) accept(id, {.problem = Answer::Problem::Unsupported});
+    return source.value_or(kNoLane);
+  };
+
+  const Intrinsic intrinsic = wave[0].stop()->call.intrinsic;
+  Uint128 votes = 0;
+  for (size_t lane = 0; intrinsic == Ballot && lane < wave.size(); ++lane) votes |= Uint128{number(lane, 0)} << lane;
+
+  for (unsigned lane = 0; lane < wave.size() && status_.ok(); ++lane) {
+    enter(wave[lane]);
+    const Scalars result = scalars(id);
+    const auto take = [&](size_t from, size_t index, Scalar if_inactive = {}) {
+      if (from >= wave.size()) return std::fill(result.begin(), result.end(), if_inactive);
+      std::ranges::copy(input(from, index), result.begin());
+    };
+    const auto uniform = [&](size_t index) {
+      if (number(lane, index) != number(0, index)) fail(id, "an operand that must be uniform is not");
+      return number(lane, index);
+    };
+    switch (intrinsic) {
+      case WaveBarrier:
+      case SchedBarrier: break;
+      case Ballot: result[0] = Scalar::of(votes & low_mask(function().type_of(id).bits())); break;
+      case ReadFirstLane: take(0, 0); break;
+      case ReadLane: take(uniform(1), 0); break;
+      case WriteLane:
+        uniform(0);
+        take(lane, uniform(1) % kWaveSize == lane ? 0 : 2);
+        break;
+      case DsBpermute: take(number(lane, 0) / 4 % kWaveSize, 1, Scalar::of(0)); break;
+      case DsSwizzle: take(supported(swizzle_source(lane, number(lane, 1))), 0, Scalar::of(0)); break;
+      case UpdateDpp: {
+        const unsigned from = supported(dpp_source(lane, number(lane, 2)));
+        const bool is_written = (number(lane, 3) >> lane / kRowLanes & number(lane, 4) >> lane / 4 % 4 & 1) != 0;
+        const bool keeps_old = !is_written || (from >= wave.size() && number(lane, 5) == 0);
+        take(keeps_old ? lane : from, keeps_old ? 0 : 1, Scalar::of(0));
+        break;
+      }
+      default: supported(std::nullopt);
+    }
+  }
+}
+
+}  // namespace gcnisel::ir::interpret

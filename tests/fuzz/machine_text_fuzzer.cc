@@ -1,0 +1,31 @@
+// Any text must either be read or get a diagnostic. What is read goes to the verifier, and what that accepts must read
+// back the same once it is printed.
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "target/amdgpu/machine_text.h"
+
+using namespace gcnisel;
+using namespace gcnisel::amdgpu;
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  if (size == 0) return 0;
+  const Gpu& gpu = all_gpus()[static_cast<uint8_t>(data[size - 1]) % all_gpus().size()];
+  const auto functions = read_machine_text({"input.mach", std::string(data, size)}, gpu);
+  if (!functions.ok()) return 0;
+
+  for (const MachineTextFunction& each : *functions) {
+    bool is_valid = false;
+    for (machine::Stage stage : {machine::Stage::Ssa, machine::Stage::Allocated, machine::Stage::Final}) {
+      is_valid |= verify_machine_function(each.function, stage, gpu).ok();
+    }
+    if (!is_valid) continue;
+    const std::string text = print_machine_function(each.function, gpu);
+    const auto again = read_machine_text({"printed.mach", "kernel k\n" + text}, gpu);
+    if (again.ok() && print_machine_function(again->front().function, gpu) == text) continue;
+    std::fprintf(stderr, "this doesn't read back: %s\n%s", again.status().ToString().c_str(), text.c_str());
+    std::abort();
+  }
+  return 0;
+}

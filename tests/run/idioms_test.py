@@ -1,0 +1,118 @@
+"""Runs the idioms and float permissions that have rules of their own, against LLVM's constant folder."""
+
+import unittest
+from dataclasses import replace
+
+import operations_test
+from operations_test import Case, call, pair_cases
+
+FLUSHES = '"denormal-fp-math-f32"="preserve-sign,preserve-sign"'
+
+
+def steps(result, operands, *instructions, **tolerance):
+    """The instructions are named %a, %b and so on, and the last is the result."""
+    names = [*"abcdefgh"[:len(instructions) - 1], "r"]
+    return Case(result, operands, "\n".join(f"%{n} = {text}" for n, text in zip(names, instructions)), **tolerance)
+
+
+def integer_cases():
+    words, longs = ("i32",) * 3, ("i64",) * 2
+    for op in ["or", "xor"]:
+        yield steps("i32", words, "and i32 $0, $1", f"{op} i32 $0, $1", "and i32 %b, $2", f"{op} i32 %a, %c")
+    yield steps("i32", words, "xor i32 $0, $1", "and i32 %a, $2", "xor i32 %b, $1")
+    yield steps("i32", words[:2], "xor i32 $0, $1", "xor i32 %a, -1")
+    for first, second in [("smin -7", "smax -900"), ("smax -900", "smin -7"), ("umax 70", "umin 70000")]:
+        yield steps("i32", words[:1], "call i32 @llvm.{}.i32(i32 $0, i32 {})".format(*first.split()),
+                    "call i32 @llvm.{}.i32(i32 %a, i32 {})".format(*second.split()))
+    for shift, extend in [("lshr", "zext"), ("ashr", "sext")]:
+        factors = [f"{shift} i32 $0, 8", f"{shift} i32 $1, 9", f"{extend} i32 %a to i64", f"{extend} i32 %b to i64",
+                   "mul i64 %c, %d"]
+        yield steps("i64", words[:2], *factors)
+        yield steps("i32", words[:2], *factors, "lshr i64 %e, 32", "trunc i64 %f to i32")
+        for op in ["udiv", "urem", "sdiv", "srem"]:
+            yield steps("i64", longs, f"{shift} i64 $0, 33", f"{shift} i64 $1, 40", "or i64 %b, 1", f"{op} i64 %a, %c")
+    yield steps("i32", words[:1], "ashr i32 $0, 8", "sdiv i32 %a, 641")
+    yield steps("i64", longs[:1], "shl i64 $0, 32", "ashr i64 %a, 9")
+    yield steps("i32", words[:1], "shl i32 $0, 30", "sdiv i32 %a, -2147483648")
+    yield steps("i8", longs[:1], "icmp sgt i64 $0, -1", "zext i1 %a to i8")
+    yield steps("i8", words[:2], "icmp ult i32 $0, $1", "sext i1 %a to i32", "icmp sgt i32 %b, -1", "zext i1 %c to i8")
+    yield steps("i16", ("i16", "i16"), "insertelement <2 x i16> poison, i16 $0, i32 0",
+                "insertelement <2 x i16> %a, i16 $1, i32 1", "bitcast <2 x i16> %b to i32", "trunc i32 %c to i16")
+
+
+def instruction_cases():
+    """Each is what one instruction does, so that llc's code has it too."""
+    words = ("i32",) * 3
+    for first, second in [("or", "or"), ("xor", "add")]:
+        yield steps("i32", words, f"{first} i32 $0, $1", f"{second} i32 %a, $2")
+    for name in ["smin", "smax", "umin", "umax"]:
+        yield steps("i32", words, *(f"call i32 @llvm.{name}.i32(i32 {x}, i32 {y})" for x, y in ["$0 $1".split(),
+                                                                                                "%a $2".split()]))
+    for amount in range(1, 5):
+        yield steps("i32", words[:2], f"shl i32 $0, {amount}", "add i32 %a, $1")
+    yield steps("i32", words[:2], "add i32 $0, $1", "shl i32 %a, 7")
+    yield steps("i32", words[:1], "shl i32 $0, 7", "ashr i32 %a, 12")
+    yield steps("i32", words[:1], "trunc i32 $0 to i8", "sext i8 %a to i32", "mul i32 %b, $0")
+    yield steps("i32", words, "ashr i32 $0, 8", "ashr i32 $1, 8", "mul i32 %a, %b", "add i32 %c, $2")
+    yield steps("i64", ("i32", "i32", "i64"), "sext i32 $0 to i64", "sext i32 $1 to i64", "mul i64 %a, %b",
+                "add i64 %c, $2")
+    for t in ["i32", "i64"]:
+        yield steps(t, (t,), f"xor {t} $0, -1")
+        for op in ["and", "or", "xor"]:
+            yield steps(t, (t, t), f"xor {t} $0, -1", f"{op} {t} %a, $1")
+            yield steps(t, (t, t), f"{op} {t} $0, $1", f"xor {t} %a, -1")
+    for predicate in "eq ne ult ule ugt uge slt sle sgt sge".split():
+        bound = 1024 if predicate[0] == "s" else 2**15
+        yield steps("i32", words[:1], f"icmp {predicate} i32 $0, {bound}", "select i1 %a, i32 $0, i32 5")
+    for predicate in ["eq", "ne"]:
+        yield steps("i32", words[:1], f"icmp {predicate} i32 $0, -129", "select i1 %a, i32 7, i32 5")
+        yield steps("i32", words[:1], "and i32 $0, 256", f"icmp {predicate} i32 %a, 0", "select i1 %b, i32 $0, i32 5")
+    for amount in [8, 16, 24]:
+        yield steps("float", words[:1], f"lshr i32 $0, {amount}", "and i32 %a, 255", "uitofp i32 %b to float")
+    for op in ["fadd", "fmul"]:
+        yield steps("<2 x float>", ("<2 x float>",) * 2, f"{op} <2 x float> $0, $1")
+
+
+def fusing_cases():
+    """The operands are at most 4, so fusing or not changes little."""
+    for t, name, distance in [("float", "f32", 2**-19), ("double", "f64", 2**-48), ("half", "f16", 2**-6),
+                              ("<2 x half>", "v2f16", 2**-6), ("<2 x float>", "v2f32", 2**-19)]:
+        near = {"span": 4, "distance": distance}
+        for last in [f"fadd contract {t} %a, $2", f"fsub contract {t} $2, %a"]:
+            yield steps(t, (t, t, t), f"fmul contract {t} $0, $1", last, **near)
+        yield steps(t, (t, t, t), f"call {t} @llvm.fmuladd.{name}({t} $0, {t} $1, {t} $2)", **near)
+    for name in ["fma", "fmuladd"]:
+        yield steps("float", ("half", "half", "float"), "fpext half $0 to float", "fpext half $1 to float",
+                    f"call float @llvm.{name}.f32(float %a, float %b, float $2)", span=4)
+
+
+def approximate_cases():
+    one = ("float",)
+    for flags, accuracy in [("afn", ""), ("", ", !fpmath !{float 1.0}"), ("", ", !fpmath !{float 2.5}")]:
+        root = f"call contract {flags} float @llvm.sqrt.f32(float $0){accuracy}"
+        yield steps("float", one * 2, f"fdiv {flags} float $0, $1{accuracy}", ulps=3, span=100)
+        yield steps("float", one, f"fdiv {flags} float 1.0, $0{accuracy}", ulps=1, span=100)
+        yield steps("float", one, root, ulps=1, span=100)
+        yield steps("float", one, root, f"fdiv contract {flags} float 1.0, %a{accuracy}", ulps=2, span=100)
+    yield steps("half", ("half", "half"), "fdiv afn half $0, $1", ulps=2, span=4)
+    for name in "exp exp2 log log2".split():
+        yield replace(call(name, "float", "float"), ulps=3, span=20)
+    yield steps("float", one * 2, "call float @llvm.fabs.f32(float $0)", "call float @llvm.pow.f32(float %a, float $1)",
+                ulps=16, span=2)
+    yield steps("float", one, "fadd nsz float $0, 0.0", span=4)
+    for t in ["half", "float", "double"]:
+        yield replace(pair_cases(call("frexp", t, t, on=(t, "i32")), t, "i32")[1], span=100)
+
+
+class IdiomsTest(operations_test.FolderTest):
+    def test_integers(self):
+        self.check([*integer_cases(), *instruction_cases()], ["gfx600", "gfx942"], llc_gpus=["gfx600", "gfx942"])
+
+    def test_floats(self):
+        cases = [*fusing_cases(), *approximate_cases()]
+        self.check(cases, ["gfx600", "gfx803", "gfx900", "gfx942"], llc_gpus=["gfx900", "gfx942"])
+        self.check(cases, ["gfx600", "gfx900", "gfx942"], llc_gpus=["gfx900"], attributes=FLUSHES)
+
+
+if __name__ == "__main__":
+    unittest.main()

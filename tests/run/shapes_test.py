@@ -1,0 +1,136 @@
+"""Runs large kernels of the shapes that strain a compiler, and compares all memory with the interpreter's."""
+
+import random
+import re
+import unittest
+
+from machine import HEADER, interpret, isel, launch, pack, simulate
+
+ITEMS = 70
+ROWS = 211  # Each work-item owns one word in every row of the buffer.
+PROLOGUE = """define amdgpu_kernel void @{name}(ptr addrspace(1) %io, i32 %n) {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr i32, ptr addrspace(1) %io, i32 %id
+  %v0 = load i32, ptr addrspace(1) %p"""
+
+
+def kernel(body, result, name="k"):
+    return "\n".join([PROLOGUE.format(name=name), *body, f"store i32 {result}, ptr addrspace(1) %p\nret void\n}}\n"])
+
+
+def load(name, row):
+    return (f"%{name}.at = getelementptr [{ITEMS} x i32], ptr addrspace(1) %p, i32 {row % ROWS}\n"
+            f"%{name} = load volatile i32, ptr addrspace(1) %{name}.at")
+
+
+def store(name, row, kind="volatile"):
+    return (f"%{name}.to{row} = getelementptr [{ITEMS} x i32], ptr addrspace(1) %p, i32 {row % ROWS}\n"
+            f"store {kind} i32 %{name}, ptr addrspace(1) %{name}.to{row}")
+
+
+def chain(count, name="k"):
+    """One block in which each value depends on the two before it."""
+    operations = ("add", "xor", "mul", "sub")
+    lines = (f"%v{i + 1} = {operations[i % 4]} i32 %v{i}, {f'%v{i - 1}' if i else '%n'}\n" + store(f"v{i}", i + 1, "") *
+             (i % 50 == 0) for i in range(count))
+    return kernel(lines, f"%v{count}", name)
+
+
+def memory(count):
+    """One block of loads and stores that may alias."""
+    lines = (f"%row{i} = urem i32 %v{i}, {ROWS}\n"
+             f"%q{i} = getelementptr [{ITEMS} x i32], ptr addrspace(1) %p, i32 %row{i}\n{store(f'v{i}', i, '')}\n"
+             f"%x{i} = load i32, ptr addrspace(1) %q{i}\n%v{i + 1} = add i32 %x{i}, %v{i}" for i in range(count))
+    return kernel(lines, f"%v{count}")
+
+
+def pressure(count):
+    """Far more live values than registers."""
+    loads = [load(f"w{i}", i) for i in range(count)]
+    uses = [f"%v{i + 1} = sub i32 %w{i}, %v{i}\n{store(f'v{i + 1}', i)}" for i in range(count)]
+    return kernel(loads + uses, f"%v{count}")
+
+
+def branches(count):
+    """A sequence of divergent ifs."""
+    lines = (f"%c{i} = icmp slt i32 %v{i}, {i}\nbr i1 %c{i}, label %t{i}, label %b{i + 1}\n"
+             f"t{i}:\n{load(f'x{i}', i)}\n%y{i} = add i32 %x{i}, %v{i}\nbr label %b{i + 1}\nb{i + 1}:\n"
+             f"%z{i} = phi i32 [%v{i}, %b{i}], [%y{i}, %t{i}]\n%v{i + 1} = mul i32 %z{i}, %n" for i in range(count))
+    return kernel(["br label %b0\nb0:", *lines], f"%v{count}")
+
+
+def loops(count):
+    """A sequence of divergent loops."""
+    lines = (f"br label %l{i}\nl{i}:\n%x{i} = phi i32 [%v{i}, %b{i}], [%v{i + 1}, %l{i}]\n"
+             f"%y{i} = mul i32 %x{i}, %n\n%v{i + 1} = add i32 %y{i}, {2 * i + 1}\n"
+             f"%c{i} = icmp ult i32 %v{i + 1}, %limit\nbr i1 %c{i}, label %l{i}, label %b{i + 1}\nb{i + 1}:"
+             for i in range(count))
+    return kernel(["%limit = shl i32 %id, 24\nbr label %b0\nb0:", *lines], f"%v{count}")
+
+
+def wide_switch(count):
+    """A divergent switch whose cases meet in one phi."""
+    cases = range(count)
+    return kernel(["%key = urem i32 %v0, %n",
+                   "switch i32 %key, label %join [", *(f"i32 {3 * i // 2}, label %c{i}" for i in cases), "]",
+                   *(f"c{i}:\n{load(f'x{i}', i)}\nbr label %join" for i in cases),
+                   "join:\n%r = phi i32 [0, %entry]" + "".join(f", [%x{i}, %c{i}]" for i in cases)], "%r")
+
+
+def long_lived(count):
+    """Many values that live across many blocks, inside a loop."""
+    body = (f"{load(f'x{i}', 3 * i)}\n%c{i} = icmp ugt i32 %x{i}, %w{i % 200}\n"
+            f"br i1 %c{i}, label %t{i}, label %b{i + 1}\n"
+            f"t{i}:\n{store(f'w{i * 7 % 200}', i)}\nbr label %b{i + 1}\nb{i + 1}:" for i in range(count))
+    return kernel([*(load(f"w{i}", i) for i in range(200)),
+                   f"br label %b0\nb0:\n%trip = phi i32 [0, %entry], [%next, %b{count}]", *body,
+                   "%next = add i32 %trip, 1\n%times = and i32 %n, 3\n%more = icmp ule i32 %next, %times",
+                   "br i1 %more, label %b0, label %end\nend:"], "%v0")
+
+
+class ShapesTest(unittest.TestCase):
+    def check(self, text, spills=False, branches_far=False, numbers=(0x9e3779b1,)):
+        data = random.Random(1).randbytes(4 * ITEMS * ROWS)
+        launches = [launch(name, ITEMS, ITEMS, data, {"value": pack([n], 4).hex()})
+                    for name in re.findall(r"@(\w+)\(ptr", text) for n in numbers]
+        expected = [result["buffers"] for result in interpret(HEADER + text, launches)]
+        self.assertNotIn([data, None], expected)
+        for gpu in ["gfx600", "gfx942"]:
+            with self.subTest(gpu=gpu):
+                code = isel(HEADER + text, gpu)
+                results = simulate(code, launches)
+                self.assertTrue([result["buffers"] for result in results] == expected)
+                if spills:
+                    self.assertGreater(code.stats["kernels"][0]["spilled_vgprs"], 0)
+                if branches_far:
+                    self.assertIn("s_setpc_b64", results[0]["opcodes"])
+
+    def test_chain(self):
+        self.check(chain(10_000))
+
+    def test_memory(self):
+        self.check(memory(1500))
+
+    def test_pressure(self):
+        self.check(pressure(1500), spills=True)
+
+    def test_branches(self):
+        self.check(branches(1000))
+
+    def test_loops(self):
+        self.check(loops(1000))
+
+    def test_wide_switch(self):
+        # Only few keys leave so many cases without lanes that the wave jumps far.
+        self.check(wide_switch(6000), branches_far=True, numbers=(20, 9000))
+
+    def test_long_lived(self):
+        self.check(long_lived(2500), spills=True, branches_far=True)
+
+    def test_many_kernels(self):
+        self.check("".join(chain(20 + i, f"k{i}") for i in range(20)))
+
+
+if __name__ == "__main__":
+    unittest.main()
