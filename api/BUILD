@@ -19,7 +19,10 @@ isel_library(
     name = "compiler",
     srcs = glob(["*.cc"]),
     hdrs = ["contents.h"],
-    visibility = ["//tools:__pkg__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__pkg__",
+    ],
     deps = [
         ":interface",
         "//ir/text",

@@ -10,7 +10,7 @@ namespace gcnisel::dag {
 namespace {
 
 constexpr const char* kHeading =
-    R"(  graph [fontname="Helvetica", fontsize=12, labelloc=t, nodesep=0.25, ranksep=0.3, compound=true]
+    R"(  graph [fontname="Helvetica", fontsize=12, labelloc=t, nodesep=0.25, ranksep=0.3]
   node [fontname="Helvetica", fontsize=11, shape=box, style=filled, margin="0.1,0.04", height=0.3]
   edge [fontname="Helvetica", fontsize=9, arrowsize=0.6]
 )";
@@ -18,6 +18,7 @@ constexpr const char* kUniformLook = R"(fillcolor="#dbe9f6")";
 constexpr const char* kDivergentLook = R"(fillcolor="#fde0c5", style="filled,rounded")";
 constexpr const char* kChainLook = R"(fillcolor="#eeeeee")";
 constexpr const char* kChainEdgeLook = R"(style=dashed, color="#1f5fa8")";
+constexpr const char* kOrderEdgeLook = R"(color="#bbbbbb", arrowhead=empty)";
 constexpr const char* kPhiEdgeLook = R"(style=dotted, color="#666666")";
 
 // The length of the well-formed UTF-8 sequence of several bytes that starts the text, or 0.
@@ -82,7 +83,10 @@ std::vector<bool> find_live_nodes(const Graph& graph) {
 class DotWriter {
  public:
   explicit DotWriter(const Graph& graph)
-      : graph_(graph), blocks_(graph.layout().blocks.size()), phi_nodes_(graph.phis.size(), kNoNode) {}
+      : graph_(graph),
+        blocks_(graph.layout().blocks.size()),
+        last_effects_(blocks_.size(), kNoNode),
+        phi_nodes_(graph.phis.size(), kNoNode) {}
 
   std::string write() {
     const std::vector<bool> is_live = find_live_nodes(graph_);
@@ -120,10 +124,22 @@ class DotWriter {
     absl::StrAppend(&blocks_[node.block], "    n", id, " [label=\"", std::string(graph_.info(node.op).name),
                     describe_payload(node), type, describe_facts(node), "\", ", look, "]\n");
     for (unsigned i = 0; i < node.num_operands; ++i) add_operand(id, i);
+    add_order(id);
     if (node.op == Op::PhiInput && phi_nodes_[node.payload] != kNoNode) {
       const bool is_back_edge = graph_.phis[node.payload].block <= node.block;
       absl::StrAppend(&edges_, "  n", id, " -> n", phi_nodes_[node.payload], " [", kPhiEdgeLook,
                       is_back_edge ? ", constraint=false]\n" : "]\n");
+    }
+  }
+
+  // Effects follow each other by their places in the block, which no operand shows.
+  void add_order(NodeId id) {
+    const Node& node = graph_[id];
+    if (node.op == Op::PhiInput || node.op == Op::Result || (!node.has(kEffect) && node.op != Op::UnknownMemory))
+      return;
+    const NodeId last = std::exchange(last_effects_[node.block], id);
+    if (last != kNoNode && std::ranges::count(node.inputs(), last) == 0) {
+      absl::StrAppend(&edges_, "  n", last, " -> n", id, " [", kOrderEdgeLook, "]\n");
     }
   }
 
@@ -153,6 +169,7 @@ class DotWriter {
 
   const Graph& graph_;
   std::vector<std::string> blocks_;
+  std::vector<NodeId> last_effects_;  // By block.
   std::vector<NodeId> phi_nodes_;
   std::string edges_;
 };

@@ -50,9 +50,11 @@ std::string describe_payload(const Node& node) {
   if (node.op >= Op::Load && node.op <= Op::CompareExchange) {
     return absl::StrCat(" [", node.access().bytes, " bytes, ", kSpaces[unsigned(node.access().space)], "]");
   }
-  if (node.op == Op::Phi || node.op == Op::PhiInput || node.op == Op::Word)
+  if (node.op == Op::Phi || node.op == Op::PhiInput || node.op == Op::Word || node.op == Op::Result)
     return absl::StrCat(" [", node.payload, "]");
-  return node.payload == 0 || node.op == Op::Input ? "" : absl::StrCat(" [0x", absl::Hex(node.payload), "]");
+  return node.payload == 0 || node.op == Op::Input || node.op == Op::Fence
+             ? ""
+             : absl::StrCat(" [0x", absl::Hex(node.payload), "]");
 }
 
 std::string print(const Graph& graph) {

@@ -44,6 +44,7 @@ class Trace {
   bool fire(const RuleInfo& rule, const Node* root);
   void leave(const Node* root);
 
+  bool disables_rules() const { return !disabled_.empty(); }
   Origin current() const { return current_; }
   Origin origin_of(NodeId id) const { return id < origins_.size() ? origins_[id] : current_; }
   Origin origin_in_pass(std::string_view pass) { return add({.pass = pass}); }

@@ -8,3 +8,8 @@ filegroup(
     ]),
     visibility = ["//tests:__subpackages__"],
 )
+
+exports_files(
+    ["jit.py"],
+    visibility = ["//tests:__subpackages__"],
+)

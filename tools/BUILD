@@ -93,3 +93,14 @@ isel_binary(
         "@sys_absl//:lib",
     ],
 )
+
+isel_binary(
+    name = "latency",
+    srcs = ["latency.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":files",
+        "//api:compiler",
+        "@sys_benchmark//:lib",
+    ],
+)

@@ -39,8 +39,9 @@ absl::Status Selector::run(machine::Function& function) {
     block_ = root_->block;
     const size_t first_instr = begin_root();
     if (!select_structure(*root_) && !select(*root_)) {
-      return absl::InternalError("no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " +
-                                 std::to_string(root_->width()) + " bits");
+      return absl::InternalError(
+          "no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " + std::to_string(root_->width()) +
+          " bits" + (graph_.trace != nullptr && graph_.trace->disables_rules() ? "\nnote: a rule is disabled" : ""));
     }
     end_root(first_instr);
   }

@@ -153,7 +153,7 @@ class GCNISEL_API Builder {
   void unreachable() noexcept;
 
  private:
-  class State;
+  class [[gnu::visibility("hidden")]] State;
   std::unique_ptr<State> state_;
 };
 

@@ -49,18 +49,21 @@ void ConstantFolder::fold_into_multiply_add(Instr& instr) const {
   Operand a = instr.source(0);
   Operand b = instr.source(1);
   const Operand c = instr.source(2);
+  const auto become = [&](Opcode opcode, std::initializer_list<Operand> sources) {
+    const uint32_t origin = instr.origin;
+    instr = machine::make_instr(opcode, {instr.result()}, sources);
+    instr.origin = origin;
+  };
   // The constant takes the constant bus, so the others must do without it.
   const auto is_free = [](const Operand& operand) { return !operand.is_register(kScalar); };
   if (const auto addend = constant_in(c)) {
     if (!b.is_register(kVector)) std::swap(a, b);
     if (!is_free(a) || !b.is_register(kVector)) return;
-    instr = machine::make_instr(with_addend, {instr.result()}, {a, b, Operand::immediate(*addend)});
-    return;
+    return become(with_addend, {a, b, Operand::immediate(*addend)});
   }
   if (!constant_in(b)) std::swap(a, b);
   if (const auto factor = constant_in(b); factor && is_free(a) && c.is_register(kVector)) {
-    instr = machine::make_instr(is_fused ? op::v_fmamk_f32 : op::v_madmk_f32, {instr.result()},
-                                {a, Operand::immediate(*factor), c});
+    become(is_fused ? op::v_fmamk_f32 : op::v_madmk_f32, {a, Operand::immediate(*factor), c});
   }
 }
 

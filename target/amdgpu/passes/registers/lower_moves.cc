@@ -52,7 +52,9 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
     for (const Instr& instr : instrs) {
       if (instr.opcode == op::s_setpc_b64) save_or_restore(false);
       if (instr.opcode < machine::kFirstTargetOpcode) {
+        const size_t first = out_.size();
         lower(instr);
+        for (Instr& made : std::span(out_).subspan(first)) made.origin = instr.origin;
         continue;
       }
       out_.push_back(instr);
