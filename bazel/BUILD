@@ -4,6 +4,12 @@ config_setting(
     visibility = ["//visibility:public"],
 )
 
+config_setting(
+    name = "optimized",
+    values = {"compilation_mode": "opt"},
+    visibility = ["//visibility:public"],
+)
+
 # The layers. Each group names the packages that may use a layer's libraries.
 
 package_group(

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "dag/node.h"
 #include "dag/op_info.h"
 
@@ -52,7 +52,7 @@ class Trace {
   std::vector<Step> history(Origin origin) const;
 
   // Over all functions.
-  const absl::flat_hash_map<const RuleInfo*, uint64_t>& counts() const { return counts_; }
+  const HashMap<const RuleInfo*, uint64_t>& counts() const { return counts_; }
 
  private:
   Origin add(const Step& step);
@@ -60,7 +60,7 @@ class Trace {
   void switch_to(Origin origin);
 
   std::span<const RuleInfo* const> disabled_;
-  absl::flat_hash_map<const RuleInfo*, uint64_t> counts_;
+  HashMap<const RuleInfo*, uint64_t> counts_;
   const Graph* graph_ = nullptr;
   std::vector<Step> steps_;
   std::vector<Origin> origins_;  // By node. Those made since the last switch are not in it yet.

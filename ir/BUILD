@@ -15,6 +15,7 @@ isel_library(
     ],
     hdrs = [
         "function.h",
+        "hash_map.h",
         "intrinsics.h",
         "module.h",
         "signature.h",

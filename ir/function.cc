@@ -137,6 +137,11 @@ void Function::reserve(size_t num_values) {
   pool_.reserve(2 * num_values);
 }
 
+void Function::shrink_to_fit() {
+  values_.shrink_to_fit();
+  pool_.shrink_to_fit();
+}
+
 BlockId Function::add_block(Location location) {
   blocks_.push_back({.location = location});
   return num_blocks() - 1;

@@ -121,6 +121,7 @@ class Function {
   // Drops all blocks and values, keeps their storage, and makes the signature's arguments.
   void reset_body();
   void reserve(size_t num_values);
+  void shrink_to_fit();
   BlockId add_block(Location location = kNoLocation);
 
   // Makes a value that is in no block yet. The spans must not point into this function.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 
 namespace gcnisel::ir {
 
@@ -143,8 +143,8 @@ class TypeTable {
 
   std::vector<Aggregate> aggregates_;
   std::vector<Member> members_;
-  absl::flat_hash_map<std::pair<uint32_t, uint64_t>, Type> arrays_;
-  absl::flat_hash_map<std::vector<uint32_t>, Type> structs_;
+  HashMap<std::pair<uint32_t, uint64_t>, Type> arrays_;
+  HashMap<std::vector<uint32_t>, Type> structs_;
 };
 
 }  // namespace gcnisel::ir

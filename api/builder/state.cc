@@ -55,7 +55,7 @@ ir::Signature Builder::State::signature(std::string name, const std::vector<Para
   ir::Signature signature;
   signature.name = std::move(name);
   signature.location = location;
-  absl::flat_hash_set<std::string> names;
+  HashSet<std::string> names;
   for (const Parameter& parameter : parameters) {
     const ir::Type parameter_type = sized_type(parameter.type);
     if ((parameter.no_alias || parameter.read_only || parameter.alignment != 0) && !parameter_type.is_pointer()) {

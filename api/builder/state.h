@@ -5,7 +5,7 @@
 #include <source_location>
 #include <type_traits>
 
-#include "absl/container/flat_hash_set.h"
+#include "ir/hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "gcnisel/builder.h"
 #include "ir/builder/builder.h"
@@ -90,8 +90,8 @@ class Builder::State {
 
  private:
   std::vector<ir::Type> aggregates_;
-  absl::flat_hash_map<uint32_t, uint32_t> aggregate_numbers_;
-  absl::flat_hash_set<std::string> names_;
+  HashMap<uint32_t, uint32_t> aggregate_numbers_;
+  HashSet<std::string> names_;
 };
 
 }  // namespace gcnisel

@@ -11,6 +11,12 @@ namespace {
 
 constexpr uint16_t kManyUses = std::numeric_limits<uint16_t>::max();
 
+// Patterns look this many levels below their root, and a guard asks only about the nodes that they match.
+constexpr uint8_t kCalmEnough = 3;
+
+// What a rule can ask about a node's users.
+uint8_t usage_of(const Node& node) { return node.only_added ? 3 + std::min<uint16_t>(node.uses, 8) : node.uses == 1; }
+
 uint64_t all_bits(const Node& node) { return low_bits(node.type == Type::Wide ? node.words : node.width()); }
 
 }  // namespace
@@ -46,7 +52,11 @@ void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
 }
 
 void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
+  const bool is_repeated = stage == rewriter.stage();
+  calm_.assign(graph.size(), 0);
+  for (NodeId id = 0; is_repeated && id < graph.size(); ++id) calm_[id] = usage_of(graph[id]);
   find_usage(graph, &rewriter);
+  for (NodeId id = 0; is_repeated && id < graph.size(); ++id) calm_[id] = calm_[id] == usage_of(graph[id]);
   graph.take_nodes(old_nodes_);
   new_ids_.resize(old_nodes_.size());
   altered_.resize(old_nodes_.size());
@@ -58,8 +68,10 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
     if (!is_needed(old)) continue;
     if (graph.trace != nullptr) graph.trace->move_to_old_node(old_id);
     const NodeId first_new = graph.size();
-    const NodeId id = new_ids_[old_id] = remake(graph, rewriter, old_id);
+    const bool is_copy = is_repeated && can_copy(old, old_id);
+    const NodeId id = new_ids_[old_id] = is_copy ? copy(graph, old_id) : remake(graph, rewriter, old_id);
     Node& made = graph[id];
+    if (is_repeated) note_calm(made, old_id, id >= first_new);
     if (made.op == Op::PhiInput) learn_phi_input(graph, made);
     if (id >= first_new) {
       made.uses = old.uses;
@@ -75,6 +87,41 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
 
   for (size_t i = 0; i < graph.phis.size(); ++i) {
     if (phi_inputs_[i].width != 0) graph.phis[i].facts = facts::both(graph.phis[i].facts, phi_inputs_[i]);
+  }
+}
+
+bool Combiner::can_copy(const Node& old, NodeId old_id) const {
+  return old.is_pure() && old.num_operands != 0 && old.op != Op::Load && demanded_[old_id] == all_bits(old) &&
+         std::ranges::all_of(old.inputs(), [&](NodeId operand) { return calm_[operand] >= kCalmEnough; });
+}
+
+NodeId Combiner::copy(Graph& graph, NodeId old_id) {
+  Node node = old_nodes_[old_id];
+  altered_[old_id] = false;
+  for (unsigned i = 0; i < node.num_operands; ++i) node.operands[i] = new_ids_[node.operands[i]];
+  if (node.has(kCommutative) && !graph[node.operands[1]].is_constant() && node.operands[0] > node.operands[1]) {
+    std::swap(node.operands[0], node.operands[1]);
+  }
+  return graph.intern(node);
+}
+
+// Until now, calm_ has said whether the node's users are as they were.
+void Combiner::note_calm(const Node& made, NodeId old_id, bool is_new) {
+  const Node& old = old_nodes_[old_id];
+  uint8_t& calm = calm_[old_id];
+  if (old.is_constant()) {
+    calm = kCalmEnough;
+    return;
+  }
+  if (!is_new || altered_[old_id] || made.op != old.op || made.payload != old.payload || made.facts != old.facts ||
+      made.divergent != old.divergent || made.block != old.block) {
+    calm = 0;
+  }
+  if (calm == 0) return;
+  calm = kCalmEnough;
+  for (const NodeId operand : old.inputs()) {
+    const bool is_kept = std::ranges::count(made.inputs(), new_ids_[operand]) != 0;
+    calm = std::min<uint8_t>(calm, is_kept ? calm_[operand] + 1 : 0);
   }
 }
 

@@ -3,7 +3,8 @@
 // Needs:    a graph that the same Rewriter made.
 // Promises: a node's value never changes. Where no user demands some bits, a cheaper node may take its place; its
 //           users are then new nodes too, with facts of their own and no poison flags.
-// Cost:     one walk back and one forth. The Rewriter bounds the work for each node.
+// Cost:     one walk back and one forth. The Rewriter bounds the work for each node. When a stage is repeated, a node
+//           near which nothing has changed is only copied.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,9 @@ class Combiner {
 
  private:
   void find_usage(Graph& graph, const Rewriter* for_demands);
+  bool can_copy(const Node& old, NodeId old_id) const;
+  NodeId copy(Graph& graph, NodeId old_id);
+  void note_calm(const Node& made, NodeId old_id, bool is_new);
   NodeId remake(Graph& graph, Rewriter& rewriter, NodeId old_id);
   void learn_phi_input(Graph& graph, const Node& input);
 
@@ -29,6 +33,8 @@ class Combiner {
   std::vector<NodeId> new_ids_;
   std::vector<uint64_t> demanded_;
   std::vector<uint8_t> altered_;  // Its new node may differ from it in undemanded bits.
+  // How many levels of operands, itself included, are as the rules last saw them. Only when a stage is repeated.
+  std::vector<uint8_t> calm_;
   std::vector<uint8_t> phi_is_live_;
   std::vector<Facts> phi_inputs_;  // What holds for all inputs so far; no width before the first.
 };

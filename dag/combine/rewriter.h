@@ -35,6 +35,7 @@ class Rewriter : public Queries {
 
   // Begins a function with an empty graph.
   void start(const ir::PreparedFunction& function);
+  Stage stage() const { return stage_; }
   void set_stage(Stage stage) { stage_ = stage; }
 
   // Begins the work for one instruction or old node of this block, and renews the bound on that work.

@@ -17,8 +17,9 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   liveness_ = &liveness;
   file_ = file;
   edges_ = target.banks[file.bank].edges;
-  is_stuck_ = has_spills_ = false;
+  is_stuck_ = has_spills_ = has_evicted_ = false;
   occupied_ = used_ = {};
+  loaded_.reset();
   planned_until_ = {};
   residents_.clear();
   insertions_.clear();
@@ -117,8 +118,7 @@ void Allocator::allocate_block(BlockId id) {
   const BlockList& predecessors = function_->block(id).predecessors[edges_];
   if (predecessors.size() == 1 && is_idle(function_->block(id))) {
     // Words that die on the way in are dropped by the next block that does something.
-    blocks_[id].first_at_exit = blocks_[predecessors[0]].first_at_exit;
-    blocks_[id].num_at_exit = blocks_[predecessors[0]].num_at_exit;
+    blocks_[id].at_exit = blocks_[predecessors[0]].at_exit;
     return;
   }
   now_ = blocks_[id].start;
@@ -135,13 +135,9 @@ void Allocator::allocate_block(BlockId id) {
     now_ = blocks_[id].start + index_;
     Instr& instr = instrs[index_];
     if (instr.opcode == kResult && instr.result().bank == file_.bank) index_ = move_to_result_registers(index_);
-    if (std::any_of(instr.operands.begin(), instr.operands.begin() + instr.num_operands,
-                    [&](const Operand& operand) { return is_mine(operand); })) {
-      allocate_instr(instr);
-    }
+    if (!allocate_plain_instr(instr)) allocate_instr(instr);
   }
-  if (!function_->block(id).successors[edges_].empty()) save_state(blocks_[id].first_at_exit, blocks_[id].num_at_exit);
-  loaded_ = blocks_[id];
+  if (!function_->block(id).successors[edges_].empty()) blocks_[id].at_exit = save_state();
 }
 
 void Allocator::place_arguments() {
@@ -171,6 +167,59 @@ uint32_t Allocator::move_to_result_registers(uint32_t first) {
   return index - 1;
 }
 
+// The short way to what allocate_instr would do, for most instructions: their sources are in place, and at most one
+// result is ours, a lone word with no wishes. Returns false, with nothing changed, for any other.
+bool Allocator::allocate_plain_instr(Instr& instr) {
+  unsigned mine = 0;
+  for (unsigned i = 0; i < Instr::kMaxOperands; ++i) mine |= unsigned{is_mine(instr.operands[i])} << i;
+  mine &= (1u << instr.num_operands) - 1;
+  if (mine == 0) return true;
+  const unsigned sources = mine >> instr.num_results << instr.num_results;
+  const auto for_each_source = [&](const auto& visit) {
+    for (unsigned rest = sources; rest != 0; rest &= rest - 1) visit(instr.operands[std::countr_zero(rest)]);
+  };
+
+  const InstrInfo& info = target_->info(instr);
+  bool is_plain = mine - sources <= 1 && !info.has(kLoads | kEarlyClobber) && info.tied_source < 0;
+  for_each_source([&](const Operand& source) { is_plain &= is_in_place(source); });
+  if (!is_plain) return false;
+
+  Register reg = kNowhere;
+  if (mine != sources) {
+    const WordState& state = words_[instr.result().value];
+    if (instr.result().words != 1 || state.tuple_size != 1 || state.planned != kNowhere || state.flows_into != kNoWord) {
+      return false;
+    }
+    RegisterSet taken = occupied_;
+    for_each_source([&](const Operand& source) {
+      for_each_word_of(source, [&](Word word) {
+        if (words_[word].last_use == now_) taken.erase(words_[word].reg);
+      });
+    });
+    const int shared = instr.opcode == kCopy ? 0 : info.favoured_source;
+    reg = choose_lone(taken, shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere);
+    if (reg == kNowhere) return false;
+  }
+
+  std::array<Operand, Instr::kMaxOperands> named = instr.operands;
+  for_each_source([&](Operand& source) {
+    source.value = words_[source.value].reg;
+    source.kind = Operand::Kind::Physical;
+  });
+  for (unsigned rest = sources; rest != 0; rest &= rest - 1) {
+    for_each_word_of(named[std::countr_zero(rest)], [&](Word word) {
+      if (words_[word].last_use == now_ && words_[word].reg != kNowhere) release(word);
+    });
+  }
+  if (reg != kNowhere) {
+    planned_until_[reg] = std::max(planned_until_[reg], words_[named[0].value].wanted_until);
+    instr.result().value = reg;
+    instr.result().kind = Operand::Kind::Physical;
+    define_result(instr, named[0].value, 0, reg);
+  }
+  return true;
+}
+
 void Allocator::allocate_instr(Instr& instr) {
   if (!std::ranges::all_of(instr.sources(),
                            [&](const Operand& source) { return !is_mine(source) || is_in_place(source); })) {
@@ -197,15 +246,18 @@ void Allocator::allocate_instr(Instr& instr) {
     const Operand& result = original.result(i);
     if (!is_mine(result)) continue;
     for (unsigned part = 0; part < result.words; ++part) {
-      const Word word = result.value + part;
-      define(word, instr.result(i).value + part, index_ + 1);
-      if (instr.opcode == kCopy && instr.source(0).is_immediate()) {
-        words_[word].is_constant = true;
-        words_[word].definition = instr.source(0).part(part).value;
-      }
-      if (words_[word].last_use <= now_) release(word);
+      define_result(instr, result.value + part, part, instr.result(i).value + part);
     }
   }
+}
+
+void Allocator::define_result(const Instr& instr, Word word, unsigned part, Register reg) {
+  define(word, reg, index_ + 1);
+  if (instr.opcode == kCopy && instr.source(0).is_immediate()) {
+    words_[word].is_constant = true;
+    words_[word].definition = instr.source(0).part(part).value;
+  }
+  if (words_[word].last_use <= now_) release(word);
 }
 
 // A run of loads can be replayed only if none of them overwrites an address of the run.
@@ -279,11 +331,13 @@ void Allocator::occupy(Word word, Register reg) {
   occupants_[reg] = word;
   occupied_.insert(reg);
   used_.insert(reg);
+  loaded_.reset();
 }
 
 void Allocator::release(Word word) {
   occupied_.erase(words_[word].reg);
   words_[word].reg = kNowhere;
+  loaded_.reset();
 }
 
 Place Allocator::place_of(Word word) const {

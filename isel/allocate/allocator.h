@@ -12,6 +12,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -74,10 +76,15 @@ class Allocator {
     Word word;
     Register reg;
   };
+  // A run in residents_. Points between which no word came, went or moved share one.
+  struct Snapshot {
+    uint32_t first = 0, count = 0;
+    friend bool operator==(const Snapshot&, const Snapshot&) = default;
+  };
   struct BlockState {
     Position start = 0;
-    uint32_t first_at_entry = 0, num_at_entry = 0;  // In residents_; only where edges need moves.
-    uint32_t first_at_exit = 0, num_at_exit = 0;
+    Snapshot at_entry;  // Only where edges need moves.
+    Snapshot at_exit;
     bool hosts_moves = false;
   };
 
@@ -86,7 +93,9 @@ class Allocator {
   void note_tuple(const machine::Operand& operand, Position position);
   void survey_phis(BlockId block);
   void allocate_block(BlockId block);
+  bool allocate_plain_instr(machine::Instr& instr);
   void allocate_instr(machine::Instr& instr);
+  void define_result(const machine::Instr& instr, Word word, unsigned part, Register reg);
   void place_arguments();
   void spare_during_clause(const RegisterSet& sources);
   void place_results(machine::Instr& instr, const RegisterSet& sources);
@@ -96,13 +105,14 @@ class Allocator {
   void release(Word word);
   void insert(const machine::Instr& instr) { insertions_.push_back({block_, index_, Moment::BeforeInstr, instr}); }
   void apply_insertions();
-  bool is_mine(const machine::Operand& operand) const { return operand.is_virtual() && operand.bank == file_.bank; }
+  bool is_mine(const machine::Operand& operand) const { return operand.is_virtual(file_.bank); }
   Place place_of(Word word) const;
   Place place_of(const machine::Operand& operand, unsigned part) const;
 
   // placement.cc
   unsigned alignment_of(unsigned size) const { return std::min(std::bit_ceil(size), file_.max_alignment); }
   Register choose(Word word, unsigned size, const RegisterSet& open, Register hint);
+  Register choose_lone(const RegisterSet& taken, Register hint) const;
   Register find_window(unsigned size, const RegisterSet& open, bool spares_plans) const;
   void plan(Word word, Register reg);
   Register make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed, const RegisterSet& forbidden);
@@ -125,7 +135,8 @@ class Allocator {
   void enter_block(BlockId block);
   void load_exit_state(BlockId block);
   void place_phis(const machine::Block& block);
-  void save_state(uint32_t& first, uint32_t& count);
+  Snapshot save_state();
+  std::span<const Resident> residents(Snapshot at) const { return {residents_.data() + at.first, at.count}; }
   bool needs_edge_moves(BlockId block) const;
   void reconcile_edge(BlockId to, size_t predecessor);
   BlockId host_for_moves(BlockId edge_block);
@@ -144,7 +155,7 @@ class Allocator {
   std::array<Word, RegisterSet::kSize> occupants_{};
   std::array<Position, RegisterSet::kSize> planned_until_{};
   RegisterSet occupied_, used_;
-  BlockState loaded_;                      // Between blocks, the one whose exit the registers are at.
+  std::optional<Snapshot> loaded_;  // What the registers hold, unless that has changed since.
   absl::InlinedVector<Word, 16> leaving_;  // The words whose registers are free once this instruction has read them.
 
   std::vector<WordState> words_;
@@ -156,6 +167,7 @@ class Allocator {
   ParallelMove moves_;
   uint32_t next_slot_ = 0;  // A word's slot has its number; these follow.
   bool has_spills_ = false;
+  bool has_evicted_ = false;  // A constant gives up its register without a spill.
 
   // The uses of each word in order, indexed only if the pressure is high.
   std::vector<uint32_t> first_use_, next_use_;

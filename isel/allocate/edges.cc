@@ -15,28 +15,24 @@ bool is_move(const Instr& instr) {
 
 }  // namespace
 
-void Allocator::save_state(uint32_t& first, uint32_t& count) {
-  first = static_cast<uint32_t>(residents_.size());
-  count = occupied_.size();
-  residents_.resize(first + count);
-  Resident* next = residents_.data() + first;
-  occupied_.for_each([&](Register reg) { *next++ = {occupants_[reg], reg}; });
+Allocator::Snapshot Allocator::save_state() {
+  if (loaded_) return *loaded_;
+  const auto first = static_cast<uint32_t>(residents_.size());
+  occupied_.for_each([&](Register reg) { residents_.push_back({occupants_[reg], reg}); });
+  return loaded_.emplace(Snapshot{first, static_cast<uint32_t>(residents_.size()) - first});
 }
 
 void Allocator::load_exit_state(BlockId block) {
-  const BlockState& wanted = blocks_[block];
-  if (wanted.first_at_exit == loaded_.first_at_exit && wanted.num_at_exit == loaded_.num_at_exit &&
-      wanted.num_at_exit != 0)
-    return;
-  loaded_ = wanted;
+  if (loaded_ == blocks_[block].at_exit) return;
+  loaded_ = blocks_[block].at_exit;
   occupied_.for_each([&](Register reg) { words_[occupants_[reg]].reg = kNowhere; });
-  occupied_ = {};
-  for (const Resident& resident :
-       std::span(residents_).subspan(blocks_[block].first_at_exit, blocks_[block].num_at_exit)) {
-    words_[resident.word].reg = static_cast<uint16_t>(resident.reg);
-    occupants_[resident.reg] = resident.word;
-    occupied_.insert(resident.reg);
+  RegisterSet occupied;
+  for (const auto [word, reg] : residents(blocks_[block].at_exit)) {
+    words_[word].reg = static_cast<uint16_t>(reg);
+    occupants_[reg] = word;
+    occupied.insert(reg);
   }
+  occupied_ = occupied;
 }
 
 bool Allocator::needs_edge_moves(BlockId id) const {
@@ -61,16 +57,19 @@ void Allocator::enter_block(BlockId id) {
     for (unsigned i = 0; i < phi.result.words; ++i)
       phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : kNowhere);
   }
-  RegisterSet dead = occupied_;
-  for (const Word word : liveness_->live_in(id)) {
-    if (words_[word].reg != kNowhere) dead.erase(words_[word].reg);
+  // Until something is spilled, all that lives has a register, so equal counts mean that nothing has died.
+  if (has_evicted_ || liveness_->live_in(id).size() != blocks_[*chosen].at_exit.count) {
+    RegisterSet dead = occupied_;
+    for (const Word word : liveness_->live_in(id)) {
+      if (words_[word].reg != kNowhere) dead.erase(words_[word].reg);
+    }
+    dead.for_each([&](Register reg) { release(occupants_[reg]); });
   }
-  dead.for_each([&](Register reg) { release(occupants_[reg]); });
 
   if (block.loop == id) make_room_for_loop(id);
   if (!needs_edge_moves(id)) return;
   place_phis(block);
-  save_state(blocks_[id].first_at_entry, blocks_[id].num_at_entry);
+  blocks_[id].at_entry = save_state();
 }
 
 // First those that can stay where their input is, so that no other takes that register.
@@ -89,7 +88,7 @@ void Allocator::place_phis(const Block& block) {
         if (only_in_place && !stays) return;
         const Register reg = stays ? hint : choose(word, 1, open, hint);
         if (reg == kNowhere) {
-          state.is_spilled = has_spills_ = true;
+          state.is_spilled = has_spills_ = has_evicted_ = true;
           return;
         }
         define(word, reg, 0);
@@ -102,10 +101,12 @@ void Allocator::place_phis(const Block& block) {
 void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
   const Block& block = function_->block(to);
   const BlockId from = block.predecessors[edges_][predecessor];
+  const auto is_my_phi = [&](const Phi& phi) { return phi.result.bank == file_.bank; };
+  if (blocks_[from].at_exit == blocks_[to].at_entry && std::ranges::none_of(block.phis, is_my_phi)) return;
   load_exit_state(from);
-  for (const Resident& resident : std::span(residents_).subspan(blocks_[to].first_at_entry, blocks_[to].num_at_entry)) {
-    const bool is_phi = words_[resident.word].defining_block == to;
-    if (!is_phi) moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
+  for (const Resident& resident : residents(blocks_[to].at_entry)) {
+    const WordState& state = words_[resident.word];
+    if (state.reg != resident.reg && state.defining_block != to) moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
   }
   for (const Phi& phi : block.phis) {
     if (phi.result.bank != file_.bank) continue;
@@ -142,7 +143,7 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
 BlockId Allocator::host_for_moves(BlockId edge_block) {
   constexpr size_t kMostSpeculated = 8;
   const Block& block = function_->block(edge_block);
-  if (block.instrs.size() > 1 || block.predecessors[edges_].size() != 1 || blocks_[edge_block].num_at_entry != 0 ||
+  if (block.instrs.size() > 1 || block.predecessors[edges_].size() != 1 || blocks_[edge_block].at_entry.count != 0 ||
       moves_.size() > kMostSpeculated) {
     return edge_block;
   }
@@ -150,7 +151,7 @@ BlockId Allocator::host_for_moves(BlockId edge_block) {
   if (function_->block(fork).loop != block.loop || blocks_[fork].hosts_moves) return edge_block;
   RegisterSet live;
   for (const Resident& resident :
-       std::span(residents_).subspan(blocks_[fork].first_at_exit, blocks_[fork].num_at_exit)) {
+       residents(blocks_[fork].at_exit)) {
     live.insert(resident.reg);
   }
   // The moves go before the branch, so what that reads must survive them too.

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <array>
-
-#include "absl/container/flat_hash_map.h"
+#include <unordered_map>
 
 namespace gcnisel::isel {
 
@@ -47,7 +46,7 @@ void ParallelMove::fill_slots(Bank bank, Register scratch, bool is_occupied, uin
   ++next_slot;
 
   // A slot that is both read and written is read from a copy.
-  absl::flat_hash_map<uint32_t, uint32_t> copies;
+  std::unordered_map<uint32_t, uint32_t> copies;
   for (const Move& move : moves_) {
     if (move.to.kind == Place::kSlot) copies[move.to.value] = move.to.value;
   }

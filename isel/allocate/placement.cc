@@ -25,6 +25,15 @@ Register Allocator::find_window(unsigned size, const RegisterSet& open, bool spa
   return kNowhere;
 }
 
+// What choose() tries first for a word that belongs to no tuple and flows nowhere.
+Register Allocator::choose_lone(const RegisterSet& taken, Register hint) const {
+  if (file_.usable.contains(hint) && !taken.contains(hint)) return hint;
+  const RegisterSet open = (file_.usable & file_.cheap) - taken;
+  Register reg = open.next();
+  while (reg != kNowhere && planned_until_[reg] > now_) reg = open.next(reg + 1);
+  return reg;
+}
+
 // Plans the word's whole tuple, with the word in `reg`.
 void Allocator::plan(Word word, Register reg) {
   const unsigned offset = words_[word].tuple_offset;

@@ -15,7 +15,10 @@ class RegisterSet {
 
   static constexpr RegisterSet range(Register first, unsigned count) {
     RegisterSet set;
-    for (Register r = first; r < first + count; ++r) set.insert(r);
+    const auto below = [](int end) { return end <= 0 ? 0 : end >= 64 ? ~uint64_t{0} : (uint64_t{1} << end) - 1; };
+    for (int i = 0; i < static_cast<int>(set.bits_.size()); ++i) {
+      set.bits_[i] = below(static_cast<int>(first + count) - 64 * i) & ~below(static_cast<int>(first) - 64 * i);
+    }
     return set;
   }
 
@@ -31,9 +34,9 @@ class RegisterSet {
 
   // The lowest member from `from` on, or kSize.
   constexpr Register next(Register from = 0) const {
-    for (unsigned i = from / 64; i < bits_.size(); ++i) {
-      const uint64_t rest = i == from / 64 ? bits_[i] >> from % 64 << from % 64 : bits_[i];
-      if (rest != 0) return 64 * i + std::countr_zero(rest);
+    uint64_t wanted = ~uint64_t{0} << from % 64;
+    for (unsigned i = from / 64; i < bits_.size(); ++i, wanted = ~uint64_t{0}) {
+      if (const uint64_t rest = bits_[i] & wanted; rest != 0) return 64 * i + std::countr_zero(rest);
     }
     return kSize;
   }
@@ -46,7 +49,7 @@ class RegisterSet {
   }
   constexpr unsigned size() const {
     unsigned count = 0;
-    for (const uint64_t word : bits_) count += std::popcount(word);
+    for (const uint64_t word : bits_) count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
 

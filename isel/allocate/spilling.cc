@@ -85,6 +85,7 @@ Register Allocator::least_needed(const RegisterSet& among) {
 
 void Allocator::mark_spilled(Word word) {
   WordState& state = words_[word];
+  has_evicted_ = true;
   if (state.is_constant || state.is_spilled) return;
   state.is_spilled = has_spills_ = true;
   insertions_.push_back({state.defining_block, state.definition, Moment::AfterDefinition,

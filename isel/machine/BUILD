@@ -6,6 +6,7 @@ isel_library(
     name = "machine",
     srcs = ["function.cc"],
     hdrs = [
+        "block_list.h",
         "function.h",
         "instr.h",
         "instr_info.h",

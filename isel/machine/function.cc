@@ -3,6 +3,20 @@
 #include <utility>
 
 namespace gcnisel::machine {
+namespace {
+
+// Member by member, which spares std::swap's temporary and its destructors.
+void swap_blocks(Block& a, Block& b) {
+  a.phis.swap(b.phis);
+  a.instrs.swap(b.instrs);
+  a.predecessors.swap(b.predecessors);
+  a.successors.swap(b.successors);
+  std::swap(a.loop, b.loop);
+  std::swap(a.parent_loop, b.parent_loop);
+  std::swap(a.loop_end, b.loop_end);
+}
+
+}  // namespace
 
 BlockId Function::add_block() {
   if (num_blocks_ == blocks_.size()) blocks_.emplace_back();
@@ -24,7 +38,8 @@ void Function::add_edge(Edges edges, BlockId from, BlockId to) {
 }
 
 void Function::reorder_blocks(std::span<const BlockId> order) {
-  std::vector<BlockId> new_id(num_blocks_, kNoBlock);
+  std::vector<BlockId>& new_id = new_ids_;
+  new_id.assign(num_blocks_, kNoBlock);
   for (BlockId i = 0; i < order.size(); ++i) new_id[order[i]] = i;
   const auto kept_loop = [&](BlockId header) {
     while (header != kNoBlock && new_id[header] == kNoBlock) header = blocks_[header].parent_loop;
@@ -53,7 +68,7 @@ void Function::reorder_blocks(std::span<const BlockId> order) {
   }
   for (BlockId i = 0; i < num_blocks_; ++i) {
     while (new_id[i] != i) {
-      std::swap(blocks_[i], blocks_[new_id[i]]);
+      swap_blocks(blocks_[i], blocks_[new_id[i]]);
       std::swap(new_id[i], new_id[new_id[i]]);
     }
   }

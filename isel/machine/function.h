@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
+#include "isel/machine/block_list.h"
 #include "isel/machine/instr.h"
 
 namespace gcnisel::machine {
@@ -16,8 +16,6 @@ inline constexpr BlockId kNoBlock = ~BlockId{0};
 // A function has two sets of edges over the same blocks: those that one lane follows, and those that the whole wave
 // follows, which the branch instructions spell out. They are equal until control flow is linearized.
 enum Edges : uint8_t { kLaneEdges, kWaveEdges };
-
-using BlockList = absl::InlinedVector<BlockId, 4>;
 
 struct Phi {
   Operand result;
@@ -69,6 +67,7 @@ class Function {
  private:
   std::vector<Block> blocks_;  // Those past num_blocks_ are spare.
   BlockId num_blocks_ = 0;
+  std::vector<BlockId> new_ids_;
   std::vector<Bank> word_banks_;
   std::vector<Operand> phi_inputs_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -44,6 +45,10 @@ struct Operand {
 
   constexpr bool is_none() const { return kind == Kind::None; }
   constexpr bool is_virtual() const { return kind == Kind::Virtual; }
+  // One comparison, since most walks over operands spend their time here.
+  constexpr bool is_virtual(Bank in) const {
+    return static_cast<uint16_t>(std::bit_cast<uint64_t>(*this) >> 32) == (in << 8 | static_cast<uint8_t>(Kind::Virtual));
+  }
   constexpr bool is_physical() const { return kind == Kind::Physical; }
   constexpr bool is_register() const { return is_virtual() || is_physical(); }
   constexpr bool is_register(Bank in) const { return is_register() && bank == in; }
@@ -69,6 +74,17 @@ struct Operand {
 
   friend constexpr bool operator==(const Operand&, const Operand&) = default;
 };
+
+static_assert(std::endian::native == std::endian::little);
+
+// Of a register, which has at least one.
+template <typename Visit>
+constexpr void for_each_word_of(const Operand& operand, const Visit& visit) {
+  const Word first = operand.value, count = operand.words;
+  visit(first);
+  if (count == 1) [[likely]] return;
+  for (Word i = 1; i < count; ++i) visit(first + i);
+}
 
 // The opcodes that every target has. None reaches an emitter. A target numbers its own from kFirstTargetOpcode.
 enum GenericOpcode : uint16_t {

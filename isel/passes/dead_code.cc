@@ -1,74 +1,104 @@
 #include "isel/passes/dead_code.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 namespace gcnisel::isel {
 
 using namespace machine;
 
-void DeadCodeRemover::mark(uint32_t item) {
-  if (item == kNone || items_[item].is_live) return;
-  items_[item].is_live = true;
-  worklist_.push_back(item);
+namespace {
+
+// Each round follows a value once more round its loop. After these, every phi of the loop counts as needed.
+constexpr unsigned kMaxRounds = 6;
+
+}  // namespace
+
+bool DeadCodeRemover::is_used(const Operand& result) const {
+  if (!result.is_virtual()) return result.is_physical();
+  for (unsigned i = 0; i < result.words; ++i) {
+    if (is_used_[result.value + i]) return true;
+  }
+  return false;
+}
+
+// Returns whether that is news.
+bool DeadCodeRemover::use(const Operand& source) {
+  if (!source.is_virtual()) return false;
+  bool is_news = false;
+  for_each_word_of(source, [&](Word word) { is_news |= !std::exchange(is_used_[word], true); });
+  return is_news;
+}
+
+void DeadCodeRemover::visit_instrs(Block& block, bool removes) {
+  dead_.clear();
+  unsigned flags_read = 0;
+  for (auto index = static_cast<uint32_t>(block.instrs.size()); index-- > 0;) {
+    const Instr& instr = block.instrs[index];
+    const InstrInfo& info = target_->info(instr);
+    const bool is_live = std::ranges::any_of(instr.results(), [&](const Operand& result) { return is_used(result); }) ||
+                         info.has(kHasSideEffects | kStores | kTerminator) || (instr.memory & kOrderedMemory) != 0 ||
+                         (info.implicit_writes & flags_read) != 0;
+    if (info.implicit_writes != 0) flags_read = 0;
+    if (!is_live) {
+      dead_.push_back(index);
+      continue;
+    }
+    flags_read |= instr.opcode == kBranch && instr.source(0).is_physical() ? ~0u : info.implicit_reads;
+    for (const Operand& source : instr.sources()) use(source);
+  }
+  if (!removes || dead_.empty()) return;
+
+  auto kept = block.instrs.begin() + dead_.back();
+  for (size_t i = dead_.size(); i-- > 0;) {
+    kept = std::copy(block.instrs.begin() + dead_[i] + 1, i == 0 ? block.instrs.end() : block.instrs.begin() + dead_[i - 1], kept);
+  }
+  block.instrs.erase(kept, block.instrs.end());
+}
+
+// Returns whether a value has turned out to be needed that comes from further on.
+bool DeadCodeRemover::visit_phis(const Block& block) {
+  bool is_news = false;
+  for (const Phi& phi : block.phis) {
+    if (!is_used(phi.result)) continue;
+    const BlockList& predecessors = block.predecessors[target_->banks[phi.result.bank].edges];
+    for (size_t i = 0; i < predecessors.size(); ++i) {
+      is_news |= use(function_->input(phi, i)) && &function_->block(predecessors[i]) >= &block;
+    }
+  }
+  return is_news;
+}
+
+void DeadCodeRemover::settle_loop(BlockId header) {
+  const std::span<Block> blocks = function_->blocks().subspan(header, function_->block(header).loop_end - header);
+  for (unsigned round = 0; round < kMaxRounds; ++round) {
+    bool is_news = false;
+    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
+      visit_instrs(*block, false);
+      is_news |= visit_phis(*block);
+    }
+    if (!is_news) return;
+  }
+  for (const Block& block : blocks) {
+    for (const Phi& phi : block.phis) use(phi.result);
+    visit_phis(block);
+  }
 }
 
 void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
-  items_.clear();
-  definitions_.assign(function.num_words(), kNone);
-  const auto define = [&](const Operand& result) {
-    if (!result.is_virtual()) return;
-    std::fill_n(definitions_.begin() + result.value, result.words, static_cast<uint32_t>(items_.size()));
-  };
-
-  for (const Block& block : function.blocks()) {
-    for (const Phi& phi : block.phis) {
-      define(phi.result);
-      const size_t inputs = block.predecessors[target.banks[phi.result.bank].edges].size();
-      items_.push_back({&function.input(phi, 0), static_cast<uint32_t>(inputs)});
+  function_ = &function;
+  target_ = &target;
+  is_used_.assign(function.num_words(), false);
+  BlockId settled_from = function.num_blocks();
+  for (BlockId id = function.num_blocks(); id-- > 0;) {
+    Block& block = function.block(id);
+    if (block.loop != kNoBlock && id < settled_from) {
+      settled_from = block.loop;
+      while (function.block(settled_from).parent_loop != kNoBlock) settled_from = function.block(settled_from).parent_loop;
+      settle_loop(settled_from);
     }
-    uint32_t flag_setter = kNone;
-    unsigned flags_set = 0;
-    for (const Instr& instr : block.instrs) {
-      const InstrInfo& info = target.info(instr);
-      const auto item = static_cast<uint32_t>(items_.size());
-      bool is_root = info.has(kHasSideEffects | kStores | kTerminator) || (instr.memory & kOrderedMemory) != 0;
-      for (const Operand& result : instr.results()) {
-        define(result);
-        is_root |= result.is_physical();
-      }
-      const bool reads_flag =
-          (info.implicit_reads & flags_set) != 0 || (instr.opcode == kBranch && instr.source(0).is_physical());
-      items_.push_back({instr.sources().data(), instr.num_sources(), reads_flag ? flag_setter : kNone});
-      if (info.implicit_writes != 0) {
-        flag_setter = item;
-        flags_set = info.implicit_writes;
-      }
-      if (is_root) mark(item);
-    }
-  }
-
-  while (!worklist_.empty()) {
-    const Item item = items_[worklist_.back()];
-    worklist_.pop_back();
-    mark(item.flag_setter);
-    for (const Operand& source : std::span(item.sources, item.num_sources)) {
-      if (!source.is_virtual()) continue;
-      for (unsigned i = 0; i < source.words; ++i) mark(definitions_[source.value + i]);
-    }
-  }
-
-  const Item* first = items_.data();
-  const auto sweep = [&](auto& list) {
-    const auto* const base = list.data();
-    const size_t size = list.size();
-    std::erase_if(list, [&](const auto& entry) { return !first[&entry - base].is_live; });
-    first += size;
-  };
-  for (Block& block : function.blocks()) {
-    sweep(block.phis);
-    sweep(block.instrs);
+    visit_instrs(block, true);
+    visit_phis(block);
+    std::erase_if(block.phis, [&](const Phi& phi) { return !is_used(phi.result); });
   }
 }
 

@@ -1,7 +1,7 @@
 // Removes the instructions and phis whose results nothing needs, cycles of them too.
 //
 // Needs:    SSA form. A special register that one instruction sets for another lives within a block.
-// Cost:     two walks, and a visit to each live instruction.
+// Cost:     one walk back, and a few more for each outermost loop.
 #pragma once
 
 #include <cstdint>
@@ -16,21 +16,16 @@ class DeadCodeRemover {
   void run(machine::Function& function, const machine::TargetInfo& target);
 
  private:
-  static constexpr uint32_t kNone = ~uint32_t{0};
+  bool is_used(const machine::Operand& result) const;
+  bool use(const machine::Operand& source);
+  void settle_loop(machine::BlockId header);
+  void visit_instrs(machine::Block& block, bool removes);
+  bool visit_phis(const machine::Block& block);
 
-  // An instruction or a phi.
-  struct Item {
-    const machine::Operand* sources;
-    uint32_t num_sources;
-    uint32_t flag_setter = kNone;
-    bool is_live = false;
-  };
-
-  void mark(uint32_t item);
-
-  std::vector<Item> items_;
-  std::vector<uint32_t> definitions_;  // By word.
-  std::vector<uint32_t> worklist_;
+  machine::Function* function_ = nullptr;
+  const machine::TargetInfo* target_ = nullptr;
+  std::vector<uint8_t> is_used_;  // By word.
+  std::vector<uint32_t> dead_;    // Indices in the block at hand, falling.
 };
 
 }  // namespace gcnisel::isel

@@ -17,29 +17,31 @@ namespace gcnisel::isel {
 class WordSet {
  public:
   void reset(machine::Word range) {
+    for (const machine::Word word : members()) index_[word] = 0;
     if (index_.size() < range) {
       index_.resize(range);
       members_.resize(range);
     }
     size_ = 0;
   }
-  bool contains(machine::Word word) const { return index_[word] < size_ && members_[index_[word]] == word; }
+  bool contains(machine::Word word) const { return index_[word] != 0; }
   void insert(machine::Word word) {
     if (contains(word)) return;
-    index_[word] = size_;
-    members_[size_++] = word;
+    members_[size_] = word;
+    index_[word] = ++size_;
   }
   void erase(machine::Word word) {
     if (!contains(word)) return;
     const machine::Word last = members_[--size_];
     index_[last] = index_[word];
-    members_[index_[word]] = last;
+    members_[index_[word] - 1] = last;
+    index_[word] = 0;
   }
   std::span<const machine::Word> members() const { return {members_.data(), size_}; }
   unsigned size() const { return size_; }
 
  private:
-  std::vector<uint32_t> index_;
+  std::vector<uint32_t> index_;  // From 1; 0 for a word that is no member.
   std::vector<machine::Word> members_;
   uint32_t size_ = 0;
 };
@@ -48,8 +50,7 @@ class WordSet {
 template <typename Visit>
 void for_each_word(std::span<const machine::Operand> operands, machine::Bank bank, const Visit& visit) {
   for (const machine::Operand& operand : operands) {
-    if (!operand.is_virtual() || operand.bank != bank) continue;
-    for (machine::Word word = operand.value; word < operand.value + operand.words; ++word) visit(word);
+    if (operand.is_virtual(bank)) machine::for_each_word_of(operand, visit);
   }
 }
 

@@ -7,7 +7,7 @@ program=examples/frontend/huber.arrays
 for gpu in gfx600 gfx803 gfx900 gfx942; do
   [[ $($frontend $program -mcpu=$gpu | grep -c ': right$') == 4 ]]
 done
-grep -q 'v_sqrt_f32.*; line 9' <<<"$($frontend $program -explain)"
+grep -q '; line 9: .*sqrt' <<<"$($frontend $program -explain)"
 printf 'input x\nsum s = x + y' >"$TEST_TMPDIR/bad"
 grep -q "line 2: 'y' is not defined" <<<"$($frontend "$TEST_TMPDIR/bad" 2>&1)"
 

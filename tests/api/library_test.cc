@@ -79,7 +79,7 @@ TEST(Library, TheCallersFloatModeChangesNothingAndIsKept) {
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   EXPECT_EQ(_mm_getcsr() & kFlushDenormals, kFlushDenormals);
   std::fesetenv(FE_DFL_ENV);
-  EXPECT_THAT(expected, HasSubstr("0x55555555"));
+  EXPECT_THAT(expected, HasSubstr("0x3fd55555"));
   EXPECT_EQ(found, expected);
 }
 

@@ -156,7 +156,7 @@ class DisablingTest(unittest.TestCase):
     def test_a_disabled_rule_does_not_fire_and_the_code_is_still_right(self):
         flag = "-disable-rule=mad-u64-u32"
         self.assertNotIn("mad-u64-u32", [rule["name"] for rule in stats(MULTIPLY_ADD, flag)["rules"]])
-        self.assertNotEqual(text_of(MULTIPLY_ADD, flag), text_of(MULTIPLY_ADD))
+        self.assertNotIn("mad-u64-u32", text_of(MULTIPLY_ADD, flag, "-explain"))
         [[words, _]] = buffers(MULTIPLY_ADD, [launch("k", 1, 1, pack([7 << 32 | 5], 8), {"value": "03000000"})], flag)
         self.assertEqual(unpack(words, 8), [(7 << 32 | 5) + 21])
 

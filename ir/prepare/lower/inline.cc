@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
@@ -19,7 +19,7 @@ bool can_inline_everything(Context& context) {
     uint64_t inlined = 0;  // The values that its calls so far bring in.
   };
   constexpr uint64_t kOpen = 0;
-  absl::flat_hash_map<const Function*, uint64_t> sizes;
+  HashMap<const Function*, uint64_t> sizes;
   Scratch<Visit> stack = context.list<Visit>();
   stack.push_back({&context.function});
   while (!stack.empty()) {

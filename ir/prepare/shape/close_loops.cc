@@ -2,7 +2,7 @@
 // inside: an exit, or a join after several. The value gets a phi there, and that phi's inputs are closed in their turn.
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 
@@ -87,7 +87,7 @@ class LoopCloser {
   Scratch<ValueId> new_phis_;
   Scratch<ValueId> inputs_;
   size_t num_inputs_ = 0;
-  absl::flat_hash_map<std::pair<ValueId, BlockId>, ValueId> phis_;
+  HashMap<std::pair<ValueId, BlockId>, ValueId> phis_;
 };
 
 }  // namespace

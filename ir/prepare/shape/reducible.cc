@@ -3,7 +3,7 @@
 // copied.
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
@@ -47,12 +47,12 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
   at.emit(Op::Switch, kVoid, cases, entries);
 
   // Only one entry's phis are live at a time, so the entries share the header's.
-  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, ValueId>
+  HashMap<std::pair<uint32_t, uint32_t>, ValueId>
       shared_phis;  // By type, and rank among those of the type.
   size_t first_edge = 0;
   for (BlockId entry : entries) {
     const std::span<const BlockId> sources = cfg.predecessors(entry);
-    absl::flat_hash_map<uint32_t, uint32_t> ranks;
+    HashMap<uint32_t, uint32_t> ranks;
     for_each_phi(function, entry, [&](ValueId phi) {
       if (shared_phis.size() * edges.size() > kMaxDispatchInputs) return;
       const Type type = function.type_of(phi);

@@ -156,6 +156,7 @@ void Parser::parse_body(const Body& body) {
   if (ok() && here() != body.end) fail_expected("a definition");
   if (ok() && num_undefined_ != 0) report_undefined_locals();
   builder_.end_body();
+  function_->shrink_to_fit();
 }
 
 }  // namespace gcnisel::ir

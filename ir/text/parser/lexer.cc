@@ -102,6 +102,17 @@ void Lexer::advance() {
   }
 }
 
+// The commonest type would be five tokens. Any other spelling of it still is.
+bool Lexer::lex_pointer_type(const char* start) {
+  constexpr std::string_view kOpening = "ptr addrspace(";
+  if (end_ - start < std::ssize(kOpening) + 2 || std::memcmp(start, kOpening.data(), kOpening.size()) != 0) return false;
+  const char* const digit = start + kOpening.size();
+  if (digit[0] < '0' || digit[0] > '5' || digit[0] == '2' || digit[1] != ')') return false;
+  current_.type = Type::pointer(static_cast<AddressSpace>(*digit - '0'));
+  finish(Token::SimpleType, start, digit + 2);
+  return true;
+}
+
 void Lexer::lex_word(const char* start) {
   if (*start == 'i' && is_digit(start[1])) {
     const char* end = read_digits(start + 1, current_.number);
@@ -111,6 +122,7 @@ void Lexer::lex_word(const char* start) {
       return finish(is_supported ? Token::SimpleType : Token::ForeignType, start, end);
     }
   }
+  if (*start == 'p' && lex_pointer_type(start)) return;
   const char* end = skip_name(start);
   finish(Token::Label, start, end);
   if (*end == ':') {

@@ -67,6 +67,7 @@ class Lexer {
 
  private:
   const char* skip_comment(const char* at) const;
+  bool lex_pointer_type(const char* start);
   void lex_word(const char* start);
   void lex_number(const char* start);
   void lex_name(Token token, const char* start);

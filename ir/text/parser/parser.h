@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "ir/builder/builder.h"
 #include "ir/module.h"
@@ -233,9 +233,9 @@ class Parser {
   std::deque<std::string> unescaped_names_;
 
   std::vector<Entity> entities_;
-  absl::flat_hash_map<std::string_view, NamedType> named_types_;
-  absl::flat_hash_map<std::string_view, GlobalName> global_names_;
-  absl::flat_hash_map<uint32_t, Location> attribute_groups_, metadata_nodes_;
+  HashMap<std::string_view, NamedType> named_types_;
+  HashMap<std::string_view, GlobalName> global_names_;
+  HashMap<uint32_t, Location> attribute_groups_, metadata_nodes_;
   std::vector<std::pair<Lexeme, Lexeme>> aliases_;
   std::vector<Initializer> initializers_;
   std::vector<Body> bodies_;
@@ -246,8 +246,8 @@ class Parser {
   Function* function_ = nullptr;
   const Body* body_ = nullptr;
   std::vector<LocalName> numbered_locals_;
-  absl::flat_hash_map<std::string_view, LocalName> named_locals_;
-  absl::flat_hash_map<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.
+  HashMap<std::string_view, LocalName> named_locals_;
+  HashMap<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.
   uint32_t next_number_ = 0;
   uint32_t num_undefined_ = 0;
   bool is_in_constant_ = false;

@@ -75,6 +75,7 @@ std::string Parser::parse_string() {
 
 uint64_t Parser::parse_count() {
   const std::string_view text = current().text;
+  if (at(Token::Integer) && current().is_numbered) return take<uint32_t>();
   uint64_t count = 0;
   if (!at(Token::Integer) || std::from_chars(text.begin(), text.end(), count).ec != std::errc()) {
     fail_expected("an unsigned number of at most 64 bits");

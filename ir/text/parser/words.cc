@@ -1,6 +1,7 @@
 #include "ir/text/parser/words.h"
 
 #include <array>
+#include <cstring>
 
 #include "ir/signature.h"
 
@@ -136,13 +137,13 @@ struct Table {
 };
 constexpr Table kTable;
 
-// Words are too short for a call to memcmp to pay.
+// Most words are too short for a call to memcmp to pay, so their two ends are compared at once.
 bool equal(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  for (size_t i = 0; i < a.size(); ++i) {
-    if (a[i] != b[i]) return false;
-  }
-  return true;
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size < 4) return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
+  if (size > 8) return a == b;
+  return std::memcmp(a.data(), b.data(), 4) == 0 && std::memcmp(&a[size - 4], &b[size - 4], 4) == 0;
 }
 
 }  // namespace

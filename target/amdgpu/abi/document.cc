@@ -63,52 +63,53 @@ void append_yaml_text(std::string_view text, std::string& out) {
 
 }  // namespace
 
-void Document::add(Entry entry) {
-  if (!open_.empty()) ++entries_[open_.back()].number;
-  entry.depth = static_cast<uint8_t>(open_.size());
-  entries_.push_back(entry);
+void Document::begin_entry(std::string_view key) {
+  if (open_.empty()) return;
+  Container& parent = open_.back();
+  ++parent.count;
+  if (format_ == Format::MessagePack) return key.empty() ? void() : pack_text(key, out_);
+
+  // A map in an array starts on the line of its dash.
+  const bool follows_dash = parent.count == 1 && open_.size() > 1 && !open_[open_.size() - 2].is_map;
+  if (parent.count == 1 && open_.size() > 1 && !follows_dash) out_.back() = '\n';
+  if (!follows_dash) out_.append(2 * (open_.size() - 1), ' ');
+  out_ += key;
+  out_ += key.empty() ? "- " : ": ";
 }
 
-void Document::open(std::string_view key, Kind kind) {
-  add({key, {}, 0, kind});
-  open_.push_back(entries_.size() - 1);
+void Document::open(std::string_view key, bool is_map) {
+  begin_entry(key);
+  open_.push_back({out_.size(), is_map});
+  if (format_ == Format::MessagePack) out_ += '\0';
 }
 
-void Document::append_msgpack(std::string& out) const {
-  constexpr std::array kTags = {kNumberTags, kBoolTags, kTextTags, kMapTags, kArrayTags};
-  for (const Entry& entry : entries_) {
-    if (!entry.key.empty()) pack_text(entry.key, out);
-    if (entry.kind == Kind::Text) {
-      pack_text(entry.text, out);
-    } else {
-      pack(kTags[static_cast<size_t>(entry.kind)], entry.number, out);
-    }
+void Document::close() {
+  const auto [start, is_map, count] = open_.back();
+  open_.pop_back();
+  if (format_ == Format::Yaml) {
+    if (count == 0) out_ += is_map ? "{}\n" : "[]\n";
+    return;
   }
+  std::string tag;
+  pack(is_map ? kMapTags : kArrayTags, count, tag);
+  out_.replace(start, 1, tag);
 }
 
-void Document::append_yaml(std::string& out) const {
-  bool after_dash = false;  // A map in an array starts on the line of its dash.
-  for (const Entry& entry : entries_) {
-    if (entry.depth == 0) continue;
-    if (!after_dash) out.append(2 * (entry.depth - size_t{1}), ' ');
-    out += entry.key;
-    out += entry.key.empty() ? "- " : ": ";
-    after_dash = entry.kind == Kind::Map && entry.key.empty();
-    if (after_dash) continue;
+void Document::add_number(std::string_view key, uint64_t value) {
+  begin_entry(key);
+  format_ == Format::Yaml ? absl::StrAppend(&out_, value, "\n") : pack(kNumberTags, value, out_);
+}
 
-    if (entry.kind == Kind::Text) {
-      append_yaml_text(entry.text, out);
-    } else if (entry.kind == Kind::Number) {
-      absl::StrAppend(&out, entry.number);
-    } else if (entry.kind == Kind::Bool) {
-      out += entry.number != 0 ? "true" : "false";
-    } else if (entry.number == 0) {
-      out += entry.kind == Kind::Map ? "{}" : "[]";
-    } else {
-      out.pop_back();
-    }
-    out += '\n';
-  }
+void Document::add_bool(std::string_view key, bool value) {
+  begin_entry(key);
+  format_ == Format::Yaml ? absl::StrAppend(&out_, value ? "true\n" : "false\n") : pack(kBoolTags, value, out_);
+}
+
+void Document::add_text(std::string_view key, std::string_view value) {
+  begin_entry(key);
+  if (format_ == Format::MessagePack) return pack_text(value, out_);
+  append_yaml_text(value, out_);
+  out_ += '\n';
 }
 
 }  // namespace gcnisel::amdgpu

@@ -8,35 +8,33 @@
 
 namespace gcnisel::amdgpu {
 
-// A tree in preorder. It refers to its strings, and keeps a map's keys in the order in which they come.
+// Appends a tree as it is described, in preorder.
 class Document {
  public:
-  // The key of the root, and of an array's element, is empty.
-  void open_map(std::string_view key = {}) { open(key, Kind::Map); }
-  void open_array(std::string_view key) { open(key, Kind::Array); }
-  void close() { open_.pop_back(); }
-  void add_number(std::string_view key, uint64_t value) { add({key, {}, value, Kind::Number}); }
-  void add_bool(std::string_view key, bool value) { add({key, {}, value, Kind::Bool}); }
-  void add_text(std::string_view key, std::string_view value) { add({key, value, 0, Kind::Text}); }
+  enum class Format : uint8_t { MessagePack, Yaml };
+  Document(Format format, std::string& out) : format_(format), out_(out) {}
 
-  void append_msgpack(std::string& out) const;
-  void append_yaml(std::string& out) const;
+  // The key of the root, and of an array's element, is empty.
+  void open_map(std::string_view key = {}) { open(key, true); }
+  void open_array(std::string_view key) { open(key, false); }
+  void close();
+  void add_number(std::string_view key, uint64_t value);
+  void add_bool(std::string_view key, bool value);
+  void add_text(std::string_view key, std::string_view value);
 
  private:
-  enum class Kind : uint8_t { Number, Bool, Text, Map, Array };
-  struct Entry {
-    std::string_view key;
-    std::string_view text;
-    uint64_t number;  // Of a map or an array: how many entries it has.
-    Kind kind;
-    uint8_t depth = 0;
+  struct Container {
+    size_t start;  // In the output, just after its key.
+    bool is_map;
+    uint32_t count = 0;
   };
 
-  void add(Entry entry);
-  void open(std::string_view key, Kind kind);
+  void begin_entry(std::string_view key);
+  void open(std::string_view key, bool is_map);
 
-  std::vector<Entry> entries_;
-  std::vector<size_t> open_;
+  Format format_;
+  std::string& out_;
+  std::vector<Container> open_;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -93,7 +93,7 @@ void add_arguments(const Kernel& kernel, Document& document) {
   document.close();
 }
 
-void add_kernel(const Kernel& kernel, std::string_view descriptor_name, Document& document) {
+void add_kernel(const Kernel& kernel, Document& document) {
   const FunctionInfo& info = kernel.info;
   const ir::FunctionAttributes& attributes = kernel.signature.attributes;
   document.open_map();
@@ -113,7 +113,7 @@ void add_kernel(const Kernel& kernel, std::string_view descriptor_name, Document
   }
   document.add_number(".sgpr_count", kernel.total_sgprs());
   document.add_number(".sgpr_spill_count", info.spilled_sgprs);
-  document.add_text(".symbol", descriptor_name);
+  document.add_text(".symbol", kernel.signature.name + ".kd");
   if (attributes.uniform_work_group_size) document.add_number(".uniform_work_group_size", 1);
   document.add_bool(".uses_dynamic_stack", false);
   document.add_number(".vgpr_count", kernel.total_vgprs());
@@ -122,32 +122,27 @@ void add_kernel(const Kernel& kernel, std::string_view descriptor_name, Document
   document.close();
 }
 
-void append_metadata(std::span<const Kernel> kernels, const Gpu& gpu, void (Document::*append)(std::string&) const,
-                     std::string& out) {
-  const std::string target = target_name(gpu);
-  std::vector<std::string> descriptor_names;
-  for (const Kernel& kernel : kernels) descriptor_names.push_back(kernel.signature.name + ".kd");
-
-  Document document;
+void append_metadata(std::span<const Kernel> kernels, const Gpu& gpu, Document document) {
   document.open_map();
   document.open_array("amdhsa.kernels");
-  for (size_t i = 0; i < kernels.size(); ++i) add_kernel(kernels[i], descriptor_names[i], document);
+  for (const Kernel& kernel : kernels) add_kernel(kernel, document);
   document.close();
-  document.add_text("amdhsa.target", target);
+  document.add_text("amdhsa.target", target_name(gpu));
   document.open_array("amdhsa.version");
   document.add_number({}, 1);
   document.add_number({}, 2);
-  (document.*append)(out);
+  document.close();
+  document.close();
 }
 
 }  // namespace
 
 void append_metadata_msgpack(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out) {
-  append_metadata(kernels, gpu, &Document::append_msgpack, out);
+  append_metadata(kernels, gpu, {Document::Format::MessagePack, out});
 }
 
 void append_metadata_yaml(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out) {
-  append_metadata(kernels, gpu, &Document::append_yaml, out);
+  append_metadata(kernels, gpu, {Document::Format::Yaml, out});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -86,6 +86,9 @@ absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const Fun
 
   Object object;
   object.symbols.resize(module.globals.size());
+  size_t code_bytes = 0;
+  for (const FunctionCode& function : functions) code_bytes += function.body.size() + alignment_of(*function.signature);
+  object.sections[kText].bytes.reserve(code_bytes + kCodeEndAlignment + size_t{4} * kCodeEndWords);
   reserve(object, kText, 4, 0);
   auto kernel = kernels->begin();
   for (const FunctionCode& function : functions) {

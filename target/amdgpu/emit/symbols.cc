@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
+#include "ir/hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -20,7 +20,7 @@ ir::Visibility at_least_protected(const ir::Symbol& symbol) {
 }
 
 absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol,
-                          const absl::flat_hash_set<std::string>& descriptors) {
+                          const HashSet<std::string>& descriptors) {
   if (symbol.name.find('\0') != std::string::npos) return module.error_at(symbol, "a symbol's name cannot hold a NUL");
   if (descriptors.contains(symbol.name)) {
     return module.error_at(symbol, absl::StrCat("'", symbol.name, "' is also the name of a kernel's descriptor"));
@@ -31,7 +31,7 @@ absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol,
   return absl::OkStatus();
 }
 
-absl::Status check_globals(const ir::Module& module, const absl::flat_hash_set<std::string>& descriptors) {
+absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors) {
   uint64_t stored_bytes = 0;
   for (const ir::Global& global : module.globals) {
     if (!has_symbol(global)) continue;
@@ -94,7 +94,7 @@ std::string quote_for_assembly(const std::string& name) {
 absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
                                                  const Gpu& gpu) {
   std::vector<Kernel> kernels;
-  absl::flat_hash_set<std::string> descriptors;
+  HashSet<std::string> descriptors;
   for (const FunctionCode& function : functions) {
     if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
     if (!function.signature->is_kernel) continue;

@@ -21,6 +21,9 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
     if (end > (operand.bank == kVector ? gpu.addressable_vgprs : gpu.addressable_agprs)) return "no such register";
     return operand.words > 1 && operand.value % gpu.vgpr_tuple_alignment != 0 ? "a vector tuple is misaligned" : "";
   }
+  if (end <= std::min<unsigned>(gpu.addressable_sgprs, kFlatScratch.value) && operand.words <= 2) {
+    return (operand.value & (operand.words - 1)) != 0 ? "a scalar tuple is misaligned" : "";
+  }
   auto lies_in = [&](const Operand& named) { return operand.value >= named.value && end <= named.value + named.words; };
   if (lies_in(kVcc) || lies_in(kExec) || lies_in(kM0) || lies_in(kScc) || (lies_in(kFlatScratch) && gpu.has_flat))
     return "";
@@ -108,7 +111,8 @@ std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
 std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   for (unsigned i = 0; i < instr.num_operands; ++i) {
-    if (instr.operands[i].modifiers & ~allowed_modifiers(instr, i, gpu)) return "an operand cannot take its modifier";
+    const uint8_t modifiers = instr.operands[i].modifiers;
+    if (modifiers != 0 && (modifiers & ~allowed_modifiers(instr, i, gpu)) != 0) return "an operand cannot take its modifier";
   }
   bool takes_clamp = facts.has(kTakesClamp) && (is_float(facts.types[0]) || gpu.has_integer_clamp);
   if ((instr.controls & kClamp) && !takes_clamp) return "the instruction takes no clamp";
@@ -147,7 +151,10 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
 }  // namespace
 
 std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
-  for (const Operand& operand : instr.operands) {
+  unsigned others = (info(instr.opcode).implicit_reads & (kVccBit | kM0Bit)) != 0;  // Than vector sources.
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    const Operand& operand = instr.operands[i];
+    others += i >= instr.num_results && !operand.is_register(kVector);
     if (!operand.is_physical()) continue;
     if (std::string_view fault = find_register_fault(operand, gpu); !fault.empty()) return fault;
   }
@@ -158,7 +165,7 @@ std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
     return "a scalar load cannot write exec or m0";
   }
   bool is_valu = row(instr.opcode).unit == Unit::Valu;
-  return is_valu && overfills_constant_bus(instr, gpu) ? "it reads more than one scalar value" : "";
+  return is_valu && others > 1 && overfills_constant_bus(instr, gpu) ? "it reads more than one scalar value" : "";
 }
 
 std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {
@@ -168,11 +175,11 @@ std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {
   if (tied >= 0 && row(instr.opcode).form != Form::Mfma && instr.source(tied) != instr.result()) {
     return "the tied source is not in the result's register";
   }
-  auto unit_rules = row(instr.opcode).unit == Unit::Valu ? find_valu_fault : find_address_fault;
-  for (auto find : {find_operand_fault, find_literal_fault, unit_rules}) {
-    if (std::string_view fault = find(instr, gpu); !fault.empty()) return fault;
+  if (std::string_view fault = find_operand_fault(instr, gpu); !fault.empty()) return fault;
+  if (!std::ranges::all_of(instr.sources(), [](const Operand& source) { return source.is_register(); })) {
+    if (std::string_view fault = find_literal_fault(instr, gpu); !fault.empty()) return fault;
   }
-  return "";
+  return row(instr.opcode).unit == Unit::Valu ? find_valu_fault(instr, gpu) : find_address_fault(instr, gpu);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/hash_map.h"
 #include "isel/select/selector.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/isa/operands.h"
@@ -118,7 +118,7 @@ class Selector final : public isel::Selector, public Features {
 
   FunctionInfo* info_ = nullptr;
   std::array<std::array<Recent, 64>, 6> recent_;
-  absl::flat_hash_map<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
+  HashMap<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
   std::vector<machine::Instr> results_;
   std::array<std::vector<uint16_t>, kNumForms> memory_opcodes_;
 };

@@ -62,7 +62,8 @@ void AccessMerger::run(machine::Function& function) {
   new_names_.clear();
   for (machine::Block& block : function.blocks()) {
     block_ = &block;
-    merge_block();
+    const auto is_access = [](const Instr& instr) { return row(instr.opcode).access_bytes != 0; };
+    if (std::ranges::count_if(block.instrs, is_access) > 1) merge_block();
   }
   if (new_names_.empty()) return;
   for_each_use(function, [&](Operand& use) {

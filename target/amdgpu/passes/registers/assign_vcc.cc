@@ -37,7 +37,8 @@ void VccAssigner::survey(const machine::Function& function) {
       const Unit unit = row(instr.opcode).unit;
       for (unsigned i = instr.num_results; i < instr.num_operands; ++i) {
         const Operand& source = instr.operands[i];
-        if (!source.is_virtual()) continue;
+        if (source.is_virtual(kVector)) for_each_word_of(source, [&](machine::Word word) { ++words_[word].uses; });
+        if (!source.is_virtual() || source.bank == kVector) continue;
         const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == kVcc;
         note(source, index, unit == Unit::Salu || unit == Unit::Valu || fills_vcc);
         if (source.words == kVcc.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
@@ -87,9 +88,8 @@ bool VccAssigner::rewrite(Block& block) {
   for (Instr& instr : block.instrs) {
     constants_.note(instr);
     bool changed = false;
-    for (unsigned i = 0; i < instr.num_operands; ++i) {
-      Operand& operand = instr.operands[i];
-      if (operand.words != kVcc.words || !operand.is_virtual() || !words_[operand.value].in_vcc) continue;
+    for (Operand& operand : instr.operands) {
+      if (!operand.is_virtual(kScalar) || operand.words != kVcc.words || !words_[operand.value].in_vcc) continue;
       operand = kVcc.with_modifiers(operand.modifiers);
       changed = true;
     }

@@ -72,12 +72,19 @@ struct Distance {
 }  // namespace
 
 HazardRules::HazardRules(const Gpu& gpu) : gpu_(gpu), states_(gpu.wait_states) {
-  const bool has_matrices = gpu.matrix_hazards != MatrixHazards::None;
   scalar_lifetime_ = std::max({states_.valu_sgpr_to_smem, states_.valu_sgpr_to_vmem, states_.valu_vcc_to_div_fmas,
                                states_.valu_sgpr_to_lane_select, states_.valu_exec_to_dpp, states_.valu_sgpr_to_valu,
                                states_.valu_exec_to_lane_access});
+}
+
+// Most GPUs need wait states after a write of a vector register only before DPP, and few functions have any.
+void HazardRules::start(const machine::Function& function) {
+  const bool has_matrices = gpu_.matrix_hazards != MatrixHazards::None;
+  const bool has_dpp = gpu_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
+    return std::ranges::any_of(block.instrs, is_dpp);
+  });
   vector_lifetime_ =
-      std::max<uint8_t>({gpu.has_dpp ? states_.vgpr_to_dpp : uint8_t{0}, states_.dot_to_other_use,
+      std::max<uint8_t>({has_dpp ? states_.vgpr_to_dpp : uint8_t{0}, states_.dot_to_other_use,
                          states_.valu_vgpr_to_readlane, states_.transcendental_to_valu, states_.partial_write_to_valu,
                          static_cast<uint8_t>(has_matrices ? kAgprWriteToRead : 0)});
 }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "isel/machine/instr.h"
+#include "isel/machine/function.h"
 #include "target/amdgpu/isa/gpu.h"
 
 namespace gcnisel::amdgpu {
@@ -33,6 +33,9 @@ class HazardRules {
  public:
   explicit HazardRules(const Gpu& gpu);
 
+  // Before each function.
+  void start(const machine::Function& function);
+
   void add_hazards_of(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
 
   // The wait states that must lie between the hazard's cause and `instr`.
@@ -47,7 +50,7 @@ class HazardRules {
   const Gpu& gpu_;
   const WaitStates& states_;
   uint8_t scalar_lifetime_;
-  uint8_t vector_lifetime_;
+  uint8_t vector_lifetime_ = 0;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -29,6 +29,7 @@ void WaitStateInserter::Recent::let_pass(unsigned states) {
 }
 
 void WaitStateInserter::run(machine::Function& function) {
+  rules_.start(function);
   flow_.run(function, [&](machine::BlockId id, const Recent& at_entry) -> const Recent& {
     recent_ = at_entry;
     walk(function.block(id));
