@@ -5,7 +5,7 @@ exports_files(["python_test.sh"])
 filegroup(
     name = "kernels",
     srcs = glob(["kernels/*"]),
-    visibility = ["//tests/fuzz:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 # `suite` runs all the others, so those are only for running alone.
