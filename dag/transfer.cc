@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "dag/fold_floats.h"
 #include "dag/operation_transfer.h"
 
 namespace gcnisel::dag {
@@ -13,14 +14,6 @@ uint64_t reverse_bits(uint64_t bits) {
   bits = (bits >> 2 & 0x3333333333333333) | (bits & 0x3333333333333333) << 2;
   bits = (bits >> 4 & 0x0f0f0f0f0f0f0f0f) | (bits & 0x0f0f0f0f0f0f0f0f) << 4;
   return __builtin_bswap64(bits);
-}
-
-// Only small integers, which convert exactly, so that the host's rounding mode plays no part.
-std::optional<uint64_t> exact_float(__int128 value, Type type) {
-  if (value < -(1 << 24) || value > 1 << 24) return std::nullopt;
-  const auto small = static_cast<int32_t>(value);
-  if (type == Type::I32) return std::bit_cast<uint32_t>(static_cast<float>(small));
-  return std::bit_cast<uint64_t>(static_cast<double>(small));
 }
 
 Facts facts_of_load(const Node& node) {
@@ -83,9 +76,7 @@ std::optional<uint64_t> fold(const Graph& graph, const Node& node) {
     case Op::Bitreverse: return reverse_bits(a) >> (64 - width);
     case Op::Fneg: return a ^ sign;
     case Op::Fabs: return a & ~sign;
-    case Op::Sitofp: return exact_float(signed_a, node.type);
-    case Op::Uitofp: return exact_float(a, node.type);
-    default: return std::nullopt;  // infer_facts is exact for the other integer operations.
+    default: return fold_floats(graph, node);  // infer_facts is exact for the other integer operations.
   }
 }
 

@@ -20,6 +20,7 @@ isel_library(
     visibility = [
         "//examples:__subpackages__",
         "//tests:__subpackages__",
+        "//tools:__subpackages__",
     ],
     deps = ["@sys_absl//:lib"],
 )

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <initializer_list>
 #include <utility>
 
 #include "isel/machine/instr.h"
@@ -16,6 +17,7 @@ class BlockList {
   using value_type = BlockId;
 
   BlockList() = default;
+  BlockList(std::initializer_list<BlockId> ids) { assign(ids.begin(), ids.end()); }
   BlockList(const BlockList& other) { assign(other.begin(), other.end()); }
   BlockList(BlockList&& other) noexcept : size_(std::exchange(other.size_, 0)), storage_(other.storage_) {}
   BlockList& operator=(BlockList other) noexcept {

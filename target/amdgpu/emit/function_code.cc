@@ -37,7 +37,9 @@ bool is_branch(const Instr& instr) { return row(instr.opcode).form == Form::Sopp
 
 std::string_view find_fault(const Instr& instr, const ir::Module& module, const Gpu& gpu) {
   if (row(instr.opcode).form <= Form::Pseudo) return "it is no instruction of the hardware";
-  if (std::ranges::any_of(instr.operands, &Operand::is_virtual)) return "it has a virtual register";
+  if (std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.is_virtual(); })) {
+    return "it has a virtual register";
+  }
   const Operand reference = reference_of(instr);
   if (reference.kind == Operand::Kind::Symbol &&
       (reference.value >= module.globals.size() || !has_symbol(module.globals[reference.value]))) {
