@@ -50,7 +50,8 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
   const auto fits = [&](Register first, unsigned count) {
     return first % alignment_of(count) == 0 && open.contains(first, count);
   };
-  absl::InlinedVector<Word, kMaxFlowSteps> unplanned;
+  std::array<Word, kMaxFlowSteps + 1> unplanned{};
+  size_t num_unplanned = 0;
   Word widest = word;
   Register reg = kNowhere;
   unsigned steps = 0;
@@ -58,14 +59,16 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
        next = words_[next].flows_into, ++steps) {
     const WordState& state = words_[next];
     if (state.planned == kNowhere) {
-      unplanned.push_back(next);
+      unplanned[num_unplanned++] = next;
       if (state.tuple_size > words_[widest].tuple_size) widest = next;
     } else if (fits(state.planned, size)) {
       reg = state.planned;
     }
   }
   // A tuple whose plan has failed gets a new one. Its words that are elsewhere will have to move.
-  if (reg == kNowhere && words_[word].planned != kNowhere && words_[word].tuple_size > size) unplanned.push_back(word);
+  if (reg == kNowhere && words_[word].planned != kNowhere && words_[word].tuple_size > size) {
+    unplanned[num_unplanned++] = word;
+  }
 
   const bool has_tuple = words_[widest].tuple_offset + size <= words_[widest].tuple_size;
   const unsigned offset = has_tuple ? words_[widest].tuple_offset : 0;
@@ -90,7 +93,7 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
   if (reg == kNowhere && cheap.size() < size) reg = find_window(size, open, false);
   if (reg == kNowhere) return kNowhere;
 
-  for (const Word next : unplanned) {
+  for (const Word next : std::span(unplanned).first(num_unplanned)) {
     const WordState& state = words_[next];
     const Register first = reg - state.tuple_offset;
     if (reg >= state.tuple_offset && first % alignment_of(state.tuple_size) == 0 &&
