@@ -215,6 +215,11 @@ def with_constants(cases, rng):
             yield replace(case, operands=case.operands[:last], body=case.body.replace(f"${last}", value))
 
 
+def llc_may_misround(case, values):
+    """For a divisor whose mantissa is all ones, Newton's step ends on a tie. Our division mends that; llc's doesn't."""
+    return "fdiv double" in case.body and (values[1][0] + 1) % 2**52 == 0
+
+
 class FolderTest(unittest.TestCase):
     def agrees(self, case, got, want):
         t = element(case.result)
@@ -245,6 +250,8 @@ class FolderTest(unittest.TestCase):
             outputs = [result["buffers"][0] for result in simulate(compile(text, gpu), launches)]
             wrong = {}
             for (c, row, lane), want in expected.items():
+                if compile is llc and llc_may_misround(cases[c], inputs[c][row]):
+                    continue
                 bits = width(cases[c].result)
                 start = row * SLOT + lane * ((bits + 7) // 8)
                 for unit in (0, 1):
@@ -261,7 +268,9 @@ class OperationsTest(FolderTest):
     def test_code_of_llc(self):
         """This checks the simulator."""
         cases = [case for t in ["i16", "i32", "i64", "<2 x i16>"] for case in integer_cases(t)]
-        self.check((case for case in cases if re.search("sh[lr] i", case.body)), [], llc_gpus=["gfx600"])
+        shifts = [case for case in cases if re.search("sh[lr] i", case.body)]
+        of_constants = [replace(case, body=case.body.replace("$0", "-12345")) for case in shifts]
+        self.check(shifts + of_constants, [], llc_gpus=["gfx600"])
         cases += [case for t in ["half", "float", "double", "<2 x half>"] for case in float_cases(t)]
         self.check((case for case in cases if not re.search("frem|ldexp|sin|cos|i128|i48|bfloat", case.body)), [],
                    llc_gpus=["gfx942"])
