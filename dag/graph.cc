@@ -1,25 +1,24 @@
 #include "dag/graph.h"
 
-#include <cstddef>
-#include <cstring>
+#include <algorithm>
+#include <utility>
 
 #include "dag/trace.h"
 
 namespace gcnisel::dag {
 namespace {
 
-using Key = std::array<uint64_t, 4>;
-static_assert(offsetof(Node, block) == sizeof(Key));
-
-Key key_of(const Node& node) {
-  Key key;
-  std::memcpy(key.data(), &node, sizeof key);
-  return key;
+// Field by field: a wider load of a node that has just been written would stall.
+bool is_same(const Node& a, const Node& b) {
+  return a.op == b.op && a.payload == b.payload && a.type == b.type && a.operands[0] == b.operands[0] &&
+         a.operands[1] == b.operands[1] && a.operands[2] == b.operands[2] && a.operands[3] == b.operands[3] &&
+         a.flags == b.flags && a.num_operands == b.num_operands && a.words == b.words && a.divergent == b.divergent;
 }
 
-uint64_t hash(const Key& key) {
+uint64_t hash(const Node& node) {
   constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
-  const uint64_t mixed = (key[0] + std::rotl(key[2], 21)) * kGolden ^ key[1] ^ key[3] * 0xd6e8feb86659fd93;
+  uint64_t mixed = (node.payload ^ node.payload >> 32) * kGolden + (uint64_t(node.op) << 8 | uint64_t(node.type));
+  for (const NodeId operand : node.inputs()) mixed = std::rotl(mixed, 23) * kGolden + operand;
   return (mixed ^ mixed >> 32) * kGolden >> 32;
 }
 
@@ -42,35 +41,60 @@ void Graph::take_nodes(std::vector<Node>& nodes) {
 void Graph::clear_nodes(size_t expected) {
   nodes_.clear();
   nodes_.reserve(2 * expected);
-  table_.assign(std::bit_ceil(3 * expected + 64), kNoNode);
-  num_interned_ = 0;
+  links_.clear();
+  links_.reserve(2 * expected);
+  table_.assign(std::bit_ceil(expected / 2 + 64), kNoNode);
+  num_in_table_ = 0;
 }
 
-NodeId& Graph::slot_for(const Node& node) {
-  const Key key = key_of(node);
+inline NodeId& Graph::slot_for(const Node& node) {
   const size_t mask = table_.size() - 1;
-  size_t index = hash(key) & mask;
-  while (table_[index] != kNoNode && key_of(nodes_[table_[index]]) != key) index = (index + 1) & mask;
+  size_t index = hash(node) & mask;
+  while (table_[index] != kNoNode && !is_same(nodes_[table_[index]], node)) index = (index + 1) & mask;
   return table_[index];
 }
 
 void Graph::grow_table() {
-  std::vector<NodeId> old(2 * table_.size(), kNoNode);
+  std::vector<NodeId> old(4 * table_.size(), kNoNode);
   old.swap(table_);
   for (const NodeId id : old) {
     if (id != kNoNode) slot_for(nodes_[id]) = id;
   }
 }
 
-NodeId Graph::intern(const Node& node) {
-  if (2 * num_interned_ >= table_.size()) grow_table();
+NodeId Graph::constant(Type type, uint64_t bits) {
+  if (2 * num_in_table_ >= table_.size()) grow_table();
+  Node node = make_node(Op::Constant, type, {}, 0, bits & low_bits(width_of(type)));
+  NodeId& slot = slot_for(node);
+  if (slot != kNoNode) return slot;
+  ++num_in_table_;
+  node.facts = Facts::constant(node.width(), bits);
+  return slot = append(node);
+}
+
+NodeId Graph::intern_in_table(const Node& node) {
+  if (2 * num_in_table_ >= table_.size()) grow_table();
   NodeId& slot = slot_for(node);
   if (slot == kNoNode) {
-    ++num_interned_;
+    ++num_in_table_;
   } else if (layout().is_usable(nodes_[slot].block, node.block)) {
     return slot;
   }
   return slot = append(node);
+}
+
+NodeId Graph::intern(const Node& node) {
+  if (node.num_operands == 0) return intern_in_table(node);
+  const NodeId newest =
+      std::max(std::max(node.operands[0], node.operands[1]), std::max(node.operands[2], node.operands[3]));
+  unsigned num_listed = 0;
+  for (NodeId user = links_[newest].first_user; user != kNoNode; user = links_[user].next, ++num_listed) {
+    if (is_same(nodes_[user], node) && layout().is_usable(nodes_[user].block, node.block)) return user;
+  }
+  if (num_listed == kMostListed) return intern_in_table(node);
+  const NodeId id = append(node);
+  links_[id].next = std::exchange(links_[newest].first_user, id);
+  return id;
 }
 
 }  // namespace gcnisel::dag

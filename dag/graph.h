@@ -41,9 +41,11 @@ class Graph {
 
   // An equal node that the node's block may use, or else the node itself, newly added.
   NodeId intern(const Node& node);
+  NodeId constant(Type type, uint64_t bits);
   // Adds a node that is never merged.
   NodeId append(const Node& node) {
     nodes_.push_back(node);
+    links_.emplace_back();
     return size() - 1;
   }
 
@@ -51,15 +53,25 @@ class Graph {
   Trace* trace = nullptr;  // Whoever makes or selects nodes tells it, if there is one.
 
  private:
+  // To be found again, a node is listed with its newest operand, which is most often still in the cache. The table
+  // holds the nodes that have no operand, or whose list was full.
+  static constexpr unsigned kMostListed = 4;
+  struct Links {
+    NodeId first_user = kNoNode;
+    NodeId next = kNoNode;
+  };
+
   void clear_nodes(size_t expected);
   void grow_table();
   NodeId& slot_for(const Node& node);
+  NodeId intern_in_table(const Node& node);
 
   const ir::PreparedFunction* function_ = nullptr;
   std::span<const OpInfo> target_ops_;
   std::vector<Node> nodes_;
+  std::vector<Links> links_;   // By node.
   std::vector<NodeId> table_;  // Open addressing; holds the latest node with each key.
-  size_t num_interned_ = 0;
+  size_t num_in_table_ = 0;
 };
 
 }  // namespace gcnisel::dag

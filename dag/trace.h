@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "ir/hash_map.h"
 #include "dag/node.h"
 #include "dag/op_info.h"
+#include "ir/hash_map.h"
 
 namespace gcnisel::dag {
 

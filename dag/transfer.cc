@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "dag/fold_floats.h"
-#include "dag/operation_transfer.h"
 
 namespace gcnisel::dag {
 namespace {
@@ -91,14 +90,6 @@ Facts infer_facts(const Graph& graph, const Node& node) {
       [[fallthrough]];
     default: return facts_of_operation<Facts>(node.op, node.width(), in, (node.flags & kNoSignedWrap) != 0);
   }
-}
-
-uint64_t demanded_of_operand(const Graph& graph, const Node& node, unsigned operand, uint64_t demanded) {
-  if (node.op == Op::Store && operand == 2) return low_bits(8u * node.access().bytes);
-  return demanded_by_operation(node.op, node.width(), operand, demanded, [&] {
-    const Node& second = graph[node.operands[1]];
-    return second.is_constant() ? std::optional(second.payload) : std::nullopt;
-  });
 }
 
 }  // namespace gcnisel::dag

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdio>
 #include <map>
+#include <memory>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
@@ -137,7 +138,8 @@ int run() {
     std::perror("difftest");
     return 2;
   }
-  Tally& tally = *new (memory) Tally();
+  const std::unique_ptr<Tally, void (*)(Tally*)> shared(new (memory) Tally(), std::destroy_at);
+  Tally& tally = *shared;
   for (unsigned job = 1; job < absl::GetFlag(FLAGS_jobs); ++job) {
     if (fork() != 0) continue;
     run_job(tally, job);

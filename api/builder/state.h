@@ -5,10 +5,10 @@
 #include <source_location>
 #include <type_traits>
 
-#include "ir/hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "gcnisel/builder.h"
 #include "ir/builder/builder.h"
+#include "ir/hash_map.h"
 
 namespace gcnisel {
 

@@ -21,45 +21,41 @@ uint64_t all_bits(const Node& node) { return low_bits(node.type == Type::Wide ? 
 
 }  // namespace
 
+// A node's users all come after it, so the walk back knows them by the time that it gets there.
 void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    graph[id].uses = 0;
-    graph[id].only_added = true;
-  }
+  states_.assign(graph.size(), {});
   // A loop's back edge is met before its phis, so these count as live.
   phi_is_live_.resize(graph.phis.size());
   for (size_t i = 0; i < graph.phis.size(); ++i) phi_is_live_[i] = graph.layout().is_header(graph.phis[i].block);
-  if (for_demands != nullptr) demanded_.assign(graph.size(), 0);
 
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
-    if (node.type == Type::Chain && node.has(kEffect))
+    State& state = states_[id];
+    const uint8_t usage_before = usage_of(node);
+    node.uses = static_cast<uint16_t>(std::min<uint32_t>(state.uses, kManyUses));
+    node.only_added = state.only_added;
+    if (node.type == Type::Chain && node.has(kEffect)) {
       node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
+    }
     if (!is_needed(node)) continue;
+    state.calm = usage_before == usage_of(node);
+    state.demanded &= all_bits(node);
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
     for (unsigned i = 0; i < node.num_operands; ++i) {
-      Node& operand = graph[node.operands[i]];
-      operand.uses += operand.uses != kManyUses;
+      State& operand = states_[node.operands[i]];
+      ++operand.uses;
       operand.only_added &= node.op == Op::Add;
-      if (for_demands == nullptr || operand.is_constant() || operand.type == Type::Chain) continue;
-      uint64_t& so_far = demanded_[node.operands[i]];
-      if (so_far == all_bits(operand)) continue;
-      const uint64_t demanded =
-          node.op == Op::Word ? uint64_t{1} << node.payload : for_demands->demanded_of_operand(node, i, demanded_[id]);
-      so_far |= demanded & all_bits(operand);
+      if (for_demands == nullptr) continue;
+      operand.demanded |=
+          node.op == Op::Word ? uint64_t{1} << node.payload : for_demands->demanded_of_operand(node, i, state.demanded);
     }
   }
 }
 
 void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
-  const bool is_repeated = stage == rewriter.stage();
-  calm_.assign(graph.size(), 0);
-  for (NodeId id = 0; is_repeated && id < graph.size(); ++id) calm_[id] = usage_of(graph[id]);
+  const bool is_repeated = rewriter.stage() >= Stage::Combine;
   find_usage(graph, &rewriter);
-  for (NodeId id = 0; is_repeated && id < graph.size(); ++id) calm_[id] = calm_[id] == usage_of(graph[id]);
   graph.take_nodes(old_nodes_);
-  new_ids_.resize(old_nodes_.size());
-  altered_.resize(old_nodes_.size());
   phi_inputs_.assign(graph.phis.size(), Facts{});
   rewriter.set_stage(stage);
 
@@ -67,18 +63,24 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
     const Node& old = old_nodes_[old_id];
     if (!is_needed(old)) continue;
     if (graph.trace != nullptr) graph.trace->move_to_old_node(old_id);
+    if (old.is_constant()) {
+      states_[old_id].new_id = graph.constant(old.type, old.payload);
+      states_[old_id].calm = kCalmEnough;
+      continue;
+    }
     const NodeId first_new = graph.size();
-    const bool is_copy = is_repeated && can_copy(old, old_id);
-    const NodeId id = new_ids_[old_id] = is_copy ? copy(graph, old_id) : remake(graph, rewriter, old_id);
+    const bool is_copy = is_repeated && can_copy(old, old_id) && !rewriter.is_pending(old);
+    const NodeId id = states_[old_id].new_id = is_copy ? copy(graph, old_id) : remake(graph, rewriter, old_id);
     Node& made = graph[id];
-    if (is_repeated) note_calm(made, old_id, id >= first_new);
+    if (is_repeated && !(is_copy && id >= first_new)) note_calm(made, old_id, id >= first_new);
     if (made.op == Op::PhiInput) learn_phi_input(graph, made);
     if (id >= first_new) {
       made.uses = old.uses;
       made.only_added = old.only_added;
     } else {
       // A node that became its own operand was one of that operand's users.
-      const bool was_user = std::ranges::any_of(old.inputs(), [&](NodeId operand) { return new_ids_[operand] == id; });
+      const bool was_user =
+          std::ranges::any_of(old.inputs(), [&](NodeId operand) { return states_[operand].new_id == id; });
       made.uses =
           static_cast<uint16_t>(std::min<unsigned>(kManyUses, made.uses + std::max<unsigned>(old.uses, 1) - was_user));
       made.only_added &= old.only_added;
@@ -91,50 +93,44 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
 }
 
 bool Combiner::can_copy(const Node& old, NodeId old_id) const {
-  return old.is_pure() && old.num_operands != 0 && old.op != Op::Load && demanded_[old_id] == all_bits(old) &&
-         std::ranges::all_of(old.inputs(), [&](NodeId operand) { return calm_[operand] >= kCalmEnough; });
+  return old.is_pure() && old.num_operands != 0 && old.op != Op::Load && states_[old_id].demanded == all_bits(old) &&
+         std::ranges::all_of(old.inputs(), [&](NodeId operand) { return states_[operand].calm >= kCalmEnough; });
 }
 
 NodeId Combiner::copy(Graph& graph, NodeId old_id) {
   Node node = old_nodes_[old_id];
-  altered_[old_id] = false;
-  for (unsigned i = 0; i < node.num_operands; ++i) node.operands[i] = new_ids_[node.operands[i]];
+  for (unsigned i = 0; i < node.num_operands; ++i) node.operands[i] = states_[node.operands[i]].new_id;
+  if (states_[old_id].calm != 0) states_[old_id].calm = kCalmEnough;
   if (node.has(kCommutative) && !graph[node.operands[1]].is_constant() && node.operands[0] > node.operands[1]) {
     std::swap(node.operands[0], node.operands[1]);
   }
   return graph.intern(node);
 }
 
-// Until now, calm_ has said whether the node's users are as they were.
+// Until now, `calm` has said whether the node's users are as they were.
 void Combiner::note_calm(const Node& made, NodeId old_id, bool is_new) {
   const Node& old = old_nodes_[old_id];
-  uint8_t& calm = calm_[old_id];
-  if (old.is_constant()) {
-    calm = kCalmEnough;
-    return;
-  }
-  if (!is_new || altered_[old_id] || made.op != old.op || made.payload != old.payload || made.facts != old.facts ||
-      made.divergent != old.divergent || made.block != old.block) {
+  uint8_t& calm = states_[old_id].calm;
+  if (!is_new || states_[old_id].is_altered || made.op != old.op || made.payload != old.payload ||
+      made.facts != old.facts || made.divergent != old.divergent || made.block != old.block) {
     calm = 0;
   }
   if (calm == 0) return;
   calm = kCalmEnough;
   for (const NodeId operand : old.inputs()) {
-    const bool is_kept = std::ranges::count(made.inputs(), new_ids_[operand]) != 0;
-    calm = std::min<uint8_t>(calm, is_kept ? calm_[operand] + 1 : 0);
+    const bool is_kept = std::ranges::count(made.inputs(), states_[operand].new_id) != 0;
+    calm = std::min<uint8_t>(calm, is_kept ? states_[operand].calm + 1 : 0);
   }
 }
 
 NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {
   Node node = old_nodes_[old_id];
-  altered_[old_id] = false;
-  if (node.is_constant()) return rewriter.constant(node.type, node.payload);
   rewriter.move_to(node.block);
 
   bool operand_altered = false;
   for (unsigned i = 0; i < node.num_operands; ++i) {
-    operand_altered |= altered_[node.operands[i]] != 0;
-    node.operands[i] = new_ids_[node.operands[i]];
+    operand_altered |= states_[node.operands[i]].is_altered;
+    node.operands[i] = states_[node.operands[i]].new_id;
   }
   if (operand_altered) node.flags &= ~kPoisonFlags;
   if (node.op == Op::Phi && !graph.layout().is_header(node.block) && phi_inputs_[node.payload].width != 0) {
@@ -142,13 +138,13 @@ NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {
     known = facts::both(known, phi_inputs_[node.payload]);
   }
 
-  const uint64_t demanded = demanded_[old_id];
+  const uint64_t demanded = states_[old_id].demanded;
   if (node.type == Type::Chain || demanded == all_bits(node) || (node.type == Type::Wide && node.op != Op::Load)) {
-    return rewriter.make(node);
+    return rewriter.make_in_place(node);
   }
   bool narrowed = false;
   const NodeId id = rewriter.make_demanded(node, demanded, narrowed);
-  altered_[old_id] = narrowed || operand_altered;
+  states_[old_id].is_altered = narrowed || operand_altered;
   return id;
 }
 

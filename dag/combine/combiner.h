@@ -3,7 +3,7 @@
 // Needs:    a graph that the same Rewriter made.
 // Promises: a node's value never changes. Where no user demands some bits, a cheaper node may take its place; its
 //           users are then new nodes too, with facts of their own and no poison flags.
-// Cost:     one walk back and one forth. The Rewriter bounds the work for each node. When a stage is repeated, a node
+// Cost:     one walk back and one forth. The Rewriter bounds the work for each node. After the first run, a node
 //           near which nothing has changed is only copied.
 #pragma once
 
@@ -22,6 +22,15 @@ class Combiner {
   void count_uses(Graph& graph) { find_usage(graph, nullptr); }
 
  private:
+  struct State {
+    uint64_t demanded = 0;
+    uint32_t uses = 0;
+    NodeId new_id = kNoNode;
+    bool only_added = true;
+    bool is_altered = false;  // Its new node may differ from it in undemanded bits.
+    uint8_t calm = 0;         // How many levels of operands, itself included, are as the rules last saw them.
+  };
+
   void find_usage(Graph& graph, const Rewriter* for_demands);
   bool can_copy(const Node& old, NodeId old_id) const;
   NodeId copy(Graph& graph, NodeId old_id);
@@ -30,11 +39,7 @@ class Combiner {
   void learn_phi_input(Graph& graph, const Node& input);
 
   std::vector<Node> old_nodes_;
-  std::vector<NodeId> new_ids_;
-  std::vector<uint64_t> demanded_;
-  std::vector<uint8_t> altered_;  // Its new node may differ from it in undemanded bits.
-  // How many levels of operands, itself included, are as the rules last saw them. Only when a stage is repeated.
-  std::vector<uint8_t> calm_;
+  std::vector<State> states_;  // By old node.
   std::vector<uint8_t> phi_is_live_;
   std::vector<Facts> phi_inputs_;  // What holds for all inputs so far; no width before the first.
 };

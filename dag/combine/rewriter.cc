@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/inlined_vector.h"
 #include "dag/trace.h"
-#include "dag/transfer.h"
 
 namespace gcnisel::dag {
 
@@ -22,12 +20,6 @@ void Rewriter::set_action(Action action, std::initializer_list<Op> ops, std::ini
   for (const Op op : ops) {
     for (const Type type : types) actions_[size_t(op)][size_t(type)] = action;
   }
-}
-
-NodeId Rewriter::constant(Type type, uint64_t bits) {
-  Node node = make_node(Op::Constant, type, {}, 0, bits & low_bits(width_of(type)));
-  node.facts = Facts::constant(node.width(), bits);
-  return graph_.intern(node);
 }
 
 NodeId Rewriter::with_constant(Op op, NodeId a, uint64_t bits, Flags flags) {
@@ -64,7 +56,7 @@ NodeId Rewriter::load(NodeId chain, NodeId address, Access access) {
 }
 
 // Fills in all that follows from a node's operation and operands, and brings these into canonical order.
-void Rewriter::describe(Node& node) {
+inline void Rewriter::describe(Node& node) {
   node.traits = graph_.info(node.op).traits;
   node.block = block_;
   // Until uses have been counted, no rule may take a node for one that has a single user.
@@ -98,7 +90,7 @@ void Rewriter::describe(Node& node) {
   node.facts = node.op < Op::FirstTarget ? infer_facts(graph_, node) : facts_of_target_node(node);
 }
 
-NodeId Rewriter::make(Node node) {
+NodeId Rewriter::make_in_place(Node& node) {
   describe(node);
   return admit(node);
 }
@@ -132,7 +124,8 @@ NodeId Rewriter::rewrite(const Node& node) {
     if (result != kNoNode) return result;
     ++fuel_;
   }
-  if (stage_ < Stage::Legalize || action(node) == Action::Legal) return kNoNode;
+  if (stage_ == Stage::Build || action(node) == Action::Legal) return kNoNode;
+  if (stage_ == Stage::Combine && is_legalized_last(node)) return kNoNode;
   const NodeId result = action(node) == Action::Custom ? legalize_for_target(node) : kNoNode;
   return result != kNoNode ? result : expand(*this, node);
 }
@@ -176,7 +169,7 @@ NodeId Rewriter::simplify_structure(const Node& root) {
   }
 }
 
-NodeId Rewriter::make_demanded(Node node, uint64_t demanded, bool& narrowed) {
+NodeId Rewriter::make_demanded(Node& node, uint64_t demanded, bool& narrowed) {
   NodeId result = kNoNode;
   if (node.op == Op::Load) {
     result = narrow_load(node, demanded);
@@ -190,12 +183,7 @@ NodeId Rewriter::make_demanded(Node node, uint64_t demanded, bool& narrowed) {
     if (graph_.trace != nullptr) graph_.trace->leave(&node);
   }
   narrowed = result != kNoNode;
-  return narrowed ? result : node.is_pure() ? admit(node) : make(node);
-}
-
-uint64_t Rewriter::demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const {
-  return node.op < Op::FirstTarget ? dag::demanded_of_operand(graph_, node, operand, demanded)
-                                   : demanded_by_target_node(node, operand);
+  return narrowed ? result : node.is_pure() ? admit(node) : make_in_place(node);
 }
 
 }  // namespace gcnisel::dag

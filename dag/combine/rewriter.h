@@ -11,13 +11,15 @@
 
 #include "dag/graph.h"
 #include "dag/queries.h"
+#include "dag/transfer.h"
 
 namespace gcnisel::dag {
 
 // Each stage applies the rules of those before it too.
 enum class Stage : uint8_t {
   Build,     // The generic simplifications.
-  Combine,   // The target's combines. Use counts are known.
+  Combine,   // The target's combines, with use counts. Nodes are legalized, but for those that the target keeps for
+             // last.
   Legalize,  // Every node that is made is one that the target can select.
 };
 
@@ -53,11 +55,13 @@ class Rewriter : public Queries {
     block_ = current;
   }
 
-  NodeId make(Node node);
+  NodeId make(Node node) { return make_in_place(node); }
+  NodeId make_in_place(Node& node);  // It may change the node.
   NodeId make(Op op, Type type, std::initializer_list<NodeId> operands, uint64_t flags = 0) {
-    return make(make_node(op, type, operands, static_cast<Flags>(flags)));
+    Node node = make_node(op, type, operands, static_cast<Flags>(flags));
+    return make_in_place(node);
   }
-  NodeId constant(Type type, uint64_t bits);
+  NodeId constant(Type type, uint64_t bits) { return graph_.constant(type, bits); }
   NodeId i32(uint64_t bits) { return constant(Type::I32, bits); }
   NodeId undefined(Type type) { return make(Op::Undefined, type, {}); }
   NodeId input(Type type, Input input) { return make(make_node(Op::Input, type, {}, 0, input.payload())); }
@@ -73,13 +77,18 @@ class Rewriter : public Queries {
   NodeId load(NodeId chain, NodeId address, Access access);
 
   // Makes a node of which only the `demanded` bits matter. `narrowed` is set if the others may have changed.
-  NodeId make_demanded(Node node, uint64_t demanded, bool& narrowed);
-  uint64_t demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const;
+  NodeId make_demanded(Node& node, uint64_t demanded, bool& narrowed);
+  uint64_t demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const {
+    return node.op < Op::FirstTarget ? dag::demanded_of_operand(graph_, node, operand, demanded)
+                                     : demanded_by_target_node(node, operand);
+  }
+  // Whether a node that the Combine stage has made may still have to be legalized.
+  bool is_pending(const Node& node) const { return action(node) != Action::Legal && is_legalized_last(node); }
 
   // For rules.
   uint64_t demanded() const { return demanded_; }
   bool is_combining() const { return stage_ >= Stage::Combine; }
-  bool is_legalizing() const { return stage_ == Stage::Legalize; }
+  bool is_legalizing() const { return stage_ >= Stage::Combine; }
   NodeId udiv_by_constant(NodeId dividend, uint64_t divisor);
   NodeId sdiv_by_constant(NodeId dividend, uint64_t divisor);
 
@@ -89,6 +98,8 @@ class Rewriter : public Queries {
   // The target's part. The first two return kNoNode to leave a node as it is.
   virtual NodeId combine_for_target(const Node& node) = 0;
   virtual NodeId legalize_for_target(const Node& node) = 0;
+  // Whether the combines of its users must see the node whole.
+  virtual bool is_legalized_last(const Node&) const { return false; }
   virtual Facts facts_of_target_node(const Node& node) const = 0;
   virtual uint64_t demanded_by_target_node(const Node& node, unsigned operand) const = 0;
 

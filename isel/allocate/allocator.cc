@@ -57,12 +57,14 @@ void Allocator::survey() {
   Position position = 1;
   for (BlockId id = 0; id < function_->num_blocks(); ++id) {
     blocks_[id].start = position;
-    for (const Instr& instr : function_->block(id).instrs) {
-      for (unsigned i = 0; i < instr.num_operands; ++i) {
-        if (instr.operands[i].words > 1 && is_mine(instr.operands[i])) note_tuple(instr.operands[i], position);
+    for (const OperandSet* next = liveness_->operands(id); const Instr& instr : function_->block(id).instrs) {
+      const OperandSet mine = *next++;
+      for (unsigned rest = mine.results | mine.sources; rest != 0; rest &= rest - 1) {
+        const Operand& operand = instr.operands[std::countr_zero(rest)];
+        if (operand.words > 1) note_tuple(operand, position);
       }
       ++position;
-      if (instr.num_results == 0 || instr.result().bank != file_.bank) continue;
+      if (mine.sources == 0 || instr.num_results == 0 || instr.result().bank != file_.bank) continue;
       const int shared = instr.opcode == kCopy || instr.opcode == kResult ? 0 : target_->info(instr).tied_source;
       if (shared < 0 || !is_mine(instr.source(shared))) continue;
       for (unsigned i = 0; i < instr.result().words; ++i) {
@@ -122,9 +124,9 @@ void Allocator::allocate_block(BlockId id) {
     return;
   }
   now_ = blocks_[id].start;
-  for (const Instr& instr : instrs) {
-    for_each_word(instr.sources(), file_.bank, [&](Word word) { words_[word].last_use = now_; });
-    ++now_;
+  const OperandSet* const mine = liveness_->operands(id);
+  for (size_t i = 0; i < instrs.size(); ++i, ++now_) {
+    for_each_word(instrs[i], mine[i].sources, [&](Word word) { words_[word].last_use = now_; });
   }
   liveness_->for_each_live_out(id, [&](Word word) { words_[word].last_use = now_; });
 
@@ -134,8 +136,11 @@ void Allocator::allocate_block(BlockId id) {
   for (; index_ < instrs.size() && !is_stuck_; ++index_) {
     now_ = blocks_[id].start + index_;
     Instr& instr = instrs[index_];
-    if (instr.opcode == kResult && instr.result().bank == file_.bank) index_ = move_to_result_registers(index_);
-    if (!allocate_plain_instr(instr)) allocate_instr(instr);
+    if (instr.opcode == kResult && instr.result().bank == file_.bank) {
+      index_ = move_to_result_registers(index_);
+    } else if (!mine[index_].empty() && instr.opcode != kArgument && !allocate_plain_instr(instr, mine[index_])) {
+      allocate_instr(instr);
+    }
   }
   if (!function_->block(id).successors[edges_].empty()) blocks_[id].at_exit = save_state();
 }
@@ -169,25 +174,22 @@ uint32_t Allocator::move_to_result_registers(uint32_t first) {
 
 // The short way to what allocate_instr would do, for most instructions: their sources are in place, and at most one
 // result is ours, a lone word with no wishes. Returns false, with nothing changed, for any other.
-bool Allocator::allocate_plain_instr(Instr& instr) {
-  unsigned mine = 0;
-  for (unsigned i = 0; i < Instr::kMaxOperands; ++i) mine |= unsigned{is_mine(instr.operands[i])} << i;
-  mine &= (1u << instr.num_operands) - 1;
-  if (mine == 0) return true;
-  const unsigned sources = mine >> instr.num_results << instr.num_results;
+bool Allocator::allocate_plain_instr(Instr& instr, OperandSet mine) {
+  const unsigned sources = mine.sources;
   const auto for_each_source = [&](const auto& visit) {
     for (unsigned rest = sources; rest != 0; rest &= rest - 1) visit(instr.operands[std::countr_zero(rest)]);
   };
 
   const InstrInfo& info = target_->info(instr);
-  bool is_plain = mine - sources <= 1 && !info.has(kLoads | kEarlyClobber) && info.tied_source < 0;
+  bool is_plain = mine.results <= 1 && !info.has(kLoads | kEarlyClobber) && info.tied_source < 0;
   for_each_source([&](const Operand& source) { is_plain &= is_in_place(source); });
   if (!is_plain) return false;
 
   Register reg = kNowhere;
-  if (mine != sources) {
+  if (mine.results != 0) {
     const WordState& state = words_[instr.result().value];
-    if (instr.result().words != 1 || state.tuple_size != 1 || state.planned != kNowhere || state.flows_into != kNoWord) {
+    if (instr.result().words != 1 || state.tuple_size != 1 || state.planned != kNowhere ||
+        state.flows_into != kNoWord) {
       return false;
     }
     RegisterSet taken = occupied_;
@@ -197,7 +199,8 @@ bool Allocator::allocate_plain_instr(Instr& instr) {
       });
     });
     const int shared = instr.opcode == kCopy ? 0 : info.favoured_source;
-    reg = choose_lone(taken, shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere);
+    reg = choose_lone(taken,
+                      shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere);
     if (reg == kNowhere) return false;
   }
 

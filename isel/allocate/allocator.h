@@ -93,7 +93,7 @@ class Allocator {
   void note_tuple(const machine::Operand& operand, Position position);
   void survey_phis(BlockId block);
   void allocate_block(BlockId block);
-  bool allocate_plain_instr(machine::Instr& instr);
+  bool allocate_plain_instr(machine::Instr& instr, OperandSet mine);
   void allocate_instr(machine::Instr& instr);
   void define_result(const machine::Instr& instr, Word word, unsigned part, Register reg);
   void place_arguments();
@@ -155,7 +155,7 @@ class Allocator {
   std::array<Word, RegisterSet::kSize> occupants_{};
   std::array<Position, RegisterSet::kSize> planned_until_{};
   RegisterSet occupied_, used_;
-  std::optional<Snapshot> loaded_;  // What the registers hold, unless that has changed since.
+  std::optional<Snapshot> loaded_;         // What the registers hold, unless that has changed since.
   absl::InlinedVector<Word, 16> leaving_;  // The words whose registers are free once this instruction has read them.
 
   std::vector<WordState> words_;

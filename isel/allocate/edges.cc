@@ -106,7 +106,8 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
   load_exit_state(from);
   for (const Resident& resident : residents(blocks_[to].at_entry)) {
     const WordState& state = words_[resident.word];
-    if (state.reg != resident.reg && state.defining_block != to) moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
+    if (state.reg != resident.reg && state.defining_block != to)
+      moves_.add({Place::kRegister, resident.reg}, place_of(resident.word));
   }
   for (const Phi& phi : block.phis) {
     if (phi.result.bank != file_.bank) continue;
@@ -150,8 +151,7 @@ BlockId Allocator::host_for_moves(BlockId edge_block) {
   const BlockId fork = block.predecessors[edges_][0];
   if (function_->block(fork).loop != block.loop || blocks_[fork].hosts_moves) return edge_block;
   RegisterSet live;
-  for (const Resident& resident :
-       residents(blocks_[fork].at_exit)) {
+  for (const Resident& resident : residents(blocks_[fork].at_exit)) {
     live.insert(resident.reg);
   }
   // The moves go before the branch, so what that reads must survive them too.

@@ -23,8 +23,8 @@ void Allocator::index_uses() {
     for (BlockId id = 0; id < function_->num_blocks(); ++id) {
       Position position = blocks_[id].start;
       const auto visit_here = [&](Word word) { visit(word, position); };
-      for (const Instr& instr : function_->block(id).instrs) {
-        for_each_word(instr.sources(), file_.bank, visit_here);
+      for (const OperandSet* mine = liveness_->operands(id); const Instr& instr : function_->block(id).instrs) {
+        for_each_word(instr, mine++->sources, visit_here);
         ++position;
       }
       for (const BlockId successor : function_->block(id).successors[edges_]) {

@@ -47,7 +47,8 @@ struct Operand {
   constexpr bool is_virtual() const { return kind == Kind::Virtual; }
   // One comparison, since most walks over operands spend their time here.
   constexpr bool is_virtual(Bank in) const {
-    return static_cast<uint16_t>(std::bit_cast<uint64_t>(*this) >> 32) == (in << 8 | static_cast<uint8_t>(Kind::Virtual));
+    return static_cast<uint16_t>(std::bit_cast<uint64_t>(*this) >> 32) ==
+           (in << 8 | static_cast<uint8_t>(Kind::Virtual));
   }
   constexpr bool is_physical() const { return kind == Kind::Physical; }
   constexpr bool is_register() const { return is_virtual() || is_physical(); }
@@ -82,7 +83,8 @@ template <typename Visit>
 constexpr void for_each_word_of(const Operand& operand, const Visit& visit) {
   const Word first = operand.value, count = operand.words;
   visit(first);
-  if (count == 1) [[likely]] return;
+  if (count == 1) [[likely]]
+    return;
   for (Word i = 1; i < count; ++i) visit(first + i);
 }
 

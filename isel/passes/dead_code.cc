@@ -50,7 +50,8 @@ void DeadCodeRemover::visit_instrs(Block& block, bool removes) {
 
   auto kept = block.instrs.begin() + dead_.back();
   for (size_t i = dead_.size(); i-- > 0;) {
-    kept = std::copy(block.instrs.begin() + dead_[i] + 1, i == 0 ? block.instrs.end() : block.instrs.begin() + dead_[i - 1], kept);
+    kept = std::copy(block.instrs.begin() + dead_[i] + 1,
+                     i == 0 ? block.instrs.end() : block.instrs.begin() + dead_[i - 1], kept);
   }
   block.instrs.erase(kept, block.instrs.end());
 }
@@ -93,7 +94,8 @@ void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
     Block& block = function.block(id);
     if (block.loop != kNoBlock && id < settled_from) {
       settled_from = block.loop;
-      while (function.block(settled_from).parent_loop != kNoBlock) settled_from = function.block(settled_from).parent_loop;
+      while (function.block(settled_from).parent_loop != kNoBlock)
+        settled_from = function.block(settled_from).parent_loop;
       settle_loop(settled_from);
     }
     visit_instrs(block, true);

@@ -16,12 +16,13 @@ void Liveness::find_invariants() {
     const Block& block = function_->block(id);
     const auto define = [&](Word word) { defined_in_[word] = id; };
     const auto use = [&](Word word) {
+      if (defined_in_[word] >= block.loop) return;
       BlockId outermost = kNoBlock;
       for (BlockId loop = block.loop; loop != kNoBlock && defined_in_[word] < loop;
            loop = function_->block(loop).parent_loop) {
         outermost = loop;
       }
-      if (outermost == kNoBlock || listed_for_[word] == outermost) return;
+      if (listed_for_[word] == outermost) return;
       listed_for_[word] = outermost;
       invariants_.push_back({word, blocks_[outermost].first_invariant});
       blocks_[outermost].first_invariant = static_cast<uint32_t>(invariants_.size() - 1);
@@ -29,9 +30,9 @@ void Liveness::find_invariants() {
     // A word from outside all loops comes before every header that matters to it, as block 0 does.
     if (block.loop == kNoBlock) continue;
     for (const Phi& phi : block.phis) for_each_word({&phi.result, 1}, bank_, define);
-    for (const Instr& instr : block.instrs) {
-      for_each_word(instr.sources(), bank_, use);
-      for_each_word(instr.results(), bank_, define);
+    for (const OperandSet* mine = operands(id); const Instr& instr : block.instrs) {
+      for_each_word(instr, mine->sources, use);
+      for_each_word(instr, mine++->results, define);
     }
     for (const BlockId successor : block.successors[edges_]) for_each_phi_input(id, successor, use);
   }
@@ -88,7 +89,12 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
   live_.reset(function.num_words());
   at_hand_ = {};
   bool has_loops = false;
-  for (const Block& block : function.blocks()) {
+  uint32_t num_instrs = 0;
+  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+    const Block& block = function.block(id);
+    blocks_[id].first_instr = num_instrs;
+    if (operands_.size() < num_instrs + block.instrs.size()) operands_.resize(2 * (num_instrs + block.instrs.size()));
+    for (const Instr& instr : block.instrs) operands_[num_instrs++] = OperandSet::of(instr, bank);
     has_loops |= block.loop != kNoBlock;
     const BlockList& predecessors = block.predecessors[edges];
     for (uint32_t i = 1; i < predecessors.size(); ++i) blocks_[predecessors[i]].index_in_successor = i;
@@ -109,8 +115,9 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
     }
     find_live_out(id);
     unsigned pressure = live_.size();
-    for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend(); ++instr) {
-      pressure = std::max(pressure, step_back(live_, *instr, bank));
+    const OperandSet* const mine = operands(id);
+    for (size_t i = block.instrs.size(); i-- > 0;) {
+      if (!mine[i].empty()) pressure = std::max(pressure, step_back(live_, block.instrs[i], mine[i]));
     }
     for (const Phi& phi : block.phis) for_each_word({&phi.result, 1}, bank, [&](Word word) { live_.erase(word); });
     record(id);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,15 +21,17 @@ class WordSet {
     for (const machine::Word word : members()) index_[word] = 0;
     if (index_.size() < range) {
       index_.resize(range);
-      members_.resize(range);
+      members_.resize(range + 1);
     }
     size_ = 0;
   }
   bool contains(machine::Word word) const { return index_[word] != 0; }
+  // Without a branch, since a use is as often the last one as not.
   void insert(machine::Word word) {
-    if (contains(word)) return;
+    const uint32_t index = index_[word], size = size_ + (index == 0);
     members_[size_] = word;
-    index_[word] = ++size_;
+    index_[word] = index | (size & -uint32_t{index == 0});
+    size_ = size;
   }
   void erase(machine::Word word) {
     if (!contains(word)) return;
@@ -51,6 +54,30 @@ template <typename Visit>
 void for_each_word(std::span<const machine::Operand> operands, machine::Bank bank, const Visit& visit) {
   for (const machine::Operand& operand : operands) {
     if (operand.is_virtual(bank)) machine::for_each_word_of(operand, visit);
+  }
+}
+
+// Some of an instruction's operands, as one bit for each.
+struct OperandSet {
+  // Those that are virtual registers in the bank.
+  static OperandSet of(const machine::Instr& instr, machine::Bank bank) {
+    unsigned bits = 0;
+    for (unsigned i = 0; i < machine::Instr::kMaxOperands; ++i)
+      bits |= unsigned{instr.operands[i].is_virtual(bank)} << i;
+    bits &= (1u << instr.num_operands) - 1;
+    const unsigned results = bits & ((1u << instr.num_results) - 1);
+    return {static_cast<uint8_t>(results), static_cast<uint8_t>(bits - results)};
+  }
+  bool empty() const { return (results | sources) == 0; }
+
+  uint8_t results = 0;
+  uint8_t sources = 0;
+};
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const machine::Instr& instr, unsigned operands, const Visit& visit) {
+  for (; operands != 0; operands &= operands - 1) {
+    machine::for_each_word_of(instr.operands[std::countr_zero(operands)], visit);
   }
 }
 
@@ -87,17 +114,20 @@ class Liveness {
     }
   }
 
+  // For each of a block's instructions as they were, the operands of this bank. Many have none.
+  const OperandSet* operands(machine::BlockId block) const { return operands_.data() + blocks_[block].first_instr; }
+
   // The most words that are live at once.
   unsigned pressure(machine::BlockId block) const { return blocks_[block].pressure; }
   unsigned max_pressure() const { return max_pressure_; }
 
   // Steps back over an instruction. Returns how many words are live at its tightest point.
-  static unsigned step_back(WordSet& live, const machine::Instr& instr, machine::Bank bank) {
+  static unsigned step_back(WordSet& live, const machine::Instr& instr, OperandSet operands) {
     unsigned dead = 0;
     const unsigned after = live.size();
-    for_each_word(instr.results(), bank,
+    for_each_word(instr, operands.results,
                   [&](machine::Word word) { live.contains(word) ? live.erase(word) : void(++dead); });
-    for_each_word(instr.sources(), bank, [&](machine::Word word) { live.insert(word); });
+    for_each_word(instr, operands.sources, [&](machine::Word word) { live.insert(word); });
     return std::max(after + dead, live.size());
   }
 
@@ -106,6 +136,7 @@ class Liveness {
     uint32_t first = 0;
     uint32_t count = 0;
     unsigned pressure = 0;
+    uint32_t first_instr = 0;         // In operands_.
     uint32_t index_in_successor = 0;  // Among the predecessors of its only successor.
     uint32_t first_invariant = 0;     // Of a header: a list in invariants_, ending at 0.
   };
@@ -123,6 +154,7 @@ class Liveness {
   machine::Bank bank_ = 0;
   machine::Edges edges_ = machine::kWaveEdges;
   std::vector<BlockInfo> blocks_;
+  std::vector<OperandSet> operands_;
   std::vector<machine::Word> words_;
   std::vector<machine::BlockId> defined_in_;  // By word.
   std::vector<machine::BlockId> listed_for_;  // By word: the last header that has it as an invariant.

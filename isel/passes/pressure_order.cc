@@ -11,7 +11,7 @@ namespace {
 template <typename Visit>
 void for_each_virtual_word(std::span<const Operand> operands, const Visit& visit) {
   for (const Operand& operand : operands) {
-    for (unsigned i = 0; operand.is_virtual() && i < operand.words; ++i) visit(operand.value + i, operand.bank);
+    if (operand.is_virtual()) for_each_word_of(operand, visit);
   }
 }
 
@@ -43,13 +43,13 @@ void PressureOrder::survey() {
     const Instr& instr = instrs[index];
     const InstrInfo& info = target_->info(instr);
     Item& item = items_[index];
-    for_each_virtual_word(instr.sources(), [&](Word word, Bank) {
+    for_each_virtual_word(instr.sources(), [&](Word word) {
       WordState& used = state(word);
       ++used.uses_left;
       used.users ^= index;
       if (used.definition != kNone) item.depth = std::max(item.depth, items_[used.definition].depth + 1);
     });
-    for_each_virtual_word(instr.results(), [&](Word word, Bank) { state(word).definition = index; });
+    for_each_virtual_word(instr.results(), [&](Word word) { state(word).definition = index; });
     const bool reads_special = (info.implicit_reads & ~target_->ambient_registers) != 0 ||
                                std::ranges::any_of(instr.sources(), [&](const Operand& source) {
                                  return source.is_physical() && target_->special_bit(source) != 0;
@@ -61,7 +61,7 @@ void PressureOrder::survey() {
 
 uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
   uint32_t deepest = kNone;
-  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word, Bank) {
+  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word) {
     const uint32_t input = words_[word].definition;
     if (input != kNone && !items_[input].is_placed &&
         (deepest == kNone || items_[input].depth > items_[deepest].depth)) {
@@ -74,12 +74,12 @@ uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
 bool PressureOrder::frees_a_register(uint32_t index) {
   const Instr& instr = function_->block(block_).instrs[index];
   const Item& item = items_[index];
-  if (item.is_fixed || target_->info(instr).has(kLoads) || deepest_missing_input(index) != kNone) return false;
+  if (item.is_fixed || target_->info(instr).has(kLoads)) return false;
   int freed = 0;
-  for_each_word(instr.sources(), bank_,
+  for_each_word(instr, operands_[index].sources,
                 [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
-  for_each_word(instr.results(), bank_, [&](Word) { --freed; });
-  return freed >= 0;
+  for_each_word(instr, operands_[index].results, [&](Word) { --freed; });
+  return freed >= 0 && deepest_missing_input(index) == kNone;
 }
 
 void PressureOrder::place(uint32_t first, bool with_followers) {
@@ -90,15 +90,15 @@ void PressureOrder::place(uint32_t first, bool with_followers) {
     if (items_[index].is_placed || (index != first && !frees_a_register(index))) continue;
     const Instr& instr = function_->block(block_).instrs[index];
     items_[index].is_placed = true;
-    ordered_.push_back(instr);
-    const auto consider_last_user = [&](Word word, Bank) {
+    order_.push_back(index);
+    const auto consider_last_user = [&](Word word) {
       if (words_[word].uses_left == 1) candidates_.push_back(words_[word].users);
     };
-    for_each_virtual_word(instr.sources(), [&](Word word, Bank) {
+    for_each_virtual_word(instr.sources(), [&](Word word) {
       --words_[word].uses_left;
       words_[word].users ^= index;
     });
-    for_each_word(instr.sources(), bank_, [&](Word word) { consider_last_user(word, bank_); });
+    for_each_word(instr, operands_[index].sources, consider_last_user);
     if (with_followers) for_each_virtual_word(instr.results(), consider_last_user);
   }
 }
@@ -119,9 +119,10 @@ void PressureOrder::demand(uint32_t root) {
 
 unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
   block_ = block;
+  operands_ = liveness_->operands(block);
   std::vector<Instr>& instrs = function_->block(block).instrs;
   survey();
-  ordered_.clear();
+  order_.clear();
   open_loads_.clear();
   const auto last = static_cast<uint32_t>(instrs.size() - 1);
   // The branch's flag must stay next to it, so all else comes before that.
@@ -141,20 +142,24 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
     if (info.has(kLoads)) open_loads_.push_back(index);
   }
   for (uint32_t index = 0; index < end; ++index) {
-    for_each_word(instrs[index].results(), bank_, [&](Word word) {
+    for_each_word(instrs[index], operands_[index].results, [&](Word word) {
       if (words_[word].lives_on) demand(index);
     });
   }
-  for (uint32_t index = 0; index <= last; ++index) demand(index);
+  for (uint32_t index = 0; index <= last; ++index) {
+    if (!items_[index].is_placed) demand(index);
+  }
 
   live_.reset(function_->num_words());
   liveness_->for_each_live_out(block, [&](Word word) { live_.insert(word); });
   unsigned pressure = 0;
-  for (auto instr = ordered_.rbegin(); instr != ordered_.rend(); ++instr) {
-    pressure = std::max(pressure, Liveness::step_back(live_, *instr, bank_));
+  for (auto index = order_.rbegin(); index != order_.rend(); ++index) {
+    pressure = std::max(pressure, Liveness::step_back(live_, instrs[*index], operands_[*index]));
+    if (pressure >= to_beat) return liveness_->pressure(block);
   }
-  if (pressure >= to_beat) return liveness_->pressure(block);
-  instrs.swap(ordered_);
+  reordered_.clear();
+  for (const uint32_t index : order_) reordered_.push_back(instrs[index]);
+  instrs.swap(reordered_);
   return pressure;
 }
 

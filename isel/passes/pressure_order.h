@@ -22,7 +22,8 @@ class PressureOrder {
   void start(machine::Function& function, const machine::TargetInfo& target, const Liveness& liveness,
              machine::Bank bank);
 
-  // Returns the block's pressure in the order that it has afterwards, which changes only to get below `to_beat`.
+  // Once for each block. Returns its pressure in the order that it has afterwards, which changes only to get below
+  // `to_beat`.
   unsigned reorder(machine::BlockId block, unsigned to_beat);
 
  private:
@@ -53,10 +54,11 @@ class PressureOrder {
   const Liveness* liveness_ = nullptr;
   machine::Bank bank_ = 0;
   machine::BlockId block_ = 0;
+  const OperandSet* operands_ = nullptr;  // By instruction of that block.
   std::vector<WordState> words_;
   std::vector<Item> items_;
-  std::vector<uint32_t> stack_, candidates_, open_loads_;
-  std::vector<machine::Instr> ordered_;
+  std::vector<uint32_t> stack_, candidates_, open_loads_, order_;
+  std::vector<machine::Instr> reordered_;
   WordSet live_;
 };
 

@@ -58,9 +58,10 @@ void Scheduler::measure(BlockId block, const Liveness& liveness) {
   for (size_t i = instrs_->size(); i-- > 0;) {
     const Instr& instr = (*instrs_)[i];
     const InstrInfo& info = target_->info(instr);
-    for_each_word(instr.sources(), scarce_bank_, [&](Word word) { ++words_[word].uses; });
+    const OperandSet scarce = OperandSet::of(instr, scarce_bank_);
+    for_each_word(instr, scarce.sources, [&](Word word) { ++words_[word].uses; });
     flag_is_live = (info.implicit_reads & flags_) != 0 || (flag_is_live && (info.implicit_writes & flags_) == 0);
-    const auto pressure = static_cast<int>(Liveness::step_back(live_, instr, scarce_bank_));
+    const auto pressure = static_cast<int>(Liveness::step_back(live_, instr, scarce));
     slots_[i] = {static_cast<uint32_t>(i), {pressure, 0}, flag_is_live};
   }
 }

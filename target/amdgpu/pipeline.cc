@@ -85,9 +85,8 @@ constexpr bool kMust = false, kMay = true;
 // clang-format off
 constexpr Pass kPasses[] = {
     {"build-dag",          Dag,   kMust, [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
-    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { if (t.rewriter.gains_by_combining_first()) t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
+    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
     {"legalize",           Dag,   kMust, [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
-    {"combine-legal",      Dag,   kMay,  [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
     {"count-uses",         Dag,   kMust, [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},
     {"select",             Ssa,   kMust, [](Tools& t, Job& j) { j.status = t.selector.run(j.code, j.info); }},
     {"fold-immediates",    Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},

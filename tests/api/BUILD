@@ -49,4 +49,5 @@ sh_test(
         "//examples:jit.py",
         "//examples/frontend",
     ],
+    tags = ["nosan"],  # Python can't load a sanitized library.
 )

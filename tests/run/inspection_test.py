@@ -132,7 +132,7 @@ class PictureTest(unittest.TestCase):
         def operations(stage):
             return {node["label"].split()[0] for node in picture(MULTIPLY_ADD, f"-stop-after={stage}")["objects"]}
         self.assertEqual(operations("build-dag") & {"mul", "mul-add-wide"}, {"mul"})
-        self.assertEqual(operations("combine-legal") & {"mul", "mul-add-wide"}, {"mul-add-wide"})
+        self.assertEqual(operations("combine") & {"mul", "mul-add-wide"}, {"mul-add-wide"})
 
     def test_blocks_chains_facts_and_uniformity_show(self):
         graph = picture(ROW_SUMS)

@@ -23,17 +23,20 @@ ValueId remainder(Inserter& at, ValueId dividend, ValueId divisor) {
   const auto exponent = [&](ValueId value) { return at.intrinsic(Intrinsic::FrexpExp, kI32, {value}); };
   const ValueId magnitude = at.intrinsic(Intrinsic::FAbs, type, {dividend});
   const ValueId modulus = at.intrinsic(Intrinsic::FAbs, type, {divisor});
-  const ValueId is_defined = at.binary(Op::And, at.compare(Predicate::FOlt, magnitude, constant(INFINITY)),
-                                       at.compare(Predicate::FOgt, modulus, constant(0)));
+  const ValueId has_divisor = at.compare(Predicate::FOgt, modulus, constant(0));
+  const ValueId is_defined =
+      at.binary(Op::And, at.compare(Predicate::FOlt, magnitude, constant(INFINITY)), has_divisor);
   const ValueId start = at.select(is_defined, magnitude, constant(NAN));
 
   BottomTestedLoop loop(at);
   const ValueId rest = loop.variable(start);
-  const ValueId gap = at.binary(Op::Sub, exponent(rest), exponent(modulus));
+  const ValueId least_exponent = exponent(modulus);
+  const ValueId gap = at.binary(Op::Sub, exponent(rest), least_exponent);
   const ValueId level = at.intrinsic(Intrinsic::Ldexp, type, {modulus, gap});
   const ValueId lower = at.intrinsic(Intrinsic::Ldexp, type, {modulus, at.with_constant(Op::Sub, gap, 1)});
   const ValueId step = at.select(at.compare(Predicate::FOle, level, rest), level, lower);
-  const ValueId next = at.select(at.compare(Predicate::FOge, rest, modulus), at.binary(Op::FSub, rest, step), rest);
+  const ValueId reduced = at.binary(Op::FSub, rest, step);
+  const ValueId next = at.select(at.compare(Predicate::FOge, rest, modulus), reduced, rest);
   loop.set_next(rest, next);
   loop.repeat_while(at.compare(Predicate::FOge, next, modulus));
 

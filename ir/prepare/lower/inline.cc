@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "ir/hash_map.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 

@@ -3,8 +3,8 @@
 // copied.
 #include <algorithm>
 
-#include "ir/hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "ir/hash_map.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 
@@ -47,8 +47,7 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
   at.emit(Op::Switch, kVoid, cases, entries);
 
   // Only one entry's phis are live at a time, so the entries share the header's.
-  HashMap<std::pair<uint32_t, uint32_t>, ValueId>
-      shared_phis;  // By type, and rank among those of the type.
+  HashMap<std::pair<uint32_t, uint32_t>, ValueId> shared_phis;  // By type, and rank among those of the type.
   size_t first_edge = 0;
   for (BlockId entry : entries) {
     const std::span<const BlockId> sources = cfg.predecessors(entry);

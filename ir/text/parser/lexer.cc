@@ -105,7 +105,8 @@ void Lexer::advance() {
 // The commonest type would be five tokens. Any other spelling of it still is.
 bool Lexer::lex_pointer_type(const char* start) {
   constexpr std::string_view kOpening = "ptr addrspace(";
-  if (end_ - start < std::ssize(kOpening) + 2 || std::memcmp(start, kOpening.data(), kOpening.size()) != 0) return false;
+  if (end_ - start < std::ssize(kOpening) + 2 || std::memcmp(start, kOpening.data(), kOpening.size()) != 0)
+    return false;
   const char* const digit = start + kOpening.size();
   if (digit[0] < '0' || digit[0] > '5' || digit[0] == '2' || digit[1] != ')') return false;
   current_.type = Type::pointer(static_cast<AddressSpace>(*digit - '0'));

@@ -14,9 +14,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "ir/builder/builder.h"
+#include "ir/hash_map.h"
 #include "ir/module.h"
 #include "ir/text/parser/lexer.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "ir/hash_map.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 
 namespace gcnisel::amdgpu {
@@ -19,8 +19,7 @@ ir::Visibility at_least_protected(const ir::Symbol& symbol) {
                                                                            : ir::Visibility::Protected;
 }
 
-absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol,
-                          const HashSet<std::string>& descriptors) {
+absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol, const HashSet<std::string>& descriptors) {
   if (symbol.name.find('\0') != std::string::npos) return module.error_at(symbol, "a symbol's name cannot hold a NUL");
   if (descriptors.contains(symbol.name)) {
     return module.error_at(symbol, absl::StrCat("'", symbol.name, "' is also the name of a kernel's descriptor"));

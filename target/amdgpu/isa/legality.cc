@@ -112,7 +112,8 @@ std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const uint8_t modifiers = instr.operands[i].modifiers;
-    if (modifiers != 0 && (modifiers & ~allowed_modifiers(instr, i, gpu)) != 0) return "an operand cannot take its modifier";
+    if (modifiers != 0 && (modifiers & ~allowed_modifiers(instr, i, gpu)) != 0)
+      return "an operand cannot take its modifier";
   }
   bool takes_clamp = facts.has(kTakesClamp) && (is_float(facts.types[0]) || gpu.has_integer_clamp);
   if ((instr.controls & kClamp) && !takes_clamp) return "the instruction takes no clamp";

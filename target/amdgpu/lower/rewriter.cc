@@ -34,11 +34,9 @@ Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTa
   }
 }
 
-bool Rewriter::gains_by_combining_first() const {
-  for (NodeId id = 0; id < graph_.size(); ++id) {
-    if (node(id).op == Op::Fsqrt || (node(id).op == Op::Mul && node(id).type == Type::I64)) return true;
-  }
-  return false;
+// These may become part of a 64-bit multiply-add, or of a reciprocal root.
+bool Rewriter::is_legalized_last(const Node& root) const {
+  return root.op == Op::Mul || (root.op == Op::Fsqrt && (root.flags & dag::kContract) != 0);
 }
 
 NodeId Rewriter::combine_for_target(const Node& root) {

@@ -10,12 +10,10 @@ class Rewriter final : public dag::Rewriter, public Features {
  public:
   Rewriter(dag::Graph& graph, const Gpu& gpu);
 
-  // Whether the graph has a node that a combine must see before it is legalized. If not, one pass can do both.
-  bool gains_by_combining_first() const;
-
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;
   dag::NodeId legalize_for_target(const dag::Node& node) override;
+  bool is_legalized_last(const dag::Node& node) const override;
   dag::Facts facts_of_target_node(const dag::Node& node) const override;
   uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
 

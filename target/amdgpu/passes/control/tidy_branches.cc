@@ -1,6 +1,7 @@
 #include "target/amdgpu/passes/control/tidy_branches.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "target/amdgpu/isa/operands.h"
@@ -15,7 +16,7 @@ using machine::Operand;
 
 namespace {
 
-constexpr unsigned kSccIndex = 128;
+constexpr unsigned kSccIndex = 125;  // No register has this number.
 constexpr unsigned kMaxUnskippedCycles = 24;
 
 // Scalar instructions run whatever exec is, so only arithmetic is harmless without lanes.
@@ -24,6 +25,23 @@ bool is_harmless_without_lanes(const Instr& instr) {
   return (unit == Unit::Valu || unit == Unit::Salu) &&
          !info(instr.opcode).has(machine::kConvergent | machine::kHasSideEffects);
 }
+
+constexpr unsigned __int128 bits_of(const Operand& operand) {
+  if (!operand.is_register(kScalar) || operand.value >= 128) return 0;
+  return static_cast<unsigned __int128>((uint64_t{1} << operand.words) - 1) << operand.value;
+}
+
+// By InstrInfo's bits for the special registers.
+constexpr auto kSpecialBits = [] {
+  std::array<unsigned __int128, size_t{2} * kModeBit> table{};
+  for (unsigned bits = 0; bits < table.size(); ++bits) {
+    for (const auto& [bit, named] :
+         {std::pair{kSccBit, sgpr(kSccIndex)}, {kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
+      if ((bits & bit) != 0) table[bits] |= bits_of(named);
+    }
+  }
+  return table;
+}();
 
 uint16_t inverse(uint16_t branch) { return branch == op::s_cbranch_execz ? op::s_cbranch_execnz : op::s_cbranch_scc1; }
 
@@ -100,37 +118,25 @@ void BranchTidier::drop_short_skips() {
 
 // Returns what is live at the block's start. A dead instruction keeps nothing alive, so dead cycles go too.
 BranchTidier::Registers BranchTidier::walk_back(BlockId id, bool removes) {
-  const auto add = [](Registers& set, const Operand& operand) {
-    if (!operand.is_register(kScalar) || operand.value >= kSccIndex) return;
-    for (unsigned i = 0; i < operand.words; ++i) set[operand.value + i] = true;
-  };
-  const auto add_implicit = [&](Registers& set, unsigned bits) {
-    if ((bits & kSccBit) != 0) set[kSccIndex] = true;
-    if ((bits & kVccBit) != 0) add(set, kVcc);
-    if ((bits & kM0Bit) != 0) add(set, kM0);
-    if ((bits & kExecBit) != 0) add(set, kExec);
-  };
   const Exit& exit = exits_[id];
-  Registers live;
+  Registers live = 0;
   for (const BlockId target : {exit.taken, exit.otherwise}) {
     if (target != kNoBlock) live |= live_in_[target];
   }
-  if (exit.condition != 0) add_implicit(live, info(exit.condition).implicit_reads);
+  if (exit.condition != 0) live |= kSpecialBits[info(exit.condition).implicit_reads];
 
   std::vector<Instr>& instrs = function_->block(id).instrs;
   auto kept = instrs.rbegin();
   for (auto instr = instrs.rbegin(); instr != instrs.rend(); ++instr) {
     const machine::InstrInfo& facts = info(instr->opcode);
-    Registers written;
-    add_implicit(written, facts.implicit_writes);
-    for (const Operand& result : instr->results()) add(written, result);
+    Registers written = kSpecialBits[facts.implicit_writes];
+    for (const Operand& result : instr->results()) written |= bits_of(result);
     const bool is_removable = row(instr->opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
                               !instr->result().overlaps(kFlatScratch) && !instr->result().overlaps(kM0);
-    if (is_removable && (written & live).none()) continue;
-    live &= ~written;
-    add_implicit(live, facts.implicit_reads);
-    for (const Operand& source : instr->sources()) add(live, source);
-    if (instr->opcode == op::s_setpc_b64) add(live, kExec);
+    if (is_removable && (written & live) == 0) continue;
+    live = (live & ~written) | kSpecialBits[facts.implicit_reads];
+    for (const Operand& source : instr->sources()) live |= bits_of(source);
+    if (instr->opcode == op::s_setpc_b64) live |= bits_of(kExec);
     if (removes && kept != instr) *kept = *instr;
     ++kept;
   }

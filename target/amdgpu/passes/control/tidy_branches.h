@@ -6,7 +6,6 @@
 // Cost:     a few walks over the blocks; if exec ever changes, one over the instructions for each level of loops.
 #pragma once
 
-#include <bitset>
 #include <vector>
 
 #include "isel/machine/function.h"
@@ -19,7 +18,7 @@ class BranchTidier {
 
  private:
   using BlockId = machine::BlockId;
-  using Registers = std::bitset<129>;  // The scalar ones by number, and scc last.
+  using Registers = unsigned __int128;  // A bit for each scalar one, and for scc.
 
   struct Exit {
     uint16_t condition = 0;  // The opcode of the branch to `taken`, if there is one.

@@ -81,8 +81,8 @@ HazardRules::HazardRules(const Gpu& gpu) : gpu_(gpu), states_(gpu.wait_states) {
 void HazardRules::start(const machine::Function& function) {
   const bool has_matrices = gpu_.matrix_hazards != MatrixHazards::None;
   const bool has_dpp = gpu_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
-    return std::ranges::any_of(block.instrs, is_dpp);
-  });
+                         return std::ranges::any_of(block.instrs, is_dpp);
+                       });
   vector_lifetime_ =
       std::max<uint8_t>({has_dpp ? states_.vgpr_to_dpp : uint8_t{0}, states_.dot_to_other_use,
                          states_.valu_vgpr_to_readlane, states_.transcendental_to_valu, states_.partial_write_to_valu,
