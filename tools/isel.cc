@@ -20,7 +20,7 @@ namespace {
 
 // Page faults would take a third of a short compilation, so the heap is one stretch of huge pages that never shrinks.
 void reserve_heap() {
-  constexpr int kHeapBytes = 256 << 20;
+  constexpr int kHeapBytes = 512 << 20;
   constexpr uintptr_t kHugePage = 2 << 20;
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
@@ -57,11 +57,13 @@ bool write_stats(const Result& result, const CommandLine& line) {
 
 bool compile(std::string text, const std::string& name, CommandLine& line) {
   const auto start = std::chrono::steady_clock::now();
-  const Module module = Module::parse(std::move(text), name);
+  // Neither this nor the compiler is destroyed: the process is about to end, and that would take a while.
+  static const Module& module = *new Module(Module::parse(std::move(text), name));
   const PassTime reading{"read", std::chrono::steady_clock::now() - start};
 
   line.options.print = report;
-  Result result = Compiler().compile(module, line.options);
+  static Compiler& compiler = *new Compiler;
+  Result result = compiler.compile(module, line.options);
   for (const Diagnostic& diagnostic : result.diagnostics) report_in(diagnostic.file, diagnostic.text);
   if (!result.ok()) return false;
   if (line.options.time_passes) {

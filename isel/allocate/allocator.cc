@@ -23,6 +23,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   planned_until_ = {};
   residents_.clear();
   insertions_.clear();
+  splits_.clear();
   next_slot_ = function.num_words();
   survey();
   index_uses();
@@ -36,7 +37,9 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
     for (size_t i = 0; i < function.block(id).predecessors[edges_].size(); ++i) reconcile_edge(id, i);
     std::erase_if(function.block(id).phis, [&](const Phi& phi) { return phi.result.bank == file.bank; });
   }
+  split_edges();
   apply_insertions();
+  place_split_edges();
   return Allocation{used_, has_spills_ ? assign_spill_slots(function, file.bank, next_slot_) : 0};
 }
 
@@ -366,7 +369,7 @@ void Allocator::apply_insertions() {
       scratch_.push_back(next->instr);
     }
     scratch_.insert(scratch_.end(), instrs.begin() + copied, instrs.end());
-    instrs.swap(scratch_);
+    function_->block(id).take_instrs(scratch_);
   }
 }
 

@@ -5,8 +5,9 @@
 // out, the word that is needed last gives up its register: it is stored once, where it was defined, or else is a
 // constant and is made again. Moves on the edges then reconcile the blocks, and carry out the phis.
 //
-// Needs:    SSA form, with no critical edge among the bank's, and the bank's liveness.
-// Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload.
+// Needs:    SSA form, and the bank's liveness. A block may have one critical edge, but not to a loop's header.
+// Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload, and
+//           a block that ends in kJump on each critical edge whose moves have no other place.
 // Cost:     two walks, and the live sets at each block's ends.
 #pragma once
 
@@ -14,6 +15,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -139,7 +141,10 @@ class Allocator {
   std::span<const Resident> residents(Snapshot at) const { return {residents_.data() + at.first, at.count}; }
   bool needs_edge_moves(BlockId block) const;
   void reconcile_edge(BlockId to, size_t predecessor);
-  BlockId host_for_moves(BlockId edge_block);
+  BlockId host_for_moves(BlockId from, BlockId to);
+  bool hoists_moves(BlockId fork, BlockId loop);
+  void split_edges();
+  void place_split_edges();
   void insert_moves(BlockId block, uint32_t index, Moment moment);
 
   machine::Function* function_ = nullptr;
@@ -162,6 +167,7 @@ class Allocator {
   std::vector<BlockState> blocks_;  // And one more, for the end of the last.
   std::vector<Resident> residents_;
   std::vector<Insertion> insertions_;
+  std::vector<std::pair<BlockId, BlockId>> splits_;  // The edges that get the next new blocks, by their targets.
   std::vector<machine::Instr> scratch_;
   std::vector<Register> phi_inputs_;  // Where the inputs are that come from the chosen predecessor.
   ParallelMove moves_;

@@ -41,12 +41,14 @@ bool Allocator::needs_edge_moves(BlockId id) const {
          std::ranges::any_of(block.phis, [&](const Phi& phi) { return phi.result.bank == file_.bank; });
 }
 
-// A block goes on from the state of its shortest predecessor, which then needs no moves and may vanish.
+// A block goes on from the state of its shortest predecessor, or of a critical edge, which then needs no moves.
 void Allocator::enter_block(BlockId id) {
   const Block& block = function_->block(id);
   const BlockList& predecessors = block.predecessors[edges_];
-  const auto chosen = std::ranges::min_element(
-      predecessors, {}, [&](BlockId from) { return from < id ? function_->block(from).instrs.size() : SIZE_MAX; });
+  const auto chosen = std::ranges::min_element(predecessors, {}, [&](BlockId from) {
+    const Block& source = function_->block(from);
+    return from >= id ? SIZE_MAX : source.successors[edges_].size() > 1 ? 1 : source.instrs.size();
+  });
   load_exit_state(*chosen);
   block_ = id;
 
@@ -127,7 +129,8 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
   }
   if (block.predecessors[edges_].size() == 1) return insert_moves(to, 0, Moment::EnteringBlock);
   if (moves_.empty()) return;
-  const BlockId host = host_for_moves(from);
+  const BlockId host = host_for_moves(from, to);
+  if (host >= function_->num_blocks()) return insert_moves(host, 0, Moment::LeavingBlock);
   const std::vector<Instr>& instrs = function_->block(host).instrs;
   auto end = static_cast<uint32_t>(instrs.size());
   while (end > 0 && target_->info(instrs[end - 1]).has(kTerminator)) --end;
@@ -140,16 +143,23 @@ void Allocator::reconcile_edge(BlockId to, size_t predecessor) {
   insert_moves(host, end, Moment::LeavingBlock);
 }
 
-// A few moves that the other side of a branch can't notice go before it, so that a block with nothing else can vanish.
-BlockId Allocator::host_for_moves(BlockId edge_block) {
-  constexpr size_t kMostSpeculated = 8;
-  const Block& block = function_->block(edge_block);
-  if (block.instrs.size() > 1 || block.predecessors[edges_].size() != 1 || blocks_[edge_block].at_entry.count != 0 ||
-      moves_.size() > kMostSpeculated) {
-    return edge_block;
+// Returns the id that a block on the edge will get, if the moves need one.
+BlockId Allocator::host_for_moves(BlockId from, BlockId to) {
+  const Block& block = function_->block(from);
+  if (block.successors[edges_].size() > 1) {
+    if (hoists_moves(from, function_->block(to).loop)) return from;
+    splits_.emplace_back(from, to);
+    return function_->num_blocks() + static_cast<BlockId>(splits_.size() - 1);
   }
-  const BlockId fork = block.predecessors[edges_][0];
-  if (function_->block(fork).loop != block.loop || blocks_[fork].hosts_moves) return edge_block;
+  const bool may_vanish =
+      block.instrs.size() <= 1 && block.predecessors[edges_].size() == 1 && blocks_[from].at_entry.count == 0;
+  return may_vanish && hoists_moves(block.predecessors[edges_][0], block.loop) ? block.predecessors[edges_][0] : from;
+}
+
+// A few moves that the other side of a branch can't notice go before it, so that their edge needs no block.
+bool Allocator::hoists_moves(BlockId fork, BlockId loop) {
+  constexpr size_t kMostSpeculated = 8;
+  if (moves_.size() > kMostSpeculated || function_->block(fork).loop != loop || blocks_[fork].hosts_moves) return false;
   RegisterSet live;
   for (const Resident& resident : residents(blocks_[fork].at_exit)) {
     live.insert(resident.reg);
@@ -162,7 +172,28 @@ BlockId Allocator::host_for_moves(BlockId edge_block) {
     }
   }
   blocks_[fork].hosts_moves = function_->block(fork).successors[edges_].size() == 2 && moves_.is_harmless_to(live);
-  return blocks_[fork].hosts_moves ? fork : edge_block;
+  return blocks_[fork].hosts_moves;
+}
+
+void Allocator::split_edges() {
+  for (const auto& [from, to] : splits_) {
+    const BlockId middle = function_->split_edge(edges_, from, to);
+    function_->block(middle).loop = function_->block(to).loop;
+    function_->block(middle).instrs.push_back(make_instr(kJump, {}, {Operand::block(to)}));
+  }
+}
+
+// Each goes just before its target.
+void Allocator::place_split_edges() {
+  if (splits_.empty()) return;
+  const auto first_new = static_cast<BlockId>(function_->num_blocks() - splits_.size());
+  std::vector<BlockId> order;
+  order.reserve(function_->num_blocks());
+  for (BlockId id = 0, split = 0; id < first_new; ++id) {
+    while (split < splits_.size() && splits_[split].second == id) order.push_back(first_new + split++);
+    order.push_back(id);
+  }
+  function_->reorder_blocks(order);
 }
 
 void Allocator::insert_moves(BlockId block, uint32_t index, Moment moment) {

@@ -1,5 +1,7 @@
 #include "isel/machine/function.h"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace gcnisel::machine {
@@ -14,6 +16,16 @@ void swap_blocks(Block& a, Block& b) {
   std::swap(a.loop, b.loop);
   std::swap(a.parent_loop, b.parent_loop);
   std::swap(a.loop_end, b.loop_end);
+}
+
+// Branches stand last and have no results.
+template <typename Visit>
+void for_each_target(Block& block, const Visit& visit) {
+  for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend() && instr->num_results == 0; ++instr) {
+    for (Operand& operand : instr->sources()) {
+      if (operand.kind == Operand::Kind::Block) visit(operand.value);
+    }
+  }
 }
 
 }  // namespace
@@ -37,6 +49,31 @@ void Function::add_edge(Edges edges, BlockId from, BlockId to) {
   blocks_[to].predecessors[edges].push_back(from);
 }
 
+BlockId Function::split_edge(Edges edges, BlockId from, BlockId to) {
+  const BlockId middle = add_block();
+  blocks_[middle].predecessors[edges] = {from};
+  blocks_[middle].successors[edges] = {to};
+  std::ranges::replace(blocks_[from].successors[edges], to, middle);
+  std::ranges::replace(blocks_[to].predecessors[edges], from, middle);
+  for_each_target(blocks_[from], [&](BlockId& target) { target = target == to ? middle : target; });
+  return middle;
+}
+
+// Fills the places in turn, and not cycle by cycle: most blocks keep their order, so this walks memory in a few runs.
+void Function::move_blocks(std::span<const BlockId> order) {
+  found_at_.resize(num_blocks_);
+  std::iota(found_at_.begin(), found_at_.end(), 0);
+  occupants_ = found_at_;
+  for (BlockId place = 0; place < order.size(); ++place) {
+    const BlockId from = found_at_[order[place]];
+    if (from == place) continue;
+    swap_blocks(blocks_[place], blocks_[from]);
+    occupants_[from] = occupants_[place];
+    found_at_[occupants_[place]] = from;
+  }
+  num_blocks_ = static_cast<BlockId>(order.size());
+}
+
 void Function::reorder_blocks(std::span<const BlockId> order) {
   std::vector<BlockId>& new_id = new_ids_;
   new_id.assign(num_blocks_, kNoBlock);
@@ -51,29 +88,13 @@ void Function::reorder_blocks(std::span<const BlockId> order) {
       for (BlockId& other : block.predecessors[edges]) other = new_id[other];
       for (BlockId& other : block.successors[edges]) other = new_id[other];
     }
-    // Branches stand last and have no results.
-    for (auto instr = block.instrs.rbegin(); instr != block.instrs.rend() && instr->num_results == 0; ++instr) {
-      for (Operand& operand : instr->sources()) {
-        if (operand.kind == Operand::Kind::Block) operand.value = new_id[operand.value];
-      }
-    }
+    for_each_target(block, [&](BlockId& target) { target = new_id[target]; });
     block.loop = kept_loop(block.loop);
     block.parent_loop = kept_loop(block.parent_loop);
     block.loop_end = 0;
   }
 
-  auto spare = static_cast<BlockId>(order.size());
-  for (BlockId& id : new_id) {
-    if (id == kNoBlock) id = spare++;
-  }
-  for (BlockId i = 0; i < num_blocks_; ++i) {
-    while (new_id[i] != i) {
-      swap_blocks(blocks_[i], blocks_[new_id[i]]);
-      std::swap(new_id[i], new_id[new_id[i]]);
-    }
-  }
-  num_blocks_ = static_cast<BlockId>(order.size());
-
+  move_blocks(order);
   for (BlockId id = num_blocks_; id-- > 0;) {
     for (BlockId header = blocks_[id].loop; header != kNoBlock && blocks_[header].loop_end == 0;
          header = blocks_[header].parent_loop) {

@@ -30,6 +30,13 @@ struct Block {
   BlockId loop = kNoBlock;         // The header of the innermost loop around it; a header names itself.
   BlockId parent_loop = kNoBlock;  // Of a header: the header of the next loop out.
   BlockId loop_end = 0;            // Of a header: one past its loop's last block.
+
+  // Takes a pass's new instructions, and leaves some buffer in their place. A short block keeps its own, so that large
+  // buffers don't pile up in the blocks, and neighbours stay close in memory.
+  void take_instrs(std::vector<Instr>& rewritten) {
+    const bool suits = rewritten.size() >= 64 && rewritten.capacity() <= 2 * rewritten.size();
+    suits ? instrs.swap(rewritten) : instrs.assign(rewritten.begin(), rewritten.end());
+  }
 };
 
 // Blocks stand in layout order: topological but for back edges, with each loop contiguous.
@@ -42,7 +49,10 @@ class Function {
   BlockId num_blocks() const { return num_blocks_; }
 
   BlockId add_block();
+  void reserve_blocks(size_t count) { blocks_.reserve(count); }
   void add_edge(Edges edges, BlockId from, BlockId to);
+  // Adds an empty block on the edge, and makes the branches of `from` go there.
+  BlockId split_edge(Edges edges, BlockId from, BlockId to);
 
   // Keeps only the blocks in `order`, in that order, and renumbers edges, loops and branch operands. Nothing that is
   // kept may name a dropped block, but for `loop` and `parent_loop`: such a loop is forgotten.
@@ -65,9 +75,11 @@ class Function {
   void clear();
 
  private:
+  void move_blocks(std::span<const BlockId> order);
+
   std::vector<Block> blocks_;  // Those past num_blocks_ are spare.
   BlockId num_blocks_ = 0;
-  std::vector<BlockId> new_ids_;
+  std::vector<BlockId> new_ids_, found_at_, occupants_;
   std::vector<Bank> word_banks_;
   std::vector<Operand> phi_inputs_;
 };

@@ -137,7 +137,7 @@ class Liveness {
     uint32_t count = 0;
     unsigned pressure = 0;
     uint32_t first_instr = 0;         // In operands_.
-    uint32_t index_in_successor = 0;  // Among the predecessors of its only successor.
+    uint32_t index_in_successor = 0;  // Among the predecessors of the one successor that has several.
     uint32_t first_invariant = 0;     // Of a header: a list in invariants_, ending at 0.
   };
   struct Invariant {

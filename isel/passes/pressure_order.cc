@@ -159,7 +159,7 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
   }
   reordered_.clear();
   for (const uint32_t index : order_) reordered_.push_back(instrs[index]);
-  instrs.swap(reordered_);
+  function_->block(block).take_instrs(reordered_);
   return pressure;
 }
 

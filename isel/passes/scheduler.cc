@@ -43,7 +43,7 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
     if (!changed) continue;
     reordered_.clear();
     for (const Slot& slot : slots_) reordered_.push_back((*instrs_)[slot.instr]);
-    instrs_->swap(reordered_);
+    function.block(id).take_instrs(reordered_);
   }
 }
 

@@ -19,6 +19,9 @@ using machine::Operand;
 
 // A phi that is still in an earlier bank than its input after these rounds is right too, only slower.
 constexpr unsigned kBankRounds = 4;
+// Room for what later passes add. A block whose buffer grows moves away from its neighbours in memory.
+constexpr size_t kUsualInstrs = 6;
+constexpr size_t kGrowthOfBlocks = 2;
 
 }  // namespace
 
@@ -67,8 +70,10 @@ void Selector::make_blocks() {
     return loop == ir::kNoLoop ? machine::kNoBlock : layout.loops[loop].header;
   };
   function_->clear();
+  function_->reserve_blocks(kGrowthOfBlocks * cfg.num_blocks());
   for (ir::BlockId id = 0; id < cfg.num_blocks(); ++id) {
     machine::Block& block = function_->block(function_->add_block());
+    block.instrs.reserve(kUsualInstrs);
     block.loop = header_of(layout.blocks[id].loop);
     if (block.loop == id) {
       block.parent_loop = header_of(layout.loops[layout.blocks[id].loop].parent);

@@ -6,11 +6,7 @@
 namespace gcnisel::ir {
 
 Parser::LocalName& Parser::local(const Lexeme& name) {
-  constexpr size_t kManyNames = 48;  // More than arguments and labels alone usually come to.
-  if (!name.is_numbered) {
-    if (named_locals_.size() == kManyNames) named_locals_.reserve(numbered_locals_.size());
-    return named_locals_[name_of(name)];
-  }
+  if (!name.is_numbered) return named_locals_[name_of(name)];
   return name.number < numbered_locals_.size() ? numbered_locals_[name.number] : sparse_locals_[name.number];
 }
 
@@ -99,7 +95,7 @@ void Parser::report_undefined_locals() {
   };
   for (const LocalName& entry : numbered_locals_) consider(entry);
   for (const auto& [number, entry] : sparse_locals_) consider(entry);
-  for (const auto& [name, entry] : named_locals_) consider(entry);
+  for (const auto& [name, entry] : named_locals_.entries()) consider(entry);
   lexer_.seek(first);
   fail(first, spelling(current()) + " is not defined");
 }

@@ -19,6 +19,7 @@
 #include "ir/hash_map.h"
 #include "ir/module.h"
 #include "ir/text/parser/lexer.h"
+#include "ir/text/parser/name_table.h"
 
 namespace gcnisel::ir {
 
@@ -246,7 +247,7 @@ class Parser {
   Function* function_ = nullptr;
   const Body* body_ = nullptr;
   std::vector<LocalName> numbered_locals_;
-  HashMap<std::string_view, LocalName> named_locals_;
+  NameTable<LocalName> named_locals_;
   HashMap<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.
   uint32_t next_number_ = 0;
   uint32_t num_undefined_ = 0;

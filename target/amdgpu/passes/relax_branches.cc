@@ -39,14 +39,10 @@ std::vector<int64_t> pessimistic_starts(const machine::Function& function, const
 
 // Adds a block that holds only a branch to `to`, on the wave's edge from `from`.
 BlockId split_edge(machine::Function& function, BlockId from, BlockId to) {
-  const BlockId middle = function.add_block();
+  const BlockId middle = function.split_edge(kWaveEdges, from, to);
   machine::Block& block = function.block(middle);
   block.instrs.push_back(make_instr(op::s_branch, {}, {Operand::block(to)}));
   block.loop = function.block(from).loop;
-  block.predecessors[kWaveEdges] = {from};
-  block.successors[kWaveEdges] = {to};
-  std::ranges::replace(function.block(from).successors[kWaveEdges], to, middle);
-  std::ranges::replace(function.block(to).predecessors[kWaveEdges], from, middle);
   return middle;
 }
 
@@ -79,9 +75,6 @@ void relax_branches(machine::Function& function, FunctionInfo& function_info, co
     for (const BlockId target : successors) {
       if (std::abs(starts[target] - starts[id + 1]) <= kReachWords) continue;
       order.push_back(split_edge(function, id, target));
-      for (Instr& instr : function.block(id).instrs) {
-        if (is_branch(instr) && instr.source(0).value == target) instr.source(0).value = order.back();
-      }
     }
     machine::Block& block = function.block(id);
     if (order.back() != id && falls_through(block)) {

@@ -33,6 +33,7 @@ void Linearizer::run(machine::Function& function) {
       std::ranges::any_of(function.blocks(), [](const Block& block) { return is_divergent(block.instrs.back()); });
   diverges ? plan_.compute(function) : plan_.reset(function);
   states_.assign(count, {});
+  edge_blocks_.clear();
   for (BlockId id = 0; id < count; ++id) {
     Block& block = function.block(id);
     states_[id].self = id;
@@ -50,28 +51,31 @@ void Linearizer::run(machine::Function& function) {
       std::ranges::copy(function.block(id).successors[kLaneEdges], states_[id].targets.begin());
   }
   for (BlockId id = 0; id < count; ++id) end_blocks(id);
+  for (const auto& [target, edge] : edge_blocks_) {
+    append_branch(function_->block(new_ids_[edge]), op::s_branch, states_[target].gate);
+  }
 }
 
-// A block of its own for a wave edge into a gate, where the allocator can put its moves.
+// A block of its own for a wave edge into a gate, for what the lanes on it leave behind.
 BlockId Linearizer::edge_block_to(BlockId target, BlockId from) {
   const BlockId id = function_->add_block();
   function_->block(id).loop = function_->block(target).loop;
   function_->add_edge(kWaveEdges, from, id);
   function_->add_edge(kWaveEdges, id, states_[target].gate);
-  edge_blocks_[target].push_back(id);
+  edge_blocks_.emplace_back(target, id);
   return id;
 }
 
 void Linearizer::route_wave() {
   const auto count = static_cast<BlockId>(states_.size());
-  edge_blocks_.resize(std::max<size_t>(edge_blocks_.size(), count));
   for (BlockId id = 0; id < count; ++id) {
-    edge_blocks_[id].clear();
     function_->block(id).predecessors[kWaveEdges].clear();
     function_->block(id).successors[kWaveEdges].clear();
     if (!plan_[id].is_gated) continue;
     states_[id].gate = function_->add_block();
-    function_->block(states_[id].gate).loop = function_->block(id).loop;
+    Block& gate = function_->block(states_[id].gate);
+    gate.instrs.reserve(3);  // A mask and two branches.
+    gate.loop = function_->block(id).loop;
   }
 
   for (BlockId id = 0; id < count; ++id) {
@@ -87,7 +91,8 @@ void Linearizer::route_wave() {
     if (plan.is_gated) {
       function_->add_edge(kWaveEdges, state.gate, id);
       if (!plan.reunites && plan.next_waiting != kNoBlock) {
-        state.skip = edge_block_to(plan.next_waiting, state.gate);
+        state.skip = states_[plan.next_waiting].gate;
+        function_->add_edge(kWaveEdges, state.gate, state.skip);
         arrive(plan.next_waiting, id);
       }
     }
@@ -95,7 +100,7 @@ void Linearizer::route_wave() {
     const machine::BlockList successors = function_->block(id).successors[kLaneEdges];
     for (size_t i = 0; i < successors.size(); ++i) {
       const BlockId target = successors[i] <= id ? successors[i] : std::min(successors[i], plan.next_waiting);
-      if (!plan_[target].is_gated || successors.size() == 1) {
+      if (!plan_[target].is_gated || successors.size() == 1 || (i == 1 && is_divergent(state.branch))) {
         state.targets[i] = plan_[target].is_gated ? states_[target].gate : target;
         function_->add_edge(kWaveEdges, id, state.targets[i]);
       } else {
@@ -108,8 +113,10 @@ void Linearizer::route_wave() {
 
 void Linearizer::put_in_order() {
   order_.clear();
+  std::ranges::sort(edge_blocks_);
+  auto edge = edge_blocks_.begin();
   for (BlockId id = 0; id < states_.size(); ++id) {
-    order_.insert(order_.end(), edge_blocks_[id].begin(), edge_blocks_[id].end());
+    for (; edge != edge_blocks_.end() && edge->first == id; ++edge) order_.push_back(edge->second);
     if (plan_[id].is_gated) order_.push_back(states_[id].gate);
     order_.push_back(id);
   }
@@ -177,6 +184,9 @@ void Linearizer::fill_gate(BlockId id) {
 Operand Linearizer::trace_variable(BlockId block, Update update, unsigned words) {
   const BlockId start = states_[plan_[block].anchor].self;
   const BlockId gate = states_[block].gate;
+  if (assignments_.size() == 1 && assignments_[0].block == start) {
+    return apply(update, start, update == Update::AddActiveLanes ? kNoLanes : Operand{}, assignments_[0].value);
+  }
   auto next = assignments_.begin();
   open_loops_.clear();
   for (BlockId id = start; id < gate; ++id) {
@@ -247,12 +257,10 @@ Operand Linearizer::apply(Update update, BlockId block, Operand old_value, Opera
                                : emit(block, op::s_or_b64, emit(block, op::s_andn2_b64, old_value, kExec), active);
 }
 
-// Ends a block, its gate, and the blocks on the edges into that.
+// Ends a block and its gate.
 void Linearizer::end_blocks(BlockId id) {
   const State& state = states_[id];
   if (plan_[id].is_gated) {
-    for (const BlockId edge : edge_blocks_[id])
-      append_branch(function_->block(new_ids_[edge]), op::s_branch, state.gate);
     Block& gate = function_->block(state.gate);
     const Operand saved = states_[plan_[id].anchor].saved_exec;
     if (!state.waiting_lanes.is_none() || plan_[id].reunites) {

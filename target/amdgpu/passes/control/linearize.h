@@ -3,9 +3,11 @@
 // A block at which lanes may wait gets a gate in front, which sets exec to them: to a saved exec where all the lanes of
 // a dominator reunite, to the rest of them for an `else`, and otherwise to a mask that its edges have filled.
 //
-// Needs:    SSA form as selection leaves it. A kBranch tests scc or a lane mask, and its first target is the next
-// block. Promises: exec is not zero in any block that lanes pass through, and changes only at the end of one with two
-//           successors, or in a gate. Scalar phis follow the wave's edges, none of which is critical.
+// Needs:    SSA form as selection leaves it. A kBranch tests scc or a lane mask, and its first target is the
+//           next block.
+// Promises: exec is not zero in any block that lanes pass through, and changes only at the end of one with two
+//           successors, or in a gate. Scalar phis follow the wave's edges, of which only those that skip code for lack
+//           of lanes are critical.
 // Cost:     that of WavePlan, and for each mask or scalar phi of a gate, the blocks from its anchor to it.
 #pragma once
 
@@ -64,8 +66,8 @@ class Linearizer {
   machine::Function* function_ = nullptr;
   WavePlan plan_;
   std::vector<State> states_;
-  std::vector<std::vector<BlockId>> edge_blocks_;  // By the old block in front of whose gate they stand.
-  std::vector<BlockId> order_;                     // The old ids, by the new.
+  std::vector<std::pair<BlockId, BlockId>> edge_blocks_;  // The old block before whose gate each stands, and itself.
+  std::vector<BlockId> order_;                            // The old ids, by the new.
   std::vector<BlockId> new_ids_;
   std::vector<Assignment> assignments_;
   std::vector<Operand> values_;  // Of the variable being traced, at the end of each block.

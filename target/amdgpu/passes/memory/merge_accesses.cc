@@ -314,7 +314,7 @@ void AccessMerger::rewrite_block() {
     }
     add_those_at(2 * i + 1);
   }
-  block_->instrs.swap(rewritten_);
+  block_->take_instrs(rewritten_);
   additions_.clear();
   removed_.clear();
 }

@@ -47,6 +47,11 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
 
   for (machine::BlockId id = 0; id < function.num_blocks(); ++id) {
     std::vector<Instr>& instrs = function.block(id).instrs;
+    const auto needs_lowering = [&](const Instr& instr) {
+      info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == kVcc;
+      return instr.opcode < machine::kFirstTargetOpcode || instr.opcode == op::s_setpc_b64;
+    };
+    if (std::ranges::count_if(instrs, needs_lowering) == 0 && id != 0) continue;
     out_.clear();
     if (id == 0) is_kernel ? set_up_scratch() : save_or_restore(true);
     for (const Instr& instr : instrs) {
@@ -58,10 +63,8 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
         continue;
       }
       out_.push_back(instr);
-      info.uses_vcc =
-          info.uses_vcc || std::ranges::any_of(instr.results(), [](const Operand& result) { return result == kVcc; });
     }
-    instrs.swap(out_);
+    function.block(id).take_instrs(out_);
   }
   if (is_out_of_reach_)
     return absl::ResourceExhaustedError(
@@ -81,6 +84,7 @@ void MoveLowering::lower(const Instr& instr) {
       }
       return;
     }
+    case machine::kJump: return emit(op::s_branch, {}, {instr.source(0)});
     case machine::kSwap: return swap(instr.result(0), instr.result(1));
     case machine::kSpill:
     case machine::kReload: return spill(instr);
