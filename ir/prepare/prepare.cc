@@ -63,6 +63,7 @@ constexpr int kMaxCopyChain = 3;
 constexpr int kMaxPromotionRounds = 8;  // Each frees the slots whose addresses were held in those of the last.
 constexpr int kMaxUnrollingRounds = 4;  // Each takes one level of a nest.
 constexpr size_t kScratchBytes = 256 << 10;
+constexpr ValueId kMostKeptValues = 1 << 16;  // A larger function leaves its memory to the later passes.
 
 class Pipeline {
  public:
@@ -205,6 +206,10 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
   result.function.assign_compacted(state_->work, context.loops().order(), state_->renumbering);
   sort_phi_inputs(result.function);
   result.layout = context.loops().layout();
+  if (state_->work.num_values() > kMostKeptValues) {
+    state_->work = {};
+    state_->analyses = {};
+  }
   result.cfg.compute(result.function);
   pipeline.report(kLayOut, result.function);
   result.uniformity.compute(result.function, result.cfg, result.layout);

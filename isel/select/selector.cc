@@ -73,7 +73,7 @@ void Selector::make_blocks() {
   function_->reserve_blocks(kGrowthOfBlocks * cfg.num_blocks());
   for (ir::BlockId id = 0; id < cfg.num_blocks(); ++id) {
     machine::Block& block = function_->block(function_->add_block());
-    block.instrs.reserve(kUsualInstrs);
+    block.instrs.reserve(cfg.successors(id).size() == 1 ? kUsualInstrs / 2 : kUsualInstrs);
     block.loop = header_of(layout.blocks[id].loop);
     if (block.loop == id) {
       block.parent_loop = header_of(layout.loops[layout.blocks[id].loop].parent);

@@ -30,14 +30,20 @@ namespace gcnisel::amdgpu {
 
 // Each pass keeps its storage from one function to the next.
 struct Pipeline::Tools {
+  struct Dag {
+    explicit Dag(const Gpu& gpu) : rewriter(graph, gpu), builder(graph, rewriter, gpu), selector(graph, gpu) {}
+
+    dag::Graph graph;
+    Rewriter rewriter;
+    Builder builder;
+    dag::Combiner combiner;
+    Selector selector;
+  };
+
   explicit Tools(const Gpu& target) : gpu(target) {}
 
   const Gpu& gpu;
-  dag::Graph graph;
-  Rewriter rewriter{graph, gpu};
-  Builder builder{graph, rewriter, gpu};
-  dag::Combiner combiner;
-  Selector selector{graph, gpu};
+  std::unique_ptr<Dag> dag;
   ConstantFolder constants{gpu};
   isel::DeadCodeRemover dead_code;
   AccessMerger accesses{gpu};
@@ -70,6 +76,13 @@ struct Job {
   }
 };
 
+// A large graph leaves its memory to the later passes.
+void select(Tools& tools, Job& job) {
+  constexpr dag::NodeId kMostKeptNodes = 1 << 16;
+  job.status = tools.dag->selector.run(job.code, job.info);
+  if (tools.dag->graph.size() > kMostKeptNodes) tools.dag.reset();
+}
+
 enum class Stage : uint8_t { Ir, Dag, Ssa, Allocated, Final };
 
 struct Pass {
@@ -84,11 +97,11 @@ constexpr bool kMust = false, kMay = true;
 
 // clang-format off
 constexpr Pass kPasses[] = {
-    {"build-dag",          Dag,   kMust, [](Tools& t, Job& j) { j.status = t.builder.build(*j.module, *j.prepared, j.info); }},
-    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
-    {"legalize",           Dag,   kMust, [](Tools& t, Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
-    {"count-uses",         Dag,   kMust, [](Tools& t, Job&)   { t.combiner.count_uses(t.graph); }},
-    {"select",             Ssa,   kMust, [](Tools& t, Job& j) { j.status = t.selector.run(j.code, j.info); }},
+    {"build-dag",          Dag,   kMust, [](Tools& t, Job& j) { j.status = t.dag->builder.build(*j.module, *j.prepared, j.info); }},
+    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Combine); }},
+    {"legalize",           Dag,   kMust, [](Tools& t, Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Legalize); }},
+    {"count-uses",         Dag,   kMust, [](Tools& t, Job&)   { t.dag->combiner.count_uses(t.dag->graph); }},
+    {"select",             Ssa,   kMust, [](Tools& t, Job& j) { select(t, j); }},
     {"fold-immediates",    Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
     {"fold-literals",      Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
     {"remove-dead-code",   Ssa,   kMust, [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
@@ -126,15 +139,16 @@ absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction&
                            const PipelineOptions& options) {
   Tools& tools = *tools_;
   Job job{&module, &prepared, signature, function, info};
-  tools.graph.trace = options.trace;
-  tools.rewriter.set_function(signature);
+  if (tools.dag == nullptr) tools.dag = std::make_unique<Tools::Dag>(tools.gpu);
+  tools.dag->graph.trace = options.trace;
+  tools.dag->rewriter.set_function(signature);
   for (const Pass& pass : kPasses) {
     if (std::ranges::count(options.disabled_passes, pass.name) == 0) pass.run(tools, job);
     // Only the builder knows at which instruction it failed.
     if (!job.status.ok())
       return &pass == kPasses ? job.status : module.error_at(signature, std::string(job.status.message()));
     if (options.observer == nullptr) continue;
-    job.status = pass.gives == Dag ? options.observer->after_pass(pass.name, tools.graph)
+    job.status = pass.gives == Dag ? options.observer->after_pass(pass.name, tools.dag->graph)
                                    : options.observer->after_pass(pass.name, function, machine_stage(pass.gives));
     if (!job.status.ok()) break;
   }

@@ -12,6 +12,14 @@ struct Cluster {
   BlockId target;
 };
 
+// Clusters with gaps between them each need a test anyway, so for a few a tree only adds more.
+constexpr size_t kLongestChain = 8;
+
+bool are_apart(std::span<const Cluster> clusters) {
+  return std::ranges::adjacent_find(clusters, [](const Cluster& a, const Cluster& b) { return a.high + 1 == b.low; }) ==
+         clusters.end();
+}
+
 class SwitchLowering {
  public:
   explicit SwitchLowering(Context& context)
@@ -81,7 +89,7 @@ class SwitchLowering {
       }
       return;
     }
-    if (clusters.size() == 2) {
+    if (clusters.size() == 2 || (clusters.size() <= kLongestChain && are_apart(clusters))) {
       const BlockId second = at_.add_block();
       at_.branch(is_within(clusters[0], least, most), edge_to(clusters[0].target), second);
       at_.move_to(second);

@@ -10,6 +10,7 @@ using machine::make_instr;
 using machine::Operand;
 
 void expand_addresses(machine::Function& function, std::span<const ir::Global> globals) {
+  if (globals.empty()) return;
   Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
