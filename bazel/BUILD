@@ -17,6 +17,7 @@ package_group(
     packages = [
         "//api/...",
         "//examples/...",
+        "//prove/...",
         "//target/...",
         "//tests/...",
         "//tools/...",

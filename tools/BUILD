@@ -105,3 +105,18 @@ isel_binary(
         "@sys_benchmark//:lib",
     ],
 )
+
+isel_binary(
+    name = "prove",
+    srcs = ["prove.cc"],
+    copts = [
+        "-O0",
+        "-fvisibility=default",  # Z3 is a shared library, and so is Abseil here. It knows a flag's type by an address.
+    ],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":files",
+        "//prove",
+        "@sys_absl//:lib",
+    ],
+)

@@ -88,7 +88,6 @@ class Rewriter : public Queries {
   // For rules.
   uint64_t demanded() const { return demanded_; }
   bool is_combining() const { return stage_ >= Stage::Combine; }
-  bool is_legalizing() const { return stage_ >= Stage::Combine; }
   NodeId udiv_by_constant(NodeId dividend, uint64_t divisor);
   NodeId sdiv_by_constant(NodeId dividend, uint64_t divisor);
 

@@ -29,6 +29,16 @@ rule_matchers(
     namespace = "gcnisel::amdgpu",
 )
 
+# For the prover, which need not wait for the rest.
+isel_library(
+    name = "operation_transfer",
+    hdrs = [
+        "operation_transfer.h",
+        "target_ops.h",
+    ],
+    deps = ["//dag"],
+)
+
 isel_library(
     name = "lower",
     srcs = glob(["*.cc"]) + [":target_rules.cc"],

@@ -29,7 +29,7 @@ Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTa
   if (!supports(op::v_perm_b32)) set_action(Expand, {Bswap}, {I32});
   if (!supports(op::v_trunc_f64)) set_action(Custom, {Ftrunc, Ffloor, Fceil, Frint}, {I64});
   if (!gpu.has_16_bit_alu) {
-    set_action(Expand, {Fadd, Fmul, Fma, Fmin, Fmax, Fcanonicalize, Ffloor, Fceil, Ftrunc, Frint, Fmantissa}, {I16});
+    set_action(Expand, {Fadd, Fmul, Fma, Fmin, Fmax, Ffloor, Fceil, Ftrunc, Frint, Fmantissa}, {I16});
     set_action(Custom, {Fcmp, Fclass}, {I1});
   }
 }

@@ -21,6 +21,16 @@ rule_matchers(
     namespace = "gcnisel::amdgpu",
 )
 
+# For the prover, which need not wait for the rest.
+isel_library(
+    name = "offsets",
+    hdrs = ["offsets.h"],
+    deps = [
+        "//dag",
+        "//target/amdgpu/isa",
+    ],
+)
+
 isel_library(
     name = "select",
     srcs = glob(["*.cc"]) + [":selection_rules.cc"],
