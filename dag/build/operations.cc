@@ -110,7 +110,17 @@ void Builder::lower_vector_operation(ir::ValueId id) {
     return dag_.compare(Op::Eq, index, dag_.i32(lane));
   };
   if (value.op == ir::Op::ExtractElement) {
-    for (unsigned lane = 1; lane < length; ++lane) lanes[0] = integers_.select(is_lane(lane), lanes[lane], lanes[0]);
+    // Each bit of the index halves the candidates. For the highest, one comparison will do.
+    for (unsigned step = 1; step < length; step *= 2) {
+      dag_.move_to(value.block);
+      const NodeId is_later = 2 * step >= length
+                                  ? dag_.compare(Op::Ult, dag_.i32(step - 1), index)
+                                  : dag_.compare(Op::Ne, dag_.with_constant(Op::And, index, step), dag_.i32(0));
+      for (unsigned lane = 0; lane + step < length; lane += 2 * step) {
+        dag_.move_to(value.block);
+        lanes[lane] = integers_.select(is_later, lanes[lane + step], lanes[lane]);
+      }
+    }
     return define(id, lanes[0]);
   }
   const Scalar element = operand(id, 1);

@@ -12,7 +12,7 @@ namespace gcnisel::ir {
 
 // Inlines every call. Recursion, a callee without a body and too much growth are errors.
 bool inline_calls(Context& context);
-// Turns each switch into a balanced tree of comparisons.
+// Turns each switch into a balanced tree of comparisons, with short chains for sparse cases.
 bool lower_switches(Context& context);
 // A work-item id is 0 in a dimension whose required size is 1.
 bool fold_work_item_ids(Context& context);
@@ -45,7 +45,8 @@ bool close_loops(Context& context);
 // Folds constants, identities and branches, and merges equal instructions and loads.
 bool simplify(Context& context);
 bool remove_dead_code(Context& context);
-// Needs loop form. Moves a pure instruction into the one branch target that uses it.
+// Needs loop form. Moves a pure instruction into the one branch target that uses it, and the work on a load under
+// a branch past the next such loads.
 bool sink(Context& context);
 
 // memory/

@@ -48,9 +48,9 @@ constexpr Pass kPasses[] = {
     {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
     {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
     {"reduce-strength", reduce_strength, Needs::LoopForm, true},
+    {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
     {"sink", sink, Needs::LoopForm, true},
     {"close-loops", close_loops, Needs::LoopForm, false},
-    {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
 };
 
 constexpr auto kPassNames = [] {
@@ -99,9 +99,9 @@ class Pipeline {
       if (run(reduce_strength)) run(simplify);
     }
     run(remove_dead_code);
+    run(annotate_accesses);
     run(sink);
     run(close_loops);
-    run(annotate_accesses);
   }
 
   bool run(const Pass& pass) {

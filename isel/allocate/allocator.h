@@ -136,6 +136,7 @@ class Allocator {
   // edges.cc
   void enter_block(BlockId block);
   void load_exit_state(BlockId block);
+  Register other_inputs_home(const machine::Block& block, const machine::Phi& phi, unsigned part) const;
   void place_phis(const machine::Block& block);
   Snapshot save_state();
   std::span<const Resident> residents(Snapshot at) const { return {residents_.data() + at.first, at.count}; }

@@ -57,7 +57,7 @@ void Allocator::enter_block(BlockId id) {
     if (phi.result.bank != file_.bank) continue;
     const Operand& input = function_->input(phi, static_cast<size_t>(chosen - predecessors.begin()));
     for (unsigned i = 0; i < phi.result.words; ++i)
-      phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : kNowhere);
+      phi_inputs_.push_back(is_mine(input) ? words_[input.value + i].reg : other_inputs_home(block, phi, i));
   }
   // Until something is spilled, all that lives has a register, so equal counts mean that nothing has died.
   if (has_evicted_ || liveness_->live_in(id).size() != blocks_[*chosen].at_exit.count) {
@@ -72,6 +72,16 @@ void Allocator::enter_block(BlockId id) {
   if (!needs_edge_moves(id)) return;
   place_phis(block);
   blocks_[id].at_entry = save_state();
+}
+
+// For a phi whose chosen input is in no register.
+Register Allocator::other_inputs_home(const Block& block, const Phi& phi, unsigned part) const {
+  constexpr size_t kMostInputs = 4;
+  for (size_t i = 0; i < std::min(block.predecessors[edges_].size(), kMostInputs); ++i) {
+    const Operand& input = function_->input(phi, i);
+    if (is_mine(input) && words_[input.value + part].home != kNowhere) return words_[input.value + part].home;
+  }
+  return kNowhere;
 }
 
 // First those that can stay where their input is, so that no other takes that register.

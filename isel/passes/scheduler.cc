@@ -29,13 +29,14 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
   budget_ = {static_cast<int>(budget), kOtherBanksBudget};
   flags_ = target.flag_registers;
   words_.assign(function.num_words(), {});
-  convoy_id_ = 0;
+  convoy_id_ = block_start_ = 0;
 
   for (BlockId id = 0; id < function.num_blocks(); ++id) {
     instrs_ = &function.block(id).instrs;
     const auto is_load = [&](const Instr& instr) { return is_movable_load(instr, target.info(instr)); };
     if (instrs_->size() < 3 || std::none_of(instrs_->begin() + 1, instrs_->end(), is_load)) continue;
     measure(id, liveness);
+    find_ready_times();
     bool changed = false;
     for (size_t position = 1; position < slots_.size(); ++position) {
       if (is_load((*instrs_)[slots_[position].instr])) changed |= hoist(position);
@@ -62,7 +63,26 @@ void Scheduler::measure(BlockId block, const Liveness& liveness) {
     for_each_word(instr, scarce.sources, [&](Word word) { ++words_[word].uses; });
     flag_is_live = (info.implicit_reads & flags_) != 0 || (flag_is_live && (info.implicit_writes & flags_) == 0);
     const auto pressure = static_cast<int>(Liveness::step_back(live_, instr, scarce));
-    slots_[i] = {static_cast<uint32_t>(i), {pressure, 0}, flag_is_live};
+    slots_[i] = {static_cast<uint32_t>(i), 0, {pressure, 0}, flag_is_live};
+  }
+}
+
+void Scheduler::find_ready_times() {
+  const uint32_t start = block_start_;
+  for (Slot& slot : slots_) {
+    const Instr& instr = (*instrs_)[slot.instr];
+    slot.ready = start;
+    for (const Operand& source : instr.sources()) {
+      if (!source.is_virtual()) continue;
+      for_each_word_of(source, [&](Word word) { slot.ready = std::max(slot.ready, words_[word].ready); });
+    }
+    const InstrInfo& info = target_->info(instr);
+    const uint32_t done = slot.ready + (info.has(kLoads) ? info.latency : 0);
+    if (done == start) continue;
+    for (const Operand& result : instr.results()) {
+      if (result.is_virtual()) for_each_word_of(result, [&](Word word) { words_[word].ready = done; });
+    }
+    block_start_ = std::max(block_start_, done);
   }
 }
 
@@ -105,11 +125,16 @@ void Scheduler::join(const Instr& instr, Convoy& convoy) {
   convoy.reads |= info.implicit_reads;
 }
 
-bool Scheduler::blocks(const Instr& instr, const Instr& load) const {
+bool Scheduler::blocks(const Slot& slot, const Slot& load_slot) const {
+  const Instr& instr = (*instrs_)[slot.instr];
+  const Instr& load = (*instrs_)[load_slot.instr];
   const InstrInfo& info = target_->info(instr);
   if (instr.opcode == kArgument) return true;
-  // Loads from one memory return in order, so the first to be needed should stay first.
-  if (is_movable_load(instr, info)) return info.latency >= target_->info(load).latency;
+  // Loads from one memory return in order, so the first to be needed stays first, unless it must start later.
+  if (is_movable_load(instr, info)) {
+    const unsigned latency = target_->info(load).latency;
+    return info.latency >= latency && slot.ready < load_slot.ready + latency;
+  }
   if (info.has(kHasSideEffects) || (instr.memory & kOrderedMemory) != 0) return true;
   return info.has(kStores) && (load.memory & kInvariantMemory) == 0 && may_alias(instr, load);
 }
@@ -129,7 +154,7 @@ bool Scheduler::hoist(size_t position) {
     Slot slot = slots_[at];
     const Instr& instr = (*instrs_)[slot.instr];
     const InstrInfo& info = target_->info(instr);
-    if (blocks(instr, load)) break;
+    if (blocks(slot, slots_[position])) break;
     if (instr.num_results != 0 && instr.result().is_physical()) {
       if ((convoy.reads & target_->special_bit(instr.result())) != 0) break;
     }
@@ -153,7 +178,10 @@ bool Scheduler::hoist(size_t position) {
 
   const Pressure on_arrival = passed_[num_passed - 1].pressure;
   auto out = slots_.begin() + static_cast<ptrdiff_t>(position + 1 - num_moved - num_passed);
-  for (size_t i = num_moved; i-- > 0; ++out) *out = {moved_[i].instr, on_arrival, moved_[i].flag_is_live_before};
+  for (size_t i = num_moved; i-- > 0; ++out) {
+    *out = moved_[i];
+    out->pressure = on_arrival;
+  }
   for (size_t i = num_passed; i-- > 0; ++out) *out = passed_[i];
   return true;
 }

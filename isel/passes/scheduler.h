@@ -1,4 +1,4 @@
-// Hoists each load, with the arithmetic for its address, until it joins the load before it.
+// Hoists each load, with the arithmetic for its address, until it joins the last load that can start as early.
 //
 // Needs:    SSA form, and the liveness of the scarce bank. What changes the active lanes stands last in its block.
 // Promises: no more live words of the scarce bank than `budget`, wherever there weren't before. Liveness between blocks
@@ -26,6 +26,7 @@ class Scheduler {
 
   struct Slot {
     uint32_t instr = 0;
+    uint32_t ready = 0;  // The latency of the loads that its sources wait for, one after another.
     Pressure pressure{};
     bool flag_is_live_before = false;
   };
@@ -38,10 +39,11 @@ class Scheduler {
   };
 
   void measure(machine::BlockId block, const Liveness& liveness);
+  void find_ready_times();
   bool hoist(size_t position);
   bool feeds_convoy(const machine::Instr& instr, const Convoy& convoy) const;
   void join(const machine::Instr& instr, Convoy& convoy);
-  bool blocks(const machine::Instr& instr, const machine::Instr& load) const;
+  bool blocks(const Slot& slot, const Slot& load) const;
 
   const machine::TargetInfo* target_ = nullptr;
   machine::Function* function_ = nullptr;
@@ -54,9 +56,11 @@ class Scheduler {
     uint32_t uses = 0;
     uint32_t convoy = 0;  // The last one that reads it.
     uint32_t uses_in_convoy = 0;
+    uint32_t ready = 0;
   };
   std::vector<WordState> words_;
   uint32_t convoy_id_ = 0;
+  uint32_t block_start_ = 0;  // Later than all ready times of earlier blocks.
   std::vector<Slot> slots_;
   std::vector<Slot> passed_, moved_;
   std::vector<machine::Instr> reordered_;

@@ -1,5 +1,5 @@
 // a[i + 1] and a[i + 2] become (a + i) + 4 and (a + i) + 8. An index narrower than the pointer is taken apart only
-// where its arithmetic cannot wrap, by its flags or by the bounds of its operands.
+// where its arithmetic cannot wrap, by its flags, by the bounds of its operands, or because it only fills zeros.
 #include <algorithm>
 #include <bit>
 
@@ -55,11 +55,14 @@ class Separator {
     ValueId value;
     Widening widening;
     int64_t scale;
+    uint64_t addend = 0;  // To the value, before it is widened.
   };
 
   uint64_t key() const {
     uint64_t hash = base_;
-    for (const Term& term : terms_) hash = (std::rotl(hash, 29) + term.value + (term.scale << 32)) * 0x9e3779b97f4a7c15;
+    for (const Term& term : terms_) {
+      hash = (std::rotl(hash, 29) + term.value + (term.scale << 32) + (term.addend << 44)) * 0x9e3779b97f4a7c15;
+    }
     return hash | 1;
   }
 
@@ -88,7 +91,7 @@ class Separator {
     if (op == Op::ZExt || (op == Op::SExt && term.widening != Widening::Zero))
       return add_operand(0, bounds_.widening_of(id), 1);
     if (op == Op::Add || op == Op::Or) {
-      if (!bounds_.commutes(id, term.widening)) return false;
+      if (!bounds_.commutes(id, term.widening)) return add_low_bits(term);
       const bool found = add_operand(0, term.widening, 1);
       return add_operand(1, term.widening, 1) || found;
     }
@@ -98,6 +101,18 @@ class Separator {
       return false;
     return bounds_.commutes(id, term.widening) &&
            add_operand(0, term.widening, op == Op::Mul ? static_cast<int64_t>(amount) : 1 << amount);
+  }
+
+  // In x + c, the bits of c below the lowest that x can have cause no carry.
+  bool add_low_bits(const Term& term) {
+    const ValueId x = function_.resolve(function_.operand(term.value, 0));
+    const Value& constant = function_[function_.operand(term.value, 1)];
+    if (constant.op != Op::Constant || constant.type.bits() != 32) return false;
+    const uint64_t low = constant.bits & ((uint64_t{1} << bounds_.trailing_zeros(x)) - 1);
+    if (low == 0 || (function_[term.value].op == Op::Or && low != constant.bits)) return false;
+    terms_.push_back({x, term.widening, term.scale, constant.bits - low});
+    bytes_ += low * term.scale;
+    return true;
   }
 
   void take_apart(ValueId gep) {
@@ -122,8 +137,10 @@ class Separator {
     Inserter at(function_);
     at.move_before(gep);
     ValueId address = base_;
-    for (const Term& term : terms_)
-      address = at.gep(address, at.resize(term.value, type.as_integer(), extension_for(term.widening)), term.scale);
+    for (const Term& term : terms_) {
+      const ValueId index = term.addend == 0 ? term.value : at.with_constant(Op::Add, term.value, term.addend);
+      address = at.gep(address, at.resize(index, type.as_integer(), extension_for(term.widening)), term.scale);
+    }
     function_.replace(gep, at.offset(address, bytes));
     return true;
   }

@@ -1,6 +1,7 @@
 #include "ir/prepare/scalar/bounds.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace gcnisel::ir {
 namespace {
@@ -20,6 +21,31 @@ Widening Bounds::widening_of(ValueId extension) const {
   const bool is_either = function_[extension].has(kNonNegative);
   const bool prefers_sign = is_either && !function_[function_.operand(extension, 0)].has(kNuw | kDisjoint);
   return function_[extension].op == Op::SExt || prefers_sign ? Widening::Sign : Widening::Zero;
+}
+
+unsigned Bounds::trailing_zeros(ValueId id, int depth) const {
+  constexpr int kMaxWalkDepth = 5;
+  constexpr unsigned kMostZeros = 16;
+  const Value& value = function_[id];
+  if (value.op == Op::Constant) return std::min<unsigned>(std::countr_zero(value.bits), kMostZeros);
+  if (depth == kMaxWalkDepth) return 0;
+  const auto of = [&](size_t index) { return trailing_zeros(function_.operand(id, index), depth + 1); };
+  switch (value.op) {
+    case Op::Trunc:
+    case Op::ZExt:
+    case Op::SExt: return of(0);
+    case Op::Add:
+    case Op::Sub:
+    case Op::Or: return std::min(of(0), of(1));
+    case Op::And: return std::max(of(0), of(1));
+    case Op::Mul: return std::min(of(0) + of(1), kMostZeros);
+    case Op::Shl: {
+      const Value& amount = function_[function_.operand(id, 1)];
+      const uint64_t added = amount.op == Op::Constant ? std::min<uint64_t>(amount.bits, kMostZeros) : 0;
+      return std::min(of(0) + static_cast<unsigned>(added), kMostZeros);
+    }
+    default: return 0;
+  }
 }
 
 // The largest value that it can have, or kUnbounded, as any instruction of less than 32 bits is.

@@ -26,6 +26,8 @@ class Bounds {
   // How a zext or sext may be taken to widen its operand.
   Widening widening_of(ValueId extension) const;
 
+  unsigned trailing_zeros(ValueId id, int depth = 0) const;
+
  private:
   static constexpr uint32_t kNotAsked = ~uint32_t{0};
   static constexpr uint64_t kUnbounded = uint64_t{1} << 31;

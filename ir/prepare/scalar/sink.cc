@@ -1,46 +1,112 @@
+#include <algorithm>
+
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {
+namespace {
 
-bool sink(Context& context) {
-  constexpr BlockId kUnused = kNoBlock, kMustStay = kNoBlock - 1;
-  Function& function = context.function;
-  const Cfg& cfg = context.cfg();
-  if (cfg.order().size() == 1) return false;
-  const LoopNest& loops = context.loops();
+constexpr BlockId kUnused = kNoBlock, kMustStay = kNoBlock - 1;
+constexpr uint32_t kMostBitsInFlight = 16 * 32;
 
-  // An input of a phi stays too: it would fill the empty side of an if, which then needs its own mask.
-  Scratch<BlockId> used_in = context.table<BlockId>(function.num_values(), kUnused);
-  Scratch<ValueId> top = context.table<ValueId>(function.num_blocks(), kNoValue);
-  for (BlockId block : cfg.order()) {
-    top[block] = function.first_non_phi(block);
-    for_each_phi(function, block, [&](ValueId phi) {
-      for (ValueId input : function.operands(phi)) used_in[input] = kMustStay;
-    });
-  }
+class Sinker {
+ public:
+  explicit Sinker(Context& context)
+      : function_(context.function),
+        cfg_(context.cfg()),
+        loops_(context.loops()),
+        values_(context.table<ValueState>(function_.num_values())),
+        blocks_(context.table<BlockState>(function_.num_blocks())) {}
 
   // Backwards, so that an instruction's users have found their places before it does.
-  bool changed = false;
-  for (auto block = cfg.order().rbegin(); block != cfg.order().rend(); ++block) {
-    for (ValueId id = function.terminator(*block), previous; id != kNoValue && function[id].op != Op::Phi;
-         id = previous) {
-      previous = function[id].previous;
-      const BlockId target = used_in[id];
-      if (target != *block && target < kMustStay && is_pure(function[id]) && cfg.predecessors(target).size() == 1 &&
-          loops.loop_of(target) == loops.loop_of(*block)) {
-        if (top[*block] == id) top[*block] = function[id].next;
-        function.remove(id);
-        function.insert(id, target, std::exchange(top[target], id));
-        changed = true;
+  bool run() {
+    survey();
+    bool changed = false;
+    for (auto block = cfg_.order().rbegin(); block != cfg_.order().rend(); ++block) {
+      for (ValueId id = function_.terminator(*block), previous; id != kNoValue && function_[id].op != Op::Phi;
+           id = previous) {
+        previous = function_[id].previous;
+        changed |= visit(id, *block);
       }
-      const BlockId home = function[id].block;
-      for (ValueId operand : function.operands(id)) {
-        used_in[operand] = used_in[operand] == kUnused || used_in[operand] == home ? home : kMustStay;
+    }
+    return changed;
+  }
+
+ private:
+  struct ValueState {
+    BlockId used_in = kUnused;
+    bool awaits_load = false;      // It comes from a load under a branch, which nothing has waited for yet.
+    bool has_user_delayed = false;  // Its user has moved past such loads.
+  };
+  struct BlockState {
+    ValueId top = kNoValue;
+    uint32_t guarded_bits = 0;  // That such loads have brought, up to this block's start.
+  };
+
+  bool is_far_load(ValueId id) const {
+    return function_[id].op == Op::Load && function_.type_of(function_.operand(id, 0)).bits() == 64;
+  }
+
+  void survey() {
+    uint32_t guarded_bits = 0;
+    for (BlockId block : cfg_.order()) {
+      blocks_[block].top = function_.first_non_phi(block);
+      for_each_phi(function_, block, [&](ValueId phi) {
+        // An input of a phi stays: it would fill the empty side of an if, which then needs its own mask.
+        for (ValueId input : function_.operands(phi)) {
+          values_[input].used_in = kMustStay;
+          values_[phi].awaits_load |= is_far_load(input) && !loops_.is_header(block);
+        }
+        const Type type = function_.type_of(phi);
+        if (values_[phi].awaits_load) guarded_bits += type.is_aggregate() ? kMostBitsInFlight : std::max(type.bits(), 32u);
+      });
+      blocks_[block].guarded_bits = guarded_bits;
+      if (guarded_bits == 0) continue;
+      for (ValueId id : Function::InstructionRange(function_, blocks_[block].top)) {
+        values_[id].awaits_load =
+            is_pure(function_[id]) &&
+            std::ranges::any_of(function_.operands(id), [&](ValueId operand) { return values_[operand].awaits_load; });
       }
     }
   }
-  return changed;
-}
+
+  // Guarded loads are in flight together only if the work on each waits until the last has been issued.
+  bool is_worth_delaying(ValueId id, BlockId from, BlockId to) const {
+    const uint32_t bits = blocks_[to].guarded_bits - blocks_[from].guarded_bits;
+    if (bits == 0 || bits > kMostBitsInFlight) return false;
+    const Value& value = function_[id];
+    const bool is_fixed_load = value.op == Op::Load && value.access.has(kNeverWritten);
+    return values_[id].awaits_load || (values_[id].has_user_delayed && (is_pure(value) || is_fixed_load));
+  }
+
+  bool visit(ValueId id, BlockId block) {
+    const BlockId target = values_[id].used_in;
+    const bool may_move = target != block && target < kMustStay && loops_.loop_of(target) == loops_.loop_of(block);
+    const bool is_delayed = may_move && is_worth_delaying(id, block, target);
+    const bool moves = is_delayed || (may_move && is_pure(function_[id]) && cfg_.predecessors(target).size() == 1);
+    if (moves) {
+      if (blocks_[block].top == id) blocks_[block].top = function_[id].next;
+      function_.remove(id);
+      function_.insert(id, target, std::exchange(blocks_[target].top, id));
+    }
+    const BlockId home = function_[id].block;
+    for (ValueId operand : function_.operands(id)) {
+      ValueState& used = values_[operand];
+      used.used_in = used.used_in == kUnused || used.used_in == home ? home : kMustStay;
+      used.has_user_delayed |= is_delayed;
+    }
+    return moves;
+  }
+
+  Function& function_;
+  const Cfg& cfg_;
+  const LoopNest& loops_;
+  Scratch<ValueState> values_;
+  Scratch<BlockState> blocks_;
+};
+
+}  // namespace
+
+bool sink(Context& context) { return context.cfg().order().size() > 1 && Sinker(context).run(); }
 
 }  // namespace gcnisel::ir

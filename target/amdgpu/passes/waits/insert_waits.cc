@@ -8,6 +8,14 @@ namespace {
 using machine::Instr;
 using machine::Operand;
 
+// A wait that follows another within fewer cycles of arithmetic joins it: so little hides no latency.
+constexpr unsigned kNoRecentWait = 20;
+
+bool is_arithmetic(const Instr& instr) {
+  const Unit unit = row(instr.opcode).unit;
+  return (unit == Unit::Valu || unit == Unit::Salu) && !info(instr.opcode).has(machine::kHasSideEffects);
+}
+
 bool is_wait(const Instr& instr) { return instr.opcode == op::s_waitcnt; }
 
 bool may_reach_lds_through_flat(const Instr& instr) {
@@ -59,10 +67,20 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
   Insertions& insertions = insertions_[id];
   insertions.clear();
   size_t place = 0;
+  Waitcnt last_wait;
+  uint64_t cycles_since_wait = kNoRecentWait;
   const auto flush = [&] {
     if (wait == Waitcnt{}) return;
-    insertions.add(place, machine::make_instr(op::s_waitcnt, {}, {Operand::immediate(wait.pack(gpu_))}));
     board_.apply(wait);
+    if (cycles_since_wait >= kNoRecentWait) {
+      insertions.add(place, machine::make_instr(op::s_waitcnt, {}, {Operand{}}));
+      last_wait = {};
+      cycles_since_wait = 0;
+    }
+    for (const Counter counter : kCounters) {
+      count_of(last_wait, counter) = std::min(count_of(last_wait, counter), count_of(wait, counter));
+    }
+    insertions.last().source(0) = Operand::immediate(last_wait.pack(gpu_));
     wait = {};
   };
   // Left in flight, a scalar load would cost a wait in every iteration, and make the loop's LDS waits total.
@@ -85,10 +103,12 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
       flush();
       insertions.add(place, machine::make_instr(op::s_mov_b64, {kVcc}, {kVcc}));
       at_exit_.vccz_is_stale = false;
+      cycles_since_wait = kNoRecentWait;
     }
     flush();
     issue(instr);
     track_vccz(instr);
+    cycles_since_wait += is_arithmetic(instr) ? std::max<unsigned>(info(instr.opcode).issue_cycles, 4) : kNoRecentWait;
     ++place;
   }
   leave_block();
