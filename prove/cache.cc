@@ -65,11 +65,10 @@ class TermHasher {
   std::unordered_map<unsigned, uint64_t> hashes_;
 };
 
-std::string key_of(const Statement& statement, unsigned effort) {
+std::string key_of(const Statement& statement) {
   TermHasher terms;
   Hash hash;
   hash.add(kSolverVersion);
-  hash.add(effort);
   hash.add_text(statement.obstacle);
   for (const std::vector<Case>* cases : {&statement.cases, &statement.narrower}) {
     hash.add(cases->size());
@@ -93,18 +92,26 @@ Cache::Cache(std::string_view text) {
   }
 }
 
-Answer Cache::answer(const Claim& claim, unsigned effort) {
+Cache::Entry Cache::look_up(const Claim& claim, unsigned effort) {
   restart_names();
   const Statement statement = claim.state();
-  if (statement.cases.empty()) return {Verdict::Unproved, statement.obstacle};
-  const std::string key = key_of(statement, effort);
+  if (statement.cases.empty()) return {"", {Verdict::Unproved, statement.obstacle}};
+  const std::string key = key_of(statement);
   const auto found = known_.find(key);
-  num_solved_ += found == known_.end();
-  Answer answer = found != known_.end() ? found->second : solve(statement, effort);
-  if (answer.verdict == Verdict::Proved) absl::StrAppend(&text_, key, " ", claim.name, " proved\n");
-  if (answer.verdict == Verdict::Unproved)
-    absl::StrAppend(&text_, key, " ", claim.name, " unproved ", answer.detail, "\n");
-  return answer;
+  if (found != known_.end() && (found->second.verdict == Verdict::Proved || effort == 1)) return {key, found->second};
+  ++num_solved_;
+  return {key, known_[key] = solve(statement, effort)};
+}
+
+std::string Cache::text(std::span<const Claim> claims) {
+  std::string text;
+  for (const Claim& claim : claims) {
+    const auto [key, answer] = look_up(claim, 1);
+    if (key.empty() || answer.verdict == Verdict::Refuted) continue;
+    const std::string outcome = answer.verdict == Verdict::Proved ? "proved" : "unproved " + answer.detail;
+    absl::StrAppend(&text, key, " ", claim.name, " ", outcome, "\n");
+  }
+  return text;
 }
 
 }  // namespace gcnisel::prove

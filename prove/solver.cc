@@ -14,7 +14,7 @@ namespace {
 constexpr unsigned kGlance = 50'000;
 constexpr unsigned kFirstTry = 1'000'000;
 constexpr unsigned kLastTry = 20'000'000;
-constexpr size_t kMostSplits = 130;
+constexpr size_t kMostSplits = 500;
 
 std::string in_hex(const Term& value) {
   if (value.is_bool()) return value.is_true() ? "true" : "false";

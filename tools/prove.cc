@@ -21,7 +21,7 @@ ABSL_FLAG(std::vector<std::string>, only, {}, "prove only the rules or other cla
 ABSL_FLAG(std::vector<std::string>, rules, {},
           "prove only the rules of these files, which see the project's declarations");
 ABSL_FLAG(bool, cache, true, "take the answers to known queries from prove/answers.txt");
-ABSL_FLAG(bool, update, false, "write this run's answers to prove/answers.txt");
+ABSL_FLAG(bool, update, false, "write the answers to prove/answers.txt");
 ABSL_FLAG(bool, list, false, "list what is proved too");
 ABSL_FLAG(unsigned, effort, 1, "give the solver so many times the usual steps");
 
@@ -78,8 +78,7 @@ ExitStatus run() {
   const bool updates = absl::GetFlag(FLAGS_update);
   const ReportOptions options{absl::GetFlag(FLAGS_list) || !only.empty(), absl::GetFlag(FLAGS_effort)};
   if (options.effort < 1 || options.effort > 100) return refuse("--effort must be from 1 to 100");
-  if (updates && (!only.empty() || !others.empty() || options.effort != 1))
-    return refuse("--update needs a whole run, with the usual effort");
+  if (updates && !others.empty()) return refuse("--update is for the project's own rules");
   const std::filesystem::path root = project_root(), answers = root / "prove/answers.txt";
   if (const absl::Status status = tools::enter_users_directory(); !status.ok())
     return refuse(std::string(status.message()));
@@ -93,16 +92,17 @@ ExitStatus run() {
   for (const std::string& line : errors.lines()) std::cerr << line << '\n';
   if (!errors.empty()) return kBadCall;
 
-  std::vector<Claim> claims = others.empty() ? all_claims(program) : rule_claims(program);
+  const std::vector<Claim> claims = others.empty() ? all_claims(program) : rule_claims(program);
   for (const std::string& name : only) {
     if (std::ranges::count(claims, name, &Claim::name) == 0)
       return refuse("nothing is named '" + name + "'; see --list");
   }
-  std::erase_if(claims, [&](const Claim& claim) { return !only.empty() && std::ranges::count(only, claim.name) == 0; });
+  std::vector<Claim> chosen = claims;
+  std::erase_if(chosen, [&](const Claim& claim) { return !only.empty() && std::ranges::count(only, claim.name) == 0; });
 
   Cache cache(*known);
-  const bool holds = report(claims, cache, options, std::cout);
-  const absl::Status written = updates ? tools::write_file(answers, cache.text()) : absl::OkStatus();
+  const bool holds = report(chosen, cache, options, std::cout);
+  const absl::Status written = updates ? tools::write_file(answers, cache.text(claims)) : absl::OkStatus();
   return !written.ok() ? refuse(std::string(written.message())) : holds ? kNothingRefuted : kRefuted;
 }
 

@@ -13,8 +13,7 @@ TEST(Golden, EveryFileHoldsTheCurrentOutput) {
   for (const std::string& path : paths) {
     const std::string text = tools::read_file(path).value();
     EXPECT_NE(text.find("\n; EXPECT "), std::string::npos) << path << " expects nothing";
-    EXPECT_EQ(text, with_current_expectations(path, text))
-        << path << " differs. If that is right, run //tests/golden:refresh.";
+    EXPECT_EQ(text, with_current_expectations(path, text)) << path << " differs. If that is right, run ./dev refresh.";
   }
 }
 

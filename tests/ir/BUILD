@@ -17,7 +17,7 @@ filegroup(
     visibility = ["//tests/fuzz:__pkg__"],
 )
 
-# To refresh the goldens: REFRESH_GOLDENS=1 bazel run -c opt //tests/ir:ir_test
+# `./dev refresh` rewrites the goldens.
 isel_test(
     name = "ir_test",
     srcs = [

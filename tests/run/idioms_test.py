@@ -31,6 +31,10 @@ def integer_cases():
         yield steps("i32", words[:2], *factors, "lshr i64 %e, 32", "trunc i64 %f to i32")
         for op in ["udiv", "urem", "sdiv", "srem"]:
             yield steps("i64", longs, f"{shift} i64 $0, 33", f"{shift} i64 $1, 40", "or i64 %b, 1", f"{op} i64 %a, %c")
+    for factor in [5, 24, 31, 0x80000001]:
+        yield steps("i32", words[:1], f"mul i32 $0, {factor}")
+    yield steps("i64", ("i32",) * 3, "zext i32 $0 to i64", "zext i32 $1 to i64", "zext i32 $2 to i64", "mul i64 %a, %b",
+                "add i64 %d, %c", "add i64 %e, %a")
     yield steps("i32", words[:1], "ashr i32 $0, 8", "sdiv i32 %a, 641")
     yield steps("i64", longs[:1], "shl i64 $0, 32", "ashr i64 %a, 9")
     yield steps("i32", words[:1], "shl i32 $0, 30", "sdiv i32 %a, -2147483648")
@@ -97,8 +101,9 @@ def approximate_cases():
     yield steps("half", ("half", "half"), "fdiv afn half $0, $1", ulps=2, span=4)
     for name in "exp exp2 log log2".split():
         yield replace(call(name, "float", "float"), ulps=3, span=20)
-    yield steps("float", one * 2, "call float @llvm.fabs.f32(float $0)", "call float @llvm.pow.f32(float %a, float $1)",
-                ulps=16, span=2)
+    for t, name, ulps in [("float", "f32", 16), ("half", "f16", 1)]:
+        yield steps(t, (t, t), f"call {t} @llvm.fabs.{name}({t} $0)", f"call {t} @llvm.pow.{name}({t} %a, {t} $1)",
+                    ulps=ulps, span=2)
     yield steps("float", one, "fadd nsz float $0, 0.0", span=4)
     for t in ["half", "float", "double"]:
         yield replace(pair_cases(call("frexp", t, t, on=(t, "i32")), t, "i32")[1], span=100)

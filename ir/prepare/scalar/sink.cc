@@ -35,7 +35,7 @@ class Sinker {
  private:
   struct ValueState {
     BlockId used_in = kUnused;
-    bool awaits_load = false;      // It comes from a load under a branch, which nothing has waited for yet.
+    bool awaits_load = false;       // It comes from a load under a branch, which nothing has waited for yet.
     bool has_user_delayed = false;  // Its user has moved past such loads.
   };
   struct BlockState {
@@ -58,7 +58,8 @@ class Sinker {
           values_[phi].awaits_load |= is_far_load(input) && !loops_.is_header(block);
         }
         const Type type = function_.type_of(phi);
-        if (values_[phi].awaits_load) guarded_bits += type.is_aggregate() ? kMostBitsInFlight : std::max(type.bits(), 32u);
+        if (values_[phi].awaits_load)
+          guarded_bits += type.is_aggregate() ? kMostBitsInFlight : std::max(type.bits(), 32u);
       });
       blocks_[block].guarded_bits = guarded_bits;
       if (guarded_bits == 0) continue;

@@ -4,6 +4,11 @@ package(default_visibility = ["//bazel:above_target"])
 
 exports_files(glob(["*.rules"]))
 
+filegroup(
+    name = "files",
+    srcs = glob(["*.rules"]),
+)
+
 # The rule compiler with this target's instructions, which selection rules name.
 isel_binary(
     name = "compiler",

@@ -99,3 +99,23 @@ define i32 @wide_address(ptr addrspace(1) %p, i64 %i) {
 ;   global_load_dword v0, v[4:5], off
 ;   s_waitcnt vmcnt(0)
 ;   s_setpc_b64 s[30:31]
+
+; Two shifts and an addition are faster than a multiply.
+define i32 @factor_of_two_bits(i32 %x) {
+  %r = mul i32 %x, 24
+  ret i32 %r
+}
+; EXPECT gfx900:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   v_lshl_add_u32 v0, v0, 1, v0
+;   v_lshlrev_b32_e32 v0, 3, v0
+;   s_setpc_b64 s[30:31]
+
+define i32 @factor_of_three_bits(i32 %x) {
+  %r = mul i32 %x, 25
+  ret i32 %r
+}
+; EXPECT gfx900:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   v_mul_lo_u32 v0, v0, 25
+;   s_setpc_b64 s[30:31]

@@ -60,18 +60,16 @@ define i32 @shared(i32 %x, i32 %v) {
 ;   ds_read_b32 v2, v2
 ;   v_sub_i32_e32 v0, vcc, 0x2bc, v0
 ;   ds_add_u32 v0, v1
-;   s_waitcnt lgkmcnt(1)
-;   v_mov_b32_e32 v0, v2
 ;   s_waitcnt lgkmcnt(0)
+;   v_mov_b32_e32 v0, v2
 ;   s_setpc_b64 s[30:31]
 ; EXPECT gfx900:
 ;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;   v_sub_u32_e32 v0, 0, v0
 ;   ds_read_b32 v2, v0 offset:300
 ;   ds_add_u32 v0, v1 offset:700
-;   s_waitcnt lgkmcnt(1)
-;   v_mov_b32_e32 v0, v2
 ;   s_waitcnt lgkmcnt(0)
+;   v_mov_b32_e32 v0, v2
 ;   s_setpc_b64 s[30:31]
 
 ; Two addresses have offsets that count elements.

@@ -1,7 +1,8 @@
 // Inserts s_waitcnt so that no register is touched while a memory operation on it is in flight.
 //
 // Needs:    physical registers, final block order and the wave's edges.
-// Promises: each wait is as late and as weak as the counters allow, but that scalar loads finish before a loop starts.
+// Promises: each wait is as late and as weak as the counters allow, but that scalar loads finish before a loop starts,
+//           and that waits with only a little arithmetic between them become one.
 //           A wait that was there stays, unless it has kSoftWait and nothing is in flight. A function that is no kernel
 //           starts and returns with nothing in flight. vccz is right wherever a branch reads it.
 // Cost:     one walk for each block; a loop is walked again until its entry state settles.
