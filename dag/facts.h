@@ -67,7 +67,7 @@ struct BasicFacts {
   }
   constexpr uint64_t sign() const { return uint64_t{1} << (width - 1); }
 
-  friend constexpr bool operator==(const BasicFacts&, const BasicFacts&) = default;
+  friend bool operator==(const BasicFacts&, const BasicFacts&) = default;
 };
 
 using Facts = BasicFacts<PlainValues>;

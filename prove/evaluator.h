@@ -42,7 +42,7 @@ class Evaluator {
  public:
   // `widths` has those of the rule's type slots.
   Evaluator(Scene& scene, const rules::Rule& rule, std::vector<unsigned> widths)
-      : scene_(scene), rule_(rule), widths_(std::move(widths)), variables_(rule.variables.size()) {}
+      : scene_(scene), widths_(std::move(widths)), variables_(rule.variables.size()) {}
   Evaluator(Scene& scene, const rules::Rule& rule, const rules::Typing& typing);
 
   unsigned width(rules::TypeSlot slot) const;
@@ -70,7 +70,6 @@ class Evaluator {
   Term promise_of(const rules::Rule& promise, const std::vector<Evaluated>& arguments, const Term& result);
 
   Scene& scene_;
-  const rules::Rule& rule_;
   std::vector<unsigned> widths_;
   std::vector<Evaluated> variables_;
 };

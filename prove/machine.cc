@@ -56,7 +56,7 @@ Term Machine::fetch(unsigned opcode, unsigned index, const Operand& operand) con
   const OperandType type = computed_type(opcode, index);
   Operand modified = operand;
   if (applies(opcode, type, operand.modifiers)) modified.modifiers = Modifiers::None;
-  const Term bits = plain_bits(modified, register_width(type));
+  Term bits = plain_bits(modified, register_width(type));
   if (amdgpu::info(opcode).source(index).takes(amdgpu::kVector)) return bits;
   return z3::ite(operand.is_uniform, bits, any_bits("another-lane", width_of(bits)));
 }

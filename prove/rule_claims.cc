@@ -185,7 +185,7 @@ class RuleInstance {
     if (results.size() < (root.second ? 2 : 1)) return truth(false);
     const Machine::Reading first = machine.read_as_node(results[0], root.width());
     show_sides(root, first.bits, truth(false));
-    const Term first_is_right = first.is_proper && root.is_met_by(first.bits);
+    Term first_is_right = first.is_proper && root.is_met_by(first.bits);
     if (!root.second) return first_is_right;
     const Machine::Reading second = machine.read_as_node(results[1], 1);
     scene_.shown.push_back({"the pattern's flag", as_bits(*root.second)});

@@ -70,8 +70,8 @@ def ir_words():
 
 def machine_text_words():
     opcodes = re.findall(r"^\w+", "\n".join(read_all("target/amdgpu/isa/table/*.instrs")), re.MULTILINE)
-    return opcodes + """.e32 .sdwa .dpp .neg .abs .sext .op_sel offset= controls= align= object= loop= parent= lanes wave
-        high( @1 vcc exec m0 scc a0 %s[0:1] %v[0:3]""".split()
+    return opcodes + """.e32 .sdwa .dpp .neg .abs .sext .op_sel offset= controls= align= object= loop= parent= lanes
+        wave high( @1 vcc exec m0 scc a0 %s[0:1] %v[0:3]""".split()
 
 
 def code_object_words():

@@ -171,7 +171,8 @@ def opcode_cases():
     for space in "glf":
         pointer, gpus = POINTERS[space], "gfx700" if space == "f" else "gfx600"
         for t, names, values in [("i32", integer, [f"add i32 %{x}, 0" for x in "abc"]),
-                                 ("i64", integer, [f"bitcast double %{x} to i64" for x in "de"] + ["sext i32 %c to i64"]),
+                                 ("i64", integer, [f"bitcast double %{x} to i64" for x in "de"]
+                                  + ["sext i32 %c to i64"]),
                                  ("float", ["fadd", "fmax", "fmin"], [f"fneg float %{x}" for x in "xyz"]),
                                  ("double", ["fadd", "fmax", "fmin"], [f"fneg double %{x}" for x in "ded"])]:
             yield *atomic_run(t, pointer, names, values), gpus

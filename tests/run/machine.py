@@ -29,7 +29,8 @@ class LlcCode(bytes):
 def tool(*command, stdin=b"", accept=(0,)):
     done = subprocess.run(command, input=stdin, capture_output=True)
     if done.returncode not in accept:
-        raise AssertionError(f"{command[0]} exited with {done.returncode}:\n{(done.stderr or done.stdout).decode()[:2000]}")
+        output = (done.stderr or done.stdout).decode()[:2000]
+        raise AssertionError(f"{command[0]} exited with {done.returncode}:\n{output}")
     return done.stdout
 
 
