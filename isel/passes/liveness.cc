@@ -57,12 +57,10 @@ void Liveness::find_live_around(BlockId header) {
 // The set at hand is often that of a successor, and blocks that only pass words on share their lists.
 void Liveness::find_live_out(BlockId block) {
   const BlockList& successors = function_->block(block).successors[edges_];
-  const auto is_at_hand = [&](BlockId successor) {
-    return blocks_[successor].first == at_hand_.first && blocks_[successor].count == at_hand_.count;
-  };
+  const auto is_at_hand = [&](BlockId successor) { return blocks_[successor].live_in == at_hand_; };
   if (std::ranges::none_of(successors, is_at_hand)) {
     live_.reset(function_->num_words());
-    at_hand_.count = 0;
+    at_hand_ = {};
   }
   for (const BlockId successor : successors) {
     if (!is_at_hand(successor)) {
@@ -72,11 +70,13 @@ void Liveness::find_live_out(BlockId block) {
   }
 }
 
+// Words that came and went within the block leave the set as it was, in the same order.
 void Liveness::record(BlockId block) {
-  blocks_[block].first = static_cast<uint32_t>(words_.size());
-  blocks_[block].count = live_.size();
-  words_.insert(words_.end(), live_.members().begin(), live_.members().end());
-  at_hand_ = blocks_[block];
+  if (!std::ranges::equal(live_.members(), std::span(words_).subspan(at_hand_.first, at_hand_.count))) {
+    at_hand_ = {static_cast<uint32_t>(words_.size()), live_.size()};
+    words_.insert(words_.end(), live_.members().begin(), live_.members().end());
+  }
+  blocks_[block].live_in = at_hand_;
 }
 
 void Liveness::compute(const Function& function, Bank bank, Edges edges) {
@@ -109,8 +109,8 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
     }
     const BlockList& successors = block.successors[edges];
     if (successors.size() == 1 && is_idle(block) && function.block(successors[0]).phis.empty()) {
-      blocks_[id].first = blocks_[successors[0]].first;
-      blocks_[id].pressure = blocks_[id].count = blocks_[successors[0]].count;
+      blocks_[id].live_in = blocks_[successors[0]].live_in;
+      blocks_[id].pressure = blocks_[id].live_in.count;
       continue;
     }
     find_live_out(id);

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "isel/machine/target_info.h"
@@ -93,14 +94,16 @@ class Liveness {
 
   // Without the results of the block's own phis.
   std::span<const machine::Word> live_in(machine::BlockId block) const {
-    return {words_.data() + blocks_[block].first, blocks_[block].count};
+    return {words_.data() + blocks_[block].live_in.first, blocks_[block].live_in.count};
   }
 
   // A word may be visited more than once.
   template <typename Visit>
   void for_each_live_out(machine::BlockId block, const Visit& visit) const {
-    for (const machine::BlockId successor : function_->block(block).successors[edges_]) {
-      for (const machine::Word word : live_in(successor)) visit(word);
+    for (List visited; const machine::BlockId successor : function_->block(block).successors[edges_]) {
+      if (std::exchange(visited, blocks_[successor].live_in) != blocks_[successor].live_in) {
+        for (const machine::Word word : live_in(successor)) visit(word);
+      }
       for_each_phi_input(block, successor, visit);
     }
   }
@@ -132,9 +135,13 @@ class Liveness {
   }
 
  private:
+  // A run in words_.
+  struct List {
+    uint32_t first = 0, count = 0;
+    friend bool operator==(const List&, const List&) = default;
+  };
   struct BlockInfo {
-    uint32_t first = 0;
-    uint32_t count = 0;
+    List live_in;
     unsigned pressure = 0;
     uint32_t first_instr = 0;         // In operands_.
     uint32_t index_in_successor = 0;  // Among the predecessors of the one successor that has several.
@@ -160,7 +167,7 @@ class Liveness {
   std::vector<machine::BlockId> listed_for_;  // By word: the last header that has it as an invariant.
   std::vector<Invariant> invariants_;
   WordSet live_;
-  BlockInfo at_hand_;  // Between blocks, the list that live_ equals.
+  List at_hand_;  // Between blocks, the list that live_ equals.
   unsigned max_pressure_ = 0;
 };
 

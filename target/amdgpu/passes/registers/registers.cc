@@ -74,8 +74,12 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   const bool reads_sums = gpu_.addressable_agprs != 0 && !gpu_.has_unified_vgpr_file && uses_accumulators(function);
   for (machine::BlockId block = 0; block < function.num_blocks(); ++block) {
     const unsigned pressure = liveness_.pressure(block);
-    if (pressure > budget && !(reads_sums && function.block(block).loop == machine::kNoBlock))
-      budget = std::max(budget, std::min(limit, same_occupancy_as(order_.reorder(block, pressure))));
+    if (pressure <= budget || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
+    // No order helps a block that adds next to nothing to a set that is spilled anyway.
+    const size_t incoming = liveness_.live_in(block).size();
+    const bool is_hopeless = incoming > limit && pressure <= incoming + kSlack;
+    const unsigned lowest = is_hopeless ? pressure : order_.reorder(block, pressure);
+    budget = std::max(budget, std::min(limit, same_occupancy_as(lowest)));
   }
   scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
 }
