@@ -32,7 +32,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
     if (id == 0 || !function.block(id).predecessors[edges_].empty()) allocate_block(id);
   }
   if (is_stuck_) return absl::ResourceExhaustedError("one instruction needs more registers than the function may use");
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     if (!needs_edge_moves(id)) continue;
     for (size_t i = 0; i < function.block(id).predecessors[edges_].size(); ++i) reconcile_edge(id, i);
     std::erase_if(function.block(id).phis, [&](const Phi& phi) { return phi.result.bank == file.bank; });
@@ -58,7 +58,7 @@ void Allocator::survey() {
   words_.assign(function_->num_words(), {});
   blocks_.assign(function_->num_blocks() + 1, {});
   Position position = 1;
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     blocks_[id].start = position;
     for (const OperandSet* next = liveness_->operands(id); const Instr& instr : function_->block(id).instrs) {
       const OperandSet mine = *next++;
@@ -79,7 +79,7 @@ void Allocator::survey() {
     ++position;
   }
   blocks_.back().start = position;
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) survey_phis(id);
+  for (const BlockId id : function_->forward()) survey_phis(id);
 }
 
 void Allocator::survey_phis(BlockId id) {

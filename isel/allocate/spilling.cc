@@ -20,7 +20,7 @@ void Allocator::index_uses() {
   uses_.clear();
   if (liveness_->max_pressure() + kComfortableMargin <= file_.usable.size()) return;
   const auto for_each_use = [&](const auto& visit) {
-    for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    for (const BlockId id : function_->forward()) {
       Position position = blocks_[id].start;
       const auto visit_here = [&](Word word) { visit(word, position); };
       for (const OperandSet* mine = liveness_->operands(id); const Instr& instr : function_->block(id).instrs) {

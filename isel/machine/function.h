@@ -1,8 +1,10 @@
 // A function of machine instructions, from selection to emission.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <vector>
 
@@ -39,6 +41,32 @@ struct Block {
   }
 };
 
+// The ids of all blocks, one way or the other. In a large function each block's instructions miss the cache, and the
+// processor can't guess where they lie, so each step fetches those of a later one.
+template <int kStep>
+class BlockWalk {
+ public:
+  BlockWalk(const std::vector<Block>& blocks, BlockId count)
+      : blocks_(&blocks), count_(count), id_(kStep > 0 ? 0 : count - 1) {}
+
+  BlockWalk begin() const { return *this; }
+  std::default_sentinel_t end() const { return {}; }
+  bool operator==(std::default_sentinel_t) const { return id_ >= count_; }
+  BlockId operator*() const { return id_; }
+  void operator++() {
+    constexpr int kLead = 8;
+    id_ += kStep;
+    if (const BlockId later = id_ + kLead * kStep; later < count_) {
+      const Instr* const instrs = (*blocks_)[later].instrs.data();
+      for (size_t i = 0; i < std::min<size_t>((*blocks_)[later].instrs.size(), 4); ++i) __builtin_prefetch(instrs + i);
+    }
+  }
+
+ private:
+  const std::vector<Block>* blocks_;
+  BlockId count_, id_;
+};
+
 // Blocks stand in layout order: topological but for back edges, with each loop contiguous.
 class Function {
  public:
@@ -47,6 +75,8 @@ class Function {
   Block& block(BlockId id) { return blocks_[id]; }
   const Block& block(BlockId id) const { return blocks_[id]; }
   BlockId num_blocks() const { return num_blocks_; }
+  BlockWalk<1> forward() const { return {blocks_, num_blocks_}; }
+  BlockWalk<-1> backward() const { return {blocks_, num_blocks_}; }
 
   BlockId add_block();
   void reserve_blocks(size_t count) { blocks_.reserve(count); }

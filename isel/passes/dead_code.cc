@@ -90,7 +90,7 @@ void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
   target_ = &target;
   is_used_.assign(function.num_words(), false);
   BlockId settled_from = function.num_blocks();
-  for (BlockId id = function.num_blocks(); id-- > 0;) {
+  for (const BlockId id : function.backward()) {
     Block& block = function.block(id);
     if (block.loop != kNoBlock && id < settled_from) {
       settled_from = block.loop;

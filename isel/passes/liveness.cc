@@ -12,7 +12,7 @@ void Liveness::find_invariants() {
   defined_in_.assign(function_->num_words(), 0);
   listed_for_.assign(function_->num_words(), kNoBlock);
   invariants_.assign(1, {});
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     const Block& block = function_->block(id);
     const auto define = [&](Word word) { defined_in_[word] = id; };
     const auto use = [&](Word word) {
@@ -90,7 +90,7 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
   at_hand_ = {};
   bool has_loops = false;
   uint32_t num_instrs = 0;
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     const Block& block = function.block(id);
     blocks_[id].first_instr = num_instrs;
     if (operands_.size() < num_instrs + block.instrs.size()) operands_.resize(2 * (num_instrs + block.instrs.size()));
@@ -101,7 +101,7 @@ void Liveness::compute(const Function& function, Bank bank, Edges edges) {
   }
   if (has_loops) find_invariants();
 
-  for (BlockId id = function.num_blocks(); id-- > 0;) {
+  for (const BlockId id : function.backward()) {
     const Block& block = function.block(id);
     if (id != 0 && block.predecessors[edges].empty()) continue;
     for (const BlockId successor : block.successors[edges]) {

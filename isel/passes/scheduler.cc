@@ -31,7 +31,7 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
   words_.assign(function.num_words(), {});
   convoy_id_ = block_start_ = 0;
 
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     instrs_ = &function.block(id).instrs;
     const auto is_load = [&](const Instr& instr) { return is_movable_load(instr, target.info(instr)); };
     if (instrs_->size() < 3 || std::none_of(instrs_->begin() + 1, instrs_->end(), is_load)) continue;

@@ -111,7 +111,7 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
 
   std::string& out = code.body;
   const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
     for (const Instr& instr : function.block(id).instrs) {
       if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {

@@ -63,7 +63,7 @@ void BranchTidier::run(machine::Function& function) {
 
 void BranchTidier::take_branches() {
   exits_.assign(function_->num_blocks(), {});
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     std::vector<Instr>& instrs = function_->block(id).instrs;
     for (; !instrs.empty() && instrs.back().operands[0].kind == Operand::Kind::Block; instrs.pop_back()) {
       const Instr& branch = instrs.back();
@@ -74,7 +74,7 @@ void BranchTidier::take_branches() {
 }
 
 void BranchTidier::bypass_empty_blocks() {
-  for (BlockId id = function_->num_blocks(); id-- > 0;) {
+  for (const BlockId id : function_->backward()) {
     Exit& exit = exits_[id];
     for (BlockId* target : {&exit.taken, &exit.otherwise}) {
       if (*target != kNoBlock && *target > id) *target = exits_[*target].forward;
@@ -96,7 +96,7 @@ void BranchTidier::bypass_empty_blocks() {
 }
 
 void BranchTidier::drop_short_skips() {
-  for (BlockId id = function_->num_blocks(); id-- > 0;) {
+  for (const BlockId id : function_->backward()) {
     Exit& exit = exits_[id];
     if (exit.condition != op::s_cbranch_execz) continue;
     unsigned cycles = 0;
@@ -147,7 +147,7 @@ BranchTidier::Registers BranchTidier::walk_back(BlockId id, bool removes) {
 void BranchTidier::remove_dead_masks() {
   live_in_.assign(function_->num_blocks(), {});
   // Outside loops, one walk both finds and removes. An outermost loop is first walked until its headers settle.
-  for (BlockId id = function_->num_blocks(); id-- > 0;) {
+  for (const BlockId id : function_->backward()) {
     BlockId outermost = function_->block(id).loop;
     while (outermost != kNoBlock && function_->block(outermost).parent_loop != kNoBlock) {
       outermost = function_->block(outermost).parent_loop;
@@ -167,7 +167,7 @@ void BranchTidier::remove_dead_masks() {
 
 void BranchTidier::lay_out() {
   order_.clear();
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     Block& block = function_->block(id);
     block.predecessors = block.successors = {};
     if (exits_[id].is_reachable) order_.push_back(id);

@@ -29,7 +29,7 @@ void WavePlan::find_anchors() {
     BlockId reach;  // The furthest target of an edge from it or from the blocks after it so far.
   };
   std::vector<Dominator> stack;
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     const machine::Block& block = function_->block(id);
     if (id != 0) {
       const BlockId first = std::ranges::min(block.predecessors[kLaneEdges]);
@@ -85,7 +85,7 @@ bool WavePlan::follow_wave() {
   links_.assign(1, {kNoBlock, 0});
   waiting_.assign(function_->num_blocks(), 0);
   bool found_divergent_loop = false;
-  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+  for (const BlockId id : function_->forward()) {
     const machine::Block& block = function_->block(id);
     List waiting = waiting_[id];
     blocks_[id].is_gated = links_[waiting].block == id;

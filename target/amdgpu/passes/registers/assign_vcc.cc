@@ -15,7 +15,7 @@ bool VccAssigner::is_short_with_vcc(const Instr& instr, unsigned operand) const 
 
 void VccAssigner::survey(const machine::Function& function) {
   words_.assign(function.num_words(), {});
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     const Block& block = function.block(id);
     const auto note = [&](const Operand& source, uint32_t index, bool suits_vcc) {
       for (unsigned i = 0; i < source.words; ++i) {
@@ -104,7 +104,7 @@ void VccAssigner::run(machine::Function& function) {
   survey(function);
   constants_.start(function);
   bool frees_constant = false;
-  for (BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const BlockId id : function.forward()) {
     choose(function.block(id), id);
     frees_constant |= rewrite(function.block(id));
   }

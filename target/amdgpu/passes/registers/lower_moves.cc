@@ -45,7 +45,7 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
       4 * (info.spilled_vgprs + (is_kernel ? 0 : callee_saved_vgprs(use).size() + use.num_lane_vgprs));
   info.inputs.scratch = info.scratch_bytes != 0;
 
-  for (machine::BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const machine::BlockId id : function.forward()) {
     std::vector<Instr>& instrs = function.block(id).instrs;
     const auto needs_lowering = [&](const Instr& instr) {
       info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == kVcc;

@@ -72,7 +72,7 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
   // Sums are read from a separate accumulator file all at once, on purpose: see Selector::read_phi.
   const bool reads_sums = gpu_.addressable_agprs != 0 && !gpu_.has_unified_vgpr_file && uses_accumulators(function);
-  for (machine::BlockId block = 0; block < function.num_blocks(); ++block) {
+  for (const machine::BlockId block : function.forward()) {
     const unsigned pressure = liveness_.pressure(block);
     if (pressure <= budget || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
     // No order helps a block that adds next to nothing to a set that is spilled anyway.

@@ -56,7 +56,7 @@ void WaitInserter::run(machine::Function& function, bool is_kernel) {
     board_.store(at_exit_);
     return at_exit_;
   });
-  for (machine::BlockId id = 0; id < function.num_blocks(); ++id) {
+  for (const machine::BlockId id : function.forward()) {
     std::erase_if(function.block(id).instrs, is_wait);
     insertions_[id].apply(function.block(id).instrs);
   }
