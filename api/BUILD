@@ -20,6 +20,7 @@ isel_library(
     srcs = glob(["*.cc"]),
     hdrs = ["contents.h"],
     visibility = [
+        "//benchmarks:__pkg__",
         "//tests:__subpackages__",
         "//tools:__pkg__",
     ],

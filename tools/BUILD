@@ -18,6 +18,7 @@ isel_library(
     srcs = ["files.cc"],
     hdrs = ["files.h"],
     visibility = [
+        "//benchmarks:__pkg__",
         "//examples:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
@@ -92,17 +93,6 @@ isel_binary(
         "//ir/text",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",
-    ],
-)
-
-isel_binary(
-    name = "latency",
-    srcs = ["latency.cc"],
-    copts = ["-O0"],
-    deps = [
-        ":files",
-        "//api:compiler",
-        "@sys_benchmark//:lib",
     ],
 )
 

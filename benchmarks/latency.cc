@@ -1,6 +1,6 @@
 // A Google Benchmark of the warm time from text to code object, through the library, for each file that it is given.
 //
-//   bazel run -c opt //tools:latency -- [--benchmark_...] FILE.ll...
+//   bazel run -c opt //benchmarks:latency -- [--benchmark_...] FILE.ll...
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
