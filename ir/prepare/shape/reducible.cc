@@ -1,8 +1,9 @@
-// All edges into the entries of a cycle are led to a new header, which a phi tells where to go on. Any block of the
-// cycle could be reached from outside through any entry before, so no definition loses its dominance and no code is
-// copied.
+// The edges into the entries of a cycle are led to a new header, which a phi tells where to go on. Those that lead
+// forward within the cycle may stay, so that one trip passes several entries. Any block of the cycle could be reached
+// from outside through any entry before, so no definition loses its dominance and no code is copied.
 #include <algorithm>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "ir/hash_map.h"
 #include "ir/prepare/edit.h"
@@ -19,7 +20,9 @@ bool fail_too_deep(Context& context, BlockId block) {
                       absl::StrCat("loops may be nested at most ", kMaxLoopDepth, " deep"));
 }
 
-bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> entries) {
+// `stays(from, entry)` picks the edges that keep their target.
+bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> entries,
+                  absl::FunctionRef<bool(BlockId, BlockId)> stays) {
   Function& function = context.function;
   Inserter at(function);
   at.set_location(function[function.terminator(entries[0])].location);
@@ -27,18 +30,22 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
 
   // Each edge gets a block, because one block may have edges to two entries.
   Scratch<BlockId> edges = context.list<BlockId>();
+  Scratch<BlockId> sources = context.list<BlockId>();
+  Scratch<size_t> first_edge = context.table<size_t>(1, 0);
   Scratch<ValueId> inputs = context.list<ValueId>();
   Scratch<ValueId> cases = context.list<ValueId>();
   for (BlockId entry : entries) {
     cases.push_back(function.constant(kI32, cases.size()));
-
     for (BlockId from : cfg.predecessors(entry)) {
+      if (stays(from, entry)) continue;
+      sources.push_back(from);
       edges.push_back(function.add_block(function.block(entry).location));
       inputs.push_back(cases.back());
       retarget(function, from, entry, edges.back());
       at.move_to(edges.back());
       at.branch(header);
     }
+    first_edge.push_back(edges.size());
   }
 
   // The first entry is the default, so its case gives way to the value that is tested.
@@ -48,11 +55,10 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
 
   // Only one entry's phis are live at a time, so the entries share the header's.
   HashMap<std::pair<uint32_t, uint32_t>, ValueId> shared_phis;  // By type, and rank among those of the type.
-  size_t first_edge = 0;
-  for (BlockId entry : entries) {
-    const std::span<const BlockId> sources = cfg.predecessors(entry);
+  Scratch<BlockId> kept_blocks = context.list<BlockId>();
+  for (size_t index = 0; index < entries.size(); ++index) {
     HashMap<uint32_t, uint32_t> ranks;
-    for_each_phi(function, entry, [&](ValueId phi) {
+    for_each_phi(function, entries[index], [&](ValueId phi) {
       if (shared_phis.size() * edges.size() > kMaxDispatchInputs) return;
       const Type type = function.type_of(phi);
       const auto [shared, is_new] = shared_phis.try_emplace({type.id(), ranks[type.id()]++});
@@ -60,13 +66,21 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
         inputs.assign(edges.size(), function.poison(type));
         shared->second = at.phi(header, type, inputs, edges);
       }
-      for (uint32_t i = 0; i < sources.size(); ++i) {
-        const auto source = std::lower_bound(sources.begin(), sources.end(), function.extras(phi)[i]);
-        function.operands(shared->second)[first_edge + (source - sources.begin())] = function.operand(phi, i);
+      inputs.assign(1, shared->second);
+      kept_blocks.assign(1, header);
+      for (uint32_t i = 0; i < function[phi].num_operands; ++i) {
+        const BlockId from = function.extras(phi)[i];
+        if (stays(from, entries[index])) {
+          inputs.push_back(function.operand(phi, i));
+          kept_blocks.push_back(from);
+          continue;
+        }
+        const auto source =
+            std::lower_bound(sources.data() + first_edge[index], sources.data() + first_edge[index + 1], from);
+        function.operands(shared->second)[source - sources.data()] = function.operand(phi, i);
       }
-      function.replace(phi, shared->second);
+      inputs.size() == 1 ? function.replace(phi, shared->second) : function.set_operands(phi, inputs, kept_blocks);
     });
-    first_edge += sources.size();
   }
   return shared_phis.size() * edges.size() <= kMaxDispatchInputs ||
          context.fail(at.location(), "this cycle has too many entries and phis\nhelp: enter it through one block");
@@ -74,7 +88,7 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
 
 // Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A flood against the
 // edges, started in reverse postorder, finds one strongly connected component at a time.
-bool mend_outermost_cycles(Context& context) {
+bool mend_outermost_cycles(Context& context, bool keeps_forward_edges) {
   constexpr uint32_t kDone = ~uint32_t{0};
   const Cfg& cfg = context.cfg();
   Scratch<uint32_t> region = context.table<uint32_t>(cfg.num_blocks(), 0);
@@ -103,8 +117,12 @@ bool mend_outermost_cycles(Context& context) {
       }
       region[first] = kDone;
       if (entries.size() <= 1) continue;
+      const auto stays = [&](BlockId from, BlockId entry) {
+        return keeps_forward_edges && (from == first || region[from] == last_region) &&
+               cfg.position(from) < cfg.position(entry);
+      };
+      if (!add_dispatch(context, cfg, entries, stays)) return false;
       for (BlockId member : members) region[member] = kDone;
-      if (!add_dispatch(context, cfg, entries)) return false;
     }
     std::erase_if(open, [&](BlockId block) { return region[block] == kDone; });
   }
@@ -117,7 +135,8 @@ bool make_reducible(Context& context) {
   uint32_t depth = 0;
   for (; !context.loops().is_reducible(); ++depth) {
     if (depth == kMaxLoopDepth) return fail_too_deep(context, 0);
-    if (!mend_outermost_cycles(context)) return false;
+    // Edges that are kept can close inner cycles with several entries, so only the first round keeps any.
+    if (!mend_outermost_cycles(context, depth == 0)) return false;
     context.function.resolve_forwards();
     context.contents.switches = true;
     lower_switches(context);
