@@ -162,8 +162,9 @@ Value Evaluator::make(const Expression& expression) {
 std::vector<Operand> Evaluator::emit(const Expression& expression) {
   std::vector<Operand> sources;
   for (size_t i = 0; i + 1 < expression.arguments.size(); ++i) sources.push_back(operand(expression.arguments[i]));
-  if (!(!condition(expression.arguments.back())).simplify().is_true()) throw Obstacle{"an instruction has controls"};
-  return scene_.machine.value().emit(expression.opcode, sources);
+  const Term controls = integer(expression.arguments.back()).simplify();
+  if (!controls.is_numeral()) throw Obstacle{"an instruction's controls are not constant"};
+  return scene_.machine.value().emit(expression.opcode, sources, controls.get_numeral_uint64());
 }
 
 Evaluated Evaluator::call(const Expression& expression) {

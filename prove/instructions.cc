@@ -35,7 +35,7 @@ Routine routine_of(const std::tuple<Parameters...>*, std::index_sequence<kIndice
   };
 }
 
-Routine find_routine(unsigned opcode) {
+Routine find_routine(unsigned opcode, bool clamps) {
   using Integers = amdgpu::sim::IntegerMeanings<SymbolicValues>;
   Routine routine = nullptr;
   const auto keep = [&]<typename Meaning>(Meaning) {
@@ -46,15 +46,15 @@ Routine find_routine(unsigned opcode) {
   const amdgpu::Unit unit = amdgpu::row(opcode).unit;
   if (unit == amdgpu::Unit::Salu) Integers::scalar(opcode, keep);
   if (unit == amdgpu::Unit::Valu && !amdgpu::sim::FloatMeanings<SymbolicFloats>::vector(opcode, keep)) {
-    Integers::vector(opcode, false, keep);
+    Integers::vector(opcode, clamps, keep);
   }
   return routine;
 }
 
 }  // namespace
 
-Computed compute(unsigned opcode, const std::vector<Term>& sources) {
-  const Routine routine = find_routine(opcode);
+Computed compute(unsigned opcode, const std::vector<Term>& sources, bool clamps) {
+  const Routine routine = find_routine(opcode, clamps);
   if (routine == nullptr) throw Obstacle{std::string(amdgpu::info(opcode).name) + " has no meaning on terms"};
   const FloatContext context{.relation = amdgpu::row(opcode).relation};
   Computed computed;

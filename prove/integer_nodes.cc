@@ -27,6 +27,15 @@ Term sign_extend_low_bits(const Integers& x) {
   return z3::ashr(z3::shl(x.a, unused), unused);
 }
 
+Term saturated(const Term& a, const Term& b, bool adds, bool is_signed) {
+  const unsigned width = width_of(a), room = width + 2;
+  const Term exact = adds ? resize(a, room, is_signed) + resize(b, room, is_signed)
+                          : resize(a, room, is_signed) - resize(b, room, is_signed);
+  const Term highest = number((uint64_t{1} << (width - is_signed)) - 1, room);
+  const Term lowest = is_signed ? ~highest : number(0, room);
+  return resize(z3::ite(exact < lowest, lowest, z3::ite(exact > highest, highest, exact)), width);
+}
+
 using IntegerFunction = Term (*)(const Integers&);
 
 const std::map<std::string, IntegerFunction>& integer_functions() {
@@ -80,6 +89,21 @@ const std::map<std::string, IntegerFunction>& integer_functions() {
       {"packed-add", [](X x) { return on_halves(x, [](T a, T b) { return a + b; }); }},
       {"packed-sub", [](X x) { return on_halves(x, [](T a, T b) { return a - b; }); }},
       {"packed-mul", [](X x) { return on_halves(x, [](T a, T b) { return a * b; }); }},
+      {"packed-smin", [](X x) { return on_halves(x, [](T a, T b) { return z3::ite(a < b, a, b); }); }},
+      {"packed-smax", [](X x) { return on_halves(x, [](T a, T b) { return z3::ite(a < b, b, a); }); }},
+      {"packed-umin", [](X x) { return on_halves(x, [](T a, T b) { return z3::ite(z3::ult(a, b), a, b); }); }},
+      {"packed-umax", [](X x) { return on_halves(x, [](T a, T b) { return z3::ite(z3::ult(a, b), b, a); }); }},
+      {"packed-shl", [](X x) { return on_halves(x, [](T a, T b) { return z3::shl(a, b & 15); }); }},
+      {"packed-lshr", [](X x) { return on_halves(x, [](T a, T b) { return z3::lshr(a, b & 15); }); }},
+      {"packed-ashr", [](X x) { return on_halves(x, [](T a, T b) { return z3::ashr(a, b & 15); }); }},
+      {"packed-sadd-sat", [](X x) { return on_halves(x, [](T a, T b) { return saturated(a, b, true, true); }); }},
+      {"packed-ssub-sat", [](X x) { return on_halves(x, [](T a, T b) { return saturated(a, b, false, true); }); }},
+      {"packed-uadd-sat", [](X x) { return on_halves(x, [](T a, T b) { return saturated(a, b, true, false); }); }},
+      {"packed-usub-sat", [](X x) { return on_halves(x, [](T a, T b) { return saturated(a, b, false, false); }); }},
+      {"sadd-sat", [](X x) { return saturated(x.a, x.b, true, true); }},
+      {"ssub-sat", [](X x) { return saturated(x.a, x.b, false, true); }},
+      {"uadd-sat", [](X x) { return saturated(x.a, x.b, true, false); }},
+      {"usub-sat", [](X x) { return saturated(x.a, x.b, false, false); }},
   };
   return functions;
 }

@@ -61,10 +61,13 @@ Term Machine::fetch(unsigned opcode, unsigned index, const Operand& operand) con
   return z3::ite(operand.is_uniform, bits, any_bits("another-lane", width_of(bits)));
 }
 
-std::vector<Operand> Machine::emit(unsigned opcode, const std::vector<Operand>& sources) {
+std::vector<Operand> Machine::emit(unsigned opcode, const std::vector<Operand>& sources, uint64_t controls) {
+  const amdgpu::Row& row = amdgpu::row(opcode);
+  const bool clamps = controls == amdgpu::kClamp && row.has(amdgpu::kTakesClamp) && !is_float(row.types[0]);
+  if (controls != 0 && !clamps) throw Obstacle{"an instruction has controls"};
   std::vector<Term> fetched;
   for (unsigned i = 0; i < sources.size(); ++i) fetched.push_back(fetch(opcode, i, sources[i]));
-  return amdgpu::row(opcode).unit == amdgpu::Unit::Salu ? run_scalar(opcode, fetched) : run_vector(opcode, fetched);
+  return row.unit == amdgpu::Unit::Salu ? run_scalar(opcode, fetched) : run_vector(opcode, fetched, clamps);
 }
 
 std::vector<Operand> Machine::run_scalar(unsigned opcode, std::vector<Term> sources) {
@@ -86,7 +89,7 @@ Term Machine::flushes(unsigned opcode, unsigned width, bool is_result) const {
   return rule_is(Denormals::Flush) || by_mode;
 }
 
-std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sources) const {
+std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sources, bool clamps) const {
   const OperandType result_type = amdgpu::row(opcode).types[0];
   const auto run_on_element = [&](unsigned element) {
     std::vector<Term> inputs;
@@ -99,7 +102,7 @@ std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sour
                                                  : resize(input, std::max(32u, width_of(input)), is_signed(type)));
     }
     if ((amdgpu::info(opcode).implicit_reads & amdgpu::kVccBit) != 0) inputs.push_back(lane_bit(vcc_));
-    Computed computed = compute(opcode, inputs);
+    Computed computed = compute(opcode, inputs, clamps);
     if (!computed.value) return computed;
     const Term value = resize(*computed.value, element_width(result_type));
     computed.value = is_float(result_type) ? ieee::flush_if(flushes(opcode, width_of(value), true), value) : value;

@@ -30,7 +30,7 @@ class Machine {
       : setting_(setting), is_scalar_(is_scalar), root_width_(root_width) {}
 
   // Runs an instruction and returns its results.
-  std::vector<Operand> emit(unsigned opcode, const std::vector<Operand>& sources);
+  std::vector<Operand> emit(unsigned opcode, const std::vector<Operand>& sources, uint64_t controls);
 
   Operand use(const Value& node);
   // The selector's functions, by their C++ names. They throw an Obstacle for others.
@@ -50,7 +50,7 @@ class Machine {
  private:
   Term fetch(unsigned opcode, unsigned index, const Operand& operand) const;
   std::vector<Operand> run_scalar(unsigned opcode, std::vector<Term> sources);
-  std::vector<Operand> run_vector(unsigned opcode, std::vector<Term> sources) const;
+  std::vector<Operand> run_vector(unsigned opcode, std::vector<Term> sources, bool clamps) const;
   Term flushes(unsigned opcode, unsigned width, bool is_result) const;
   Term lane_bit(const Term& mask) const;
   Operand mask_of(const Term& condition) const;

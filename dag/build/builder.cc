@@ -139,10 +139,10 @@ void Builder::append_constant(ir::ValueId id, Scalars& out) {
 }
 
 // The nodes that carry a value along an edge, one for each of its phis.
-Words Builder::phi_parts(ir::ValueId value) {
+Words Builder::phi_parts(ir::ValueId phi, ir::ValueId value) {
   const ir::Value& source = function()[value];
   const Scalars lanes = scalars(value);
-  if (is_packed(source.type)) {
+  if (is_packed_phi(phi)) {
     if (source.op != ir::Op::Undef && source.op != ir::Op::Poison) return integers_.to_words(lanes);
     return Words((lanes.size() + 1) / 2, dag_.undefined(Type::I32));
   }
@@ -161,7 +161,7 @@ void Builder::pass_phi_inputs(BlockId from, BlockId to) {
   for (const ir::ValueId id : function().instructions(to)) {
     if (function()[id].op != ir::Op::Phi) break;
     dag_.move_to(from);
-    const Words parts = phi_parts(function().operand(id, index));
+    const Words parts = phi_parts(id, function().operand(id, index));
     const bool is_first = first_phi_[id] == kUnset;
     if (is_first) first_phi_[id] = static_cast<uint32_t>(graph_.phis.size());
     for (uint32_t i = 0; i < parts.size(); ++i) {
@@ -205,7 +205,7 @@ void Builder::lower_phi(ir::ValueId id) {
     phi_nodes_[index] = dag_.make(make_node(Op::Phi, graph_.phis[index].type, {}, 0, index));
     return phi_nodes_[index++];
   };
-  if (is_packed(type)) {
+  if (is_packed_phi(id)) {
     Words words((type.lanes() + 1) / 2);
     std::ranges::generate(words, next_part);
     return define_from_words(id, words);

@@ -39,7 +39,8 @@ class Builder {
   virtual NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) = 0;
   // The size of the largest single access that could begin this one: 1, 2, 4, 8, 12 or 16.
   virtual unsigned widest_access(const Access& access) = 0;
-  virtual bool packs(ir::Type element) const = 0;  // Whether it computes with two such lanes at once.
+  virtual bool packs(ir::Type element) const = 0;   // Whether it computes with two such lanes at once.
+  virtual bool saturates() const { return false; }  // Whether it has 32-bit saturating sums for divergent values.
 
   const ir::Function& function() const { return prepared_->function; }
   const ir::TypeTable& types() const { return module_->types; }
@@ -95,9 +96,8 @@ class Builder {
   void lower(ir::ValueId id);
   void lower_constant(ir::ValueId id);
   void append_constant(ir::ValueId id, Scalars& out);
-  bool is_packed(ir::Type type) const { return type.is_vector() && type.element() == ir::kF16 && packs(ir::kF16); }
   void lower_phi(ir::ValueId id);
-  Words phi_parts(ir::ValueId value);
+  Words phi_parts(ir::ValueId phi, ir::ValueId value);
   void pass_phi_inputs(BlockId from, BlockId to);
   void learn_recurrence(uint32_t index, NodeId next);
   void lower_branch(ir::ValueId id);
@@ -124,6 +124,7 @@ class Builder {
 
   // packed.cc
   bool lower_packed(ir::ValueId id);
+  bool is_packed_phi(ir::ValueId id) const;
   bool lie_together(NodeId low, NodeId high, ir::Type element) const;
   NodeId pack(NodeId low, NodeId high, ir::Type element);
 

@@ -138,6 +138,22 @@ std::array<Scalar, 2> Builder::with_overflow(Intrinsic intrinsic, Scalar a, Scal
 }
 
 Scalar Builder::saturating(Intrinsic intrinsic, Scalar a, Scalar b) {
+  const bool is_signed_sum = intrinsic == Intrinsic::SAddSat || intrinsic == Intrinsic::SSubSat;
+  const bool is_sum = is_signed_sum || intrinsic == Intrinsic::UAddSat || intrinsic == Intrinsic::USubSat;
+  const bool adds = intrinsic == Intrinsic::SAddSat || intrinsic == Intrinsic::UAddSat;
+  if (is_sum && a.bits == 32 && saturates() && (graph_[a.low].divergent || graph_[b.low].divergent)) {
+    const Op op = is_signed_sum ? (adds ? Op::SaddSat : Op::SsubSat) : (adds ? Op::UaddSat : Op::UsubSat);
+    return {dag_.binary(op, a.low, b.low), kNoNode, 32};
+  }
+  if (is_signed_sum && a.bits < 32) {
+    const Scalar wide_a = integers_.resize(a, 32, true);
+    const Scalar wide_b = integers_.resize(b, 32, true);
+    const Scalar sum = adds ? integers_.add(wide_a, wide_b) : integers_.sub(wide_a, wide_b);
+    const uint32_t largest = (uint32_t{1} << (a.bits - 1)) - 1;
+    const Scalar raised = integers_.extreme(Op::Smax, sum, integers_.constant(32, ~largest));
+    return integers_.resize(integers_.extreme(Op::Smin, raised, integers_.constant(32, largest)), a.bits, false);
+  }
+
   const Scalar ones = integers_.constant(a.bits, ~ir::Uint128{0});
   if (intrinsic == Intrinsic::UAddSat) {
     return integers_.add(integers_.extreme(Op::Umin, a, integers_.bitwise(Op::Xor, b, ones)), b);
@@ -151,8 +167,7 @@ Scalar Builder::saturating(Intrinsic intrinsic, Scalar a, Scalar b) {
     const Scalar back = integers_.shift(intrinsic == Intrinsic::SShlSat ? Op::Ashr : Op::Lshr, exact[0], amount);
     exact[1].low = integers_.compare(Predicate::Ne, back, a);
   } else {
-    exact = with_overflow(intrinsic == Intrinsic::SAddSat ? Intrinsic::SAddWithOverflow : Intrinsic::SSubWithOverflow,
-                          a, b);
+    exact = with_overflow(adds ? Intrinsic::SAddWithOverflow : Intrinsic::SSubWithOverflow, a, b);
   }
   if (intrinsic == Intrinsic::UShlSat) return integers_.select(exact[1].low, ones, exact[0]);
   // An overflow always goes away from zero on the side of a.

@@ -7,11 +7,35 @@
 namespace gcnisel::dag {
 namespace {
 
+constexpr size_t kMostPackedInputs = 4;
+
+std::optional<Op> packed_integer_node_of(const ir::Value& value) {
+  switch (value.op) {
+    case ir::Op::Add: return Op::PackedAdd;
+    case ir::Op::Sub: return Op::PackedSub;
+    case ir::Op::Mul: return Op::PackedMul;
+    case ir::Op::Shl: return Op::PackedShl;
+    case ir::Op::LShr: return Op::PackedLshr;
+    case ir::Op::AShr: return Op::PackedAshr;
+    case ir::Op::Intrinsic: break;
+    default: return std::nullopt;
+  }
+  switch (value.call.intrinsic) {
+    case ir::Intrinsic::SMin: return Op::PackedSmin;
+    case ir::Intrinsic::SMax: return Op::PackedSmax;
+    case ir::Intrinsic::UMin: return Op::PackedUmin;
+    case ir::Intrinsic::UMax: return Op::PackedUmax;
+    case ir::Intrinsic::SAddSat: return Op::PackedSaddSat;
+    case ir::Intrinsic::SSubSat: return Op::PackedSsubSat;
+    case ir::Intrinsic::UAddSat: return Op::PackedUaddSat;
+    case ir::Intrinsic::USubSat: return Op::PackedUsubSat;
+    default: return std::nullopt;
+  }
+}
+
 std::optional<Op> packed_node_of(const ir::Value& value) {
   const ir::Type element = value.type.element();
-  if (element == ir::kI16 && value.op == ir::Op::Add) return Op::PackedAdd;
-  if (element == ir::kI16 && value.op == ir::Op::Sub) return Op::PackedSub;
-  if (element == ir::kI16 && value.op == ir::Op::Mul) return Op::PackedMul;
+  if (element == ir::kI16) return packed_integer_node_of(value);
   if (value.op == ir::Op::FAdd || (element == ir::kF16 && value.op == ir::Op::FSub)) return Op::PackedFadd;
   if (value.op == ir::Op::FMul) return Op::PackedFmul;
   if (value.is(ir::Intrinsic::Fma) || value.is(ir::Intrinsic::FMulAdd)) return Op::PackedFma;
@@ -26,13 +50,24 @@ std::optional<Op> packed_node_of(const ir::Value& value) {
 bool Builder::lie_together(NodeId low_id, NodeId high_id, ir::Type element) const {
   const Node& low = graph_[low_id];
   const Node& high = graph_[high_id];
-  if (low.is_constant() && high.is_constant()) return true;
+  if (low_id == high_id || (low.is_constant() && high.is_constant())) return true;
   if (element == ir::kI16)
     return high.op == Op::Lshr && high.operands[0] == low_id && dag_.is_constant(high.operands[1], 16);
-  if (low_id == high_id || (low.op == Op::Phi && high.op == Op::Phi)) return true;
+  if (low.op == Op::Phi && high.op == Op::Phi) return true;
   const bool are_words =
       low.op == Op::Word && high.op == Op::Word && low.payload % 2 == 0 && high.payload == low.payload + 1;
   return (are_words || (low.op == Op::Lo && high.op == Op::Hi)) && low.operands[0] == high.operands[0];
+}
+
+// Integers stay in pairs only where a packed operation makes them.
+bool Builder::is_packed_phi(ir::ValueId id) const {
+  const ir::Type type = function().type_of(id);
+  if (!type.is_vector() || !packs(type.element()) || type.element() == ir::kF32) return false;
+  if (type.element() == ir::kF16) return true;
+  const auto is_made_packed = [&](ir::ValueId input) { return packed_integer_node_of(function()[input]).has_value(); };
+  const std::span<const ir::ValueId> inputs = function().operands(id);
+  return type.lanes() % 2 == 0 && prepared_->uniformity.is_divergent(id) && inputs.size() <= kMostPackedInputs &&
+         std::ranges::any_of(inputs, is_made_packed);
 }
 
 NodeId Builder::pack(NodeId low, NodeId high, ir::Type element) {

@@ -65,6 +65,8 @@ bool infer_address_spaces(Context& context);
 bool separate_offsets(Context& context);
 // Needs loop form. Sets each access's object, kNoClobber and kNeverWritten.
 bool annotate_accesses(Context& context);
+// Needs those annotations. Joins loads or stores of bytes and halves within a block, where they fill whole words.
+bool merge_narrow_accesses(Context& context);
 
 // loops/: all need loop form.
 

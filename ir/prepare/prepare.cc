@@ -49,6 +49,7 @@ constexpr Pass kPasses[] = {
     {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
     {"reduce-strength", reduce_strength, Needs::LoopForm, true},
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
+    {"merge-narrow-accesses", merge_narrow_accesses, Needs::PlainEdges, true},
     {"sink", sink, Needs::LoopForm, true},
     {"close-loops", close_loops, Needs::LoopForm, false},
 };
@@ -100,6 +101,7 @@ class Pipeline {
     }
     run(remove_dead_code);
     run(annotate_accesses);
+    if (run(merge_narrow_accesses)) run(remove_dead_code);
     run(sink);
     run(close_loops);
   }

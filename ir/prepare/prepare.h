@@ -43,6 +43,7 @@ class PassObserver {
 
 struct PrepareOptions {
   bool optimize = true;
+  bool has_unaligned_global_access = false;
   NativeAtomics atomics;
   PassObserver* observer = nullptr;
   std::span<const std::string_view> disabled_passes;  // Only optimisations can be disabled.

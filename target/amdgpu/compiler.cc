@@ -109,6 +109,7 @@ class Compiler::Worker {
       gpu_ = request.gpu;
       pipeline_.emplace(gpu_);
       prepare_options_.atomics = native_atomics(gpu_);
+      prepare_options_.has_unaligned_global_access = gpu_.has_unaligned_global_access;
     }
     prepare_options_.optimize = options.optimize;
     prepare_options_.disabled_passes = request.disabled_passes;

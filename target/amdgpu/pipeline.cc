@@ -14,6 +14,7 @@
 #include "target/amdgpu/passes/control/linearize.h"
 #include "target/amdgpu/passes/control/tidy_branches.h"
 #include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/fold_fields.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/lower_moves.h"
@@ -46,6 +47,7 @@ struct Pipeline::Tools {
   std::unique_ptr<Dag> dag;
   ConstantFolder constants{gpu};
   isel::DeadCodeRemover dead_code;
+  FieldFolder fields{gpu};
   AccessMerger accesses{gpu};
   isel::CopyFolder copies;
   Linearizer linearizer;
@@ -105,6 +107,7 @@ constexpr Pass kPasses[] = {
     {"fold-immediates",    Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
     {"fold-literals",      Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
     {"remove-dead-code",   Ssa,   kMust, [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {"fold-fields",        Ssa,   kMay,  [](Tools& t, Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
     {"merge-accesses",     Ssa,   kMay,  [](Tools& t, Job& j) { t.accesses.run(j.code); }},
     {"fold-copies",        Ssa,   kMay,  [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
     {"schedule",           Ssa,   kMay,  [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},

@@ -28,6 +28,7 @@ class Builder final : public dag::Builder {
   NodeId stack_address(ir::StackSlot slot) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
+  bool saturates() const override { return gpu_.has(op::v_add_i32); }
   bool packs(ir::Type element) const override {
     return element == ir::kF32 ? gpu_.has_packed_f32
                                : (element == ir::kF16 || element == ir::kI16) && gpu_.has_packed_16_bit;

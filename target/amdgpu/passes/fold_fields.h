@@ -1,0 +1,46 @@
+// Lets instructions read a byte or a half of a register in place, by SDWA.
+//
+// Needs:    SSA form, with literals folded and no dead code.
+// Promises: an extraction is folded into all its users or none, and stays for dead-code removal to take.
+// Cost:     one walk.
+#pragma once
+
+#include <vector>
+
+#include "isel/machine/function.h"
+#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+class FieldFolder {
+ public:
+  explicit FieldFolder(const Gpu& gpu) : gpu_(gpu) {}
+
+  // Returns whether it has folded any.
+  bool run(machine::Function& function);
+
+ private:
+  // What a word was extracted from.
+  struct Field {
+    machine::Word whole = 0;
+    machine::BlockId block = 0;
+    Select select = Select::Dword;  // For a word that is no field, or that some user needs as it is.
+    bool is_signed = false;
+  };
+  struct Use {
+    machine::Instr* instr;
+    unsigned source;
+  };
+
+  static Field field_made_by(const machine::Instr& instr, machine::BlockId block);
+  bool takes_field(const machine::Instr& instr, unsigned source, const Field& field) const;
+  void keep(const machine::Operand& operand);
+  void keep_phi_inputs(const machine::Function& function);
+
+  const Gpu& gpu_;
+  std::vector<Field> fields_;  // By word.
+  std::vector<Use> uses_;
+};
+
+}  // namespace gcnisel::amdgpu
