@@ -1,6 +1,7 @@
 // A module: functions, global variables, and the types that they share.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <string_view>
@@ -30,6 +31,9 @@ struct Global : Symbol {
   bool is_externally_initialized = false;  // The host may change the initial value.
   std::vector<uint8_t> bytes;              // The start of the initial value; the rest is zero.
   std::vector<Relocation> relocations;     // By rising offset.
+
+  // Of an LDS variable. Wide accesses need more than frontends give to arrays.
+  uint64_t placed_alignment() const { return std::max<uint64_t>(alignment, size % 16 == 0 && size != 0 ? 16 : 1); }
 };
 
 inline constexpr unsigned kDefaultCodeObjectVersion = 5;

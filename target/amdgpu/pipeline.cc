@@ -22,6 +22,7 @@
 #include "target/amdgpu/passes/relax_branches.h"
 #include "target/amdgpu/passes/shrink_encodings.h"
 #include "target/amdgpu/passes/waits/break_clauses.h"
+#include "target/amdgpu/passes/waits/fill_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
@@ -55,6 +56,7 @@ struct Pipeline::Tools {
   VccAssigner vcc{gpu};
   MoveLowering moves{gpu};
   BranchTidier branches;
+  WaitStateFiller fillers{gpu};
   WaitInserter waits{gpu};
   WaitStateInserter wait_states{gpu};
 };
@@ -116,6 +118,7 @@ constexpr Pass kPasses[] = {
     {"allocate",       Allocated, kMust, [](Tools& t, Job& j) { j.status = t.registers.allocate(j.code, j.signature, j.registers); }},
     {"lower-moves",        Final, kMust, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
     {"tidy-branches",      Final, kMay,  [](Tools& t, Job& j) { t.branches.run(j.code); }},
+    {"fill-wait-states",   Final, kMay,  [](Tools& t, Job& j) { t.fillers.run(j.code); }},
     {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
     {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.gpu); }},
     {"insert-waits",       Final, kMust, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},

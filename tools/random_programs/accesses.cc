@@ -91,6 +91,7 @@ void KernelWriter::store(const Term& value, const Address& address) {
 
 // Loads and stores near each other, which invite merging and must keep their order.
 void KernelWriter::access_run(const Scope& scope) {
+  if (random_.percent(15)) return narrow_runs(scope);
   const bool reads_input = random_.percent(25);
   const Type type = memory_type();
   const unsigned size = type.bits() / 8, count = std::min(random_.pick({1u, 1u, 2u, 3u, 4u}), kAreaBytes / size);
@@ -106,6 +107,29 @@ void KernelWriter::access_run(const Scope& scope) {
       assign(scope, &value);
     }
   }
+}
+
+// Bytes and halves side by side in two places, which may overlap.
+void KernelWriter::narrow_runs(const Scope& scope) {
+  const Type type = random_.pick({kI8, kI8, kI16});
+  const unsigned size = type.bits() / 8, count = random_.between(2, 8);
+  const Term area = own_area();
+  const Address firsts[] = {address_in(area, size * count),
+                            address_in(random_.percent(60) ? area : own_area(), size * count)};
+  const unsigned store_percents[] = {random_.pick({0u, 0u, 70u, 100u}), random_.pick({0u, 100u})};
+  Term sum = e_.any(type, uniformly(), 1);
+  for (unsigned i = 0; i < 2 * count; ++i) {
+    const Address& first = firsts[i % 2];
+    const unsigned start = (random_.percent(90) ? i / 2 : random_.below(count)) * size;
+    const Address address = {offset(first.pointer, word(start), 1), 1u << std::countr_zero(start | first.alignment)};
+    if (random_.percent(store_percents[i % 2])) {
+      store(e_.binary("xor", sum, e_.number(type, i)), address);
+    } else {
+      const Term tripled = e_.binary("mul", sum, e_.number(type, 3));
+      sum = e_.binary("add", tripled, load(type, address));
+    }
+  }
+  assign(scope, &sum);
 }
 
 void KernelWriter::transfer(const Term& to, const Term& from) {

@@ -112,6 +112,7 @@ class KernelWriter {
   Term load(Type type, const Address& address);
   void store(const Term& value, const Address& address);
   void access_run(const Scope& scope);
+  void narrow_runs(const Scope& scope);
   void transfer(const Term& to, const Term& from);
   void own_atomic(const Scope& scope);
   void float_atomic(const Scope& scope);

@@ -6,13 +6,15 @@
 #include "absl/container/inlined_vector.h"
 #include "ir/prepare/memory/bytes.h"
 #include "ir/prepare/passes.h"
+#include "ir/prepare/scalar/bounds.h"
 
 namespace gcnisel::ir {
 namespace {
 
 constexpr size_t kMaxOpenAccesses = 64;
 constexpr uint32_t kMaxDistance = 256;  // In instructions. A word that moves further holds its register for too long.
-constexpr int64_t kMaxMergedBytes = 16;
+constexpr int kWordsAlignLog2 = 4;
+constexpr int64_t kMaxMergedBytes = 1 << kWordsAlignLog2;
 
 struct Member {
   ValueId id;
@@ -45,7 +47,7 @@ class Merger {
  public:
   explicit Merger(Context& context)
       : context_(context),
-        function_(context.function),
+        function_(context.function), bounds_(context),
         open_(context.list<Member>()),
         stores_(context.list<Member>()) {}
 
@@ -133,8 +135,20 @@ class Merger {
     }
   }
 
-  static uint8_t alignment_at(int64_t offset, const Group& group) {
-    int best = 0;
+  // The low bits of an address within an LDS variable that are zero.
+  int zeros_in_lds(ValueId address) const {
+    int zeros = kWordsAlignLog2;
+    for (; function_[address].op == Op::Gep; address = function_.resolve(function_.operand(address, 0))) {
+      const int of_stride = std::countr_zero(static_cast<uint64_t>(function_[address].stride));
+      zeros = std::min<int>(zeros, of_stride + bounds_.trailing_zeros(function_.operand(address, 1)));
+    }
+    if (function_[address].op != Op::GlobalAddress) return 0;
+    return std::min(zeros, std::countr_zero(context_.module.globals[function_[address].global].placed_alignment()));
+  }
+
+  uint8_t alignment_at(int64_t offset, const Group& group) const {
+    int best = group[0].space == AddressSpace::Local ? zeros_in_lds(group[0].base) : 0;
+    best = std::min(best, std::countr_zero(static_cast<uint64_t>(offset)));
     for (const Member& member : group) {
       const int shared = std::countr_zero(static_cast<uint64_t>(member.begin - offset));
       best = std::max(best, std::min<int>(member.access.align_log2, shared));
@@ -190,6 +204,7 @@ class Merger {
 
   Context& context_;
   Function& function_;
+  Bounds bounds_;
   Scratch<Member> open_;    // The narrow accesses that may still merge, in order.
   Scratch<Member> stores_;  // All since the first of those, in order.
   uint32_t position_ = 0;

@@ -51,14 +51,14 @@ void Builder::survey() {
 void Builder::lay_out_lds() {
   const auto& globals = module_->globals;
   std::ranges::sort(lds_variables_, {}, [&](ir::GlobalId id) {
-    return std::tuple(globals[id].size == 0, -int64_t{globals[id].alignment}, id);
+    const ir::Global& variable = globals[id];
+    const auto alignment = static_cast<int64_t>(variable.placed_alignment());
+    return std::tuple(variable.size == 0, -alignment, variable.size % alignment != 0, id);
   });
   lds_addresses_.resize(globals.size());
   uint64_t end = 0;
   for (const ir::GlobalId id : lds_variables_) {
-    // Wide accesses need more alignment than frontends give to arrays.
-    const uint64_t useful = globals[id].size % 16 == 0 && globals[id].size != 0 ? 16 : 1;
-    const uint64_t aligned = ir::align_up(end, std::max<uint64_t>(globals[id].alignment, useful));
+    const uint64_t aligned = ir::align_up(end, globals[id].placed_alignment());
     lds_addresses_[id] = static_cast<uint32_t>(aligned);
     end = std::min(aligned + globals[id].size, kFarTooManyBytes);
     info_->uses_dynamic_lds |= globals[id].size == 0;

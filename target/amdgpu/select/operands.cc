@@ -104,6 +104,23 @@ bool Selector::has_clean_high_half(NodeId id) const {
   return op == Op::F32ToF16 || op == Op::Fadd || op == Op::Fmul || op == Op::Fmin || op == Op::Fmax;
 }
 
+bool Selector::is_lone_field(NodeId id) const {
+  const Node& field = node(id);
+  if (field.uses != 1 || field.num_operands != 2 || !in_vector(id)) return false;
+  const Node& whole = node(field.operands[0]);
+  if (whole.op == Op::Load && whole.access().bytes < 4) return false;
+  const auto is_either = [&](uint64_t a, uint64_t b) {
+    return is_constant(field.operands[1], a) || is_constant(field.operands[1], b);
+  };
+  switch (field.op) {
+    case Op::Lshr:
+    case Op::Ashr: return is_either(16, 24);
+    case Op::And: return is_either(0xff, 0xffff);
+    case Op::SextInreg: return is_either(8, 16);
+    default: return false;
+  }
+}
+
 Operand Selector::source(NodeId id) {
   uint8_t modifiers = 0;
   if (node(id).op == Op::Fneg) {

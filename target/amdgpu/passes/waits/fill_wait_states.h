@@ -1,0 +1,31 @@
+// Moves nearby arithmetic between two instructions that would otherwise need an s_nop.
+//
+// Needs:    physical registers. It runs before waits and wait states are inserted, so those don't rely on it.
+// Promises: only runs of plain arithmetic within a block are reordered.
+// Cost:     one walk, and only on GPUs where a comparison delays the next vector instruction.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "isel/machine/function.h"
+#include "target/amdgpu/passes/waits/hazards.h"
+
+namespace gcnisel::amdgpu {
+
+class WaitStateFiller {
+ public:
+  explicit WaitStateFiller(const Gpu& gpu) : rules_(gpu), pays_(gpu.wait_states.valu_sgpr_to_valu != 0) {}
+
+  void run(machine::Function& function);
+
+ private:
+  bool must_wait(const machine::Instr& instr) const;
+  void bring_filler_to_front(std::span<machine::Instr> rest) const;
+
+  HazardRules rules_;
+  bool pays_;
+  std::vector<Hazard> hazards_;
+};
+
+}  // namespace gcnisel::amdgpu
