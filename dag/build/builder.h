@@ -139,7 +139,8 @@ class Builder {
   Access access_of(ir::ValueId id) const;
   static Chain chain_of(ir::AddressSpace space);
   void advance_chain(ir::AddressSpace space, NodeId state);
-  unsigned piece_size(const Access& access, uint64_t offset, uint64_t end);
+  template <typename Visit>
+  void for_each_piece(const Access& access, uint64_t start, uint64_t size, const Visit& visit);
   NodeId offset_address(NodeId address, uint64_t offset);
   void lower_memory_access(ir::ValueId id);
   void lower_atomic(ir::ValueId id);

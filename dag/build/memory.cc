@@ -43,13 +43,21 @@ Access Builder::access_of(ir::ValueId id) const {
   return access;
 }
 
-unsigned Builder::piece_size(const Access& access, uint64_t offset, uint64_t end) {
-  const auto rest = static_cast<unsigned>(std::min<uint64_t>(end - offset, 16));
-  const unsigned size = widest_access(access.piece(offset, rest));
-  if (size < rest && access.ordering != ir::Ordering::NotAtomic && access.space != AddressSpace::Private) {
-    fail("an atomic access must be aligned to its size, and have at most 16 bytes");
+// Cuts the `size` bytes from `start` into accesses that the target has, and calls visit(done, piece) for each, where
+// `done` counts the bytes before it. A piece that begins inside a word ends with that word at the latest.
+template <typename Visit>
+void Builder::for_each_piece(const Access& access, uint64_t start, uint64_t size, const Visit& visit) {
+  const BlockId block = dag_.current_block();
+  for (uint64_t done = 0; done < size;) {
+    dag_.move_to(block);
+    const auto rest = static_cast<unsigned>(std::min(size - done, done % 4 == 0 ? 16 : 4 - done % 4));
+    const unsigned bytes = widest_access(access.piece(start + done, rest));
+    if (bytes < rest && access.ordering != ir::Ordering::NotAtomic && access.space != AddressSpace::Private) {
+      fail("an atomic access must be aligned to its size, and have at most 16 bytes");
+    }
+    visit(done, access.piece(start + done, bytes));
+    done += bytes;
   }
-  return size;
 }
 
 NodeId Builder::offset_address(NodeId address, uint64_t offset) {
@@ -59,46 +67,35 @@ NodeId Builder::offset_address(NodeId address, uint64_t offset) {
 void Builder::load(ir::Type type, NodeId address, Access access, Scalars& loaded) {
   const bool is_invariant = access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNoClobber);
   const NodeId chain = is_invariant && access.is_simple() ? entry_chain_ : chains_[chain_of(access.space)];
-  const BlockId block = dag_.current_block();
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
     const uint64_t size = types().store_size(leaf);
     access.bytes = static_cast<uint8_t>(std::min<uint64_t>(size, 255));
     Words words;
-    for (uint64_t done = 0; done < size;) {
-      dag_.move_to(block);
-      const unsigned bytes =
-          piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
-      const NodeId piece = dag_.load(chain, offset_address(address, start + done), access.piece(start + done, bytes));
+    for_each_piece(access, start, size, [&](uint64_t done, const Access& piece) {
+      const NodeId value = dag_.load(chain, offset_address(address, start + done), piece);
       if (done % 4 == 0) {
-        for (unsigned i = 0; i < (bytes + 3) / 4; ++i) words.push_back(dag_.word(piece, i));
+        for (unsigned i = 0; i < (piece.bytes + 3u) / 4; ++i) words.push_back(dag_.word(value, i));
       } else {
-        words.back() = dag_.binary(Op::Or, words.back(), dag_.with_constant(Op::Shl, piece, done % 4 * 8));
+        words.back() = dag_.binary(Op::Or, words.back(), dag_.with_constant(Op::Shl, value, done % 4 * 8));
       }
-      done += bytes;
-    }
+    });
     integers_.from_words(words, leaf, loaded);
   });
 }
 
 void Builder::store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored) {
-  const BlockId block = dag_.current_block();
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
-    const uint64_t size = types().store_size(leaf);
     Words words = integers_.to_words(stored.first(leaf.lanes()));
     stored = stored.subspan(leaf.lanes());
     if (leaf.bits() % 8 != 0) words.back() = dag_.with_constant(Op::And, words.back(), low_bits(leaf.bits() % 32));
-    for (uint64_t done = 0; done < size;) {
-      dag_.move_to(block);
-      const unsigned bytes =
-          piece_size(access, start + done, start + (done % 4 == 0 ? size : std::min(size, (done | 3) + 1)));
-      const NodeId value = bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8 * bytes)
-                                     : dag_.join({words.data() + done / 4, bytes / 4});
+    for_each_piece(access, start, types().store_size(leaf), [&](uint64_t done, const Access& piece) {
+      const NodeId value = piece.bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8u * piece.bytes)
+                                           : dag_.join({words.data() + done / 4, piece.bytes / 4u});
       const Node node = make_node(Op::Store, Type::Chain,
                                   {chains_[chain_of(access.space)], offset_address(address, start + done), value}, 0,
-                                  access.piece(start + done, bytes).payload());
+                                  piece.payload());
       advance_chain(access.space, dag_.make(node));
-      done += bytes;
-    }
+    });
   });
 }
 
