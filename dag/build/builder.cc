@@ -77,9 +77,9 @@ void Builder::lower(ir::ValueId id) {
     case ir::Op::CmpXchg: return lower_atomic(id);
     case ir::Op::Intrinsic: return lower_intrinsic(id);
     case ir::Op::Bitcast: return define_from_words(id, integers_.to_words(scalars(function().operand(id, 0))));
-    case ir::Op::ExtractElement:
-    case ir::Op::InsertElement:
-    case ir::Op::Shuffle: return lower_vector_operation(id);
+    case ir::Op::ExtractElement: return lower_extract_element(id);
+    case ir::Op::InsertElement: return lower_insert_element(id);
+    case ir::Op::Shuffle: return lower_shuffle(id);
     case ir::Op::ExtractValue:
     case ir::Op::InsertValue: return lower_member_operation(id);
     default: break;

@@ -105,7 +105,10 @@ class Builder {
   // operations.cc
   Scalar lower_lane(ir::ValueId id, size_t lane);
   NodeId lower_gep(ir::ValueId id, size_t lane);
-  void lower_vector_operation(ir::ValueId id);
+  void lower_shuffle(ir::ValueId id);
+  NodeId lane_index(ir::ValueId id);
+  void lower_extract_element(ir::ValueId id);
+  void lower_insert_element(ir::ValueId id);
   void lower_member_operation(ir::ValueId id);
 
   // floats.cc

@@ -85,49 +85,56 @@ NodeId Builder::lower_gep(ir::ValueId id, size_t lane) {
   return dag_.binary(Op::Add, base, offset, (no_wrap ? kNoUnsignedWrap : 0) | (gep.has(ir::kInBounds) ? kInBounds : 0));
 }
 
-void Builder::lower_vector_operation(ir::ValueId id) {
-  const ir::Value& value = function()[id];
+void Builder::lower_shuffle(ir::ValueId id) {
+  const ir::Type type = function().type_of(id);
+  const unsigned length = function().type_of(function().operand(id, 0)).lanes();
+  Scalars lanes;
+  for (const uint32_t source : function().extras(id)) {
+    const NodeId undefined = source == ir::kUndefLane ? dag_.undefined(part_type(type)) : kNoNode;
+    lanes.push_back(source == ir::kUndefLane ? Scalar{undefined, undefined, type.element_bits()}
+                                             : operand(id, source / length, source % length));
+  }
+  define(id, lanes);
+}
+
+// Of an extractelement or an insertelement. An index out of range gives poison, so only its low bits count.
+NodeId Builder::lane_index(ir::ValueId id) {
+  return integers_.resize(operand(id, function()[id].num_operands - 1), 32, false).low;
+}
+
+void Builder::lower_extract_element(ir::ValueId id) {
+  const BlockId block = function()[id].block;
   const ir::ValueId vector = function().operand(id, 0);
   const unsigned length = function().type_of(vector).lanes();
-  if (value.op == ir::Op::Shuffle) {
-    Scalars lanes;
-    for (const uint32_t source : function().extras(id)) {
-      const NodeId undefined = source == ir::kUndefLane ? dag_.undefined(part_type(value.type)) : kNoNode;
-      lanes.push_back(source == ir::kUndefLane ? Scalar{undefined, undefined, value.type.element_bits()}
-                                               : operand(id, source / length, source % length));
-    }
-    return define(id, lanes);
-  }
+  const NodeId index = lane_index(id);
+  if (dag_.is_constant(index)) return define(id, scalar(vector, graph_[index].payload % length));
 
-  // An index out of range gives poison, so only its low bits count.
-  const NodeId index = integers_.resize(operand(id, value.num_operands - 1), 32, false).low;
-  if (value.op == ir::Op::ExtractElement && dag_.is_constant(index)) {
-    return define(id, scalar(vector, graph_[index].payload % length));
-  }
+  // Each bit of the index halves the candidates. For the highest, one comparison will do.
   Scalars lanes = scalars(vector);
-  const auto is_lane = [&](unsigned lane) {
-    dag_.move_to(value.block);
-    return dag_.compare(Op::Eq, index, dag_.i32(lane));
-  };
-  if (value.op == ir::Op::ExtractElement) {
-    // Each bit of the index halves the candidates. For the highest, one comparison will do.
-    for (unsigned step = 1; step < length; step *= 2) {
-      dag_.move_to(value.block);
-      const NodeId is_later = 2 * step >= length
-                                  ? dag_.compare(Op::Ult, dag_.i32(step - 1), index)
-                                  : dag_.compare(Op::Ne, dag_.with_constant(Op::And, index, step), dag_.i32(0));
-      for (unsigned lane = 0; lane + step < length; lane += 2 * step) {
-        dag_.move_to(value.block);
-        lanes[lane] = integers_.select(is_later, lanes[lane + step], lanes[lane]);
-      }
+  for (unsigned step = 1; step < length; step *= 2) {
+    dag_.move_to(block);
+    const NodeId is_later = 2 * step >= length
+                                ? dag_.compare(Op::Ult, dag_.i32(step - 1), index)
+                                : dag_.compare(Op::Ne, dag_.with_constant(Op::And, index, step), dag_.i32(0));
+    for (unsigned lane = 0; lane + step < length; lane += 2 * step) {
+      dag_.move_to(block);
+      lanes[lane] = integers_.select(is_later, lanes[lane + step], lanes[lane]);
     }
-    return define(id, lanes[0]);
   }
+  define(id, lanes[0]);
+}
+
+void Builder::lower_insert_element(ir::ValueId id) {
+  const NodeId index = lane_index(id);
+  Scalars lanes = scalars(function().operand(id, 0));
   const Scalar element = operand(id, 1);
   if (dag_.is_constant(index)) {
-    lanes[graph_[index].payload % length] = element;
+    lanes[graph_[index].payload % lanes.size()] = element;
   } else {
-    for (unsigned lane = 0; lane < length; ++lane) lanes[lane] = integers_.select(is_lane(lane), element, lanes[lane]);
+    for (unsigned lane = 0; lane < lanes.size(); ++lane) {
+      dag_.move_to(function()[id].block);
+      lanes[lane] = integers_.select(dag_.compare(Op::Eq, index, dag_.i32(lane)), element, lanes[lane]);
+    }
   }
   define(id, lanes);
 }
