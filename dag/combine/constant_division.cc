@@ -7,7 +7,7 @@
 namespace gcnisel::dag {
 namespace {
 
-using Uint128 = unsigned __int128;
+using ir::Uint128;
 
 struct Reciprocal {
   uint64_t factor;

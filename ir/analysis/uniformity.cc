@@ -69,7 +69,7 @@ void Uniformity::compute(const Function& function, const Cfg& cfg, const Layout&
       for (ValueId user : users_[id]) mark_value(user);
       if (function[id].op == Op::CondBr) find_joins(layout.blocks[function[id].block].loop, function.extras(id));
     }
-    if (budget_ < 0 && std::exchange(is_exact, false)) mark_all_control(cfg);
+    if (budget_ < 0 && std::exchange(is_exact, false)) mark_all_control();
   }
 }
 
@@ -147,12 +147,10 @@ void Uniformity::find_joins(LoopId loop, std::span<const BlockId> starts) {
   heap_.clear();
 }
 
-void Uniformity::mark_all_control(const Cfg& cfg) {
+void Uniformity::mark_all_control() {
   for (LoopId loop = 0; loop < layout_->loops.size(); ++loop) mark_loop(loop);
   for (BlockId block = 1; block < function_->num_blocks(); ++block) {
-    if (layout_->is_header(block)) continue;
-    divergent_joins_[block] = cfg.predecessors(block).size() > 1;
-    mark_phis(block);
+    if (!layout_->is_header(block)) mark_phis(block);
   }
 }
 

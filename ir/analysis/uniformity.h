@@ -24,8 +24,6 @@ class Uniformity {
 
   // Of any value, and of a conditional branch by its instruction.
   bool is_divergent(ValueId value) const { return divergent_values_[value]; }
-  // Whether lanes that took different sides of a divergent branch can arrive by different edges.
-  bool is_divergent_join(BlockId block) const { return divergent_joins_[block]; }
   // Whether some lanes can leave the loop while others stay.
   bool is_divergent_loop(LoopId loop) const { return divergent_loops_[loop]; }
 
@@ -35,17 +33,18 @@ class Uniformity {
   void mark_phis(BlockId block);
   void mark_loop(LoopId loop);
   void find_joins(LoopId loop, std::span<const BlockId> starts);
-  void mark_all_control(const Cfg& cfg);
+  void mark_all_control();
 
-  std::vector<uint8_t> divergent_values_, divergent_joins_, divergent_loops_;
+  std::vector<uint8_t> divergent_values_, divergent_loops_;
 
   // Storage for compute().
   const Function* function_ = nullptr;
   const Layout* layout_ = nullptr;
   Groups<ValueId> users_;
-  Groups<BlockId> frontiers_;       // By block: where the region that it dominates leads, within its loop.
-  std::vector<uint8_t> can_leave_;  // By block: whether that region has an edge out of the loop.
-  Groups<BlockId> exits_;           // By loop.
+  Groups<BlockId> frontiers_;             // By block: where the region that it dominates leads, within its loop.
+  std::vector<uint8_t> can_leave_;        // By block: whether that region has an edge out of the loop.
+  Groups<BlockId> exits_;                 // By loop.
+  std::vector<uint8_t> divergent_joins_;  // By block: whether find_joins has marked its phis.
   std::vector<BlockId> labels_, heap_;
   std::vector<ValueId> pending_values_;
   std::vector<LoopId> pending_loops_;

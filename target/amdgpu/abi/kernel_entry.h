@@ -12,8 +12,6 @@
 
 namespace gcnisel::amdgpu {
 
-// The argument segment starts on a multiple of this at least.
-inline constexpr uint32_t kArgumentSegmentAlignment = 16;
 // Far beyond what any runtime passes, and within reach of a scalar load's offset from gfx700 on.
 inline constexpr uint64_t kMaxArgumentBytes = 1 << 19;
 

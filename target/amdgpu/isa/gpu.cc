@@ -65,7 +65,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.instruction_set = instruction_set;
   gpu.xnack = FeatureMode::Any;
   gpu.has_fast_fma_f32 = gpu.has_packed_16_bit = gpu.has_op_sel = gpu.has_scalar_sdwa = true;
-  gpu.min_max_flush_denormals = gpu.has_fp16_overflow_mode = true;
+  gpu.min_max_flush_denormals = true;
   gpu.has_sdwa_mac = gpu.trig_needs_reduced_range = false;
   gpu.global_access = GlobalAccess::Global;
   gpu.flat_scratch_setup = FlatScratchSetup::Pointer;
@@ -113,7 +113,7 @@ constexpr Gpu cdna2() {
 constexpr Gpu cdna3() {
   Gpu gpu = cdna2();
   gpu.instruction_set = InstructionSet::Gfx942;
-  gpu.has_mad_mac_f32 = gpu.has_shift64_high_register_bug = gpu.has_negative_scratch_offset_bug = false;
+  gpu.has_shift64_high_register_bug = gpu.has_negative_scratch_offset_bug = false;
   gpu.flat_scratch_setup = FlatScratchSetup::Architected;
   gpu.cache_model = CacheModel::ScopeBits;
   gpu.uses_scratch_instructions = gpu.has_scratch_without_address = gpu.has_scratch_with_both_addresses = true;

@@ -81,7 +81,6 @@ struct Gpu {
   uint8_t wave_size = 64;
   uint8_t f64_issue_cycles = 64;
   bool has_fast_fma_f32 = false;
-  bool has_mad_mac_f32 = true;
   bool has_16_bit_alu = false;
   bool has_packed_16_bit = false;
   bool has_packed_f32 = false;
@@ -146,7 +145,6 @@ struct Gpu {
   bool has_unified_vgpr_file = false;  // AGPRs follow the VGPRs, and memory instructions take either.
   bool has_packed_item_ids = false;
   bool has_kernarg_preload = false;
-  bool has_fp16_overflow_mode = false;
   bool pads_code_end = false;  // For the instruction prefetcher.
 
   WaitStates wait_states;
