@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "dag/facts.h"
 #include "prove/claim.h"

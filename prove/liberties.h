@@ -1,7 +1,6 @@
 // What a float operation is free to do or not. A pattern may choose; a result must be right whatever is chosen.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "prove/terms.h"

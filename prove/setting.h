@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "prove/claim.h"
 #include "target/amdgpu/isa/gpu.h"

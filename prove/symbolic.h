@@ -4,7 +4,6 @@
 // both sides, and a shift or a division that C++ leaves undefined gives any value.
 #pragma once
 
-#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>

@@ -1,5 +1,4 @@
 // The C interface to the simulator.
-#include <algorithm>
 #include <memory>
 #include <new>
 

@@ -9,5 +9,6 @@ isel_library(
     deps = [
         "//isel/machine",
         "//isel/passes",
+        "@sys_absl//:lib",
     ],
 )

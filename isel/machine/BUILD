@@ -12,5 +12,4 @@ isel_library(
         "instr_info.h",
         "target_info.h",
     ],
-    deps = ["@sys_absl//:lib"],
 )

@@ -1,7 +1,6 @@
 #include "tools/random_programs/reducer.h"
 
 #include <algorithm>
-#include <span>
 
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"

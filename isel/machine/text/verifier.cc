@@ -1,7 +1,6 @@
 #include "isel/machine/text/verifier.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "absl/strings/str_cat.h"

@@ -1,6 +1,5 @@
 #include "target/amdgpu/emit/elf_file.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace gcnisel::amdgpu {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cfenv>
 #include <cmath>
 #include <limits>
