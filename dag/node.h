@@ -89,7 +89,7 @@ struct Node {
   uint64_t payload = 0;
 
   BlockId block = 0;
-  // Estimates while a graph is being made, and exact once its Usage has been found.
+  // Estimates while a graph is being made, and exact once the Combiner has counted them.
   uint16_t uses = 1;
   bool only_added = false;
   uint8_t traits = 0;  // OpTrait: those of its operation, and kEffect for an ordered load.

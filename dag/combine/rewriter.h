@@ -18,8 +18,7 @@ namespace gcnisel::dag {
 // Each stage applies the rules of those before it too.
 enum class Stage : uint8_t {
   Build,     // The generic simplifications.
-  Combine,   // The target's combines, with use counts. Nodes are legalized, but for those that the target keeps for
-             // last.
+  Combine,   // The target's combines, with use counts. Legalizes all but what the target keeps for last.
   Legalize,  // Every node that is made is one that the target can select.
 };
 

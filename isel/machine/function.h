@@ -21,7 +21,7 @@ enum Edges : uint8_t { kLaneEdges, kWaveEdges };
 
 struct Phi {
   Operand result;
-  uint32_t first_input = 0;  // In Function::phi_inputs: one for each predecessor along the edges of the result's bank.
+  uint32_t first_input = 0;  // For Function::input: one for each predecessor along the edges of the result's bank.
 };
 
 struct Block {

@@ -88,7 +88,7 @@ constexpr void for_each_word_of(const Operand& operand, const Visit& visit) {
   for (Word i = 1; i < count; ++i) visit(first + i);
 }
 
-// The opcodes that every target has. None reaches an emitter. A target numbers its own from kFirstTargetOpcode.
+// The opcodes that every target has, and must expand after allocation. It numbers its own from kFirstTargetOpcode.
 enum GenericOpcode : uint16_t {
   kCopy,       // result = source. The source may be an immediate or lie in another bank.
   kUndefined,  // result = anything.
