@@ -258,7 +258,7 @@ Answer float_intrinsic(const Value& operation, Type from, const Scalar& a, const
     case Frexp: {
       int exponent = 0;
       const Scalar mantissa = f.encode(std::frexp(x, &exponent));
-      return {mantissa, std::isfinite(x) ? Problem::None : Problem::ManyResults, static_cast<uint32_t>(exponent)};
+      return {mantissa, std::isfinite(x) ? Problem::None : Problem::ManyResults, exponent};
     }
     case Class:
     case IsFpClass: return is_in_classes(f, a, b.bits);
@@ -331,6 +331,10 @@ Answer apply(Intrinsic intrinsic, Type type, const Scalar& a, const Scalar& b) {
 }
 
 }  // namespace
+
+uint32_t exponent_as_word(Uint128 bits, Type type) {
+  return static_cast<uint32_t>(std::clamp<Int128>(Width{type.element_bits()}.as_signed(bits), INT32_MIN, INT32_MAX));
+}
 
 Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c) {
   if (is_division(operation.op)) return divide(operation, {from.element_bits()}, a, b);

@@ -27,12 +27,15 @@ struct Answer {
 
   Scalar value = {};  // With BreaksFlags: what it would be without them. With ManyResults: one of them.
   Problem problem = Problem::None;
-  uint32_t second = 0;  // Of an intrinsic that gives a pair.
+  int32_t second = 0;  // Of an intrinsic that gives a pair.
 };
 
 // One lane of arithmetic, a comparison, a cast other than a bitcast, or an intrinsic. `from` is the element type of the
 // first operand. Floats keep their denormals.
 Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c);
+
+// The operand of ldexp as compute() takes it.
+uint32_t exponent_as_word(Uint128 bits, Type type);
 
 // One of AMD's integer instructions, on operands that are not poison.
 Answer compute_gpu_integer(Intrinsic intrinsic, Type result, uint32_t a, uint32_t b, uint32_t c);

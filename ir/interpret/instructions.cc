@@ -97,11 +97,17 @@ void Machine::execute_lanewise(ValueId id) {
   const bool may_flush = attributes.denormals_f32 != DenormalMode{} || attributes.denormals != DenormalMode{};
   const Scalars result = scalars(id);
   for (unsigned lane = 0; lane < from.lanes(); ++lane) {
-    const Answer answer = may_flush ? compute_flushing(value, from.element(), *inputs[0], *inputs[1], *inputs[2])
-                                    : compute(value, from.element(), *inputs[0], *inputs[1], *inputs[2]);
+    Scalar second = *inputs[1];
+    if (value.is(Intrinsic::Ldexp))
+      second.bits = exponent_as_word(second.bits, function().type_of(function().operand(id, 1)));
+    const Answer answer = may_flush ? compute_flushing(value, from.element(), *inputs[0], second, *inputs[2])
+                                    : compute(value, from.element(), *inputs[0], second, *inputs[2]);
     result[lane] = accept(id, answer);
     if (!status_.ok()) return;
-    if (value.type.is_aggregate()) result[from.lanes() + lane] = {answer.second, answer.value.state};
+    if (value.type.is_aggregate()) {
+      const Uint128 mask = low_mask(module_.types.member(value.type, 1).element_bits());
+      result[from.lanes() + lane] = {static_cast<Uint128>(answer.second) & mask, answer.value.state};
+    }
     for (size_t i = 0; i < std::size(inputs); ++i) inputs[i] += is_vector[i];
   }
 }

@@ -454,7 +454,9 @@ Term Expressions::floating(Type type, bool uniform, unsigned depth) {
   if (choice < 28) {
     return call(random_.pick({"floor", "ceil", "trunc", "round", "roundeven", "sqrt", "canonicalize"}), type, {a});
   }
-  if (choice < 31) return call("ldexp", type, {a, narrowed(second(type.with_element(kI32), uniform, 0))});
+  if (choice < 31)
+    return call("ldexp", type,
+                {a, narrowed(second(type.with_element(random_.pick({kI32, kI32, kI16, kI64})), uniform, 0))});
   const Term b = second(type, uniform, depth);
   if (choice < 32 && !type.is_vector() && type != kF64) return binary("frem", a, b);
   if (choice < 68) {

@@ -1,4 +1,8 @@
-// The budgets of scheduling and register allocation, and the instructions for what the allocator adds.
+// Runs the scheduler and the allocator within the registers that the GPU and the function's attributes allow.
+//
+// Needs:    SSA form. Scheduling comes before control flow is linearized, and allocation after.
+// Promises: allocation leaves only physical registers, with generic copies, spills and reloads for lower-moves.
+// Cost:     a liveness analysis and a few walks, once for scheduling and once for each bank.
 #pragma once
 
 #include <array>
