@@ -1,5 +1,8 @@
 #include "dag/queries.h"
 
+#include <algorithm>
+#include <array>
+
 #include "dag/trace.h"
 
 namespace gcnisel::dag {
@@ -48,5 +51,22 @@ BaseAndOffset Queries::split_offset(NodeId address) const {
 }
 
 bool Queries::fire_traced(const RuleInfo& rule) const { return graph_.trace->fire(rule, root_); }
+
+bool Queries::may_be_poison(NodeId id) const {
+  std::array<NodeId, 24> found{id};
+  size_t count = 1;
+  for (size_t next = 0; next < count; ++next) {
+    const Node& part = node(found[next]);
+    if ((part.flags & kPoisonFlags) != 0 || part.op == Op::Phi) return true;
+    if (part.op == Op::Load && part.access().value_bits != 0) return true;
+    if (part.op == Op::Load || part.op == Op::Freeze) continue;
+    for (const NodeId input : part.inputs()) {
+      if (is_constant(input) || std::count(found.data(), found.data() + count, input) != 0) continue;
+      if (count == found.size()) return true;
+      found[count++] = input;
+    }
+  }
+  return false;
+}
 
 }  // namespace gcnisel::dag

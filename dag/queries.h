@@ -48,6 +48,8 @@ class Queries {
   bool one_use(NodeId id) const { return node(id).uses == 1; }
   bool only_added(NodeId id, uint64_t most) const { return node(id).only_added && node(id).uses <= most; }
   bool varies_less(NodeId a, NodeId b) const;
+  // Whether its facts may rest on a promise that the program breaks. A long search gives up, and says so too.
+  bool may_be_poison(NodeId id) const;
 
   BaseAndOffset split_offset(NodeId address) const;
 

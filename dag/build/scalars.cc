@@ -263,6 +263,18 @@ NodeId Integers::field(std::span<const NodeId> words, unsigned first, unsigned c
   return dag_.make(Op::Fshr, Type::I32, {words[first / 32 + 1], word, dag_.i32(shift)});
 }
 
+// Whether the first lanes are the fields of the word that holds the first.
+bool Integers::fill_one_word(std::span<const Scalar> lanes) const {
+  const unsigned bits = lanes[0].bits;
+  if ((bits != 8 && bits != 16) || lanes.size() < 32 / bits) return false;
+  for (unsigned i = 1; i < 32 / bits; ++i) {
+    const Node& field = dag_.node(lanes[i].low);
+    if (field.op != Op::Lshr || field.operands[0] != lanes[0].low || !dag_.is_constant(field.operands[1], i * bits))
+      return false;
+  }
+  return true;
+}
+
 Words Integers::to_words(std::span<const Scalar> scalars) {
   Words words;
   if (dag_.type_of(scalars[0].low) == Type::I16) {
@@ -274,13 +286,24 @@ Words Integers::to_words(std::span<const Scalar> scalars) {
   }
   const unsigned total = scalars[0].bits * static_cast<unsigned>(scalars.size());
   unsigned position = 0;
-  for (const Scalar& scalar : scalars) {
+  for (size_t lane = 0; lane < scalars.size(); ++lane) {
+    const Scalar& scalar = scalars[lane];
+    if (position % 32 == 0 && fill_one_word(scalars.subspan(lane))) {
+      words.push_back(scalar.low);
+      position += 32;
+      lane += 32 / scalar.bits - 1;
+      continue;
+    }
     for (unsigned done = 0; done < scalar.bits; done += 32) {
       const unsigned count = std::min(32u, scalar.bits - done);
       const unsigned shift = position % 32;
       position += count;
       NodeId piece = dag_.word(done < 64 ? operand(scalar) : scalar.high, done / 32 % 2);
-      if (position != total && position % 32 != 0) piece = fill_node(piece, count, false);
+      if (position != total && position % 32 != 0) {
+        // A poison lane's facts may be false. If they dropped its mask, it would spill into the next lane.
+        if (dag_.may_be_poison(piece)) piece = dag_.unary(Op::Freeze, piece);
+        piece = fill_node(piece, count, false);
+      }
       if (shift == 0) {
         words.push_back(piece);
         continue;

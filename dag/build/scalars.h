@@ -59,6 +59,7 @@ class Integers {
   NodeId field(std::span<const NodeId> words, unsigned first, unsigned count);
 
  private:
+  bool fill_one_word(std::span<const Scalar> lanes) const;
   NodeId operand(Scalar a) { return a.bits == 1 ? dag_.make(Op::Zext, Type::I32, {a.low}) : a.low; }
   Scalar result(NodeId low, unsigned bits);
   NodeId fill_node(NodeId value, unsigned bits, bool is_signed);

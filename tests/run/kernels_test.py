@@ -10,8 +10,9 @@ from machine import GPUS, floats_agree, interpret, isel, llc, simulate, unpack
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
-# The first reaches an LDS argument through an extern array. The others cross lanes under divergent branches.
-OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "lanes_butterfly", "lanes_compaction", "lanes_wave_reduce"}
+# One reaches an LDS argument through an extern array, one stores poison, and three cross lanes under divergent branches.
+OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "poison_lane", "lanes_butterfly", "lanes_compaction",
+                           "lanes_wave_reduce"}
 
 
 def with_few_registers(text):
