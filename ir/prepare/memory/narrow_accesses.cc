@@ -47,7 +47,8 @@ class Merger {
  public:
   explicit Merger(Context& context)
       : context_(context),
-        function_(context.function), bounds_(context),
+        function_(context.function),
+        bounds_(context),
         open_(context.list<Member>()),
         stores_(context.list<Member>()) {}
 
