@@ -16,6 +16,7 @@ void swap_blocks(Block& a, Block& b) {
   std::swap(a.loop, b.loop);
   std::swap(a.parent_loop, b.parent_loop);
   std::swap(a.loop_end, b.loop_end);
+  std::swap(a.needs_lanes, b.needs_lanes);
 }
 
 // Branches stand last and have no results.
@@ -41,6 +42,7 @@ BlockId Function::add_block() {
   }
   block.loop = block.parent_loop = kNoBlock;
   block.loop_end = 0;
+  block.needs_lanes = false;
   return num_blocks_++;
 }
 

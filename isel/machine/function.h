@@ -32,6 +32,7 @@ struct Block {
   BlockId loop = kNoBlock;         // The header of the innermost loop around it; a header names itself.
   BlockId parent_loop = kNoBlock;  // Of a header: the header of the next loop out.
   BlockId loop_end = 0;            // Of a header: one past its loop's last block.
+  bool needs_lanes = false;        // Running it with no lanes is not the same as skipping it, whatever it holds.
 
   // Takes a pass's new instructions, and leaves some buffer in their place. A short block keeps its own, so that large
   // buffers don't pile up in the blocks, and neighbours stay close in memory.

@@ -56,6 +56,7 @@ void append_block_heading(const Block& block, BlockId id, std::string& out) {
   absl::StrAppend(&out, "bb", id, ":");
   if (block.loop != kNoBlock) absl::StrAppend(&out, " loop=bb", block.loop);
   if (block.parent_loop != kNoBlock) absl::StrAppend(&out, " parent=bb", block.parent_loop);
+  if (block.needs_lanes) out += " needs_lanes";
   if (block.successors[kLaneEdges] == block.successors[kWaveEdges]) {
     append_edges(" to", block.successors[kWaveEdges], out);
   } else {

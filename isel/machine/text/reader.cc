@@ -130,6 +130,7 @@ class Reader {
     expect(":");
     if (accept("loop=")) function_.block(id).loop = read_block();
     if (accept("parent=")) function_.block(id).parent_loop = read_block();
+    function_.block(id).needs_lanes = accept("needs_lanes");
     const Block& block = function_.block(id);
     if ((block.loop != kNoBlock && block.loop > id) || (block.parent_loop != kNoBlock && block.parent_loop >= id)) {
       fail_at(place, "a loop's header comes before its blocks and its inner loops");

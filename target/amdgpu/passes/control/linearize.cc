@@ -248,7 +248,12 @@ Operand Linearizer::apply(Update update, BlockId block, Operand old_value, Opera
     return lanes == kExec ? emit(block, machine::kCopy, kExec, {}) : lanes;
   }
   if (value.is_none() || value == old_value) return old_value;
-  if (update == Update::Replace || old_value.is_none()) return value;
+  if (old_value.is_none()) return value;
+  if (update == Update::Replace) {
+    // The old value may be that of lanes which wait. All other updates change nothing if exec is zero.
+    function_->block(block).needs_lanes = true;
+    return value;
+  }
   if (value == kAllLanes) return emit(block, op::s_or_b64, old_value, kExec);
   if (value == kNoLanes) return emit(block, op::s_andn2_b64, old_value, kExec);
   if (old_value == kAllLanes) return emit(block, op::s_orn2_b64, value, kExec);

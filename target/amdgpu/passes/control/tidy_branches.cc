@@ -19,7 +19,8 @@ namespace {
 constexpr unsigned kSccIndex = 125;  // No register has this number.
 constexpr unsigned kMaxUnskippedCycles = 24;
 
-// Scalar instructions run whatever exec is, so only arithmetic is harmless without lanes.
+// Scalar instructions run whatever exec is, so only arithmetic is harmless without lanes. Where its result outlives the
+// skipped code, Block::needs_lanes says so.
 bool is_harmless_without_lanes(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
   return (unit == Unit::Valu || unit == Unit::Salu) &&
@@ -84,7 +85,7 @@ void BranchTidier::bypass_empty_blocks() {
       exit.taken = kNoBlock;
     }
     const Block& block = function_->block(id);
-    const bool is_empty = block.instrs.empty() && exit.condition == 0 && block.loop != id;
+    const bool is_empty = block.instrs.empty() && exit.condition == 0 && block.loop != id && !block.needs_lanes;
     exit.forward = is_empty ? exit.otherwise : id;
     exit.is_reachable = id == 0;
   }
@@ -104,6 +105,7 @@ void BranchTidier::drop_short_skips() {
     for (BlockId before = id;
          before < at && at < exit.taken && exits_[at].condition == 0 && cycles <= kMaxUnskippedCycles;
          before = std::exchange(at, exits_[at].otherwise)) {
+      if (function_->block(at).needs_lanes) cycles += kMaxUnskippedCycles + 1;
       for (const Instr& instr : function_->block(at).instrs) {
         cycles += is_harmless_without_lanes(instr) ? std::max<unsigned>(4, info(instr.opcode).issue_cycles)
                                                    : kMaxUnskippedCycles + 1;
