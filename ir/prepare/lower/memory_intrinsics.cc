@@ -21,7 +21,7 @@ ValueId advance(Inserter& at, ValueId pointer, ValueId offset) {
 // Moves the bytes from `begin` to `end` without a loop.
 void move_straight(Inserter& at, const Transfer& transfer, uint64_t begin, uint64_t end) {
   while (begin < end) {
-    const uint64_t stop = transfer.kind == Intrinsic::Memmove ? end : std::min(end, begin + kBytesInFlight);
+    const uint64_t stop = transfer.kind == Intrinsic::Memmove ? end : begin + std::min(end - begin, kBytesInFlight);
     absl::InlinedVector<std::pair<ValueId, uint64_t>, 8> pieces;
     for (; begin < stop; begin += widest_chunk(stop - begin).bits() / 8) {
       pieces.emplace_back(transfer.read(at, widest_chunk(stop - begin), begin), begin);
