@@ -35,6 +35,9 @@ BlockId Function::add_block() {
   if (num_blocks_ == blocks_.size()) blocks_.emplace_back();
   Block& block = blocks_[num_blocks_];
   block.phis.clear();
+  // Reordering passes buffers around, so in time every block would hold one of the largest size.
+  constexpr size_t kSmallBlock = 16;
+  if (block.instrs.capacity() > 4 * std::max(block.instrs.size(), kSmallBlock)) block.instrs = std::vector<Instr>();
   block.instrs.clear();
   for (const Edges edges : {kLaneEdges, kWaveEdges}) {
     block.predecessors[edges].clear();
