@@ -10,7 +10,8 @@ from machine import GPUS, floats_agree, interpret, isel, llc, simulate, unpack
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
-# One reaches an LDS argument through an extern array, one stores poison, and three cross lanes under divergent branches.
+# One reaches an LDS argument through an extern array, one stores poison, and three cross lanes under divergent
+# branches.
 OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "poison_lane", "lanes_butterfly", "lanes_compaction",
                            "lanes_wave_reduce"}
 
