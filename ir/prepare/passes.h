@@ -27,6 +27,8 @@ bool expand_float_remainders(Context& context);
 
 // shape/: the form of the CFG.
 
+// Turns a small switch that only picks values into selects.
+bool select_cases(Context& context);
 // Folds branches whose way is known, and empties the blocks that nothing reaches.
 bool remove_unreachable(Context& context);
 // Also joins blocks that follow each other and, when optimising, turns small ifs into selects, and `&&` and `||` into

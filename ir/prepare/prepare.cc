@@ -27,6 +27,7 @@ struct Pass {
 
 constexpr Pass kPasses[] = {
     {"inline", inline_calls, Needs::Nothing, false},
+    {"select-cases", select_cases, Needs::Nothing, true},
     {"lower-switches", lower_switches, Needs::Nothing, false},
     {"fold-work-item-ids", fold_work_item_ids, Needs::Nothing, false},
     {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false},
@@ -72,6 +73,7 @@ class Pipeline {
 
   void run_all() {
     run(inline_calls);
+    run(select_cases);
     run(lower_switches);
     run(fold_work_item_ids);
     run(simplify_cfg);

@@ -83,6 +83,7 @@ class KernelWriter {
   void simple_statement(const Scope& scope);
   void assign(const Scope& scope, const Term* source = nullptr);
   void add_to_checksum(const Term& value);
+  void pick_by_switch(const Scope& scope);
   void conditional(Scope scope, unsigned budget);
   void jump_away(const Scope& scope);
   void counted_loop(Scope scope, unsigned budget);

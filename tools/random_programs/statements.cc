@@ -31,6 +31,7 @@ void KernelWriter::statements(const Scope& scope, unsigned budget) {
       continue;
     }
     if (choice < 65 || counters_.size() == kMaxLoopDepth) {
+      if (random_.percent(10)) pick_by_switch(scope);
       conditional(scope, inner);
     } else if (choice < 86) {
       counted_loop(scope, inner);
@@ -117,6 +118,27 @@ Term KernelWriter::condition(bool must_be_uniform) {
   const Term value = random_.pick(group_values_);
   return e_.compare("ne", e_.binary("and", value, e_.number(value.type, random_.between(1, 3))),
                     e_.number(value.type, 0));
+}
+
+// A switch whose cases do next to nothing, so that it can become selects.
+void KernelWriter::pick_by_switch(const Scope& scope) {
+  Label* join = new_label();
+  std::vector<Label*> arms(random_.between(2, 8));
+  for (Label*& arm : arms) arm = new_label();
+  if (random_.percent(30)) arms.insert(arms.begin() + random_.below(arms.size()), join);
+  const size_t index = random_.pick(scope.assignable);
+  branch_among(arms);
+  join->is_divergent = arms[0]->is_divergent;
+  const size_t dominating = e_.temporaries.size();
+  for (Label* arm : arms) {
+    if (arm == join) continue;
+    place(arm);
+    const Term old = e_.variables[index], constant = e_.constant(old.type);
+    e_.variables[index] = random_.percent(50) ? constant : e_.binary(old.type.is_float() ? "fadd" : "xor", old, constant);
+    jump(join);
+    e_.temporaries.resize(dominating);
+  }
+  place(join);
 }
 
 // An if, or a switch whose cases may fall through.

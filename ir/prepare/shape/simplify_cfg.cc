@@ -3,11 +3,11 @@
 #include "absl/container/inlined_vector.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
+#include "ir/prepare/shape/speculation.h"
 
 namespace gcnisel::ir {
 namespace {
 
-constexpr unsigned kMaxSpeculatedCost = 8;  // Roughly in machine instructions; masking a divergent if takes three.
 constexpr int kMaxIfNesting = 4;
 constexpr size_t kMaxEdgesToMerge = 16;  // Into a block whose phis each merge rewrites.
 
@@ -73,27 +73,6 @@ bool join_blocks(Context& context) {
   }
   context.edges_changed();
   return true;
-}
-
-unsigned speculation_cost(const Value& value) {
-  constexpr unsigned kNever = kMaxSpeculatedCost + 1;
-  if (value.type.is_aggregate() || is_division(value.op) || value.op == Op::FDiv || value.op == Op::FRem) return kNever;
-  if (value.op != Op::Phi && !is_pure(value)) return kNever;
-  if (value.op == Op::Intrinsic) {
-    switch (value.call.intrinsic) {
-      case Intrinsic::SMin:
-      case Intrinsic::SMax:
-      case Intrinsic::UMin:
-      case Intrinsic::UMax:
-      case Intrinsic::FAbs:
-      case Intrinsic::Fma:
-      case Intrinsic::FMulAdd:
-      case Intrinsic::MinNum:
-      case Intrinsic::MaxNum: break;
-      default: return kNever;
-    }
-  }
-  return (value.type.bits() + 31) / 32;
 }
 
 // Turns the if or if-else that ends in `join` into selects, if it is small.
