@@ -134,7 +134,8 @@ void KernelWriter::pick_by_switch(const Scope& scope) {
     if (arm == join) continue;
     place(arm);
     const Term old = e_.variables[index], constant = e_.constant(old.type);
-    e_.variables[index] = random_.percent(50) ? constant : e_.binary(old.type.is_float() ? "fadd" : "xor", old, constant);
+    e_.variables[index] =
+        random_.percent(50) ? constant : e_.binary(old.type.is_float() ? "fadd" : "xor", old, constant);
     jump(join);
     e_.temporaries.resize(dominating);
   }
