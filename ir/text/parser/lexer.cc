@@ -21,6 +21,20 @@ constexpr std::array<bool, 256> kNameCharacters = [] {
   return table;
 }();
 
+// What the common tokens' first characters begin. The others have Token::End.
+constexpr std::array<Token, 256> kBegunBy = [] {
+  using enum Token;
+  std::array<Token, 256> table{};
+  for (int c = 0; c < 256; ++c) {
+    if (kNameCharacters[c] && c != '$' && c != '-') table[c] = is_digit(static_cast<char>(c)) ? Integer : Word;
+  }
+  constexpr std::string_view kSigns = "%=,*()[]{}<>";
+  constexpr std::array kTokens = {Local,       Equal,        Comma,     Star,       LeftParen, RightParen,
+                                  LeftBracket, RightBracket, LeftBrace, RightBrace, Less,      Greater};
+  for (size_t i = 0; i < kSigns.size(); ++i) table[kSigns[i]] = kTokens[i];
+  return table;
+}();
+
 bool is_name_character(char c) { return kNameCharacters[static_cast<unsigned char>(c)]; }
 
 const char* skip_name(const char* at) {
@@ -31,7 +45,9 @@ const char* skip_name(const char* at) {
 // Reads up to nine digits, so that the number fits.
 const char* read_digits(const char* at, uint32_t& number) {
   const char* const limit = at + 9;
-  for (number = 0; is_digit(*at) && at != limit; ++at) number = number * 10 + (*at - '0');
+  uint32_t sum = 0;  // A store to `number` could change the text, as far as the compiler knows.
+  for (; is_digit(*at) && at != limit; ++at) sum = sum * 10 + (*at - '0');
+  number = sum;
   return at;
 }
 
@@ -63,42 +79,36 @@ const char* Lexer::skip_comment(const char* at) const {
 
 void Lexer::advance() {
   const char* at = next_;
-  for (;;) {
-    while (*at == ' ' || *at == '\n') ++at;
-    current_.location = static_cast<Location>(at - begin_);
-    current_.is_numbered = current_.is_quoted = false;
-    switch (*at) {
-      case '\t':
-      case '\r': ++at; continue;
-      case ';':
-      case '/':
-        if (const char* end = skip_comment(at); end != at) {
-          at = end;
-          continue;
-        }
-        return finish(Token::Invalid, at, at + 1);
-      case '\0': return at == end_ ? finish(Token::End, at, at) : finish(Token::Invalid, at, at + 1);
-      case '%': return lex_name(Token::Local, at + 1);
-      case '@': return lex_name(Token::Global, at + 1);
-      case '$': return lex_name(Token::Comdat, at + 1);
-      case '#': return lex_name(is_digit(at[1]) ? Token::AttributeGroup : Token::DebugRecord, at + 1);
-      case '!': return is_name_character(at[1]) ? lex_name(Token::Metadata, at + 1) : finish(Token::Bang, at, at + 1);
-      case '"': return lex_quoted(Token::String, at);
-      case '=': return finish(Token::Equal, at, at + 1);
-      case ',': return finish(Token::Comma, at, at + 1);
-      case '*': return finish(Token::Star, at, at + 1);
-      case '(': return finish(Token::LeftParen, at, at + 1);
-      case ')': return finish(Token::RightParen, at, at + 1);
-      case '[': return finish(Token::LeftBracket, at, at + 1);
-      case ']': return finish(Token::RightBracket, at, at + 1);
-      case '{': return finish(Token::LeftBrace, at, at + 1);
-      case '}': return finish(Token::RightBrace, at, at + 1);
-      case '<': return finish(Token::Less, at, at + 1);
-      case '>': return finish(Token::Greater, at, at + 1);
-      default:
-        if (is_digit(*at) || ((*at == '-' || *at == '+') && is_digit(at[1]))) return lex_number(at);
-        return is_name_character(*at) ? lex_word(at) : finish(Token::Invalid, at, at + 1);
-    }
+  while (*at == ' ' || *at == '\n') ++at;
+  current_.location = static_cast<Location>(at - begin_);
+  current_.is_numbered = current_.is_quoted = false;
+  const Token token = kBegunBy[static_cast<unsigned char>(*at)];
+  if (token == Token::Word) return lex_word(at);
+  if (token == Token::Local) return lex_name(Token::Local, at + 1);
+  if (token >= Token::Equal) return finish(token, at, at + 1);
+  return token == Token::Integer ? lex_number(at) : lex_rare(at);
+}
+
+const char* Lexer::skip_blanks_and_comments(const char* at) const {
+  for (const char* before = nullptr; at != before;) {
+    before = at;
+    while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') ++at;
+    at = skip_comment(at);
+  }
+  return at;
+}
+
+void Lexer::lex_rare(const char* at) {
+  switch (*at) {
+    case '\0': return at == end_ ? finish(Token::End, at, at) : finish(Token::Invalid, at, at + 1);
+    case '@': return lex_name(Token::Global, at + 1);
+    case '$': return lex_name(Token::Comdat, at + 1);
+    case '#': return lex_name(is_digit(at[1]) ? Token::AttributeGroup : Token::DebugRecord, at + 1);
+    case '!': return is_name_character(at[1]) ? lex_name(Token::Metadata, at + 1) : finish(Token::Bang, at, at + 1);
+    case '"': return lex_quoted(Token::String, at);
+    case '-': return is_digit(at[1]) ? lex_number(at) : lex_word(at);
+    case '+': return is_digit(at[1]) ? lex_number(at) : finish(Token::Invalid, at, at + 1);
+    default: next_ = skip_blanks_and_comments(at); return next_ == at ? finish(Token::Invalid, at, at + 1) : advance();
   }
 }
 
@@ -124,6 +134,10 @@ void Lexer::lex_word(const char* start) {
     }
   }
   if (*start == 'p' && lex_pointer_type(start)) return;
+  lex_keyword_or_label(start);
+}
+
+void Lexer::lex_keyword_or_label(const char* start) {
   const char* end = skip_name(start);
   finish(Token::Label, start, end);
   if (*end == ':') {
@@ -131,7 +145,7 @@ void Lexer::lex_word(const char* start) {
     return;
   }
   const WordInfo& word = find_word(current_.text);
-  current_.token = *start == '.' && current_.text == "..." ? Token::Ellipsis : word.token;
+  current_.token = word.token;
   current_.number = word.number;
   if (word.token == Token::SimpleType) {
     const auto kind = static_cast<TypeKind>(word.number);

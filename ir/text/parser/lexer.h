@@ -67,11 +67,15 @@ class Lexer {
 
  private:
   const char* skip_comment(const char* at) const;
+  const char* skip_blanks_and_comments(const char* at) const;
   bool lex_pointer_type(const char* start);
   void lex_word(const char* start);
-  void lex_number(const char* start);
   void lex_name(Token token, const char* start);
-  void lex_quoted(Token token, const char* quote);
+  // Kept apart, the paths of the commonest tokens save no registers.
+  [[gnu::noinline]] void lex_rare(const char* at);
+  [[gnu::noinline]] void lex_keyword_or_label(const char* start);
+  [[gnu::noinline]] void lex_number(const char* start);
+  [[gnu::noinline]] void lex_quoted(Token token, const char* quote);
   void finish(Token token, const char* start, const char* end);
 
   const char* begin_;

@@ -98,15 +98,16 @@ class Parser {
     Location back_;
   };
 
-  // Counts one level of recursion, and fails past the limit.
+  // Counts levels of recursion, and fails past the limit.
   class Nesting {
    public:
-    explicit Nesting(Parser& parser);
+    explicit Nesting(Parser& parser, unsigned levels = 1);
     Nesting(const Nesting&) = delete;
-    ~Nesting() { --parser_.depth_; }
+    ~Nesting() { parser_.depth_ -= levels_; }
 
    private:
     Parser& parser_;
+    unsigned levels_;
   };
 
   // tokens.cc
@@ -127,8 +128,8 @@ class Parser {
     return meaning;
   }
   bool ok() const { return builder_.ok(); }
-  void fail(Location location, std::string_view message);
-  void fail_expected(const char* what);
+  [[gnu::cold]] void fail(Location location, std::string_view message);
+  [[gnu::cold]] void fail_expected(const char* what);
   bool at_opening_bracket() const;
   void skip_brackets();
   void skip_hint();
@@ -143,6 +144,7 @@ class Parser {
   Type parse_type();
   Type parse_sized_type();
   Type parse_base_type();
+  Type parse_type_suffixes(Type type);
   Type parse_sequence_type(Token close);
   Type parse_struct_type(bool packed);
   Type parse_named_type();

@@ -7,8 +7,9 @@
 
 namespace gcnisel::ir {
 
-Parser::Nesting::Nesting(Parser& parser) : parser_(parser) {
-  if (++parser.depth_ > kMaxNesting) {
+Parser::Nesting::Nesting(Parser& parser, unsigned levels) : parser_(parser), levels_(levels) {
+  parser.depth_ += levels;
+  if (parser.depth_ > kMaxNesting) {
     parser.fail(parser.here(), absl::StrCat("types and constants may be nested at most ", kMaxNesting, " deep"));
   }
 }

@@ -30,7 +30,12 @@ bool Parser::skip_pointee() {
 }
 
 Type Parser::parse_type() {
-  Type type = open_type_definitions_ > 0 && skip_pointee() ? kVoid : parse_base_type();
+  Type type = current().type;
+  if (!accept(Token::SimpleType)) type = open_type_definitions_ > 0 && skip_pointee() ? kVoid : parse_base_type();
+  return at(Token::LeftParen) || at(Token::Star) || at(Token::Addrspace) ? parse_type_suffixes(type) : type;
+}
+
+Type Parser::parse_type_suffixes(Type type) {
   for (;;) {
     if (at(Token::LeftParen)) {
       skip_brackets();  // The parameters of a function type. A call needs only its result.
@@ -52,8 +57,6 @@ Type Parser::parse_sized_type() {
 }
 
 Type Parser::parse_base_type() {
-  const Type simple = current().type;
-  if (accept(Token::SimpleType)) return simple;
   if (accept(Token::Ptr)) return Type::pointer(parse_address_space());
 
   if (at(Token::Local)) return parse_named_type();
@@ -123,8 +126,7 @@ Type Parser::parse_named_type() {
     const Detour detour(*this, named.definition);
     named.is_open = true;
     // A definition that is only another name has no brackets to count.
-    const std::optional<Nesting> nesting =
-        at(Token::Local) ? std::optional<Nesting>(std::in_place, *this) : std::nullopt;
+    const Nesting nesting(*this, at(Token::Local) ? 1 : 0);
     ++open_type_definitions_;
     named.type = accept(Token::Opaque) ? kVoid : parse_type();
     --open_type_definitions_;

@@ -121,6 +121,7 @@ constexpr size_t hash(std::string_view text) {
 struct Table {
   constexpr Table() {
     for (const WordInfo& info : kWords) add(info);
+    add({"...", Token::Ellipsis});
     for (auto [token, words] : kWordClasses) {
       for (; !words.empty(); words.remove_prefix(words.find(' ') + 1)) add({words.substr(0, words.find(' ')), token});
     }
