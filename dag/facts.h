@@ -2,12 +2,19 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
 namespace gcnisel::dag {
 
 constexpr uint64_t low_bits(unsigned count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+// The same for each width, where one load is cheaper than a test and a shift.
+inline constexpr std::array<uint64_t, 65> kMasks = [] {
+  std::array<uint64_t, 65> masks{};
+  for (unsigned width = 0; width < masks.size(); ++width) masks[width] = low_bits(width);
+  return masks;
+}();
 constexpr int64_t sign_extend(uint64_t bits, unsigned width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
@@ -39,7 +46,7 @@ struct BasicFacts {
   static constexpr BasicFacts unknown(unsigned width) { return {0, 0, static_cast<uint8_t>(width), 1}; }
   static constexpr BasicFacts of(unsigned width, Bits zero, Bits one, Count sign_bits = 1) {
     using std::max, std::min;
-    BasicFacts facts{zero & low_bits(width), one & low_bits(width), static_cast<uint8_t>(width)};
+    BasicFacts facts{zero & kMasks[width], one & kMasks[width], static_cast<uint8_t>(width)};
     const Count known = max(facts.leading_zeros(), facts.leading_ones());
     facts.sign_bits = static_cast<Value<uint8_t>>(min(Count{width}, max(max(sign_bits, known), Count{1})));
     return facts;
@@ -47,7 +54,7 @@ struct BasicFacts {
   static constexpr BasicFacts constant(unsigned width, Bits bits) { return of(width, ~bits, bits); }
   static constexpr BasicFacts at_most(unsigned width, Bits bound) { return of(width, ~low_bits(bit_width(bound)), 0); }
 
-  constexpr uint64_t mask() const { return low_bits(width); }
+  constexpr uint64_t mask() const { return kMasks[width]; }
   constexpr Bool is_constant() const { return (zero | one) == mask(); }
   constexpr Bits min() const { return one; }
   constexpr Bits max() const { return ~zero & mask(); }

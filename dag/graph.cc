@@ -15,11 +15,11 @@ bool is_same(const Node& a, const Node& b) {
          a.flags == b.flags && a.num_operands == b.num_operands && a.words == b.words && a.divergent == b.divergent;
 }
 
-uint64_t hash(const Node& node) {
+uint32_t hash(const Node& node) {
   constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
   uint64_t mixed = (node.payload ^ node.payload >> 32) * kGolden + (uint64_t(node.op) << 8 | uint64_t(node.type));
   for (const NodeId operand : node.inputs()) mixed = std::rotl(mixed, 23) * kGolden + operand;
-  return (mixed ^ mixed >> 32) * kGolden >> 32;
+  return static_cast<uint32_t>((mixed ^ mixed >> 32) * kGolden >> 32);
 }
 
 }  // namespace
@@ -43,22 +43,27 @@ void Graph::clear_nodes(size_t expected) {
   nodes_.reserve(2 * expected);
   links_.clear();
   links_.reserve(2 * expected);
-  table_.assign(std::bit_ceil(expected / 2 + 64), kNoNode);
+  table_.assign(std::bit_ceil(expected / 4 + 64), {});
   num_in_table_ = 0;
 }
 
 inline NodeId& Graph::slot_for(const Node& node) {
-  const size_t mask = table_.size() - 1;
-  size_t index = hash(node) & mask;
-  while (table_[index] != kNoNode && !is_same(nodes_[table_[index]], node)) index = (index + 1) & mask;
-  return table_[index];
+  const uint32_t wanted = hash(node);
+  for (size_t index = wanted;; ++index) {
+    Slot& slot = table_[index & (table_.size() - 1)];
+    if (slot.id == kNoNode) slot.hash = wanted;
+    if (slot.id == kNoNode || (slot.hash == wanted && is_same(nodes_[slot.id], node))) return slot.id;
+  }
 }
 
 void Graph::grow_table() {
-  std::vector<NodeId> old(4 * table_.size(), kNoNode);
+  std::vector<Slot> old(4 * table_.size());
   old.swap(table_);
-  for (const NodeId id : old) {
-    if (id != kNoNode) slot_for(nodes_[id]) = id;
+  for (const Slot& moved : old) {
+    if (moved.id == kNoNode) continue;
+    size_t index = moved.hash;
+    while (table_[index & (table_.size() - 1)].id != kNoNode) ++index;
+    table_[index & (table_.size() - 1)] = moved;
   }
 }
 

@@ -61,6 +61,11 @@ class Graph {
     NodeId next = kNoNode;
   };
 
+  struct Slot {
+    NodeId id = kNoNode;
+    uint32_t hash = 0;  // Spares a look at most other nodes.
+  };
+
   void clear_nodes(size_t expected);
   void grow_table();
   NodeId& slot_for(const Node& node);
@@ -69,8 +74,8 @@ class Graph {
   const ir::PreparedFunction* function_ = nullptr;
   std::span<const OpInfo> target_ops_;
   std::vector<Node> nodes_;
-  std::vector<Links> links_;   // By node.
-  std::vector<NodeId> table_;  // Open addressing; holds the latest node with each key.
+  std::vector<Links> links_;  // By node.
+  std::vector<Slot> table_;   // Open addressing; holds the latest node with each key.
   size_t num_in_table_ = 0;
 };
 

@@ -21,7 +21,8 @@ enum class Type : uint8_t { I1, I16, I32, I64, Wide, Chain };
 inline constexpr unsigned kNumTypes = 6;
 
 constexpr bool is_scalar(Type type) { return type <= Type::I64; }
-constexpr unsigned width_of(Type type) { return type == Type::I1 ? 1 : is_scalar(type) ? 8u << unsigned(type) : 64; }
+inline constexpr std::array<uint8_t, kNumTypes> kWidths = {1, 16, 32, 64, 64, 64};
+constexpr unsigned width_of(Type type) { return kWidths[static_cast<size_t>(type)]; }
 constexpr Type type_of_words(unsigned words) { return words == 1 ? Type::I32 : words == 2 ? Type::I64 : Type::Wide; }
 
 // Where a promise is broken the value is poison: each use may see other bits, until a freeze picks some.

@@ -11,7 +11,8 @@ namespace gcnisel::dag {
 
 // `in(i)` gives the facts of an operand.
 template <typename F>
-F facts_of_operation(Op op, unsigned width, const auto& in, typename F::Bool no_signed_wrap) {
+[[gnu::always_inline]] inline F facts_of_operation(Op op, unsigned width, const auto& in,
+                                                   typename F::Bool no_signed_wrap) {
   switch (op) {
     case Op::Pair:
     case Op::Pack: return facts::concat(in(0), in(1));
@@ -57,7 +58,8 @@ F facts_of_operation(Op op, unsigned width, const auto& in, typename F::Bool no_
 // The bits of an operand on which the `demanded` bits of the result depend. `constant()` gives the second operand, if
 // it is a constant. Only that may narrow a demand: another operand's known bits could be among those that change.
 template <typename Bits>
-Bits demanded_by_operation(Op op, unsigned width, unsigned operand, Bits demanded, const auto& constant) {
+[[gnu::always_inline]] inline Bits demanded_by_operation(Op op, unsigned width, unsigned operand, Bits demanded,
+                                                         const auto& constant) {
   const Bits all = ~uint64_t{0};
   const Bits up_to_highest = low_bits(bit_width(demanded));
   switch (op) {

@@ -15,7 +15,8 @@ std::optional<uint64_t> fold(const Graph& graph, const Node& node);
 Facts infer_facts(const Graph& graph, const Node& node);
 
 // The bits of an operand on which the `demanded` bits of the node depend.
-inline uint64_t demanded_of_operand(const Graph& graph, const Node& node, unsigned operand, uint64_t demanded) {
+[[gnu::always_inline]] inline uint64_t demanded_of_operand(const Graph& graph, const Node& node, unsigned operand,
+                                                           uint64_t demanded) {
   if (node.op == Op::Store && operand == 2) return low_bits(8u * node.access().bytes);
   return demanded_by_operation(node.op, node.width(), operand, demanded, [&] {
     const Node& second = graph[node.operands[1]];

@@ -147,7 +147,8 @@ BlockId Function::add_block(Location location) {
   return num_blocks() - 1;
 }
 
-ValueId Function::create(const Value& value, std::span<const ValueId> operands, std::span<const uint32_t> extras) {
+[[gnu::flatten]] ValueId Function::create(const Value& value, std::span<const ValueId> operands,
+                                          std::span<const uint32_t> extras) {
   const ValueId id = num_values();
   values_.push_back(value);
   values_[id].block = kNoBlock;
@@ -230,7 +231,8 @@ void Function::resolve_forwards() {
   }
 }
 
-void Function::assign_compacted(const Function& from, std::span<const BlockId> order, std::vector<uint32_t>& scratch) {
+[[gnu::flatten]] void Function::assign_compacted(const Function& from, std::span<const BlockId> order,
+                                                 std::vector<uint32_t>& scratch) {
   signature = from.signature;
   reset_body();
   scratch.assign(size_t{from.num_values()} + from.num_blocks(), kNoValue);

@@ -17,44 +17,50 @@ constexpr uint8_t kCalmEnough = 3;
 // What a rule can ask about a node's users.
 uint8_t usage_of(const Node& node) { return node.only_added ? 3 + std::min<uint16_t>(node.uses, 8) : node.uses == 1; }
 
-uint64_t all_bits(const Node& node) { return low_bits(node.type == Type::Wide ? node.words : node.width()); }
+uint64_t all_bits(const Node& node) { return node.type == Type::Wide ? low_bits(node.words) : kMasks[node.width()]; }
 
 }  // namespace
 
 // A node's users all come after it, so the walk back knows them by the time that it gets there.
-void Combiner::find_usage(Graph& graph, const Rewriter* for_demands) {
+template <Combiner::Survey kSurvey>
+void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
   states_.assign(graph.size(), {});
   // A loop's back edge is met before its phis, so these count as live.
   phi_is_live_.resize(graph.phis.size());
   for (size_t i = 0; i < graph.phis.size(); ++i) phi_is_live_[i] = graph.layout().is_header(graph.phis[i].block);
 
+  const std::span<State> states = states_;
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
-    State& state = states_[id];
+    State& state = states[id];
     const uint8_t usage_before = usage_of(node);
     node.uses = static_cast<uint16_t>(std::min<uint32_t>(state.uses, kManyUses));
     node.only_added = state.only_added;
     if (node.type == Type::Chain && node.has(kEffect)) {
       node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
     }
-    if (!is_needed(node)) continue;
-    state.calm = usage_before == usage_of(node);
-    state.demanded &= all_bits(node);
+    if (!is_needed(node) || node.is_constant()) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
-    for (unsigned i = 0; i < node.num_operands; ++i) {
-      State& operand = states_[node.operands[i]];
-      ++operand.uses;
-      operand.only_added &= node.op == Op::Add;
-      if (for_demands == nullptr) continue;
-      operand.demanded |=
-          node.op == Op::Word ? uint64_t{1} << node.payload : for_demands->demanded_of_operand(node, i, state.demanded);
+    for (const bool is_sum = node.op == Op::Add; const NodeId operand : node.inputs()) {
+      ++states[operand].uses;
+      states[operand].only_added &= is_sum;
     }
+    if constexpr (kSurvey >= Survey::Demands) {
+      const uint64_t demanded = state.demanded &= all_bits(node);
+      for (unsigned i = 0; i < node.num_operands; ++i) {
+        states[node.operands[i]].demanded |=
+            node.op == Op::Word ? uint64_t{1} << node.payload : rewriter->demanded_of_operand(node, i, demanded);
+      }
+    }
+    if constexpr (kSurvey == Survey::ChangedUses) state.calm = usage_before == usage_of(node);
   }
 }
 
+void Combiner::count_uses(Graph& graph) { find_usage<Survey::Uses>(graph, nullptr); }
+
 void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
   const bool is_repeated = rewriter.stage() >= Stage::Combine;
-  find_usage(graph, &rewriter);
+  is_repeated ? find_usage<Survey::ChangedUses>(graph, &rewriter) : find_usage<Survey::Demands>(graph, &rewriter);
   graph.take_nodes(old_nodes_);
   phi_inputs_.assign(graph.phis.size(), Facts{});
   rewriter.set_stage(stage);

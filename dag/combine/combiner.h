@@ -19,7 +19,7 @@ class Combiner {
   void run(Graph& graph, Rewriter& rewriter, Stage stage);
 
   // Sets each node's `uses` and `only_added`. A node with no uses and no effect is dead.
-  void count_uses(Graph& graph) { find_usage(graph, nullptr); }
+  void count_uses(Graph& graph);
 
  private:
   struct State {
@@ -31,7 +31,11 @@ class Combiner {
     uint8_t calm = 0;         // How many levels of operands, itself included, are as the rules last saw them.
   };
 
-  void find_usage(Graph& graph, const Rewriter* for_demands);
+  // What the walk back finds. Each includes those before it.
+  enum class Survey : uint8_t { Uses, Demands, ChangedUses };
+
+  template <Survey kSurvey>
+  void find_usage(Graph& graph, const Rewriter* rewriter);
   bool can_copy(const Node& old, NodeId old_id) const;
   NodeId copy(Graph& graph, NodeId old_id);
   void note_calm(const Node& made, NodeId old_id, bool is_new);

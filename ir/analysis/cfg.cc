@@ -14,7 +14,7 @@ void Cfg::find_order(const Function& function) {
     position_[block] = 0;
     search_parent_[block] = parent;
     preorder_.push_back(block);
-    stack_.push_back({block, static_cast<uint32_t>(function.successors(block).size())});
+    stack_.push_back({block, static_cast<uint32_t>(successors(block).size())});
   };
   enter(0, kNoBlock);
   while (!stack_.empty()) {
@@ -25,7 +25,7 @@ void Cfg::find_order(const Function& function) {
       continue;
     }
     // What is searched first comes last.
-    const std::span<const BlockId> targets = function.successors(visit.block);
+    const std::span<const BlockId> targets = successors(visit.block);
     uint32_t index = --visit.successors_left;
     if (targets.size() == 2 && function.block(targets[1]).location < function.block(targets[0]).location) index ^= 1;
     if (position_[targets[index]] == kNoBlock) enter(targets[index], visit.block);
@@ -35,21 +35,28 @@ void Cfg::find_order(const Function& function) {
 }
 
 void Cfg::compute(const Function& function) {
-  find_order(function);
+  // The search jumps about, so it gets the edges from a walk in order. Those that it doesn't reach are then dropped.
   const BlockId count = function.num_blocks();
-  successors_.clear();
   first_successor_.resize(count + 1);
-  first_predecessor_.assign(count + 1, 0);
-  for (BlockId block = 0; block < count; ++block) {
-    first_successor_[block] = static_cast<uint32_t>(successors_.size());
-    if (!is_reachable(block)) continue;
-    for (BlockId target : function.successors(block)) {
-      successors_.push_back(target);
-      ++first_predecessor_[target];
+  const auto gather_edges = [&](const auto& has_edges) {
+    successors_.clear();
+    for (BlockId block = 0; block < count; ++block) {
+      first_successor_[block] = static_cast<uint32_t>(successors_.size());
+      if (!has_edges(block)) continue;
+      for (BlockId target : function.successors(block)) successors_.push_back(target);
     }
-  }
-  first_successor_[count] = static_cast<uint32_t>(successors_.size());
+    first_successor_[count] = static_cast<uint32_t>(successors_.size());
+  };
+  gather_edges([&](BlockId block) {
+    return function.terminator(block) != kNoValue && is_terminator(function[function.terminator(block)].op);
+  });
+  find_order(function);
+  size_t num_reached = 0;
+  for (BlockId block : order_) num_reached += successors(block).size();
+  if (num_reached != successors_.size()) gather_edges([&](BlockId block) { return is_reachable(block); });
 
+  first_predecessor_.assign(count + 1, 0);
+  for (BlockId target : successors_) ++first_predecessor_[target];
   std::partial_sum(first_predecessor_.begin(), first_predecessor_.end(), first_predecessor_.begin());
   predecessors_.resize(successors_.size());
   for (BlockId block = count; block-- > 0;) {

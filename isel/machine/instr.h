@@ -45,14 +45,16 @@ struct Operand {
 
   constexpr bool is_none() const { return kind == Kind::None; }
   constexpr bool is_virtual() const { return kind == Kind::Virtual; }
-  // One comparison, since most walks over operands spend their time here.
+  // For tests in one comparison, since most walks over operands spend their time in them.
+  constexpr uint16_t kind_and_bank() const { return static_cast<uint16_t>(bank << 8 | static_cast<uint8_t>(kind)); }
   constexpr bool is_virtual(Bank in) const {
-    return static_cast<uint16_t>(std::bit_cast<uint64_t>(*this) >> 32) ==
-           (in << 8 | static_cast<uint8_t>(Kind::Virtual));
+    return kind_and_bank() == (in << 8 | static_cast<uint8_t>(Kind::Virtual));
   }
   constexpr bool is_physical() const { return kind == Kind::Physical; }
   constexpr bool is_register() const { return is_virtual() || is_physical(); }
-  constexpr bool is_register(Bank in) const { return is_register() && bank == in; }
+  constexpr bool is_register(Bank in) const {
+    return static_cast<uint16_t>(kind_and_bank() - (in << 8 | static_cast<uint8_t>(Kind::Virtual))) <= 1;
+  }
   constexpr bool is_immediate() const { return kind == Kind::Immediate || kind == Kind::HighImmediate; }
 
   // An immediate's value as a 64-bit operand.
@@ -75,8 +77,6 @@ struct Operand {
 
   friend constexpr bool operator==(const Operand&, const Operand&) = default;
 };
-
-static_assert(std::endian::native == std::endian::little);
 
 // Of a register, which has at least one.
 template <typename Visit>

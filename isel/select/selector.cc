@@ -240,23 +240,25 @@ Operand Selector::copy_to(Bank bank, Operand source, unsigned words) {
 
 Instr Selector::prepare(uint16_t opcode, std::span<const Operand> sources) {
   const machine::InstrInfo& info = target_.instrs[opcode];
-  Instr instr{.opcode = opcode, .num_results = info.num_results};
-  for (; instr.num_operands < info.num_results; ++instr.num_operands) {
-    const machine::OperandInfo& result = info.operands[instr.num_operands];
-    instr.operands[instr.num_operands] =
-        function_->new_register(static_cast<Bank>(std::countr_zero(result.banks)), result.words);
+  Instr instr{.opcode = opcode,
+              .num_results = info.num_results,
+              .num_operands = static_cast<uint8_t>(info.num_results + sources.size())};
+  Operand* next = instr.operands.data();
+  for (const machine::OperandInfo& result : std::span(info.operands).first(info.num_results)) {
+    *next++ = function_->new_register(static_cast<Bank>(std::countr_zero(result.banks)), result.words);
   }
-  for (const Operand& source : sources) instr.operands[instr.num_operands++] = source;
+  for (const Operand& source : sources) *next++ = source;
   return instr;
 }
 
-Selector::Results Selector::emit(uint16_t opcode, std::initializer_list<Operand> sources, uint64_t controls) {
+[[gnu::flatten]] Selector::Results Selector::emit(uint16_t opcode, std::initializer_list<Operand> sources,
+                                                  uint64_t controls) {
   Instr instr = prepare(opcode, {sources.begin(), sources.size()});
   instr.controls = static_cast<uint32_t>(controls);
-  return emit(instr);
+  return emit_in_place(instr);
 }
 
-Selector::Results Selector::emit(Instr instr) {
+Selector::Results Selector::emit_in_place(Instr& instr) {
   constrain(instr);
   instrs().push_back(instr);
   return {instr.num_results > 0 ? instr.result(0) : Operand{}, instr.num_results > 1 ? instr.result(1) : Operand{}};

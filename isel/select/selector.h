@@ -57,7 +57,7 @@ class Selector : public dag::Queries {
   Operand copy_to(machine::Bank bank, Operand source, unsigned words);
   // An instruction with new registers for its results. It is not emitted yet.
   machine::Instr prepare(uint16_t opcode, std::span<const Operand> sources);
-  Results emit(machine::Instr instr);
+  Results emit(machine::Instr instr) { return emit_in_place(instr); }
   std::vector<machine::Instr>& instrs() { return function_->block(block_).instrs; }
 
   const machine::TargetInfo& target_;
@@ -70,6 +70,8 @@ class Selector : public dag::Queries {
   // These give the instructions between them the root's origin, if there is a trace.
   size_t begin_root();
   void end_root(size_t first_instr);
+
+  Results emit_in_place(machine::Instr& instr);
 
   void make_blocks();
   bool choose_banks();

@@ -102,7 +102,9 @@ class TreeWriter {
       const NodeDeclaration* node = branch.test.node;
       const std::string name = "match_" + (node != nullptr ? snake_case(node->name) : "const");
       const std::string body = declare_operands(branch.test) + subtree(std::move(branch.list));
-      absl::SubstituteAndAppend(&functions_, "$0 $1(Context& cx, const dag::Node& root) {\n$2return $3;\n}\n\n",
+      // Inlined, each would make the switch save registers for all.
+      absl::SubstituteAndAppend(&functions_,
+                                "[[gnu::noinline]] $0 $1(Context& cx, const dag::Node& root) {\n$2return $3;\n}\n\n",
                                 result_type_, name, body, no_match_);
       absl::SubstituteAndAppend(&cases, "case op_code($0): return $1_tree::$2(cx, root);\n", cpp_op(node), set_.name,
                                 name);

@@ -55,6 +55,7 @@ void Selector::constrain(Instr& instr) {
   const machine::InstrInfo& facts = info(instr.opcode);
   const Row& details = row(instr.opcode);
   std::array<bool, Instr::kMaxOperands> is_literal{};
+  unsigned num_scalars = (facts.implicit_reads & kVccBit) != 0;
   for (unsigned i = 0; i < facts.num_sources; ++i) {
     Operand& operand = instr.source(i);
     const machine::OperandInfo& wanted = facts.source(i);
@@ -68,8 +69,9 @@ void Selector::constrain(Instr& instr) {
       is_literal[i] = true;
       operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max<unsigned>(wanted.words, 1));
     }
+    num_scalars += operand.is_register(kScalar);
   }
-  if (details.unit != Unit::Valu || instr.opcode == op::v_writelane_b32) return;
+  if (num_scalars < 2 || details.unit != Unit::Valu || instr.opcode == op::v_writelane_b32) return;
 
   // One scalar value reaches a vector instruction: a lane mask, which has no other way; else a literal, which may then
   // need no register at all; else the widest.
