@@ -28,12 +28,12 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   survey();
   index_uses();
 
-  for (BlockId id = 0; id < function.num_blocks() && !is_stuck_; ++id) {
+  for (const BlockId id : function.forward()) {
+    if (is_stuck_) break;
     if (id == 0 || !function.block(id).predecessors[edges_].empty()) allocate_block(id);
   }
   if (is_stuck_) return absl::ResourceExhaustedError("one instruction needs more registers than the function may use");
-  for (const BlockId id : function.forward()) {
-    if (!needs_edge_moves(id)) continue;
+  for (const BlockId id : joins_) {
     for (size_t i = 0; i < function.block(id).predecessors[edges_].size(); ++i) reconcile_edge(id, i);
     std::erase_if(function.block(id).phis, [&](const Phi& phi) { return phi.result.bank == file.bank; });
   }
@@ -57,9 +57,11 @@ void Allocator::note_tuple(const Operand& operand, Position position) {
 void Allocator::survey() {
   words_.assign(function_->num_words(), {});
   blocks_.assign(function_->num_blocks() + 1, {});
+  joins_.clear();
   Position position = 1;
   for (const BlockId id : function_->forward()) {
     blocks_[id].start = position;
+    if (needs_edge_moves(id)) joins_.push_back(id);
     for (const OperandSet* next = liveness_->operands(id); const Instr& instr : function_->block(id).instrs) {
       const OperandSet mine = *next++;
       for (unsigned rest = mine.results | mine.sources; rest != 0; rest &= rest - 1) {
@@ -79,7 +81,7 @@ void Allocator::survey() {
     ++position;
   }
   blocks_.back().start = position;
-  for (const BlockId id : function_->forward()) survey_phis(id);
+  for (const BlockId id : joins_) survey_phis(id);
 }
 
 void Allocator::survey_phis(BlockId id) {

@@ -166,6 +166,7 @@ class Allocator {
 
   std::vector<WordState> words_;
   std::vector<BlockState> blocks_;  // And one more, for the end of the last.
+  std::vector<BlockId> joins_;      // The blocks whose edges need moves.
   std::vector<Resident> residents_;
   std::vector<Insertion> insertions_;
   std::vector<std::pair<BlockId, BlockId>> splits_;  // The edges that get the next new blocks, by their targets.

@@ -31,6 +31,22 @@ void for_each_target(Block& block, const Visit& visit) {
 
 }  // namespace
 
+void Block::erase_instrs(std::span<const uint32_t> falling_indices) {
+  if (falling_indices.empty()) return;
+  auto kept = instrs.begin() + falling_indices.back();
+  for (size_t i = falling_indices.size(); i-- > 0;) {
+    const auto end = i == 0 ? instrs.end() : instrs.begin() + falling_indices[i - 1];
+    kept = std::copy(instrs.begin() + falling_indices[i] + 1, end, kept);
+  }
+  instrs.erase(kept, instrs.end());
+}
+
+std::optional<BlockId> Function::outermost_loop(BlockId id) const {
+  std::optional<BlockId> outermost;
+  for (BlockId loop = blocks_[id].loop; loop != kNoBlock; loop = blocks_[loop].parent_loop) outermost = loop;
+  return outermost;
+}
+
 BlockId Function::add_block() {
   if (num_blocks_ == blocks_.size()) blocks_.emplace_back();
   Block& block = blocks_[num_blocks_];
@@ -87,8 +103,10 @@ void Function::reorder_blocks(std::span<const BlockId> order) {
     while (header != kNoBlock && new_id[header] == kNoBlock) header = blocks_[header].parent_loop;
     return header == kNoBlock ? kNoBlock : new_id[header];
   };
-  for (const BlockId id : order) {
-    Block& block = blocks_[id];
+  bool has_loops = false;
+  for (size_t place = 0; place < order.size(); ++place) {
+    if (place + kBlocksAhead < order.size()) blocks_[order[place + kBlocksAhead]].prefetch();
+    Block& block = blocks_[order[place]];
     for (const Edges edges : {kLaneEdges, kWaveEdges}) {
       for (BlockId& other : block.predecessors[edges]) other = new_id[other];
       for (BlockId& other : block.successors[edges]) other = new_id[other];
@@ -97,10 +115,11 @@ void Function::reorder_blocks(std::span<const BlockId> order) {
     block.loop = kept_loop(block.loop);
     block.parent_loop = kept_loop(block.parent_loop);
     block.loop_end = 0;
+    has_loops |= block.loop != kNoBlock;
   }
 
   move_blocks(order);
-  for (BlockId id = num_blocks_; id-- > 0;) {
+  for (BlockId id = num_blocks_; has_loops && id-- > 0;) {
     for (BlockId header = blocks_[id].loop; header != kNoBlock && blocks_[header].loop_end == 0;
          header = blocks_[header].parent_loop) {
       blocks_[header].loop_end = id + 1;

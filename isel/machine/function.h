@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -40,10 +41,17 @@ struct Block {
     const bool suits = rewritten.size() >= 64 && rewritten.capacity() <= 2 * rewritten.size();
     suits ? instrs.swap(rewritten) : instrs.assign(rewritten.begin(), rewritten.end());
   }
+  void erase_instrs(std::span<const uint32_t> falling_indices);
+  void prefetch() const {
+    for (size_t i = 0; i < std::min<size_t>(instrs.size(), 4); ++i) __builtin_prefetch(&instrs[i]);
+  }
 };
 
-// The ids of all blocks, one way or the other. In a large function each block's instructions miss the cache, and the
-// processor can't guess where they lie, so each step fetches those of a later one.
+// In a large function each block's instructions miss the cache, and the processor can't guess where they lie. So each
+// step of a walk fetches those of a later block.
+inline constexpr int kBlocksAhead = 8;
+
+// The ids of all blocks, one way or the other.
 template <int kStep>
 class BlockWalk {
  public:
@@ -55,12 +63,8 @@ class BlockWalk {
   bool operator==(std::default_sentinel_t) const { return id_ >= count_; }
   BlockId operator*() const { return id_; }
   void operator++() {
-    constexpr int kLead = 8;
     id_ += kStep;
-    if (const BlockId later = id_ + kLead * kStep; later < count_) {
-      const Instr* const instrs = (*blocks_)[later].instrs.data();
-      for (size_t i = 0; i < std::min<size_t>((*blocks_)[later].instrs.size(), 4); ++i) __builtin_prefetch(instrs + i);
-    }
+    if (const BlockId later = id_ + kBlocksAhead * kStep; later < count_) (*blocks_)[later].prefetch();
   }
 
  private:
@@ -78,6 +82,8 @@ class Function {
   BlockId num_blocks() const { return num_blocks_; }
   BlockWalk<1> forward() const { return {blocks_, num_blocks_}; }
   BlockWalk<-1> backward() const { return {blocks_, num_blocks_}; }
+  // The header of the outermost loop around a block.
+  std::optional<BlockId> outermost_loop(BlockId id) const;
 
   BlockId add_block();
   void reserve_blocks(size_t count) { blocks_.reserve(count); }

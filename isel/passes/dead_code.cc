@@ -46,14 +46,7 @@ void DeadCodeRemover::visit_instrs(Block& block, bool removes) {
     flags_read |= instr.opcode == kBranch && instr.source(0).is_physical() ? ~0u : info.implicit_reads;
     for (const Operand& source : instr.sources()) use(source);
   }
-  if (!removes || dead_.empty()) return;
-
-  auto kept = block.instrs.begin() + dead_.back();
-  for (size_t i = dead_.size(); i-- > 0;) {
-    kept = std::copy(block.instrs.begin() + dead_[i] + 1,
-                     i == 0 ? block.instrs.end() : block.instrs.begin() + dead_[i - 1], kept);
-  }
-  block.instrs.erase(kept, block.instrs.end());
+  if (removes) block.erase_instrs(dead_);
 }
 
 // Returns whether a value has turned out to be needed that comes from further on.
@@ -93,9 +86,7 @@ void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
   for (const BlockId id : function.backward()) {
     Block& block = function.block(id);
     if (block.loop != kNoBlock && id < settled_from) {
-      settled_from = block.loop;
-      while (function.block(settled_from).parent_loop != kNoBlock)
-        settled_from = function.block(settled_from).parent_loop;
+      settled_from = function.outermost_loop(id).value_or(id);
       settle_loop(settled_from);
     }
     visit_instrs(block, true);

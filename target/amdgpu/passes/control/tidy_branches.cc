@@ -18,6 +18,7 @@ namespace {
 
 constexpr unsigned kSccIndex = 125;  // No register has this number.
 constexpr unsigned kMaxUnskippedCycles = 24;
+constexpr uint32_t kStays = ~uint32_t{0};
 
 // Scalar instructions run whatever exec is, so only arithmetic is harmless without lanes. Where its result outlives the
 // skipped code, Block::needs_lanes says so.
@@ -71,11 +72,23 @@ void BranchTidier::take_branches() {
       (branch.opcode == op::s_branch ? exits_[id].otherwise : exits_[id].taken) = branch.source(0).value;
       if (branch.opcode != op::s_branch) exits_[id].condition = branch.opcode;
     }
+    measure(id);
   }
 }
 
+void BranchTidier::measure(BlockId id) {
+  constexpr unsigned kTooMany = kMaxUnskippedCycles + 1;
+  const Block& block = function_->block(id);
+  unsigned cycles = block.needs_lanes ? kTooMany : 0;
+  for (auto instr = block.instrs.begin(); instr != block.instrs.end() && cycles < kTooMany; ++instr) {
+    cycles += is_harmless_without_lanes(*instr) ? std::max<unsigned>(4, info(instr->opcode).issue_cycles) : kTooMany;
+  }
+  exits_[id].idle_cycles = static_cast<uint8_t>(std::min(cycles, kTooMany));
+  exits_[id].may_go = cycles == 0 && block.loop != id;
+}
+
 void BranchTidier::bypass_empty_blocks() {
-  for (const BlockId id : function_->backward()) {
+  for (BlockId id = function_->num_blocks(); id-- > 0;) {
     Exit& exit = exits_[id];
     for (BlockId* target : {&exit.taken, &exit.otherwise}) {
       if (*target != kNoBlock && *target > id) *target = exits_[*target].forward;
@@ -84,9 +97,7 @@ void BranchTidier::bypass_empty_blocks() {
       exit.condition = 0;
       exit.taken = kNoBlock;
     }
-    const Block& block = function_->block(id);
-    const bool is_empty = block.instrs.empty() && exit.condition == 0 && block.loop != id && !block.needs_lanes;
-    exit.forward = is_empty ? exit.otherwise : id;
+    exit.forward = exit.may_go && exit.condition == 0 ? exit.otherwise : id;
     exit.is_reachable = id == 0;
   }
   for (const Exit& exit : exits_) {
@@ -97,7 +108,7 @@ void BranchTidier::bypass_empty_blocks() {
 }
 
 void BranchTidier::drop_short_skips() {
-  for (const BlockId id : function_->backward()) {
+  for (BlockId id = function_->num_blocks(); id-- > 0;) {
     Exit& exit = exits_[id];
     if (exit.condition != op::s_cbranch_execz) continue;
     unsigned cycles = 0;
@@ -105,12 +116,7 @@ void BranchTidier::drop_short_skips() {
     for (BlockId before = id;
          before < at && at < exit.taken && exits_[at].condition == 0 && cycles <= kMaxUnskippedCycles;
          before = std::exchange(at, exits_[at].otherwise)) {
-      if (function_->block(at).needs_lanes) cycles += kMaxUnskippedCycles + 1;
-      for (const Instr& instr : function_->block(at).instrs) {
-        cycles += is_harmless_without_lanes(instr) ? std::max<unsigned>(4, info(instr.opcode).issue_cycles)
-                                                   : kMaxUnskippedCycles + 1;
-        if (cycles > kMaxUnskippedCycles) break;
-      }
+      cycles += exits_[at].idle_cycles;
     }
     if (at != exit.taken || cycles > kMaxUnskippedCycles) continue;
     exit.condition = 0;
@@ -118,60 +124,86 @@ void BranchTidier::drop_short_skips() {
   }
 }
 
-// Returns what is live at the block's start. A dead instruction keeps nothing alive, so dead cycles go too.
-BranchTidier::Registers BranchTidier::walk_back(BlockId id, bool removes) {
-  const Exit& exit = exits_[id];
-  Registers live = 0;
-  for (const BlockId target : {exit.taken, exit.otherwise}) {
-    if (target != kNoBlock) live |= live_in_[target];
-  }
-  if (exit.condition != 0) live |= kSpecialBits[info(exit.condition).implicit_reads];
-
-  std::vector<Instr>& instrs = function_->block(id).instrs;
-  auto kept = instrs.rbegin();
-  for (auto instr = instrs.rbegin(); instr != instrs.rend(); ++instr) {
-    const machine::InstrInfo& facts = info(instr->opcode);
+void BranchTidier::find_steps(BlockId id) {
+  const std::vector<Instr>& instrs = function_->block(id).instrs;
+  flows_[id].first_step = static_cast<uint32_t>(steps_.size());
+  Step run{0, exits_[id].condition != 0 ? kSpecialBits[info(exits_[id].condition).implicit_reads] : 0, kStays};
+  for (auto index = static_cast<uint32_t>(instrs.size()); index-- > 0;) {
+    const Instr& instr = instrs[index];
+    const machine::InstrInfo& facts = info(instr.opcode);
     Registers written = kSpecialBits[facts.implicit_writes];
-    for (const Operand& result : instr->results()) written |= bits_of(result);
-    const bool is_removable = row(instr->opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
-                              !instr->result().overlaps(kFlatScratch) && !instr->result().overlaps(kM0);
-    if (is_removable && (written & live) == 0) continue;
-    live = (live & ~written) | kSpecialBits[facts.implicit_reads];
-    for (const Operand& source : instr->sources()) live |= bits_of(source);
-    if (instr->opcode == op::s_setpc_b64) live |= bits_of(kExec);
-    if (removes && kept != instr) *kept = *instr;
-    ++kept;
+    for (const Operand& result : instr.results()) written |= bits_of(result);
+    Registers read = kSpecialBits[facts.implicit_reads];
+    for (const Operand& source : instr.sources()) read |= bits_of(source);
+    if (instr.opcode == op::s_setpc_b64) read |= bits_of(kExec);
+    if (row(instr.opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
+        !instr.result().overlaps(kFlatScratch) && !instr.result().overlaps(kM0)) {
+      if ((run.written | run.read) != 0) steps_.push_back(std::exchange(run, {0, 0, kStays}));
+      steps_.push_back({written, read, index});
+    } else {
+      run = {run.written | written, (run.read & ~written) | read, kStays};
+    }
   }
-  if (removes) instrs.erase(instrs.begin(), kept.base());
+  steps_.push_back(run);
+  flows_[id].end_step = static_cast<uint32_t>(steps_.size());
+}
+
+// Returns what is live at the block's start. A dead instruction keeps nothing alive, so dead cycles go too.
+BranchTidier::Registers BranchTidier::walk_back(BlockId id) {
+  Registers live = 0;
+  for (const BlockId target : {exits_[id].taken, exits_[id].otherwise}) {
+    if (target != kNoBlock) live |= flows_[target].live_in;
+  }
+  dead_.clear();
+  for (uint32_t i = flows_[id].first_step; i < flows_[id].end_step; ++i) {
+    const Step& step = steps_[i];
+    if (step.removable != kStays && (step.written & live) == 0) {
+      dead_.push_back(step.removable);
+    } else {
+      live = (live & ~step.written) | step.read;
+    }
+  }
   return live;
 }
 
 void BranchTidier::remove_dead_masks() {
-  live_in_.assign(function_->num_blocks(), {});
-  // Outside loops, one walk both finds and removes. An outermost loop is first walked until its headers settle.
+  flows_.assign(function_->num_blocks(), {});
+  BlockId first = function_->num_blocks();  // Of the blocks whose steps are known.
   for (const BlockId id : function_->backward()) {
-    BlockId outermost = function_->block(id).loop;
-    while (outermost != kNoBlock && function_->block(outermost).parent_loop != kNoBlock) {
-      outermost = function_->block(outermost).parent_loop;
-    }
-    for (bool changed = outermost != kNoBlock && function_->block(outermost).loop_end == id + 1; changed;) {
-      changed = false;
-      for (BlockId inner = id + 1; inner-- > outermost;) {
-        if (!exits_[inner].is_reachable) continue;
-        const Registers live = walk_back(inner, false);
-        changed |= function_->block(inner).loop == inner && live != live_in_[inner];
-        live_in_[inner] = live;
+    if (id < first) {
+      first = function_->outermost_loop(id).value_or(id);
+      steps_.clear();
+      for (BlockId inner = first; inner <= id; ++inner) {
+        if (exits_[inner].is_reachable) find_steps(inner);
       }
+      if (function_->block(id).loop != kNoBlock) settle_loop(first);
     }
-    if (exits_[id].is_reachable) live_in_[id] = walk_back(id, true);
+    if (!exits_[id].is_reachable) continue;
+    flows_[id].live_in = walk_back(id);
+    if (dead_.empty()) continue;
+    function_->block(id).erase_instrs(dead_);
+    measure(id);
+  }
+}
+
+void BranchTidier::settle_loop(BlockId header) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (BlockId id = function_->block(header).loop_end; id-- > header;) {
+      if (!exits_[id].is_reachable) continue;
+      const Registers live = walk_back(id);
+      changed |= std::exchange(flows_[id].live_in, live) != live && function_->block(id).loop == id;
+    }
   }
 }
 
 void BranchTidier::lay_out() {
   order_.clear();
-  for (const BlockId id : function_->forward()) {
-    Block& block = function_->block(id);
-    block.predecessors = block.successors = {};
+  for (BlockId id = 0; id < function_->num_blocks(); ++id) {
+    for (const machine::Edges edges : {machine::kLaneEdges, machine::kWaveEdges}) {
+      function_->block(id).predecessors[edges].clear();
+      function_->block(id).successors[edges].clear();
+    }
     if (exits_[id].is_reachable) order_.push_back(id);
   }
   for (size_t i = 0; i < order_.size(); ++i) {

@@ -24,6 +24,7 @@ class ForwardFlow {
     for (machine::BlockId next = 0; next < count;) {
       const machine::BlockId id = next++;
       if (!is_stale_[id]) continue;
+      if (id + machine::kBlocksAhead < count) function.block(id + machine::kBlocksAhead).prefetch();
       is_stale_[id] = false;
       const State& at_exit = walk(id, entries_[id]);
       for (const machine::BlockId successor : function.block(id).successors[machine::kWaveEdges]) {
