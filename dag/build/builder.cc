@@ -8,6 +8,13 @@
 #include "dag/trace.h"
 
 namespace gcnisel::dag {
+namespace {
+
+// Past this, divergent booleans cross edges as words. A mask phi gathers its lanes over a whole nest of loops, and
+// there is room for only so many spilled masks.
+constexpr size_t kMaxMaskPhis = 128;
+
+}  // namespace
 
 uint8_t value_bits_of(const ir::Range* range, unsigned width) {
   if (range == nullptr || range->lower >= range->upper) return 0;
@@ -27,6 +34,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
   phi_initials_.clear();
   exit_chains_.resize(function().num_blocks());
   nodes_to_come_ = 0;
+  num_mask_phis_ = count_mask_phis();
 
   dag_.start(prepared);
   forget_memory();
@@ -138,16 +146,38 @@ void Builder::append_constant(ir::ValueId id, Scalars& out) {
   });
 }
 
+size_t Builder::count_mask_phis() const {
+  size_t count = 0;
+  for (BlockId block = 0; block < function().num_blocks(); ++block) {
+    for (const ir::ValueId id : function().instructions(block)) {
+      if (function()[id].op != ir::Op::Phi) break;
+      if (!prepared_->uniformity.is_divergent(id)) continue;
+      for_each_leaf(function().type_of(id), 0,
+                    [&](ir::Type leaf, uint64_t) { count += leaf.element_bits() == 1 ? leaf.lanes() : 0; });
+    }
+  }
+  return count;
+}
+
+bool Builder::carries_booleans_in_words(ir::ValueId phi) const {
+  return num_mask_phis_ > kMaxMaskPhis && prepared_->uniformity.is_divergent(phi);
+}
+
 // The nodes that carry a value along an edge, one for each of its phis.
 Words Builder::phi_parts(ir::ValueId phi, ir::ValueId value) {
   const ir::Value& source = function()[value];
   const Scalars lanes = scalars(value);
+  const bool is_defined = source.op != ir::Op::Undef && source.op != ir::Op::Poison;
   if (is_packed_phi(phi)) {
-    if (source.op != ir::Op::Undef && source.op != ir::Op::Poison) return integers_.to_words(lanes);
+    if (is_defined) return integers_.to_words(lanes);
     return Words((lanes.size() + 1) / 2, dag_.undefined(Type::I32));
   }
   Words parts;
   for (const Scalar& lane : lanes) {
+    if (lane.bits == 1 && carries_booleans_in_words(phi)) {
+      parts.push_back(is_defined ? integers_.resize(lane, 32, false).low : dag_.undefined(Type::I32));
+      continue;
+    }
     parts.push_back(lane.low);
     if (lane.is_split()) parts.push_back(lane.high);
   }
@@ -214,6 +244,9 @@ void Builder::lower_phi(ir::ValueId id) {
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t) {
     for (unsigned lane = 0; lane < leaf.lanes(); ++lane) {
       lanes.push_back({next_part(), leaf.element_bits() > 64 ? next_part() : kNoNode, leaf.element_bits()});
+      if (leaf.element_bits() == 1 && carries_booleans_in_words(id)) {
+        lanes.back() = integers_.resize({lanes.back().low, kNoNode, 32}, 1, false);
+      }
     }
   });
   define(id, lanes);

@@ -96,6 +96,8 @@ class Builder {
   void lower(ir::ValueId id);
   void lower_constant(ir::ValueId id);
   void append_constant(ir::ValueId id, Scalars& out);
+  size_t count_mask_phis() const;
+  bool carries_booleans_in_words(ir::ValueId phi) const;
   void lower_phi(ir::ValueId id);
   Words phi_parts(ir::ValueId phi, ir::ValueId value);
   void pass_phi_inputs(BlockId from, BlockId to);
@@ -154,6 +156,7 @@ class Builder {
   std::vector<uint32_t> first_phi_;   // By value: in Graph::phis.
   std::vector<NodeId> phi_nodes_;     // By phi.
   std::vector<NodeId> phi_initials_;  // By phi: its first input.
+  size_t num_mask_phis_ = 0;
   Chains chains_{};
   NodeId entry_chain_ = kNoNode;
   std::vector<Chains> exit_chains_;  // By block.

@@ -89,6 +89,17 @@ def long_lived(count):
                    "br i1 %more, label %b0, label %end\nend:"], "%v0")
 
 
+def booleans(count):
+    """So many divergent booleans around one loop that they cross its edges as words."""
+    each = range(count)
+    return kernel(["%times = and i32 %id, 3\nbr label %loop\nloop:\n%trip = phi i32 [0, %entry], [%next, %loop]",
+                   *(f"%b{i} = phi i1 [{i % 3 // 2}, %entry], [%c{(i + 1) % count}, %loop]" for i in each),
+                   *(f"%m{i} = mul i32 %v{i}, %n\n%t{i} = icmp slt i32 %m{i}, 0\n%c{i} = xor i1 %b{i}, %t{i}\n"
+                     f"%v{i + 1} = select i1 %c{i}, i32 %m{i}, i32 %v0" for i in each),
+                   "%next = add i32 %trip, 1\n%more = icmp ule i32 %next, %times",
+                   "br i1 %more, label %loop, label %end\nend:"], f"%v{count}")
+
+
 class ShapesTest(unittest.TestCase):
     def check(self, text, spills=False, branches_far=False, numbers=(0x9e3779b1,)):
         data = random.Random(1).randbytes(4 * ITEMS * ROWS)
@@ -127,6 +138,9 @@ class ShapesTest(unittest.TestCase):
 
     def test_long_lived(self):
         self.check(long_lived(2500), spills=True, branches_far=True)
+
+    def test_booleans(self):
+        self.check(booleans(600), spills=True)
 
     def test_many_kernels(self):
         self.check("".join(chain(20 + i, f"k{i}") for i in range(20)))
