@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <filesystem>
 #include <map>
 #include <memory>
 
@@ -106,6 +107,8 @@ void report(uint64_t seed, Finding found, bool shrinks) {
       return true;
     });
   }
+  std::error_code shown_by_save;
+  std::filesystem::create_directories(absl::GetFlag(FLAGS_out), shown_by_save);
   const std::string stem = StrCat(absl::GetFlag(FLAGS_out), "/seed_", seed);
   const absl::Status status = save(trial, stem);
   print(StrCat(status.ok() ? stem + ".ll" : std::string(status.message()), ": ", trial.options.gpu,
