@@ -1,10 +1,28 @@
 // The instructions that one work-item runs alone.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "ir/interpret/machine.h"
 
 namespace gcnisel::ir::interpret {
+namespace {
+
+// bfloat is computed as float, so a denormal is flushed before the rounding to bfloat can make it normal.
+Scalar flushed_as_float(Value operation, Type from, std::array<Scalar, 3> inputs, const Scalar& rounded) {
+  if (from == kBF16) {
+    from = kF32;
+    inputs[0].bits <<= 16;
+    if (!operation.is(Intrinsic::Ldexp)) inputs[1].bits <<= 16;
+    inputs[2].bits <<= 16;
+  }
+  operation.type = kF32;
+  const Scalar exact = compute(operation, from, inputs[0], inputs[1], inputs[2]).value;
+  const Uint128 bits = flushed(kF32, exact).bits;
+  return bits == exact.bits ? rounded : Scalar{bits >> 16, rounded.state};
+}
+
+}  // namespace
 
 void Machine::execute(ValueId id) {
   const Value& value = function()[id];
@@ -119,14 +137,20 @@ Answer Machine::compute_flushing(const Value& operation, Type from, const Scalar
       operation.is(Intrinsic::IsFpClass)) {
     return kept;
   }
+  const FunctionAttributes& attributes = function().signature.attributes;
   const auto flush = [&](Type type, const Scalar& x) {
-    const FunctionAttributes& attributes = function().signature.attributes;
     const DenormalMode mode = type == kF32 || type == kBF16 ? attributes.denormals_f32 : attributes.denormals;
     return type.is_float() && mode != DenormalMode{} ? flushed(type, x) : x;
   };
   const Type second = operation.is(Intrinsic::Ldexp) || operation.is(Intrinsic::Class) ? kI32 : from;
-  Answer answer = compute(operation, from, flush(from, a), flush(second, b), flush(from, c));
-  if (!operation.type.is_aggregate()) answer.value = flush(operation.type.element(), answer.value);
+  const std::array inputs = {flush(from, a), flush(second, b), flush(from, c)};
+  Answer answer = compute(operation, from, inputs[0], inputs[1], inputs[2]);
+  if (!operation.type.is_aggregate()) {
+    answer.value = flush(operation.type.element(), answer.value);
+    if (operation.type.element() == kBF16 && attributes.denormals_f32 != DenormalMode{}) {
+      answer.value = flushed_as_float(operation, from, inputs, answer.value);
+    }
+  }
   if (answer.value.bits == kept.value.bits && answer.second == kept.second) return kept;
   if (options_.forgives_flags) {
     depends_on_flushing_ = true;

@@ -11,10 +11,12 @@ namespace gcnisel::ir::interpret {
 namespace {
 
 // Two work-items, and a buffer of two words.
-absl::StatusOr<Outcome> run_body(const std::string& body, const Options& options = {}) {
+absl::StatusOr<Outcome> run_body(const std::string& body, const Options& options = {},
+                                 const std::string& attributes = "") {
   const absl::StatusOr<Module> module = read_module({"test.ll", R"(
 @lds = internal addrspace(3) global [2 x i32] poison
-define amdgpu_kernel void @test(ptr addrspace(1) %out) {
+define amdgpu_kernel void @test(ptr addrspace(1) %out) )" + attributes +
+                                                                    R"( {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
 )" + body + "\n  ret void\n}"});
@@ -48,6 +50,18 @@ TEST(Interpreter, NotesTheFlagsThatItForgives) {
   ASSERT_TRUE(outcome.ok()) << outcome.status();
   EXPECT_EQ(outcome->broken_flags.size(), 1);
   EXPECT_EQ(outcome->arguments[0], (Bytes{255, 255, 255, 255, 0, 0, 0, 0}));
+}
+
+TEST(Interpreter, NotesADenormalThatRoundsToANormalBfloat) {
+  const auto depends_on_flushing = [](const std::string& factor) {
+    const absl::StatusOr<Outcome> outcome =
+        run_body("%x = fmul bfloat " + factor + ", -0.5\nstore bfloat %x, ptr addrspace(1) %own",
+                 {.forgives_flags = true}, R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")");
+    EXPECT_EQ(outcome.value().arguments[0], (Bytes{0x80, 0x80, 0, 0, 0x80, 0x80, 0, 0}));
+    return outcome.value().depends_on_flushing;
+  };
+  EXPECT_TRUE(depends_on_flushing("0xR00FF"));
+  EXPECT_FALSE(depends_on_flushing("0xR0100"));
 }
 
 TEST(Interpreter, RefusesWhatHasNoSingleResult) {
