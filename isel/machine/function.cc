@@ -41,8 +41,8 @@ void Block::erase_instrs(std::span<const uint32_t> falling_indices) {
   instrs.erase(kept, instrs.end());
 }
 
-std::optional<BlockId> Function::outermost_loop(BlockId id) const {
-  std::optional<BlockId> outermost;
+BlockId Function::outermost_loop(BlockId id) const {
+  BlockId outermost = id;
   for (BlockId loop = blocks_[id].loop; loop != kNoBlock; loop = blocks_[loop].parent_loop) outermost = loop;
   return outermost;
 }

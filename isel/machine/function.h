@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <iterator>
-#include <optional>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -72,18 +72,27 @@ class BlockWalk {
   BlockId count_, id_;
 };
 
+// The blocks themselves, forward.
+template <typename B>
+auto walk_blocks(std::span<B> blocks) {
+  return std::views::transform(std::views::iota(size_t{0}, blocks.size()), [blocks](size_t id) -> B& {
+    if (id + kBlocksAhead < blocks.size()) blocks[id + kBlocksAhead].prefetch();
+    return blocks[id];
+  });
+}
+
 // Blocks stand in layout order: topological but for back edges, with each loop contiguous.
 class Function {
  public:
-  std::span<Block> blocks() { return {blocks_.data(), num_blocks_}; }
-  std::span<const Block> blocks() const { return {blocks_.data(), num_blocks_}; }
+  auto blocks() { return walk_blocks(std::span(blocks_.data(), num_blocks_)); }
+  auto blocks() const { return walk_blocks(std::span(blocks_.data(), num_blocks_)); }
   Block& block(BlockId id) { return blocks_[id]; }
   const Block& block(BlockId id) const { return blocks_[id]; }
   BlockId num_blocks() const { return num_blocks_; }
   BlockWalk<1> forward() const { return {blocks_, num_blocks_}; }
   BlockWalk<-1> backward() const { return {blocks_, num_blocks_}; }
-  // The header of the outermost loop around a block.
-  std::optional<BlockId> outermost_loop(BlockId id) const;
+  // The header of the outermost loop around a block, or the block itself if it is in none.
+  BlockId outermost_loop(BlockId id) const;
 
   BlockId add_block();
   void reserve_blocks(size_t count) { blocks_.reserve(count); }

@@ -63,7 +63,7 @@ bool DeadCodeRemover::visit_phis(const Block& block) {
 }
 
 void DeadCodeRemover::settle_loop(BlockId header) {
-  const std::span<Block> blocks = function_->blocks().subspan(header, function_->block(header).loop_end - header);
+  const std::span<Block> blocks(&function_->block(header), function_->block(header).loop_end - header);
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     bool is_news = false;
     for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
@@ -86,7 +86,7 @@ void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
   for (const BlockId id : function.backward()) {
     Block& block = function.block(id);
     if (block.loop != kNoBlock && id < settled_from) {
-      settled_from = function.outermost_loop(id).value_or(id);
+      settled_from = function.outermost_loop(id);
       settle_loop(settled_from);
     }
     visit_instrs(block, true);

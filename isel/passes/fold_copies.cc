@@ -33,8 +33,7 @@ void CopyFolder::run(Function& function, const TargetInfo& target) {
   const auto note = [&](const Operand& operand) {
     if (operand.words > 1 && operand.is_virtual()) std::fill_n(in_tuple_.begin() + operand.value, operand.words, true);
   };
-  for (const BlockId id : function.forward()) {
-    const Block& block = function.block(id);
+  for (const Block& block : function.blocks()) {
     for (const Phi& phi : block.phis) note(phi.result);
     for (const Instr& instr : block.instrs) {
       for (unsigned i = 0; i < instr.num_operands; ++i) note(instr.operands[i]);
@@ -49,8 +48,7 @@ void CopyFolder::run(Function& function, const TargetInfo& target) {
   const auto rename = [&](Operand& operand) {
     if (operand.is_virtual()) operand.value = resolve(operand.value);
   };
-  for (const BlockId id : function.forward()) {
-    Block& block = function.block(id);
+  for (Block& block : function.blocks()) {
     for (Phi& phi : block.phis) {
       rename(phi.result);
       const size_t inputs = block.predecessors[target.banks[phi.result.bank].edges].size();

@@ -71,9 +71,9 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   block_offsets.reserve(function.num_blocks());
   std::vector<std::pair<const Instr*, uint32_t>> jumps;
   uint32_t size = 0;
-  for (const BlockId id : function.forward()) {
+  for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
-    for (const Instr& instr : function.block(id).instrs) {
+    for (const Instr& instr : block.instrs) {
       if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {
         return refuse(module, code, instr.opcode, fault);
       }
@@ -103,8 +103,8 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
                             FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment) {
   code.num_instrs = count_instrs(function);
   std::vector<bool> is_target(function.num_blocks());
-  for (const BlockId id : function.forward()) {
-    for (const Instr& instr : function.block(id).instrs) {
+  for (const machine::Block& block : function.blocks()) {
+    for (const Instr& instr : block.instrs) {
       if (reference_of(instr).kind == Operand::Kind::Block) is_target[reference_of(instr).value] = true;
     }
   }

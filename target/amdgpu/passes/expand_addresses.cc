@@ -12,8 +12,7 @@ using machine::Operand;
 void expand_addresses(machine::Function& function, std::span<const ir::Global> globals) {
   if (globals.empty()) return;
   Insertions insertions;
-  for (const machine::BlockId id : function.forward()) {
-    machine::Block& block = function.block(id);
+  for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
       Instr& instr = block.instrs[i];
       if (instr.opcode != op::p_global_address) continue;

@@ -29,10 +29,9 @@ bool falls_through(const machine::Block& block) {
 // Each block's place in words if every branch were far, which saves iterating. The last entry is the function's end.
 std::vector<int64_t> pessimistic_starts(const machine::Function& function, const Gpu& gpu) {
   std::vector<int64_t> starts = {0};
-  for (const BlockId id : function.forward()) {
+  for (const machine::Block& block : function.blocks()) {
     int64_t end = starts.back();
-    for (const Instr& instr : function.block(id).instrs)
-      end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, gpu).words;
+    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, gpu).words;
     starts.push_back(end);
   }
   return starts;

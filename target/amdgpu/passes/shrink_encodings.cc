@@ -130,8 +130,8 @@ void shrink_scalar(Instr& instr, const Gpu& gpu) {
 }  // namespace
 
 void shrink_encodings(machine::Function& function, const Gpu& gpu) {
-  for (const machine::BlockId id : function.forward()) {
-    for (Instr& instr : function.block(id).instrs) {
+  for (machine::Block& block : function.blocks()) {
+    for (Instr& instr : block.instrs) {
       const Unit unit = row(instr.opcode).unit;
       if (unit == Unit::Valu) shrink_vector(instr, gpu);
       if (unit == Unit::Salu) shrink_scalar(instr, gpu);

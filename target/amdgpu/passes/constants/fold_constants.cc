@@ -27,8 +27,8 @@ void ConstantFolder::note(const Instr& instr) {
 
 void ConstantFolder::fold_immediates(machine::Function& function) {
   start(function);
-  for (const machine::BlockId id : function.forward()) {
-    for (Instr& instr : function.block(id).instrs) {
+  for (machine::Block& block : function.blocks()) {
+    for (Instr& instr : block.instrs) {
       if (instr.opcode == op::v_mad_f32 || instr.opcode == op::v_fma_f32) fold_into_multiply_add(instr);
       if (instr.opcode != machine::kCopy && instr.opcode != machine::kResult) continue;
       if (const auto bits = constant_in(instr.source(0))) {
@@ -69,8 +69,8 @@ void ConstantFolder::fold_into_multiply_add(Instr& instr) const {
 
 void ConstantFolder::fold_literals(machine::Function& function) {
   start(function);
-  for (const machine::BlockId id : function.forward()) {
-    for (Instr& instr : function.block(id).instrs) {
+  for (machine::Block& block : function.blocks()) {
+    for (Instr& instr : block.instrs) {
       note(instr);
       if (row(instr.opcode).unit == Unit::Salu) fold_into_scalar_instr(instr);
       if (row(instr.opcode).unit == Unit::Valu) fold_into_vector_instr(instr);

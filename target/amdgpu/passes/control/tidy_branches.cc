@@ -171,7 +171,7 @@ void BranchTidier::remove_dead_masks() {
   BlockId first = function_->num_blocks();  // Of the blocks whose steps are known.
   for (const BlockId id : function_->backward()) {
     if (id < first) {
-      first = function_->outermost_loop(id).value_or(id);
+      first = function_->outermost_loop(id);
       steps_.clear();
       for (BlockId inner = first; inner <= id; ++inner) {
         if (exits_[inner].is_reachable) find_steps(inner);

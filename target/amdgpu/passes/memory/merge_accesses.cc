@@ -23,8 +23,7 @@ constexpr int64_t kMaxScalarDistance = 256;
 
 template <typename Visit>
 void for_each_use(machine::Function& function, Visit visit) {
-  for (const machine::BlockId id : function.forward()) {
-    machine::Block& block = function.block(id);
+  for (machine::Block& block : function.blocks()) {
     for (const machine::Phi& phi : block.phis) {
       const size_t count = block.predecessors[target_info().banks[phi.result.bank].edges].size();
       for (size_t i = 0; i < count; ++i) visit(function.input(phi, i));
@@ -61,8 +60,7 @@ Opcode pair_opcode(Kind kind, unsigned words, bool is_stride_64) {
 void AccessMerger::run(machine::Function& function) {
   function_ = &function;
   new_names_.clear();
-  for (const machine::BlockId id : function.forward()) {
-    machine::Block& block = function.block(id);
+  for (machine::Block& block : function.blocks()) {
     block_ = &block;
     const auto is_access = [](const Instr& instr) { return row(instr.opcode).access_bytes != 0; };
     if (std::ranges::count_if(block.instrs, is_access) > 1) merge_block();

@@ -50,8 +50,7 @@ void break_clauses(machine::Function& function, const Gpu& gpu) {
   Insertions insertions;
   Clause clause;
   Unit previous = Unit::None;  // A label doesn't end a run.
-  for (const machine::BlockId id : function.forward()) {
-    machine::Block& block = function.block(id);
+  for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
       const Instr& instr = block.instrs[i];
       const Unit unit = row(instr.opcode).unit;

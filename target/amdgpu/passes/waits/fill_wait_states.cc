@@ -56,9 +56,9 @@ void WaitStateFiller::bring_filler_to_front(std::span<Instr> rest) const {
 void WaitStateFiller::run(machine::Function& function) {
   if (!pays_) return;
   rules_.start(function);
-  for (const machine::BlockId id : function.forward()) {
+  for (machine::Block& block : function.blocks()) {
     hazards_.clear();
-    for (std::span<Instr> rest = function.block(id).instrs; !rest.empty(); rest = rest.subspan(1)) {
+    for (std::span<Instr> rest = block.instrs; !rest.empty(); rest = rest.subspan(1)) {
       if (must_wait(rest[0])) bring_filler_to_front(rest);
       for (Hazard& hazard : hazards_) ++hazard.age;
       std::erase_if(hazards_, [](const Hazard& hazard) { return hazard.age >= hazard.lifetime; });

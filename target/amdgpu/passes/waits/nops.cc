@@ -14,8 +14,7 @@ uint64_t states_of(const Instr& nop) { return uint64_t{nop.source(0).value} + 1;
 }  // namespace
 
 void merge_nops(machine::Function& function) {
-  for (const machine::BlockId id : function.forward()) {
-    machine::Block& block = function.block(id);
+  for (machine::Block& block : function.blocks()) {
     auto kept = std::ranges::adjacent_find(block.instrs, [](auto& a, auto& b) { return is_nop(a) && is_nop(b); });
     if (kept == block.instrs.end()) continue;
     for (auto next = kept + 1; next != block.instrs.end(); ++next) {
