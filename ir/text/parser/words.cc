@@ -68,6 +68,8 @@ constexpr WordInfo kWords[] = {
 
     word("zeroext", Extension::Zero), word("signext", Extension::Sign),
 
+    word("...", Token::Ellipsis),
+
     word("addrspace", Token::Addrspace), word("alias", Token::Alias), word("align", Token::Align),
     word("asm", Token::Asm), word("atomic", Token::Atomic), word("attributes", Token::Attributes),
     word("c", Token::ByteString), word("comdat", Token::ComdatWord), word("constant", Token::Constant),
@@ -121,7 +123,6 @@ constexpr size_t hash(std::string_view text) {
 struct Table {
   constexpr Table() {
     for (const WordInfo& info : kWords) add(info);
-    add({"...", Token::Ellipsis});
     for (auto [token, words] : kWordClasses) {
       for (; !words.empty(); words.remove_prefix(words.find(' ') + 1)) add({words.substr(0, words.find(' ')), token});
     }
