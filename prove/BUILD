@@ -9,8 +9,8 @@ exports_files(["answers.txt"])
 
 isel_library(
     name = "prove",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     copts = ["-O0"],  # The time goes to Z3.
     deps = [
         "//dag",

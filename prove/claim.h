@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "prove/terms.h"
+#include "prove/terms/terms.h"
 
 namespace gcnisel::prove {
 

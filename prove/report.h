@@ -4,8 +4,8 @@
 #include <ostream>
 #include <span>
 
-#include "prove/cache.h"
 #include "prove/claim.h"
+#include "prove/solve/cache.h"
 
 namespace gcnisel::prove {
 

@@ -10,11 +10,11 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "isel/rules/reader.h"
-#include "prove/address_claims.h"
-#include "prove/code_claims.h"
+#include "prove/claims/address_claims.h"
+#include "prove/claims/code_claims.h"
+#include "prove/claims/rule_claims.h"
+#include "prove/claims/transfer_claims.h"
 #include "prove/report.h"
-#include "prove/rule_claims.h"
-#include "prove/transfer_claims.h"
 #include "tools/files.h"
 
 ABSL_FLAG(std::vector<std::string>, only, {}, "prove only the rules or other claims with these names");

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <regex>
 
-#include "prove/address_claims.h"
-#include "prove/cache.h"
-#include "prove/solver.h"
-#include "prove/transfer_claims.h"
+#include "prove/claims/address_claims.h"
+#include "prove/claims/transfer_claims.h"
+#include "prove/solve/cache.h"
+#include "prove/solve/solver.h"
 #include "target/amdgpu/select/offsets.h"
 #include "tests/support/shell.h"
 

@@ -1,0 +1,209 @@
+#include "prove/claims/transfer_claims.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "dag/node.h"
+#include "dag/operation_transfer.h"
+#include "prove/meanings/evaluator.h"
+#include "target/amdgpu/lower/operation_transfer.h"
+
+namespace gcnisel::prove {
+namespace {
+
+using Bits = Symbolic<uint64_t>;
+using rules::NodeDeclaration;
+
+// A signature in bits. A node whose second operand is always a constant has a shape for each.
+struct Shape {
+  std::vector<unsigned> operands;
+  unsigned result;
+  std::optional<unsigned> constant = {};
+
+  std::string label(const NodeDeclaration& node) const {
+    std::string text = absl::StrCat("(", node.name, ".i", result);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      absl::StrAppend(&text, " ",
+                      i == 1 && constant ? absl::StrCat(*constant) : absl::StrCat(operand_name(i), ".i", operands[i]));
+    }
+    return text + ")";
+  }
+  static std::string operand_name(size_t i) { return {static_cast<char>('a' + i)}; }
+};
+
+std::vector<Shape> shapes_of(const NodeDeclaration& node) {
+  std::vector<Shape> shapes;
+  for (const rules::Signature& signature : node.signatures) {
+    Shape shape{{}, rules::width_of(signature.result)};
+    for (const rules::Type type : signature.operands) shape.operands.push_back(rules::width_of(type));
+    if (shape.result == 0 || std::ranges::count(shape.operands, 0) != 0) continue;
+    if (node.name != "sext-inreg") shapes.push_back(shape);
+    for (shape.constant = 1; node.name == "sext-inreg" && shape.constant < 32; ++*shape.constant)
+      shapes.push_back(shape);
+  }
+  return shapes;
+}
+
+// Only a node whose operands and result are all alike, and that has no `means`, exists at every width.
+Statement at_each_shape(const NodeDeclaration& node, const std::function<Case(const Shape&)>& state) {
+  Statement statement;
+  const std::vector<Shape> shapes = shapes_of(node);
+  for (const Shape& shape : shapes) statement.cases.push_back(state(shape));
+  const auto is_alike = [](const Shape& shape) { return shape.operands == std::vector(2, shape.result); };
+  if (shapes.size() == 2 && std::ranges::all_of(shapes, is_alike)) {
+    statement.narrower.push_back(state({{kNarrowWidth, kNarrowWidth}, kNarrowWidth}));
+  }
+  return statement;
+}
+
+Value value_of(const NodeDeclaration& node, const Shape& shape, const std::vector<Value>& operands, const Term& flags) {
+  Scene scene;
+  Liberties liberties;
+  return meaning_of(scene, node, {node.name, shape.result, operands, flags, liberties, scene.setting});
+}
+
+// ---- Facts
+
+Case transfer_case(const NodeDeclaration& node, const Shape& shape, const Transfer& transfer) {
+  Case query{shape.label(node), truth(true), truth(true)};
+  std::vector<Value> values;
+  std::vector<SymbolicFacts> facts;
+  for (size_t i = 0; i < shape.operands.size(); ++i) {
+    Described operand(Shape::operand_name(i), shape.operands[i]);
+    if (i == 1 && shape.constant) {
+      operand.value.bits = number(*shape.constant, shape.operands[i]);
+      operand.facts = SymbolicFacts::constant(shape.operands[i], *shape.constant);
+    }
+    query.premise = query.premise && operand.is_consistent();
+    operand.show_in(query);
+    values.push_back(operand.value);
+    facts.push_back(operand.facts);
+  }
+  const Term no_signed_wrap = any_truth("no-signed-wrap");
+  const Term flags = z3::ite(no_signed_wrap, number(dag::kNoSignedWrap, kFlagsWidth), number(0, kFlagsWidth));
+  const Value result = value_of(node, shape, values, flags);
+  const SymbolicFacts inferred = merge_facts([&] { return transfer(facts, shape.result, Truth(no_signed_wrap)); });
+  query.goal = describes(inferred, result);
+  query.shown.push_back({.name = "without signed wrap", .value = no_signed_wrap, .matters = no_signed_wrap});
+  query.shown.push_back({"the result", result.bits, result.poison});
+  show_facts(query, "the result", inferred);
+  return query;
+}
+
+Transfer compilers_transfer(dag::Op op) {
+  return [op](const std::vector<SymbolicFacts>& operands, unsigned width, const Truth& no_signed_wrap) {
+    const auto in = [&](unsigned i) { return operands.at(i); };
+    return op < dag::Op::FirstTarget ? dag::facts_of_operation<SymbolicFacts>(op, width, in, no_signed_wrap)
+                                     : amdgpu::facts_of_target_operation<SymbolicFacts>(op, width, in);
+  };
+}
+
+bool infers_anything(const Shape& shape, const Transfer& transfer) {
+  std::vector<SymbolicFacts> operands;
+  for (const unsigned width : shape.operands) operands.push_back(SymbolicFacts::constant(width, 1));
+  const SymbolicFacts inferred = transfer(operands, shape.result, false);
+  return bool((inferred.zero | inferred.one) != 0);
+}
+
+// `either` is what a phi knows of its inputs, and `both` joins what two passes know of one value.
+Statement state_phi_facts() {
+  Statement statement;
+  for (const unsigned width : {1, 16, 32, 64}) {
+    const Described a("a", width), b("b", width);
+    const Term is_same = a.value.bits == b.value.bits && a.value.poison == b.value.poison;
+    const SymbolicFacts either = dag::facts::either(a.facts, b.facts);
+    Case query{absl::StrCat("a phi of i", width), a.is_consistent() && b.is_consistent(),
+               describes(either, a.value) && describes(either, b.value) &&
+                   z3::implies(is_same, describes(dag::facts::both(a.facts, b.facts), a.value))};
+    a.show_in(query);
+    b.show_in(query);
+    statement.cases.push_back(query);
+  }
+  return statement;
+}
+
+// ---- Demanded bits
+
+Term demand_on(dag::Op op, const Shape& shape, unsigned operand, const Term& demanded,
+               const std::optional<Bits>& constant) {
+  if (op >= dag::Op::FirstTarget) return number(amdgpu::demanded_by_target_operation(op), 64);
+  return merge_paths([&] {
+    return std::vector{dag::demanded_by_operation(op, shape.result, operand, Bits(resize(demanded, 64)), [&] {
+                         return constant;
+                       }).term};
+  })[0];
+}
+
+// The combiner may change all bits of an operand that are not demanded, unless it is a constant.
+Case demand_case(const NodeDeclaration& node, dag::Op op, const Shape& shape) {
+  const Term demanded = any_bits("demanded", shape.result);
+  Case query{shape.label(node), truth(true), truth(true), {{"demanded", demanded}}};
+  std::vector<Value> before;
+  for (const unsigned width : shape.operands) before.push_back({any_bits("operand", width)});
+  if (shape.constant) before[1].bits = number(*shape.constant, shape.operands[1]);
+  const Value original = value_of(node, shape, before, number(0, kFlagsWidth));
+
+  for (const bool has_constant : {false, true}) {
+    if (has_constant ? before.size() < 2 : shape.constant.has_value()) continue;
+    const auto constant = has_constant ? std::optional(Bits(resize(before[1].bits, 64))) : std::nullopt;
+    std::vector<Value> after = before;
+    for (unsigned i = 0; i < after.size(); ++i) {
+      if (has_constant && i == 1) continue;
+      const Term kept = resize(demand_on(op, shape, i, demanded, constant), shape.operands[i]);
+      after[i].bits = (before[i].bits & kept) | (any_bits("other", shape.operands[i]) & ~kept);
+      query.shown.push_back({Shape::operand_name(i), before[i].bits});
+      query.shown.push_back({Shape::operand_name(i) + " afterwards", after[i].bits});
+    }
+    const Value changed = value_of(node, shape, after, number(0, kFlagsWidth));
+    query.goal = query.goal && !changed.poison && ((original.bits ^ changed.bits) & demanded) == 0;
+  }
+  query.premise = !original.poison;
+  query.splits = {leading_zeros(resize(demanded, 64))};
+  return query;
+}
+
+bool demands_less_than_all(dag::Op op, const Shape& shape) {
+  for (unsigned i = 0; i < shape.operands.size(); ++i) {
+    const Term demand = demand_on(op, shape, i, number(1, shape.result), Bits(1));
+    if ((demand != ones(64)).simplify().is_true()) return true;
+  }
+  return false;
+}
+
+std::optional<dag::Op> op_named(const std::string& name) {
+  const auto generic = std::ranges::find(dag::kGenericOps, name, &dag::OpInfo::name) - std::begin(dag::kGenericOps);
+  const auto own = std::ranges::find(amdgpu::kTargetOps, name, &dag::OpInfo::name) - std::begin(amdgpu::kTargetOps);
+  if (generic < std::ssize(dag::kGenericOps)) return static_cast<dag::Op>(generic);
+  if (own < std::ssize(amdgpu::kTargetOps)) return static_cast<dag::Op>(static_cast<int>(dag::Op::FirstTarget) + own);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Statement state_transfer(const NodeDeclaration& node, const Transfer& transfer) {
+  return at_each_shape(node, [&](const Shape& shape) { return transfer_case(node, shape, transfer); });
+}
+
+std::vector<Claim> transfer_claims(const rules::Program& program) {
+  std::vector<Claim> claims = {{Subject::Transfer, "facts-of-phi", "dag/fact_operations.h", state_phi_facts}};
+  for (const NodeDeclaration& node : program.nodes) {
+    const std::optional<dag::Op> op = op_named(node.name);
+    const std::vector<Shape> shapes = shapes_of(node);
+    if (!op || shapes.empty()) continue;
+    const std::string place =
+        absl::StrCat(*op < dag::Op::FirstTarget ? "dag" : "target/amdgpu/lower", "/operation_transfer.h");
+    if (infers_anything(shapes[0], compilers_transfer(*op))) {
+      claims.push_back({Subject::Transfer, "facts-of-" + node.name, place,
+                        [&node, op] { return state_transfer(node, compilers_transfer(*op)); }});
+    }
+    if (demands_less_than_all(*op, shapes[0])) {
+      claims.push_back({Subject::Transfer, "demands-of-" + node.name, place, [&node, op] {
+                          return at_each_shape(node, [&](const Shape& shape) { return demand_case(node, *op, shape); });
+                        }});
+    }
+  }
+  return claims;
+}
+
+}  // namespace gcnisel::prove

@@ -1,0 +1,23 @@
+// Weaker forms of a formula, which the solver may find easier. If one of them has no model, the formula has none.
+// A model of one of them shows nothing.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "prove/terms/terms.h"
+
+namespace gcnisel::prove {
+
+// Makes the formula anew from its leaves up, and puts each new term through `change`.
+Term rebuild(const Term& formula, const std::function<Term(const Term&)>& change);
+
+// Products, quotients and float arithmetic become unknown functions, which obey a few laws. Nothing if the formula has
+// no such operation.
+std::optional<Term> with_unknown_arithmetic(const Term& formula);
+
+// Bit-vectors become integers, in which products and quotients obey the laws of algebra. Most bitwise operations become
+// unknown. Nothing if the formula has no product or quotient.
+std::optional<Term> in_integers(const Term& formula);
+
+}  // namespace gcnisel::prove
