@@ -202,10 +202,10 @@ class ActionWriter {
       bind(source);
       (this->*leaf)(source.arguments[1]);
     } else if (source.kind == Kind::If) {
-      line("if (", condition(source.arguments[0]), ") {");
-      (this->*leaf)(source.arguments[1]);
-      line("} else {");
+      line("if (!", condition(source.arguments[0]), ") {");  // Clang warns of `if ((a == b))`.
       (this->*leaf)(source.arguments[2]);
+      line("} else {");
+      (this->*leaf)(source.arguments[1]);
       line("}");
     }
     return source.kind == Kind::Let || source.kind == Kind::If;
