@@ -83,8 +83,8 @@ TypeList line_up(const Row& row, Type result, std::span<const Type> arguments, c
 bool fits(const Slot& slot, Type type, const TypeList& chosen) {
   switch (slot.kind) {
     case Slot::Fixed: return type == slot.type;
-    case Slot::AnyInt: return type.is_integer() && type.lanes() == chosen[0].lanes();
-    case Slot::AnyFloat: return type.is_float() && type.lanes() == chosen[0].lanes();
+    case Slot::AnyInt: return type.is_integer() && type == chosen[0].with_element(type.element());
+    case Slot::AnyFloat: return type.is_float() && type == chosen[0].with_element(type.element());
     case Slot::AnyPointer: return type.is_pointer() && type.is_scalar();
     case Slot::AnyType: return !type.is_void() && !type.is_aggregate();
     case Slot::Same: return type == chosen[0];
