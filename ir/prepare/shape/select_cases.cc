@@ -174,7 +174,9 @@ bool select_cases(Context& context) {
   const Function& function = context.function;
   CaseSelector selector(context);
   bool changed = false;
+  const Cfg& cfg = context.cfg();
   for (BlockId block = 0; block < function.num_blocks(); ++block) {
+    if (!cfg.is_reachable(block)) continue;  // A phi need have no input for it.
     const ValueId branch = function.terminator(block);
     if (branch != kNoValue && function[branch].op == Op::Switch) changed |= selector.convert(block);
   }
