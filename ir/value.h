@@ -124,7 +124,8 @@ enum Flag : Flags {
   kFastMath = 0x7f00,
 };
 
-enum AccessFlag : uint8_t {
+using AccessFlags = uint16_t;
+enum AccessFlag : AccessFlags {
   kVolatile = 1 << 0,
   kNonTemporal = 1 << 1,
   kInvariant = 1 << 2,        // !invariant.load
@@ -132,9 +133,12 @@ enum AccessFlag : uint8_t {
   // On loads from global and constant memory, after preparing:
   kNoClobber = 1 << 4,     // No aliasing write and no acquire can precede it in the wave.
   kNeverWritten = 1 << 5,  // Nor does any write of the function alias it, so it needs no order. Implies kNoClobber.
-  // On atomicrmw, from metadata or from "amdgpu-unsafe-fp-atomics":
-  kCoarseGrained = 1 << 6,    // !amdgpu.no.fine.grained.memory
-  kIgnoreDenormals = 1 << 7,  // !amdgpu.ignore.denormal.mode
+  kNotPrivate = 1 << 6,    // !noalias.addrspace says that this generic address is not of private memory.
+  // Promises about an atomicrmw, which only preparing reads:
+  kCoarseGrained = 1 << 8,     // The memory is not shared with the host while the kernel runs.
+  kNotRemote = 1 << 9,         // The memory is this device's own.
+  kIgnoreDenormals = 1 << 10,  // The operation may flush denormals, whatever the function's mode.
+  kAtomicPromises = kCoarseGrained | kNotRemote | kIgnoreDenormals,
 };
 
 // The values from `lower` up to, but not including, `upper`; it may wrap. Only for types of at most 64 bits.
@@ -146,10 +150,10 @@ struct Range {
 using RangeId = uint16_t;  // For Function::range; 0 is none.
 
 struct Access {
+  AccessFlags flags = 0;
   uint8_t align_log2 = 0;
-  uint8_t flags = 0;  // AccessFlag.
-  Ordering ordering = Ordering::NotAtomic;
-  Ordering failure_ordering = Ordering::NotAtomic;  // Of a cmpxchg.
+  Ordering ordering : 4 = Ordering::NotAtomic;
+  Ordering failure_ordering : 4 = Ordering::NotAtomic;  // Of a cmpxchg.
   Scope scope = Scope::System;
   uint8_t object = 0;  // After preparing: accesses with different objects, neither of them 0, never alias.
   RangeId range = 0;

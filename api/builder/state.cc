@@ -122,9 +122,9 @@ ir::Access Builder::State::access(const MemoryAccess& access, ir::Type type, boo
   using ir::Ordering;
   Ordering ordering = convert(access.ordering, Ordering::NotAtomic, Ordering::SeqCst);
   if (is_atomic && ordering == Ordering::NotAtomic) ordering = Ordering::SeqCst;
-  return {.align_log2 = static_cast<uint8_t>(std::countr_zero(alignment(access.alignment, type))),
-          .flags = static_cast<uint8_t>((access.is_volatile ? ir::kVolatile : 0) |
-                                        (access.is_nontemporal ? ir::kNonTemporal : 0)),
+  return {.flags = static_cast<ir::AccessFlags>((access.is_volatile ? ir::kVolatile : 0) |
+                                                (access.is_nontemporal ? ir::kNonTemporal : 0)),
+          .align_log2 = static_cast<uint8_t>(std::countr_zero(alignment(access.alignment, type))),
           .ordering = ordering,
           .scope = convert(access.scope, ir::Scope::SingleThread, ir::Scope::System)};
 }

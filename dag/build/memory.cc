@@ -28,7 +28,7 @@ Access Builder::access_of(ir::ValueId id) const {
   const ir::Access& given = value.access;
   Access access;
   access.align_log2 = std::min<uint8_t>(given.align_log2, 6);
-  access.flags = given.flags;
+  access.flags = static_cast<uint8_t>(given.flags & ~ir::kAtomicPromises);
   access.object = given.object;
   access.ordering = given.ordering;
   access.scope = given.scope;

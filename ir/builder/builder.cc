@@ -460,11 +460,11 @@ void Builder::set_max_ulps(ValueId id, float ulps) {
   }
 }
 
-void Builder::add_access_flags(ValueId id, uint8_t flags) {
+void Builder::add_access_flags(ValueId id, AccessFlags flags) {
   if (!in_body() || id >= function().num_values()) return;
   Value& value = function()[id];
   if (value.op != Op::Load) flags &= ~(kInvariant | kNoClobber | kNeverWritten);
-  if (value.op != Op::AtomicRmw) flags &= ~(kCoarseGrained | kIgnoreDenormals);
+  if (value.op != Op::AtomicRmw) flags &= ~kAtomicPromises;
   if (accesses_memory(value.op)) value.access.flags |= flags;
 }
 

@@ -94,7 +94,7 @@ class Builder {
   // Hints. One that has no meaning for the instruction is dropped.
   void set_range(ValueId id, Range range);
   void set_max_ulps(ValueId id, float ulps);
-  void add_access_flags(ValueId id, uint8_t flags);
+  void add_access_flags(ValueId id, AccessFlags flags);
 
  private:
   Function& function() const { return at_->function(); }

@@ -20,13 +20,13 @@ class NativeAtomics {
  public:
   // `needed` are the AccessFlags that an instruction must carry for this, such as kCoarseGrained. The type is i32, i64,
   // float, double, <2 x half> or <2 x bfloat>. An xchg of any type of 32 or 64 bits counts as one of an integer.
-  void allow(AtomicOp op, Type type, AddressSpace space, uint8_t needed = 0);
-  bool has(AtomicOp op, Type type, AddressSpace space, uint8_t access_flags) const;
+  void allow(AtomicOp op, Type type, AddressSpace space, AccessFlags needed = 0);
+  bool has(AtomicOp op, Type type, AddressSpace space, AccessFlags access_flags) const;
 
  private:
   struct Entry {
     bool allowed = false;
-    uint8_t needed = 0;
+    AccessFlags needed = 0;
   };
   static constexpr unsigned kNumTypes = 6, kNumSpaces = 6;
   static int index_of(AtomicOp op, Type type, AddressSpace space);

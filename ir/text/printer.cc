@@ -134,6 +134,8 @@ std::string access_metadata(const Access& access) {
                 access.has(kInvariant) ? ", !invariant.load !{}" : "",
                 access.has(kNoClobber) ? ", !amdgpu.noclobber !{}" : "",
                 access.has(kCoarseGrained) ? ", !amdgpu.no.fine.grained.memory !{}" : "",
+                access.has(kNotRemote) ? ", !amdgpu.no.remote.memory !{}" : "",
+                access.has(kNotPrivate) ? ", !noalias.addrspace !{i32 5, i32 6}" : "",
                 access.has(kIgnoreDenormals) ? ", !amdgpu.ignore.denormal.mode !{}" : "");
 }
 

@@ -143,8 +143,8 @@ ValueId expand_narrow_exchange(Inserter& at, const Value& atomic, ValueId addres
 
 // No other lane can see private memory.
 ValueId expand_private(Inserter& at, const Value& atomic, ValueId address, ValueId value, ValueId replacement) {
-  const Access plain{.align_log2 = atomic.access.align_log2,
-                     .flags = static_cast<uint8_t>(atomic.access.flags & kVolatile)};
+  const Access plain{.flags = static_cast<AccessFlags>(atomic.access.flags & kVolatile),
+                     .align_log2 = atomic.access.align_log2};
   const ValueId old = at.load(at.function().type_of(value), address, plain);
   if (atomic.op == Op::AtomicRmw) {
     at.store(address, apply(at, atomic.atomic_op(), old, value), plain);
@@ -166,11 +166,11 @@ int NativeAtomics::index_of(AtomicOp op, Type type, AddressSpace space) {
                           static_cast<unsigned>(space));
 }
 
-void NativeAtomics::allow(AtomicOp op, Type type, AddressSpace space, uint8_t needed) {
+void NativeAtomics::allow(AtomicOp op, Type type, AddressSpace space, AccessFlags needed) {
   if (const int index = index_of(op, type, space); index >= 0) entries_[index] = {true, needed};
 }
 
-bool NativeAtomics::has(AtomicOp op, Type type, AddressSpace space, uint8_t access_flags) const {
+bool NativeAtomics::has(AtomicOp op, Type type, AddressSpace space, AccessFlags access_flags) const {
   const int index = index_of(op, type, space);
   return index >= 0 && entries_[index].allowed && (entries_[index].needed & ~access_flags) == 0;
 }

@@ -178,7 +178,7 @@ class Merger {
     const bool are_halves = std::ranges::all_of(run, [](const Member& part) { return part.end - part.begin == 2; });
     const auto bytes = static_cast<unsigned>(run.back().end - first.begin);
     const Type type = are_halves ? Type::vector(kI16, bytes / 2) : Type::vector(kI8, bytes);
-    const Access access{.align_log2 = align_log2, .flags = first.access.flags, .object = first.access.object};
+    const Access access{.flags = first.access.flags, .align_log2 = align_log2, .object = first.access.object};
     Inserter at(function_);
     at.move_before(first.is_store ? latest->id : earliest->id);
     const ValueId address = first.position == earliest->position || first.is_store ? function_.operand(first.id, 0)

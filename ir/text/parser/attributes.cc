@@ -29,12 +29,23 @@ bool read_denormal_mode(std::string_view text, DenormalMode& mode) {
   return read(text.substr(0, comma), mode.flush_results) && read(text.substr(comma + 1), mode.flush_inputs);
 }
 
-uint8_t access_flag_for(std::string_view attachment) {
+AccessFlags access_flag_for(std::string_view attachment) {
   if (attachment == "invariant.load") return kInvariant;
   if (attachment == "nontemporal") return kNonTemporal;
   if (attachment == "amdgpu.noclobber") return kNoClobber;
   if (attachment == "amdgpu.no.fine.grained.memory") return kCoarseGrained;
+  if (attachment == "amdgpu.no.remote.memory") return kNotRemote;
   return attachment == "amdgpu.ignore.denormal.mode" ? kIgnoreDenormals : 0;
+}
+
+// `bounds` are pairs, each a half-open interval of the address spaces that an access does not reach.
+bool excludes_private(const std::vector<Uint128>& bounds) {
+  constexpr auto kPrivate = static_cast<uint32_t>(AddressSpace::Private);
+  for (size_t i = 0; i + 1 < bounds.size(); i += 2) {
+    const auto lower = static_cast<uint32_t>(bounds[i]), upper = static_cast<uint32_t>(bounds[i + 1]);
+    if (kPrivate - lower < upper - lower) return true;  // The interval may wrap.
+  }
+  return false;
 }
 
 }  // namespace
@@ -261,6 +272,8 @@ void Parser::parse_attachment(ValueId id) {
     builder_.set_range(id, {static_cast<uint64_t>(bounds.front()), static_cast<uint64_t>(bounds.back())});
   } else if (name == "fpmath" && !value.type.is_void()) {
     builder_.set_max_ulps(id, std::bit_cast<float>(static_cast<uint32_t>(read_numbers(node).front())));
+  } else if (name == "noalias.addrspace") {
+    if (excludes_private(read_numbers(node))) builder_.add_access_flags(id, kNotPrivate);
   } else if (name == "llvm.loop") {
     function_->block(value.block).unroll_count = read_unroll_count(node);
   } else {

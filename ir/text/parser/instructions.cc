@@ -228,7 +228,6 @@ ValueId Parser::parse_memory_access(Op op) {
   if (op == Op::AtomicRmw) {
     atomic_op = find_by_name(current().text, AtomicOp::Xchg, AtomicOp::FMinimum);
     atomic_op ? advance() : fail_expected("an atomic operation, such as 'add' or 'xchg'");
-    if (body_->has_unsafe_atomics) access.flags |= kCoarseGrained | kIgnoreDenormals;
   }
 
   ValueId address = kNoValue, value = kNoValue, replacement = kNoValue;
@@ -238,6 +237,9 @@ ValueId Parser::parse_memory_access(Op op) {
   }
   const Type type = parse_sized_type();
   if (op != Op::Load) value = parse_value(type);
+  if (atomic_op && atomic_op != AtomicOp::Xchg && type.is_float() && body_->has_unsafe_atomics) {
+    access.flags |= kAtomicPromises;
+  }
   if (op != Op::AtomicRmw) {
     expect(Token::Comma, "','");
     (op == Op::CmpXchg ? replacement : address) = parse_typed_value();

@@ -44,7 +44,7 @@ ir::NativeAtomics native_atomics(const Gpu& gpu) {
                           : facts.access_bytes == 8                   ? (is_real ? ir::kF64 : ir::kI64)
                                                                       : (is_real ? ir::kF32 : ir::kI32);
     // Outside LDS, float atomics fail on fine-grained memory, and before gfx942 their f32 sums flush denormals.
-    uint8_t needed = is_real && facts.form != Form::Ds ? ir::kCoarseGrained : 0;
+    ir::AccessFlags needed = is_real && facts.form != Form::Ds ? ir::kCoarseGrained : 0;
     if (needed != 0 && type == ir::kF32 && facts.atomic == Atomic::Add && !gpu.has(op::flat_atomic_add_f32)) {
       needed |= ir::kIgnoreDenormals;
     }
