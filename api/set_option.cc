@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "api/contents.h"
 #include "gcnisel/compiler.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel {
 namespace {
@@ -53,7 +53,7 @@ std::string set_named_option(Options& options, const std::string& name, const st
     options.optimize = value != "0";
   } else if (name == "mcpu") {
     options.gpu = value;
-    return std::string(amdgpu::find_gpu(value).status().message());
+    return std::string(amdgpu::find_subtarget(value).status().message());
   } else if (name == "mtriple") {
     if (!is_hsa_triple(value)) return "cannot compile for '" + value + "'; the only target is amdgcn-amd-amdhsa";
   } else if (name == "filetype") {

@@ -92,10 +92,10 @@ absl::Status join_functions(const Batch& batch, std::vector<FunctionCode>& funct
 
   constexpr std::array kEmitters = {emit_assembly, emit_relocatable, emit_code_object};
   absl::StatusOr<std::string> output =
-      kEmitters[static_cast<size_t>(batch.options.file_type)](batch.module, functions, batch.request.gpu);
+      kEmitters[static_cast<size_t>(batch.options.file_type)](batch.module, functions, batch.request.subtarget);
   if (!output.ok()) return output.status();
   result.output = *std::move(output);
-  report_kernels(batch.module, functions, batch.request.gpu, batch.options, result);
+  report_kernels(batch.module, functions, batch.request.subtarget, batch.options, result);
   return absl::OkStatus();
 }
 
@@ -105,11 +105,11 @@ absl::Status join_functions(const Batch& batch, std::vector<FunctionCode>& funct
 class Compiler::Worker {
  public:
   void start(const Options& options, const Request& request) {
-    if (!pipeline_ || request.gpu.elf_flags() != gpu_.elf_flags()) {
-      gpu_ = request.gpu;
-      pipeline_.emplace(gpu_);
-      prepare_options_.atomics = native_atomics(gpu_);
-      prepare_options_.has_unaligned_global_access = gpu_.has_unaligned_global_access;
+    if (!pipeline_ || request.subtarget.elf_flags() != subtarget_.elf_flags()) {
+      subtarget_ = request.subtarget;
+      pipeline_.emplace(subtarget_);
+      prepare_options_.atomics = native_atomics(subtarget_);
+      prepare_options_.has_unaligned_global_access = subtarget_.has_unaligned_global_access;
     }
     prepare_options_.optimize = options.optimize;
     prepare_options_.disabled_passes = request.disabled_passes;
@@ -121,8 +121,8 @@ class Compiler::Worker {
 
   // A function that is left out gets no signature, and one that is stopped early only a body.
   absl::Status compile(const Batch& batch, size_t number, FunctionCode& code) {
-    PassMonitor monitor(batch.module, batch.sources[number]->signature, gpu_, batch.options, trace ? &*trace : nullptr,
-                        times);
+    PassMonitor monitor(batch.module, batch.sources[number]->signature, subtarget_, batch.options,
+                        trace ? &*trace : nullptr, times);
     absl::Status status = run_passes(batch, number, monitor, code);
     if (!monitor.last_form) return status;
     code.body = *std::move(monitor.last_form);
@@ -156,13 +156,13 @@ class Compiler::Worker {
       return batch.explainer && trace ? batch.explainer->explain(*trace, instr.origin) : std::string();
     };
     status = batch.options.file_type == FileType::Assembly
-                 ? print_function(module, function_, gpu_, number, code, comment)
-                 : encode_function(module, function_, gpu_, code);
+                 ? print_function(module, function_, subtarget_, number, code, comment)
+                 : encode_function(module, function_, subtarget_, code);
     monitor.lap("emit");
     return status;
   }
 
-  Gpu gpu_;
+  Subtarget subtarget_;
   ir::PrepareOptions prepare_options_;
   ir::Preparer preparer_;
   std::optional<Pipeline> pipeline_;
@@ -198,7 +198,7 @@ absl::StatusOr<Result> Compiler::compile(const ir::Module& module, const Options
   }
 
   Result result;
-  result.gpu = request->gpu.target_id();
+  result.gpu = request->subtarget.target_id();
   result.diagnostics = request->warnings;
   const auto start = std::chrono::steady_clock::now();
   if (absl::Status status = join_functions(batch, functions, result); !status.ok()) return status;

@@ -21,10 +21,10 @@ constexpr std::string_view kEncodingNames[] = {"", "e32", "sdwa", "dpp"};
 constexpr std::string_view kModifierNames[] = {"neg", "abs", "sext", "neg_hi", "op_sel", "op_sel_hi", "", "mask"};
 constexpr std::string_view kControlNames[] = {"glc", "slc", "sc1", "clamp", "", "", "soft"};
 
-machine::Dialect dialect_for(const Gpu& gpu) {
-  const auto spell_out_wait = [&gpu](const Instr& instr) {
+machine::Dialect dialect_for(const Subtarget& subtarget) {
+  const auto spell_out_wait = [&subtarget](const Instr& instr) {
     std::string text;
-    if (instr.opcode == op::s_waitcnt) print_instr(instr, gpu, text);
+    if (instr.opcode == op::s_waitcnt) print_instr(instr, subtarget, text);
     return text.substr(text.find(' ') + 1);
   };
   return {target_info(), kRegisterNames, kEncodingNames, kModifierNames, kControlNames, spell_out_wait};
@@ -49,7 +49,8 @@ Instr with_ideal_registers(const Instr& instr) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source, const Gpu& gpu) {
+absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source,
+                                                                   const Subtarget& subtarget) {
   const std::string_view text = source.text;
   std::vector<MachineTextFunction> functions;
   std::vector<size_t> bodies;
@@ -66,19 +67,20 @@ absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Sou
   }
   for (size_t i = 0; i < functions.size(); ++i) {
     const size_t end = i + 1 < functions.size() ? functions[i + 1].location : text.size();
-    absl::Status status = machine::read(source, bodies[i], end, dialect_for(gpu), functions[i].function);
+    absl::Status status = machine::read(source, bodies[i], end, dialect_for(subtarget), functions[i].function);
     if (!status.ok()) return status;
   }
   return functions;
 }
 
-std::string print_machine_function(const machine::Function& function, const Gpu& gpu) {
-  return machine::print(function, dialect_for(gpu));
+std::string print_machine_function(const machine::Function& function, const Subtarget& subtarget) {
+  return machine::print(function, dialect_for(subtarget));
 }
 
-absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage, const Gpu& gpu) {
-  return machine::verify(function, stage, dialect_for(gpu), [&](const Instr& instr) {
-    return find_encoding_fault(stage == machine::Stage::Ssa ? with_ideal_registers(instr) : instr, gpu);
+absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage,
+                                     const Subtarget& subtarget) {
+  return machine::verify(function, stage, dialect_for(subtarget), [&](const Instr& instr) {
+    return find_encoding_fault(stage == machine::Stage::Ssa ? with_ideal_registers(instr) : instr, subtarget);
   });
 }
 

@@ -8,7 +8,7 @@
 #include "ir/source.h"
 #include "isel/machine/text/verifier.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -19,11 +19,13 @@ struct MachineTextFunction {
   machine::Function function;
 };
 
-absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source, const Gpu& gpu);
+absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source,
+                                                                   const Subtarget& subtarget);
 
 // Its blocks, without a heading.
-std::string print_machine_function(const machine::Function& function, const Gpu& gpu);
+std::string print_machine_function(const machine::Function& function, const Subtarget& subtarget);
 
-absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage, const Gpu& gpu);
+absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage,
+                                     const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

@@ -20,7 +20,7 @@ absl::StatusOr<std::string> run_ir_pass(std::string_view name, ir::Source source
   if (!request.ok()) return request.status();
 
   ir::PrepareOptions prepare_options;
-  prepare_options.atomics = native_atomics(request->gpu);
+  prepare_options.atomics = native_atomics(request->subtarget);
   ir::Preparer preparer;
   for (ir::Function& function : module->functions) {
     if (!ir::is_emitted(function)) continue;
@@ -33,16 +33,16 @@ absl::StatusOr<std::string> run_ir_pass(std::string_view name, ir::Source source
 absl::StatusOr<std::string> run_machine_pass(std::string_view name, const ir::Source& source, const Options& options) {
   const absl::StatusOr<Request> request = make_request({}, options);
   if (!request.ok()) return request.status();
-  absl::StatusOr<std::vector<MachineTextFunction>> functions = read_machine_text(source, request->gpu);
+  absl::StatusOr<std::vector<MachineTextFunction>> functions = read_machine_text(source, request->subtarget);
   if (!functions.ok()) return functions.status();
 
-  Pipeline pipeline(request->gpu);
+  Pipeline pipeline(request->subtarget);
   std::string out;
   for (auto& [heading, location, is_kernel, function] : *functions) {
     FunctionInfo info;
     const absl::Status status = pipeline.run_pass(name, is_kernel, function, info);
     if (!status.ok()) return source.error(location, std::string(status.message()));
-    absl::StrAppend(&out, out.empty() ? "" : "\n", heading, "\n", print_machine_function(function, request->gpu));
+    absl::StrAppend(&out, out.empty() ? "" : "\n", heading, "\n", print_machine_function(function, request->subtarget));
   }
   return out;
 }

@@ -18,9 +18,9 @@ void add_time(std::vector<PassTime>& times, std::string_view name, std::chrono::
   found->time += time;
 }
 
-PassMonitor::PassMonitor(const ir::Module& module, const ir::Signature& function, const Gpu& gpu,
+PassMonitor::PassMonitor(const ir::Module& module, const ir::Signature& function, const Subtarget& subtarget,
                          const Options& options, dag::Trace* trace, std::vector<PassTime>& times)
-    : module_(module), function_(function), gpu_(gpu), options_(options), trace_(trace), times_(times) {
+    : module_(module), function_(function), subtarget_(subtarget), options_(options), trace_(trace), times_(times) {
   last_pass_ = options.stop_after;
   if (last_pass_.empty() && options.file_type == FileType::Dot) last_pass_ = Pipeline::pass_names(kDagPass).back();
 }
@@ -55,8 +55,8 @@ absl::Status PassMonitor::after_pass(std::string_view name, machine::Function& f
     }
   }
   return inspect(
-      name, [&] { return print_machine_function(function, gpu_); },
-      [&] { return verify_machine_function(function, stage, gpu_); });
+      name, [&] { return print_machine_function(function, subtarget_); },
+      [&] { return verify_machine_function(function, stage, subtarget_); });
 }
 
 absl::Status PassMonitor::inspect(std::string_view name, absl::FunctionRef<std::string()> print,

@@ -27,8 +27,8 @@ class PassMonitor final : public PassObserver, public ir::PassObserver {
     return !options.stop_after.empty() || options.file_type == FileType::Dot;
   }
 
-  PassMonitor(const ir::Module& module, const ir::Signature& function, const Gpu& gpu, const Options& options,
-              dag::Trace* trace, std::vector<PassTime>& times);
+  PassMonitor(const ir::Module& module, const ir::Signature& function, const Subtarget& subtarget,
+              const Options& options, dag::Trace* trace, std::vector<PassTime>& times);
 
   absl::Status after_pass(std::string_view name, const ir::Function& function) override;
   absl::Status after_pass(std::string_view name, const dag::Graph& graph) override;
@@ -48,7 +48,7 @@ class PassMonitor final : public PassObserver, public ir::PassObserver {
 
   const ir::Module& module_;
   const ir::Signature& function_;
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   const Options& options_;
   dag::Trace* trace_;
   std::vector<PassTime>& times_;

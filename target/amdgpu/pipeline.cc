@@ -33,7 +33,8 @@ namespace gcnisel::amdgpu {
 // Each pass keeps its storage from one function to the next.
 struct Pipeline::Tools {
   struct Dag {
-    explicit Dag(const Gpu& gpu) : rewriter(graph, gpu), builder(graph, rewriter, gpu), selector(graph, gpu) {}
+    explicit Dag(const Subtarget& subtarget)
+        : rewriter(graph, subtarget), builder(graph, rewriter, subtarget), selector(graph, subtarget) {}
 
     dag::Graph graph;
     Rewriter rewriter;
@@ -42,23 +43,23 @@ struct Pipeline::Tools {
     Selector selector;
   };
 
-  explicit Tools(const Gpu& target) : gpu(target) {}
+  explicit Tools(const Subtarget& target) : subtarget(target) {}
 
-  const Gpu& gpu;
+  const Subtarget& subtarget;
   std::unique_ptr<Dag> dag;
-  ConstantFolder constants{gpu};
+  ConstantFolder constants{subtarget};
   isel::DeadCodeRemover dead_code;
-  FieldFolder fields{gpu};
-  AccessMerger accesses{gpu};
+  FieldFolder fields{subtarget};
+  AccessMerger accesses{subtarget};
   isel::CopyFolder copies;
-  Linearizer linearizer;
-  RegisterPlanner registers{gpu};
-  VccAssigner vcc{gpu};
-  MoveLowering moves{gpu};
+  Linearizer linearizer{subtarget};
+  RegisterPlanner registers{subtarget};
+  VccAssigner vcc{subtarget};
+  MoveLowering moves{subtarget};
   BranchTidier branches;
-  WaitStateFiller fillers{gpu};
-  WaitInserter waits{gpu};
-  WaitStateInserter wait_states{gpu};
+  WaitStateFiller fillers{subtarget};
+  WaitInserter waits{subtarget};
+  WaitStateInserter wait_states{subtarget};
 };
 
 namespace {
@@ -120,12 +121,12 @@ constexpr Pass kPasses[] = {
     {"tidy-branches",      Final, kMay,  [](Tools& t, Job& j) { t.branches.run(j.code); }},
     {"fill-wait-states",   Final, kMay,  [](Tools& t, Job& j) { t.fillers.run(j.code); }},
     {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
-    {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.gpu); }},
+    {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.subtarget); }},
     {"insert-waits",       Final, kMust, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {"insert-wait-states", Final, kMust, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},
-    {"break-clauses",      Final, kMust, [](Tools& t, Job& j) { break_clauses(j.code, t.gpu); }},
+    {"break-clauses",      Final, kMust, [](Tools& t, Job& j) { break_clauses(j.code, t.subtarget); }},
     {"merge-nops",         Final, kMay,  [](Tools&, Job& j)   { merge_nops(j.code); }},
-    {"relax-branches",     Final, kMust, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.gpu); }},
+    {"relax-branches",     Final, kMust, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.subtarget); }},
 };
 // clang-format on
 
@@ -137,7 +138,7 @@ machine::Stage machine_stage(Stage stage) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Gpu& gpu) : tools_(std::make_unique<Tools>(gpu)) {}
+Pipeline::Pipeline(const Subtarget& subtarget) : tools_(std::make_unique<Tools>(subtarget)) {}
 Pipeline::~Pipeline() = default;
 
 absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction& prepared,
@@ -145,7 +146,7 @@ absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction&
                            const PipelineOptions& options) {
   Tools& tools = *tools_;
   Job job{&module, &prepared, signature, function, info};
-  if (tools.dag == nullptr) tools.dag = std::make_unique<Tools::Dag>(tools.gpu);
+  if (tools.dag == nullptr) tools.dag = std::make_unique<Tools::Dag>(tools.subtarget);
   tools.dag->graph.trace = options.trace;
   tools.dag->rewriter.set_function(signature);
   for (const Pass& pass : kPasses) {
@@ -169,7 +170,9 @@ absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::
   ir::Signature signature;
   signature.is_kernel = is_kernel;
   Job job{nullptr, nullptr, signature, function, info};
-  const auto verify = [&](Stage stage) { return verify_machine_function(function, machine_stage(stage), tools_->gpu); };
+  const auto verify = [&](Stage stage) {
+    return verify_machine_function(function, machine_stage(stage), tools_->subtarget);
+  };
   job.status = verify(needs(*pass));
   if (job.status.ok()) pass->run(*tools_, job);
   return job.status.ok() ? verify(pass->gives) : job.status;

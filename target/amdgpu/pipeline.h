@@ -13,7 +13,7 @@
 #include "isel/machine/function.h"
 #include "isel/machine/text/verifier.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -42,7 +42,7 @@ enum PassKind : uint8_t {
 // Keeps its storage from one function to the next. One for each thread; the Gpu must outlive it.
 class Pipeline {
  public:
-  explicit Pipeline(const Gpu& gpu);
+  explicit Pipeline(const Subtarget& subtarget);
   ~Pipeline();
 
   // `function` and `info` come in empty. The register limits are those of `signature`.

@@ -13,13 +13,13 @@ namespace {
 
 // Where several limits tie, the first is named that a change to the registers would not lift.
 OccupancyLimit find_limit(const Kernel& kernel) {
-  const Gpu& gpu = kernel.gpu;
+  const Subtarget& subtarget = kernel.subtarget;
   const unsigned waves = kernel.occupancy();
   const unsigned group_size = kernel.signature.attributes.max_work_group_size;
-  if (waves == gpu.max_waves) return OccupancyLimit::Hardware;
-  if (waves == gpu.waves_with_groups(group_size, 0)) return OccupancyLimit::GroupSize;
-  if (waves == gpu.waves_with_groups(group_size, kernel.info.lds_bytes)) return OccupancyLimit::Lds;
-  return waves == gpu.waves_with_vgprs(kernel.total_vgprs()) ? OccupancyLimit::Vgprs : OccupancyLimit::Sgprs;
+  if (waves == subtarget.max_waves) return OccupancyLimit::Hardware;
+  if (waves == subtarget.waves_with_groups(group_size, 0)) return OccupancyLimit::GroupSize;
+  if (waves == subtarget.waves_with_groups(group_size, kernel.info.lds_bytes)) return OccupancyLimit::Lds;
+  return waves == subtarget.waves_with_vgprs(kernel.total_vgprs()) ? OccupancyLimit::Vgprs : OccupancyLimit::Sgprs;
 }
 
 std::vector<std::string> find_missed_limits(const KernelInfo& kernel, const ir::FunctionAttributes& wanted) {
@@ -41,12 +41,12 @@ std::vector<std::string> find_missed_limits(const KernelInfo& kernel, const ir::
 
 }  // namespace
 
-void report_kernels(const ir::Module& module, std::span<const FunctionCode> functions, const Gpu& gpu,
+void report_kernels(const ir::Module& module, std::span<const FunctionCode> functions, const Subtarget& subtarget,
                     const Options& options, Result& result) {
   for (const FunctionCode& code : functions) {
     const ir::Signature& signature = *code.signature;
     if (!signature.is_kernel) continue;
-    const Kernel kernel(module, signature, code.info, gpu);
+    const Kernel kernel(module, signature, code.info, subtarget);
     result.kernels.push_back({.name = signature.name,
                               .vgprs = kernel.total_vgprs(),
                               .agprs = kernel.info.num_agprs,

@@ -13,7 +13,7 @@
 namespace gcnisel::amdgpu {
 
 // Adds a KernelInfo for each kernel, and a warning for each limit that was asked for and not kept.
-void report_kernels(const ir::Module& module, std::span<const FunctionCode> functions, const Gpu& gpu,
+void report_kernels(const ir::Module& module, std::span<const FunctionCode> functions, const Subtarget& subtarget,
                     const Options& options, Result& result);
 
 std::vector<RuleCount> sum_rule_counts(std::span<const dag::Trace* const> traces);

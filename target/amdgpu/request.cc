@@ -26,25 +26,26 @@ std::string listed(const std::vector<std::string_view>& names) {
   return absl::StrJoin(names, ", ", [](std::string* out, std::string_view name) { *out += name; });
 }
 
-absl::StatusOr<Gpu> choose_gpu(const ir::Module& module, const Options& options, std::vector<Diagnostic>& warnings) {
-  absl::StatusOr<Gpu> gpu = find_gpu(options.gpu.empty() ? kDefaultGpu : options.gpu);
+absl::StatusOr<Subtarget> choose_gpu(const ir::Module& module, const Options& options,
+                                     std::vector<Diagnostic>& warnings) {
+  absl::StatusOr<Subtarget> subtarget = find_subtarget(options.gpu.empty() ? kDefaultGpu : options.gpu);
   bool is_decided = !options.gpu.empty();
   for (const ir::Function& function : module.functions) {
     const std::string& wish = function.signature.attributes.target_cpu;
-    if (!gpu.ok() || !ir::is_emitted(function) || wish.empty() || wish.starts_with("generic")) continue;
-    const absl::StatusOr<Gpu> wished = find_gpu(wish);
+    if (!subtarget.ok() || !ir::is_emitted(function) || wish.empty() || wish.starts_with("generic")) continue;
+    const absl::StatusOr<Subtarget> wished = find_subtarget(wish);
     if (!is_decided) {
       if (!wished.ok()) return module.error_at(function.signature, std::string(wished.status().message()));
-      gpu = wished;
+      subtarget = wished;
       is_decided = true;
-    } else if (!wished.ok() || wished->name != gpu->name) {
-      warnings.push_back(
-          warning_at(module, function.signature,
-                     absl::StrCat("compiling for ", gpu->target_id(), ", though \"target-cpu\" asks for ", wish)));
+    } else if (!wished.ok() || wished->name != subtarget->name) {
+      warnings.push_back(warning_at(
+          module, function.signature,
+          absl::StrCat("compiling for ", subtarget->target_id(), ", though \"target-cpu\" asks for ", wish)));
       break;
     }
   }
-  return gpu;
+  return subtarget;
 }
 
 absl::Status check_pass_name(const std::string& name) {
@@ -87,9 +88,9 @@ absl::StatusOr<Request> make_request(const ir::Module& module, const Options& op
   if (!status.ok()) return status;
 
   Request request;
-  const absl::StatusOr<Gpu> gpu = choose_gpu(module, options, request.warnings);
-  if (!gpu.ok()) return gpu.status();
-  request.gpu = *gpu;
+  const absl::StatusOr<Subtarget> subtarget = choose_gpu(module, options, request.warnings);
+  if (!subtarget.ok()) return subtarget.status();
+  request.subtarget = *subtarget;
   request.disabled_passes.assign(options.disabled_passes.begin(), options.disabled_passes.end());
   for (const std::string& name : options.disabled_rules) {
     const size_t before = request.disabled_rules.size();

@@ -9,13 +9,13 @@
 #include "gcnisel/options.h"
 #include "gcnisel/result.h"
 #include "ir/module.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
 // It refers to the Options that it was made from.
 struct Request {
-  Gpu gpu;
+  Subtarget subtarget;
   std::vector<const dag::RuleInfo*> disabled_rules;
   std::vector<std::string_view> disabled_passes;
   std::vector<Diagnostic> warnings;

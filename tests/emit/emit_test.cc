@@ -47,7 +47,7 @@ constexpr const char* kAddresses = R"(bb0:
   s[0:1] = p_global_address @5
   s_endpgm)";
 
-FunctionInfo demanding_info(const Gpu& gpu) {
+FunctionInfo demanding_info(const Subtarget& gpu) {
   FunctionInfo info;
   info.inputs = {true, true, true, true, true, true, {true, true, true}, true, 3};
   info.uses_hidden_arguments = info.uses_dynamic_lds = info.uses_vcc = true;
@@ -61,7 +61,7 @@ FunctionInfo demanding_info(const Gpu& gpu) {
 }
 
 // Gives every function of the module the same blocks, and writes ours.s, ours.o and ours.hsaco. Returns the errors.
-std::string emit_all(const std::string& module_text, const std::string& blocks, const Gpu& gpu) {
+std::string emit_all(const std::string& module_text, const std::string& blocks, const Subtarget& gpu) {
   const ir::Module module = ir::read_module({"m.ll", module_text}).value();
   std::vector<FunctionCode> printed;
   std::vector<FunctionCode> encoded;
@@ -88,7 +88,7 @@ std::string emit_all(const std::string& module_text, const std::string& blocks, 
   return errors;
 }
 
-void expect_assembler_agrees(const Gpu& gpu) {
+void expect_assembler_agrees(const Subtarget& gpu) {
   output_of("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj ours.s -o theirs.o -mcpu=" + std::string(gpu.name));
   const auto linked = [](const char* object) {
     return output_of(
@@ -104,10 +104,11 @@ void expect_assembler_agrees(const Gpu& gpu) {
   EXPECT_EQ(without_symbol_numbers("ours.o"), without_symbol_numbers("theirs.o")) << gpu.name;
 }
 
-Gpu gfx900() { return *find_gpu("gfx900"); }
+Subtarget gfx900() { return *find_subtarget("gfx900"); }
 
 TEST(Emit, ObjectsMatchTheAssemblersOnEveryGpu) {
-  for (const Gpu& gpu : all_gpus()) {
+  for (const Gpu& row : all_gpus()) {
+    const Subtarget gpu(row);
     ASSERT_EQ(emit_all(kModule, kAddresses, gpu), "");
     expect_assembler_agrees(gpu);
   }

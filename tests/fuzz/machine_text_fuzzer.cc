@@ -11,7 +11,7 @@ using namespace gcnisel::amdgpu;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (size == 0) return 0;
-  const Gpu& gpu = all_gpus()[static_cast<uint8_t>(data[size - 1]) % all_gpus().size()];
+  const Subtarget gpu(all_gpus()[static_cast<uint8_t>(data[size - 1]) % all_gpus().size()]);
   const auto functions = read_machine_text({"input.mach", std::string(data, size)}, gpu);
   if (!functions.ok()) return 0;
 

@@ -14,6 +14,7 @@
 #include "target/amdgpu/isa/legality.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/printer.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu {
@@ -174,7 +175,7 @@ std::string listing_of(const Instr& instr, const Gpu& gpu) {
 
 class TableTest : public ::testing::TestWithParam<const char*> {
  protected:
-  const Gpu gpu_ = *find_gpu(GetParam());
+  const Subtarget gpu_ = *find_subtarget(GetParam());
 };
 
 TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
@@ -238,7 +239,7 @@ TEST(Table, DerivesSwappedAndInvertedComparisons) {
 }
 
 TEST(Legality, NamesTheBrokenRule) {
-  Gpu gpu = *find_gpu("gfx90a");
+  Subtarget gpu = *find_subtarget("gfx90a");
   auto fault = [&](Instr instr) { return std::string(find_encoding_fault(instr, gpu)); };
   EXPECT_THAT(fault(make_instr(op::v_add_f32, {vgpr(0)}, {sgpr(0), sgpr(1)})), HasSubstr("more than one scalar"));
   EXPECT_THAT(fault(make_instr(op::v_add_f32, {vgpr(0)}, {Operand::immediate(99), vgpr(1)})), HasSubstr("literal"));
@@ -256,16 +257,16 @@ TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {
       ASSERT_GT(object.size(), kFlagsOffset + 4);
       uint32_t flags = 0;
       std::memcpy(&flags, &object[kFlagsOffset], 4);
-      EXPECT_EQ(find_gpu(name)->elf_flags(), flags) << name;
-      EXPECT_EQ(find_gpu_by_elf_flags(flags)->name, gpu.name);
+      EXPECT_EQ(find_subtarget(name)->elf_flags(), flags) << name;
+      EXPECT_EQ(find_subtarget_by_elf_flags(flags)->name, gpu.name);
     }
   }
 }
 
 TEST(GpuTable, ReadsTargetIds) {
-  EXPECT_EQ(find_gpu("gfx90a:xnack-:sramecc+")->target_id(), "gfx90a:sramecc+:xnack-");
-  EXPECT_EQ(find_gpu("gfx90a:xnack-:sramecc+")->elf_flags(), 0xe3fu);
-  EXPECT_EQ(find_gpu("fiji")->target_id(), "gfx803");
+  EXPECT_EQ(find_subtarget("gfx90a:xnack-:sramecc+")->target_id(), "gfx90a:sramecc+:xnack-");
+  EXPECT_EQ(find_subtarget("gfx90a:xnack-:sramecc+")->elf_flags(), 0xe3fu);
+  EXPECT_EQ(find_subtarget("fiji")->target_id(), "gfx803");
 }
 
 TEST(GpuTable, SaysWhyItRefusesAName) {
@@ -277,18 +278,19 @@ TEST(GpuTable, SaysWhyItRefusesAName) {
                               {"gfx900:xnack", "unknown target feature"},
                               {"gfx900:", "unknown target feature"},
                               {"gfx900:xnack+:xnack-", "set twice"}}) {
-    EXPECT_THAT(std::string(find_gpu(name).status().message()), HasSubstr(reason));
+    EXPECT_THAT(std::string(find_subtarget(name).status().message()), HasSubstr(reason));
   }
 }
 
 TEST(GpuTable, RegisterBudgetsAreTheLargestThatKeepTheOccupancy) {
-  for (const Gpu& gpu : all_gpus()) {
+  for (const Gpu& row : all_gpus()) {
+    const Subtarget gpu(row);
     for (unsigned waves = 2; waves <= gpu.max_waves; ++waves) {
       EXPECT_GE(gpu.waves_with_vgprs(gpu.max_vgprs_for_waves(waves)), waves);
       EXPECT_LT(gpu.waves_with_vgprs(gpu.max_vgprs_for_waves(waves) + 1), waves);
     }
   }
-  Gpu vega = *find_gpu("gfx900");
+  Subtarget vega = *find_subtarget("gfx900");
   EXPECT_EQ(vega.max_vgprs_for_waves(3), 84u);
   EXPECT_EQ(vega.waves_with_sgprs(81), 9u);
   EXPECT_EQ(vega.waves_with_groups(256, 32768), 2u);

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 // The function printed again, or the first error of reading and verifying it.
 std::string check(const std::string& blocks, Stage stage = Stage::Ssa) {
-  const Gpu gpu = *find_gpu("gfx900");
+  const Subtarget gpu = *find_subtarget("gfx900");
   const auto functions = read_machine_text({"f", "kernel k\n" + blocks}, gpu);
   const absl::Status status =
       functions.ok() ? verify_machine_function(functions->at(0).function, stage, gpu) : functions.status();

@@ -55,7 +55,7 @@ Bytes build(const std::string& command, const std::string& source) {
 }  // namespace
 
 Bytes assemble_kernel(const std::string& gpu, const std::string& body) {
-  Gpu facts = *find_gpu(gpu);
+  Subtarget facts = *find_subtarget(gpu);
   bool is_architected = facts.flat_scratch_setup == FlatScratchSetup::Architected;
   std::string code, descriptor = is_architected ? ".amdhsa_enable_private_segment 1\n" : kScratchInputs;
   descriptor += facts.has_unified_vgpr_file ? ".amdhsa_next_free_vgpr 64\n.amdhsa_accum_offset 32\n"

@@ -19,7 +19,7 @@ template <typename Visit>
 void for_each_plain_field(const Kernel& kernel, Visit visit) {
   const EntryRegisters& registers = kernel.registers;
   const FunctionInfo& info = kernel.info;
-  const bool architected = kernel.gpu.flat_scratch_setup == FlatScratchSetup::Architected;
+  const bool architected = kernel.subtarget.flat_scratch_setup == FlatScratchSetup::Architected;
   visit("group_segment_fixed_size", info.lds_bytes, kLds, 0);
   visit("private_segment_fixed_size", info.scratch_bytes, kScratch, 0);
   visit("kernarg_size", kernel.arguments.segment_bytes(info.uses_hidden_arguments), kArguments, 0);
@@ -45,33 +45,34 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
 }  // namespace
 
 void append_descriptor(const Kernel& kernel, std::string& out) {
-  const Gpu& gpu = kernel.gpu;
+  const Subtarget& subtarget = kernel.subtarget;
   std::array<uint32_t, kDescriptorBytes / 4> words{};
   for_each_plain_field(kernel,
                        [&](const char*, uint32_t value, Word word, int shift) { words[word] |= value << shift; });
 
   // With no flat instructions there is no directive to turn flat_scratch off, so the assembler always counts it.
-  const unsigned sgprs = gpu.has_flat ? kernel.total_sgprs() : kernel.info.num_sgprs + gpu.flat_scratch_sgprs;
+  const unsigned sgprs =
+      subtarget.has_flat ? kernel.total_sgprs() : kernel.info.num_sgprs + subtarget.flat_scratch_sgprs;
   const auto blocks = [](unsigned count, unsigned granule) { return (std::max(count, 1u) - 1) / granule; };
-  words[kResources1] |= blocks(kernel.total_vgprs(), gpu.vgpr_granule) | blocks(sgprs, 8) << 6;
-  if (gpu.has_unified_vgpr_file) words[kResources3] = blocks(first_agpr(kernel), 4);
+  words[kResources1] |= blocks(kernel.total_vgprs(), subtarget.vgpr_granule) | blocks(sgprs, 8) << 6;
+  if (subtarget.has_unified_vgpr_file) words[kResources3] = blocks(first_agpr(kernel), 4);
   out.append(reinterpret_cast<const char*>(words.data()), sizeof words);
 }
 
 void append_descriptor_directives(const Kernel& kernel, std::string& out) {
-  const Gpu& gpu = kernel.gpu;
+  const Subtarget& subtarget = kernel.subtarget;
   const auto directive = [&](const char* name, uint32_t value, auto... /*place*/) {
     absl::StrAppend(&out, "\t\t.amdhsa_", name, " ", value, "\n");
   };
   for_each_plain_field(kernel, directive);
   directive("next_free_vgpr", kernel.total_vgprs());
   directive("next_free_sgpr", kernel.info.num_sgprs);
-  if (gpu.has_unified_vgpr_file) directive("accum_offset", first_agpr(kernel));
+  if (subtarget.has_unified_vgpr_file) directive("accum_offset", first_agpr(kernel));
   directive("reserve_vcc", kernel.info.uses_vcc);
-  if (gpu.has_flat && gpu.flat_scratch_setup != FlatScratchSetup::Architected) {
+  if (subtarget.has_flat && subtarget.flat_scratch_setup != FlatScratchSetup::Architected) {
     directive("reserve_flat_scratch", kernel.info.uses_flat_scratch);
   }
-  if (gpu.xnack != FeatureMode::Unsupported) directive("reserve_xnack_mask", may_be_on(gpu.xnack));
+  if (subtarget.xnack != FeatureMode::Unsupported) directive("reserve_xnack_mask", may_be_on(subtarget.xnack));
 }
 
 }  // namespace gcnisel::amdgpu

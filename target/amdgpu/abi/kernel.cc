@@ -13,24 +13,25 @@ constexpr uint64_t kMaxWaveScratchBytes = ((1 << 13) - 1) * 1024;
 }  // namespace
 
 Kernel::Kernel(const ir::Module& module, const ir::Signature& signature, const FunctionInfo& function_info,
-               const Gpu& gpu)
+               const Subtarget& subtarget)
     : signature(signature),
-      gpu(gpu),
+      subtarget(subtarget),
       info(function_info),
       arguments(lay_out_arguments(signature, module.types)),
-      registers(entry_registers(info.inputs, gpu)) {
+      registers(entry_registers(info.inputs, subtarget)) {
   info.num_sgprs = std::max(info.num_sgprs, registers.num_sgprs);
-  info.num_vgprs = std::max<uint32_t>(info.num_vgprs, gpu.has_packed_item_ids ? 1 : info.inputs.item_id_dimensions);
+  info.num_vgprs =
+      std::max<uint32_t>(info.num_vgprs, subtarget.has_packed_item_ids ? 1 : info.inputs.item_id_dimensions);
 }
 
 unsigned Kernel::total_sgprs() const {
-  return std::max<unsigned>(gpu.fixed_sgpr_count,
-                            info.num_sgprs + gpu.extra_sgprs(info.uses_vcc, info.uses_flat_scratch));
+  return std::max<unsigned>(subtarget.fixed_sgpr_count,
+                            info.num_sgprs + subtarget.extra_sgprs(info.uses_vcc, info.uses_flat_scratch));
 }
 
 unsigned Kernel::occupancy() const {
-  return std::min({gpu.waves_with_sgprs(total_sgprs()), gpu.waves_with_vgprs(total_vgprs()),
-                   gpu.waves_with_groups(signature.attributes.max_work_group_size, info.lds_bytes)});
+  return std::min({subtarget.waves_with_sgprs(total_sgprs()), subtarget.waves_with_vgprs(total_vgprs()),
+                   subtarget.waves_with_groups(signature.attributes.max_work_group_size, info.lds_bytes)});
 }
 
 absl::Status Kernel::check_limits(const ir::Module& module) const {
@@ -40,21 +41,21 @@ absl::Status Kernel::check_limits(const ir::Module& module) const {
     const char* what;
   } resources[] = {
       {arguments.explicit_bytes, kMaxArgumentBytes, "bytes of arguments"},
-      {info.lds_bytes, gpu.max_lds_bytes, "bytes of LDS"},
-      {info.scratch_bytes, kMaxWaveScratchBytes / gpu.wave_size, "bytes of private memory for each work-item"},
-      {info.num_sgprs, gpu.addressable_sgprs, "SGPRs"},
-      {gpu.fixed_sgpr_count != 0 ? total_sgprs() : 0, gpu.fixed_sgpr_count, "SGPRs"},
-      {info.num_vgprs, gpu.addressable_vgprs, "VGPRs"},
-      {info.num_agprs, gpu.addressable_agprs, "AGPRs"},
+      {info.lds_bytes, subtarget.max_lds_bytes, "bytes of LDS"},
+      {info.scratch_bytes, kMaxWaveScratchBytes / subtarget.wave_size(), "bytes of private memory for each work-item"},
+      {info.num_sgprs, subtarget.addressable_sgprs, "SGPRs"},
+      {subtarget.fixed_sgpr_count != 0 ? total_sgprs() : 0, subtarget.fixed_sgpr_count, "SGPRs"},
+      {info.num_vgprs, subtarget.addressable_vgprs, "VGPRs"},
+      {info.num_agprs, subtarget.addressable_agprs, "AGPRs"},
   };
   for (const auto& [used, limit, what] : resources) {
     if (used <= limit) continue;
     return module.error_at(signature, absl::StrCat("kernel '", signature.name, "' needs ", used, " ", what,
-                                                   ", but the limit on ", gpu.target_id(), " is ", limit));
+                                                   ", but the limit on ", subtarget.target_id(), " is ", limit));
   }
   return absl::OkStatus();
 }
 
-std::string target_name(const Gpu& gpu) { return "amdgcn-amd-amdhsa--" + gpu.target_id(); }
+std::string target_name(const Subtarget& subtarget) { return "amdgcn-amd-amdhsa--" + subtarget.target_id(); }
 
 }  // namespace gcnisel::amdgpu

@@ -16,17 +16,18 @@ inline constexpr uint32_t kDescriptorEntryOffset = 16;
 inline constexpr uint32_t kKernelAlignment = 256;
 
 struct Kernel {
-  Kernel(const ir::Module& module, const ir::Signature& signature, const FunctionInfo& info, const Gpu& gpu);
+  Kernel(const ir::Module& module, const ir::Signature& signature, const FunctionInfo& info,
+         const Subtarget& subtarget);
 
   unsigned total_sgprs() const;
-  unsigned total_vgprs() const { return gpu.total_vgprs(info.num_vgprs, info.num_agprs); }
+  unsigned total_vgprs() const { return subtarget.total_vgprs(info.num_vgprs, info.num_agprs); }
   unsigned occupancy() const;
 
   // Whether the GPU can launch it. The error points at the kernel.
   absl::Status check_limits(const ir::Module& module) const;
 
   const ir::Signature& signature;
-  const Gpu& gpu;
+  const Subtarget& subtarget;
   FunctionInfo info;  // Its register counts include those that the hardware fills.
   ArgumentLayout arguments;
   EntryRegisters registers;
@@ -38,10 +39,10 @@ void append_descriptor(const Kernel& kernel, std::string& out);
 void append_descriptor_directives(const Kernel& kernel, std::string& out);
 
 // Of code object version 5.
-void append_metadata_msgpack(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out);
-void append_metadata_yaml(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out);
+void append_metadata_msgpack(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out);
+void append_metadata_yaml(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out);
 
 // Such as "amdgcn-amd-amdhsa--gfx90a:xnack-".
-std::string target_name(const Gpu& gpu);
+std::string target_name(const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

@@ -48,20 +48,20 @@ uint32_t find_hidden_slots_read(const ir::Function& kernel) {
   return slots;
 }
 
-EntryRegisters entry_registers(const KernelInputs& inputs, const Gpu& gpu) {
+EntryRegisters entry_registers(const KernelInputs& inputs, const Subtarget& subtarget) {
   EntryRegisters registers;
   const auto take = [&](bool wanted, unsigned words) {
     if (!wanted) return machine::Operand{};
     registers.num_sgprs += words;
     return sgpr(registers.num_sgprs - words, words);
   };
-  const bool code_sets_up_scratch = gpu.flat_scratch_setup != FlatScratchSetup::Architected;
+  const bool code_sets_up_scratch = subtarget.flat_scratch_setup != FlatScratchSetup::Architected;
   registers.scratch_descriptor = take(inputs.scratch_descriptor && code_sets_up_scratch, 4);
   registers.dispatch_pointer = take(inputs.dispatch_pointer, 2);
   registers.queue_pointer = take(inputs.queue_pointer, 2);
   registers.argument_pointer = take(inputs.argument_pointer, 2);
   registers.dispatch_id = take(inputs.dispatch_id, 2);
-  registers.flat_scratch_init = take(inputs.flat_scratch_init && code_sets_up_scratch && gpu.has_flat, 2);
+  registers.flat_scratch_init = take(inputs.flat_scratch_init && code_sets_up_scratch && subtarget.has_flat, 2);
   registers.num_user_sgprs = registers.num_sgprs;
   for (size_t axis = 0; axis < 3; ++axis) registers.group_id[axis] = take(inputs.group_id[axis], 1);
   registers.scratch_wave_offset = take(inputs.scratch && code_sets_up_scratch, 1);

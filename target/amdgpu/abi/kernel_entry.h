@@ -8,7 +8,7 @@
 #include "ir/function.h"
 #include "isel/machine/instr.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -64,6 +64,6 @@ struct EntryRegisters {
   unsigned num_sgprs = 0;
 };
 
-EntryRegisters entry_registers(const KernelInputs& inputs, const Gpu& gpu);
+EntryRegisters entry_registers(const KernelInputs& inputs, const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

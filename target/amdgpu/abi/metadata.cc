@@ -50,7 +50,7 @@ bool is_listed(const HiddenArgument& argument, const Kernel& kernel) {
   switch (argument.listed) {
     case Listed::IfRead: return is_read;
     case Listed::WithDynamicLds: return is_read || kernel.info.uses_dynamic_lds;
-    case Listed::WithoutApertureRegisters: return !kernel.gpu.has_aperture_registers;
+    case Listed::WithoutApertureRegisters: return !kernel.subtarget.has_aperture_registers;
     default: return true;
   }
 }
@@ -97,7 +97,7 @@ void add_kernel(const Kernel& kernel, Document& document) {
   const FunctionInfo& info = kernel.info;
   const ir::FunctionAttributes& attributes = kernel.signature.attributes;
   document.open_map();
-  if (kernel.gpu.addressable_agprs != 0) document.add_number(".agpr_count", info.num_agprs);
+  if (kernel.subtarget.addressable_agprs != 0) document.add_number(".agpr_count", info.num_agprs);
   add_arguments(kernel, document);
   document.add_number(".group_segment_fixed_size", info.lds_bytes);
   document.add_number(".kernarg_segment_align",
@@ -118,16 +118,16 @@ void add_kernel(const Kernel& kernel, Document& document) {
   document.add_bool(".uses_dynamic_stack", false);
   document.add_number(".vgpr_count", kernel.total_vgprs());
   document.add_number(".vgpr_spill_count", info.spilled_vgprs);
-  document.add_number(".wavefront_size", kernel.gpu.wave_size);
+  document.add_number(".wavefront_size", kernel.subtarget.wave_size());
   document.close();
 }
 
-void append_metadata(std::span<const Kernel> kernels, const Gpu& gpu, Document document) {
+void append_metadata(std::span<const Kernel> kernels, const Subtarget& subtarget, Document document) {
   document.open_map();
   document.open_array("amdhsa.kernels");
   for (const Kernel& kernel : kernels) add_kernel(kernel, document);
   document.close();
-  document.add_text("amdhsa.target", target_name(gpu));
+  document.add_text("amdhsa.target", target_name(subtarget));
   document.open_array("amdhsa.version");
   document.add_number({}, 1);
   document.add_number({}, 2);
@@ -137,12 +137,12 @@ void append_metadata(std::span<const Kernel> kernels, const Gpu& gpu, Document d
 
 }  // namespace
 
-void append_metadata_msgpack(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out) {
-  append_metadata(kernels, gpu, {Document::Format::MessagePack, out});
+void append_metadata_msgpack(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out) {
+  append_metadata(kernels, subtarget, {Document::Format::MessagePack, out});
 }
 
-void append_metadata_yaml(std::span<const Kernel> kernels, const Gpu& gpu, std::string& out) {
-  append_metadata(kernels, gpu, {Document::Format::Yaml, out});
+void append_metadata_yaml(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out) {
+  append_metadata(kernels, subtarget, {Document::Format::Yaml, out});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -33,20 +33,20 @@ absl::Status check_spelling(const ir::Module& module, const ir::Symbol& symbol, 
 
 class AssemblyWriter {
  public:
-  AssemblyWriter(const ir::Module& module, const Gpu& gpu) : module_(module), gpu_(gpu) {}
+  AssemblyWriter(const ir::Module& module, const Subtarget& subtarget) : module_(module), subtarget_(subtarget) {}
 
   std::string write(std::span<const FunctionCode> functions, std::span<const Kernel> kernels) {
     size_t size = 0;
     for (const FunctionCode& function : functions) size += function.body.size() + 4096;
     out_.reserve(size);
 
-    absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version 5\n", target_name(gpu_));
+    absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version 5\n", target_name(subtarget_));
     auto kernel = kernels.begin();
     for (size_t i = 0; i < functions.size(); ++i) {
       write_function(functions[i], i);
       if (functions[i].signature->is_kernel) write_descriptor(*kernel++);
     }
-    if (gpu_.pads_code_end) {
+    if (subtarget_.pads_code_end) {
       out_ += kSectionDirectives[kText];
       absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(kCodeEndAlignment),
                             kPaddingWord, kCodeEndWords, kPaddingWord);
@@ -55,7 +55,7 @@ class AssemblyWriter {
       if (has_symbol(module_.globals[id])) write_global(id);
     }
     out_ += "\n\t.amdgpu_metadata\n---\n";
-    append_metadata_yaml(kernels, gpu_, out_);
+    append_metadata_yaml(kernels, subtarget_, out_);
     out_ += "...\n\t.end_amdgpu_metadata\n";
     return std::move(out_);
   }
@@ -131,15 +131,15 @@ class AssemblyWriter {
   }
 
   const ir::Module& module_;
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   std::string out_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<const FunctionCode> functions,
-                                          const Gpu& gpu) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, gpu);
+                                          const Subtarget& subtarget) {
+  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, subtarget);
   absl::Status status = kernels.status();
   for (const FunctionCode& function : functions) {
     status.Update(check_spelling(module, *function.signature, function.signature->is_kernel));
@@ -149,7 +149,7 @@ absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<co
       status.Update(check_spelling(module, global, false));
   }
   if (!status.ok()) return status;
-  return AssemblyWriter(module, gpu).write(functions, *kernels);
+  return AssemblyWriter(module, subtarget).write(functions, *kernels);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -46,7 +46,7 @@ class Linker {
  public:
   explicit Linker(Object object) : object_(std::move(object)), dynamic_indices_(object_.symbols.size()) {}
 
-  absl::StatusOr<std::string> link(const ir::Module& module, const Gpu& gpu) {
+  absl::StatusOr<std::string> link(const ir::Module& module, const Subtarget& subtarget) {
     if (absl::Status status = choose_symbols(module); !status.ok()) return status;
     lay_out();
     write_dynamic_symbols();
@@ -55,7 +55,7 @@ class Linker {
     // The runtime registers each global of .symtab, and refuses a name that another code object has too.
     std::vector<uint32_t> indices;
     file_.add_symbol_table(object_, ElfFile::Hidden::BecomesLocal, indices);
-    return file_.write(ET_DYN, gpu, segments_);
+    return file_.write(ET_DYN, subtarget, segments_);
   }
 
  private:
@@ -240,10 +240,10 @@ class Linker {
 }  // namespace
 
 absl::StatusOr<std::string> emit_code_object(const ir::Module& module, std::span<const FunctionCode> functions,
-                                             const Gpu& gpu) {
-  absl::StatusOr<Object> object = make_object(module, functions, gpu);
+                                             const Subtarget& subtarget) {
+  absl::StatusOr<Object> object = make_object(module, functions, subtarget);
   if (!object.ok()) return object.status();
-  return Linker(*std::move(object)).link(module, gpu);
+  return Linker(*std::move(object)).link(module, subtarget);
 }
 
 }  // namespace gcnisel::amdgpu

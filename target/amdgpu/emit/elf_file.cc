@@ -99,7 +99,7 @@ uint64_t ElfFile::place_sections(uint64_t offset) {
   return end_ = offset;
 }
 
-std::string ElfFile::write(uint16_t type, const Gpu& gpu, std::span<const Elf64_Phdr> segments) {
+std::string ElfFile::write(uint16_t type, const Subtarget& subtarget, std::span<const Elf64_Phdr> segments) {
   Section& names = add_section(".shstrtab", SHT_STRTAB, 0, 1);
   names.bytes = std::move(section_names_);
   const uint64_t headers_offset = ir::align_up(place_sections(end_), 8);
@@ -114,7 +114,7 @@ std::string ElfFile::write(uint16_t type, const Gpu& gpu, std::span<const Elf64_
                                 .e_entry = 0,
                                 .e_phoff = segments.empty() ? 0 : sizeof(Elf64_Ehdr),
                                 .e_shoff = headers_offset,
-                                .e_flags = gpu.elf_flags(),
+                                .e_flags = subtarget.elf_flags(),
                                 .e_ehsize = sizeof(Elf64_Ehdr),
                                 .e_phentsize = static_cast<uint16_t>(segments.empty() ? 0 : sizeof(Elf64_Phdr)),
                                 .e_phnum = static_cast<uint16_t>(segments.size()),

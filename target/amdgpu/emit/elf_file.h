@@ -51,7 +51,7 @@ class ElfFile {
   // Gives the sections that were added since the last call their offsets, from `offset` on. Returns their end.
   uint64_t place_sections(uint64_t offset);
 
-  std::string write(uint16_t type, const Gpu& gpu, std::span<const Elf64_Phdr> segments);
+  std::string write(uint16_t type, const Subtarget& subtarget, std::span<const Elf64_Phdr> segments);
 
  private:
   std::deque<Section> sections_;

@@ -11,12 +11,12 @@ namespace gcnisel::amdgpu {
 
 // From the results of print_function. llvm-mc makes of it what emit_relocatable gives.
 absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<const FunctionCode> functions,
-                                          const Gpu& gpu);
+                                          const Subtarget& subtarget);
 
 // From the results of encode_function.
 absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span<const FunctionCode> functions,
-                                             const Gpu& gpu);
+                                             const Subtarget& subtarget);
 absl::StatusOr<std::string> emit_code_object(const ir::Module& module, std::span<const FunctionCode> functions,
-                                             const Gpu& gpu);
+                                             const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

@@ -35,7 +35,7 @@ uint32_t count_instrs(const machine::Function& function) {
 
 bool is_branch(const Instr& instr) { return row(instr.opcode).form == Form::Sopp; }
 
-std::string_view find_fault(const Instr& instr, const ir::Module& module, const Gpu& gpu) {
+std::string_view find_fault(const Instr& instr, const ir::Module& module, const Subtarget& subtarget) {
   if (row(instr.opcode).form <= Form::Pseudo) return "it is no instruction of the hardware";
   if (std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.is_virtual(); })) {
     return "it has a virtual register";
@@ -45,7 +45,7 @@ std::string_view find_fault(const Instr& instr, const ir::Module& module, const 
       (reference.value >= module.globals.size() || !has_symbol(module.globals[reference.value]))) {
     return "its variable is not in global memory";
   }
-  return find_encoding_fault(instr, gpu);
+  return find_encoding_fault(instr, subtarget);
 }
 
 absl::Status refuse(const ir::Module& module, const FunctionCode& code, unsigned opcode, std::string_view fault) {
@@ -62,7 +62,7 @@ Fixup fixup_of(const Instr& instr, size_t instr_offset) {
 
 }  // namespace
 
-absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
+absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
                              FunctionCode& code) {
   code.num_instrs = count_instrs(function);
   code.body.resize(code.num_instrs * sizeof(uint64_t));
@@ -74,13 +74,13 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
     for (const Instr& instr : block.instrs) {
-      if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {
+      if (const auto fault = find_fault(instr, module, subtarget); !fault.empty()) {
         return refuse(module, code, instr.opcode, fault);
       }
       const Operand::Kind reference = reference_of(instr).kind;
       if (reference == Operand::Kind::Block) jumps.emplace_back(&instr, size);
       if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size));
-      const EncodedInstr encoded = encode(instr, gpu);
+      const EncodedInstr encoded = encode(instr, subtarget);
       std::memcpy(&code.body[size], &encoded.bits, sizeof encoded.bits);
       size += 4 * encoded.words;
     }
@@ -93,14 +93,14 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
       distance = distance / 4 - 1;
       if (distance != static_cast<int16_t>(distance)) return refuse(module, code, instr->opcode, "it is out of range");
     }
-    const EncodedInstr encoded = encode(*instr, gpu, distance);
+    const EncodedInstr encoded = encode(*instr, subtarget, distance);
     std::memcpy(&code.body[offset], &encoded.bits, size_t{4} * encoded.words);
   }
   return absl::OkStatus();
 }
 
-absl::Status print_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number,
-                            FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment) {
+absl::Status print_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
+                            size_t number, FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment) {
   code.num_instrs = count_instrs(function);
   std::vector<bool> is_target(function.num_blocks());
   for (const machine::Block& block : function.blocks()) {
@@ -114,7 +114,7 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
   for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
     for (const Instr& instr : function.block(id).instrs) {
-      if (const auto fault = find_fault(instr, module, gpu); !fault.empty()) {
+      if (const auto fault = find_fault(instr, module, subtarget); !fault.empty()) {
         return refuse(module, code, instr.opcode, fault);
       }
       const Operand reference = reference_of(instr);
@@ -133,7 +133,7 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
       }
       out += '\t';
       const size_t comment_start = out.size() + kCommentColumn;
-      print_instr(instr, gpu, out, text);
+      print_instr(instr, subtarget, out, text);
       if (const std::string remark = comment(instr); !remark.empty()) {
         out.resize(std::max(out.size(), comment_start), ' ');
         absl::StrAppend(&out, " ; ", remark);

@@ -10,7 +10,7 @@
 #include "ir/module.h"
 #include "isel/machine/function.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -32,12 +32,12 @@ struct FunctionCode {
 
 // These fill in `body`, and the first also `fixups`. They need a function that has been through the late passes, and
 // refuse any instruction that its encoding cannot express.
-absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Gpu& gpu,
+absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
                              FunctionCode& code);
 // `number` makes its labels unique in the module. `comment` may give text to go beside an instruction.
 absl::Status print_function(
-    const ir::Module& module, const machine::Function& function, const Gpu& gpu, size_t number, FunctionCode& code,
-    absl::FunctionRef<std::string(const machine::Instr&)> comment = [](const machine::Instr&) {
+    const ir::Module& module, const machine::Function& function, const Subtarget& subtarget, size_t number,
+    FunctionCode& code, absl::FunctionRef<std::string(const machine::Instr&)> comment = [](const machine::Instr&) {
       return std::string();
     });
 

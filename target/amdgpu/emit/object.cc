@@ -64,11 +64,11 @@ void add_global(const ir::Module& module, ir::GlobalId id, Object& object) {
   }
 }
 
-std::string make_note(std::span<const Kernel> kernels, const Gpu& gpu) {
+std::string make_note(std::span<const Kernel> kernels, const Subtarget& subtarget) {
   constexpr char kOwner[] = "AMDGPU";
   constexpr uint32_t kMetadataNote = 32;
   std::string metadata;
-  append_metadata_msgpack(kernels, gpu, metadata);
+  append_metadata_msgpack(kernels, subtarget, metadata);
   std::string note;
   append_record(note, Elf64_Nhdr{sizeof kOwner, static_cast<uint32_t>(metadata.size()), kMetadataNote});
   for (const std::string_view part : {std::string_view(kOwner, sizeof kOwner), std::string_view(metadata)}) {
@@ -80,8 +80,9 @@ std::string make_note(std::span<const Kernel> kernels, const Gpu& gpu) {
 
 }  // namespace
 
-absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions, const Gpu& gpu) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, gpu);
+absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,
+                                   const Subtarget& subtarget) {
+  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, subtarget);
   if (!kernels.ok()) return kernels.status();
 
   Object object;
@@ -95,14 +96,14 @@ absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const Fun
     add_function(function, module, object);
     if (function.signature->is_kernel) add_descriptor(*kernel++, object);
   }
-  if (gpu.pads_code_end) {
+  if (subtarget.pads_code_end) {
     reserve(object, kText, kCodeEndAlignment, uint64_t{4} * kCodeEndWords);
     reserve(object, kText, 4, 0);
   }
   for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
     if (has_symbol(module.globals[id])) add_global(module, id, object);
   }
-  object.note = make_note(*kernels, gpu);
+  object.note = make_note(*kernels, subtarget);
   return object;
 }
 

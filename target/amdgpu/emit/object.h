@@ -50,6 +50,7 @@ struct Object {
   std::string note;             // The metadata, with its header.
 };
 
-absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions, const Gpu& gpu);
+absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,
+                                   const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

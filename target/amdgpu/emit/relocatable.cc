@@ -4,8 +4,8 @@
 namespace gcnisel::amdgpu {
 
 absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span<const FunctionCode> functions,
-                                             const Gpu& gpu) {
-  absl::StatusOr<Object> object = make_object(module, functions, gpu);
+                                             const Subtarget& subtarget) {
+  absl::StatusOr<Object> object = make_object(module, functions, subtarget);
   if (!object.ok()) return object.status();
 
   ElfFile file;
@@ -23,7 +23,7 @@ absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span
       append_record(table.bytes, Elf64_Rela{offset, ELF64_R_INFO(symbol_indices[symbol], uint32_t(type)), addend});
     }
   }
-  return file.write(ET_REL, gpu, {});
+  return file.write(ET_REL, subtarget, {});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -91,13 +91,13 @@ std::string quote_for_assembly(const std::string& name) {
 }
 
 absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
-                                                 const Gpu& gpu) {
+                                                 const Subtarget& subtarget) {
   std::vector<Kernel> kernels;
   HashSet<std::string> descriptors;
   for (const FunctionCode& function : functions) {
     if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
     if (!function.signature->is_kernel) continue;
-    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, gpu);
+    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, subtarget);
     if (absl::Status status = kernel.check_limits(module); !status.ok()) return status;
     descriptors.insert(kernel.signature.name + ".kd");
   }

@@ -36,6 +36,6 @@ std::string quote_for_assembly(const std::string& name);
 
 // The module's kernels, once it is certain that they can be launched and that all symbols fit into an object.
 absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
-                                                 const Gpu& gpu);
+                                                 const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

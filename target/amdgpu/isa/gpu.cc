@@ -1,5 +1,6 @@
 #include "target/amdgpu/isa/gpu.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -7,7 +8,6 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -63,7 +63,7 @@ constexpr Gpu gfx8() {
 constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   Gpu gpu = gfx8();
   gpu.instruction_set = instruction_set;
-  gpu.xnack = FeatureMode::Any;
+  gpu.has_xnack = true;
   gpu.has_fast_fma_f32 = gpu.has_packed_16_bit = gpu.has_op_sel = gpu.has_scalar_sdwa = true;
   gpu.min_max_flush_denormals = true;
   gpu.has_sdwa_mac = gpu.trig_needs_reduced_range = false;
@@ -81,7 +81,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
 
 constexpr Gpu vega20() {
   Gpu gpu = gfx9(InstructionSet::Gfx906);
-  gpu.sramecc = FeatureMode::Any;
+  gpu.has_sramecc = true;
   gpu.f64_issue_cycles = 8;
   return gpu;
 }
@@ -100,6 +100,7 @@ constexpr Gpu cdna2() {
   gpu.f64_issue_cycles = 4;
   gpu.has_packed_f32 = gpu.has_dpp_row_broadcast = gpu.has_shift64_high_register_bug = true;
   gpu.cache_model = CacheModel::WriteBackL2;
+  gpu.has_tg_split = true;
   gpu.barrier_needs_drained_counters = false;
   gpu.vgpr_file = 512;
   gpu.vgpr_granule = gpu.max_waves = 8;
@@ -138,7 +139,7 @@ constexpr Gpu chip(std::string_view name, uint8_t elf_machine, Gpu gpu, unsigned
   if (variations & kFastFma) gpu.has_fast_fma_f32 = true;
   if (variations & kQuarterRateF64) gpu.f64_issue_cycles = 16;
   if (variations & kHalfRateF64) gpu.f64_issue_cycles = 8;
-  if (variations & kXnack) gpu.xnack = FeatureMode::Any;
+  if (variations & kXnack) gpu.has_xnack = true;
   if (variations & kSgprInitBug) gpu.fixed_sgpr_count = 96;
   return gpu;
 }
@@ -168,16 +169,6 @@ constexpr Gpu kGpus[] = {
     chip("gfx90c", 0x32, gfx9()),
     chip("gfx942", 0x4c, cdna3()),
 };
-
-// The most SGPRs with which 10, 9, 8, ... waves fit on a SIMD.
-std::span<const uint8_t> sgpr_steps(const Gpu& gpu) {
-  static constexpr uint8_t kSmallFile[] = {48, 56, 64, 72, 80};
-  static constexpr uint8_t kLargeFile[] = {80, 88, 100};
-  return gpu.has_large_sgpr_file ? std::span<const uint8_t>(kLargeFile) : kSmallFile;
-}
-constexpr unsigned kWavesAtFirstStep = 10;
-
-constexpr unsigned divide_up(unsigned value, unsigned by) { return (value + by - 1) / by; }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> costs(b.size() + 1);
@@ -213,100 +204,16 @@ absl::Status unknown_gpu(const std::string& name) {
   return absl::InvalidArgumentError(absl::StrCat("unknown GPU '", name, "'; nearest: ", absl::StrJoin(nearest, ", ")));
 }
 
-absl::Status set_feature(Gpu& gpu, const std::string& setting) {
-  std::string feature = setting.substr(0, setting.size() - 1);
-  FeatureMode* mode = feature == "xnack" ? &gpu.xnack : feature == "sramecc" ? &gpu.sramecc : nullptr;
-  if (mode == nullptr || (setting.back() != '+' && setting.back() != '-')) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("unknown target feature '", setting, "'; expected xnack+, xnack-, sramecc+ or sramecc-"));
-  }
-  if (*mode == FeatureMode::Unsupported) {
-    return absl::InvalidArgumentError(absl::StrCat(std::string(gpu.name), " has no ", feature, " setting"));
-  }
-  if (*mode != FeatureMode::Any) return absl::InvalidArgumentError(absl::StrCat(feature, " is set twice"));
-  *mode = setting.back() == '+' ? FeatureMode::On : FeatureMode::Off;
-  return absl::OkStatus();
-}
-
 }  // namespace
-
-std::string Gpu::target_id() const {
-  std::string id(name);
-  for (auto [feature, mode] : {std::pair{":sramecc", sramecc}, {":xnack", xnack}}) {
-    if (mode >= FeatureMode::Off) absl::StrAppend(&id, feature, mode == FeatureMode::On ? "+" : "-");
-  }
-  return id;
-}
-
-unsigned Gpu::extra_sgprs(bool uses_vcc, bool uses_flat_scratch) const {
-  if (uses_flat_scratch || flat_scratch_setup == FlatScratchSetup::Architected) return flat_scratch_sgprs;
-  if (may_be_on(xnack)) return 4;
-  return uses_vcc ? 2 : 0;
-}
-
-unsigned Gpu::waves_with_sgprs(unsigned sgprs) const {
-  unsigned waves = kWavesAtFirstStep;
-  for (unsigned step : sgpr_steps(*this)) waves -= sgprs > step;
-  return std::min<unsigned>(waves, max_waves);
-}
-
-unsigned Gpu::waves_with_vgprs(unsigned vgprs) const {
-  unsigned granted = divide_up(std::max(vgprs, 1u), vgpr_granule) * vgpr_granule;
-  return std::clamp<unsigned>(vgpr_file / granted, 1, max_waves);
-}
-
-unsigned Gpu::waves_with_groups(unsigned group_size, unsigned lds_bytes) const {
-  constexpr unsigned kBarriersPerComputeUnit = 16;
-  unsigned group_waves = divide_up(std::max(group_size, 1u), wave_size);
-  unsigned groups = max_waves * kSimdsPerComputeUnit / group_waves;
-  if (group_waves > 1) groups = std::min(groups, kBarriersPerComputeUnit);
-  if (lds_bytes != 0) groups = std::min(groups, kLdsPerComputeUnit / lds_granule / divide_up(lds_bytes, lds_granule));
-  return std::clamp<unsigned>(divide_up(groups * group_waves, kSimdsPerComputeUnit), 1, max_waves);
-}
-
-unsigned Gpu::max_sgprs_for_waves(unsigned waves) const {
-  if (fixed_sgpr_count != 0) return fixed_sgpr_count;
-  std::span<const uint8_t> steps = sgpr_steps(*this);
-  unsigned step = kWavesAtFirstStep - std::min<unsigned>(waves, max_waves);
-  if (step < steps.size()) return steps[step];
-  // With the large file the extras lie beyond the addressable registers; with the small one they come out of them.
-  return addressable_sgprs + (has_large_sgpr_file ? flat_scratch_sgprs : 0);
-}
-
-unsigned Gpu::max_vgprs_for_waves(unsigned waves) const {
-  return vgpr_file / std::clamp<unsigned>(waves, 1, max_waves) / vgpr_granule * vgpr_granule;
-}
-
-unsigned Gpu::min_waves_for_group(unsigned group_size) const {
-  return divide_up(divide_up(std::max(group_size, 1u), wave_size), kSimdsPerComputeUnit);
-}
 
 std::span<const Gpu> all_gpus() { return kGpus; }
 
-absl::StatusOr<Gpu> find_gpu(std::string_view target_id) {
-  std::vector<std::string> parts = absl::StrSplit(std::string(target_id), ':');
-  const std::string& name = parts.front();
+absl::StatusOr<Gpu> find_gpu(const std::string& name) {
   const Gpu* found = std::ranges::find_if(kGpus, [&](const Gpu& gpu) {
     return gpu.name == name || (!name.empty() && std::ranges::count(gpu.code_names, name) != 0);
   });
   if (found == std::end(kGpus)) return unknown_gpu(name);
-  Gpu gpu = *found;
-  for (const std::string& setting : std::span(parts).subspan(1)) {
-    if (absl::Status status = set_feature(gpu, setting); !status.ok()) return status;
-  }
-  return gpu;
-}
-
-absl::StatusOr<Gpu> find_gpu_by_elf_flags(uint32_t flags) {
-  const Gpu* found = std::ranges::find(kGpus, flags & 0xff, &Gpu::elf_machine);
-  if (found == std::end(kGpus)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the ELF flags 0x", absl::Hex(flags), " name no GPU from gfx600 to gfx942"));
-  }
-  Gpu gpu = *found;
-  gpu.xnack = static_cast<FeatureMode>(flags >> 8 & 3);
-  gpu.sramecc = static_cast<FeatureMode>(flags >> 10 & 3);
-  return gpu;
+  return *found;
 }
 
 const Gpu& first_gpu_with(Opcode opcode) {

@@ -1,7 +1,7 @@
 // The GPU table: every way in which the supported chips differ, by name.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,11 +11,6 @@
 #include "target/amdgpu/isa/instr_table.h"
 
 namespace gcnisel::amdgpu {
-
-// The state of a target feature such as xnack. The values are those of the ELF flags.
-enum class FeatureMode : uint8_t { Unsupported, Any, Off, On };
-
-constexpr bool may_be_on(FeatureMode mode) { return mode == FeatureMode::Any || mode == FeatureMode::On; }
 
 // The instructions by which compiled code reaches global memory.
 enum class GlobalAccess : uint8_t { BufferAddr64, Flat, Global };
@@ -74,11 +69,13 @@ struct Gpu {
   uint8_t elf_machine = 0;
   InstructionSet instruction_set = InstructionSet::Gfx6;
   bool has_gfx8_encodings = false;
-  FeatureMode xnack = FeatureMode::Unsupported;  // Where it may be on, a run of memory instructions may be replayed.
-  FeatureMode sramecc = FeatureMode::Unsupported;
+
+  // What a Subtarget may switch.
+  bool has_xnack = false;
+  bool has_sramecc = false;
+  bool has_tg_split = false;
 
   // Arithmetic.
-  uint8_t wave_size = 64;
   uint8_t f64_issue_cycles = 64;
   bool has_fast_fma_f32 = false;
   bool has_16_bit_alu = false;
@@ -167,42 +164,13 @@ struct Gpu {
   unsigned matrix_passes(unsigned opcode) const {
     return row(opcode).passes >> (has_fast_16_bit_matrices && row(opcode).has(k16BitMatrices));
   }
-
-  bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }
-
-  uint32_t elf_flags() const {
-    return elf_machine | static_cast<uint32_t>(xnack) << 8 | static_cast<uint32_t>(sramecc) << 10;
-  }
-
-  // Such as "gfx90a:sramecc+:xnack-".
-  std::string target_id() const;
-
-  // The SGPRs that a kernel must declare beyond those that it numbers.
-  unsigned extra_sgprs(bool uses_vcc, bool uses_flat_scratch) const;
-
-  // The vector registers that count towards occupancy.
-  unsigned total_vgprs(unsigned vgprs, unsigned agprs) const {
-    return has_unified_vgpr_file && agprs != 0 ? (vgprs + 3) / 4 * 4 + agprs : std::max(vgprs, agprs);
-  }
-
-  // Occupancy, in waves on one SIMD. SGPR counts include the extras, and VGPR counts are total_vgprs.
-  unsigned waves_with_sgprs(unsigned sgprs) const;
-  unsigned waves_with_vgprs(unsigned vgprs) const;
-  unsigned waves_with_groups(unsigned group_size, unsigned lds_bytes) const;
-  unsigned max_sgprs_for_waves(unsigned waves) const;
-  unsigned max_vgprs_for_waves(unsigned waves) const;
-
-  // The least occupancy with which a group of this size fits on a compute unit.
-  unsigned min_waves_for_group(unsigned group_size) const;
 };
 
-// Oldest first, with xnack and sramecc at their defaults.
+// Oldest first.
 std::span<const Gpu> all_gpus();
 
-// Takes a name, a code name or a target id. The error suggests the nearest names.
-absl::StatusOr<Gpu> find_gpu(std::string_view target_id);
-
-absl::StatusOr<Gpu> find_gpu_by_elf_flags(uint32_t flags);
+// Takes a name or a code name. The error suggests the nearest names.
+absl::StatusOr<Gpu> find_gpu(const std::string& name);
 
 // The oldest GPU that has the instruction.
 const Gpu& first_gpu_with(Opcode opcode);

@@ -52,7 +52,7 @@ void Builder::lower_kernel_arguments() {
 
 // Each element has registers of its own, but that 16-bit ones share where the GPU computes with them.
 unsigned Builder::registers_for(ir::Type leaf) const {
-  if (leaf.is_vector() && leaf.element_bits() == 16 && gpu_.has_16_bit_alu) return (leaf.lanes() + 1) / 2;
+  if (leaf.is_vector() && leaf.element_bits() == 16 && subtarget_.has_16_bit_alu) return (leaf.lanes() + 1) / 2;
   return leaf.lanes() * ((leaf.element_bits() + 31) / 32);
 }
 
@@ -67,9 +67,9 @@ void Builder::append_from_registers(ir::Type leaf, std::span<const NodeId> regis
   const size_t step = registers.size() / leaf.lanes();
   for (size_t first = 0; first < registers.size(); first += step) {
     NodeId word = registers[first];
-    if (leaf.element() == ir::kF16 && !gpu_.has_16_bit_alu) {
+    if (leaf.element() == ir::kF16 && !subtarget_.has_16_bit_alu) {
       out.push_back({dag_.make(Op::F32ToF16, Type::I16, {word}), dag::kNoNode, 16});
-    } else if (leaf.element() == ir::kBF16 && !gpu_.has_16_bit_alu) {
+    } else if (leaf.element() == ir::kBF16 && !subtarget_.has_16_bit_alu) {
       word = dag_.with_constant(Op::Lshr, word, 16);
       integers_.from_words({&word, 1}, leaf.element(), out);
     } else {
@@ -83,7 +83,7 @@ void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes
   const auto append = [&](const dag::Words& words) { out.insert(out.end(), words.begin(), words.end()); };
   if (registers_for(leaf) < leaf.lanes()) return append(integers_.to_words(lanes));
   for (dag::Scalar lane : lanes) {
-    if (leaf.element() == ir::kF16 && !gpu_.has_16_bit_alu) {
+    if (leaf.element() == ir::kF16 && !subtarget_.has_16_bit_alu) {
       out.push_back(dag_.make(Op::F16ToF32, Type::I32, {lane.low}));
       continue;
     }
@@ -92,7 +92,8 @@ void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes
           integers_.resize(lane, static_cast<unsigned>(ir::align_up(lane.bits, 32)), extension == ir::Extension::Sign);
     }
     append(integers_.to_words({&lane, 1}));
-    if (leaf.element() == ir::kBF16 && !gpu_.has_16_bit_alu) out.back() = dag_.with_constant(Op::Shl, out.back(), 16);
+    if (leaf.element() == ir::kBF16 && !subtarget_.has_16_bit_alu)
+      out.back() = dag_.with_constant(Op::Shl, out.back(), 16);
   }
 }
 
@@ -100,7 +101,7 @@ void Builder::lower_function_arguments() {
   const ir::Signature& signature = function().signature;
   unsigned next_vector = 0;
   // Without a scratch descriptor, the first four scalar registers are free for arguments too.
-  unsigned next_scalar = gpu_.uses_scratch_instructions ? 0 : convention::kFirstScalarArgument;
+  unsigned next_scalar = subtarget_.uses_scratch_instructions ? 0 : convention::kFirstScalarArgument;
   const auto next_register = [&](bool is_uniform, unsigned bytes_on_stack) {
     if (is_uniform && next_scalar < convention::kReturnAddress.value) {
       const unsigned number = next_scalar;
@@ -135,7 +136,7 @@ void Builder::lower_function_arguments() {
       dag_.move_to(0);
       dag::Words registers(registers_for(leaf));
       // A caller stores no more than it must.
-      const bool is_short = registers.size() == leaf.lanes() && leaf.element_bits() <= 16 && gpu_.has_16_bit_alu;
+      const bool is_short = registers.size() == leaf.lanes() && leaf.element_bits() <= 16 && subtarget_.has_16_bit_alu;
       const unsigned bytes = leaf.element_bits() == 1 ? 1 : is_short ? 2 : 4;
       std::ranges::generate(registers, [&] { return next_register(parameter.in_register, bytes); });
       append_from_registers(leaf, registers, value);

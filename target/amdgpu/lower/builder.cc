@@ -109,18 +109,19 @@ NodeId Builder::hidden_arguments() {
 }
 
 bool Builder::require_flat() {
-  if (!gpu_.has_flat) {
-    fail(std::string(gpu_.name) + " cannot use a generic pointer\nnote: flat addressing starts with " +
+  if (!subtarget_.has_flat) {
+    fail(std::string(subtarget_.name) + " cannot use a generic pointer\nnote: flat addressing starts with " +
          std::string(first_gpu_with(op::flat_load_dword).name) +
          "\nhelp: give the pointer an address space, such as 'ptr addrspace(1)', or choose a later GPU");
   }
-  return gpu_.has_flat;
+  return subtarget_.has_flat;
 }
 
 // The high word of the generic addresses of LDS or private memory.
 NodeId Builder::aperture(AddressSpace space) {
   if (!require_flat()) return dag_.i32(0);
-  if (gpu_.has_aperture_registers) return dag_.make(dag::make_node(node::Aperture, Type::I32, {}, 0, uint64_t(space)));
+  if (subtarget_.has_aperture_registers)
+    return dag_.make(dag::make_node(node::Aperture, Type::I32, {}, 0, uint64_t(space)));
   const uint32_t offset = space == AddressSpace::Local ? hidden::kSharedBase : hidden::kPrivateBase;
   dag::Scalars loaded;
   dag_.in_entry_block([&] {
@@ -153,7 +154,7 @@ NodeId Builder::item_id(unsigned dimension) {
   const uint32_t size = required != 0 ? required : std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize);
   const auto bits = static_cast<uint8_t>(std::bit_width(size - 1));
   if (bits == 0) return dag_.i32(0);
-  if (is_kernel() && (!gpu_.has_packed_item_ids || item_dimensions_ == 1)) {
+  if (is_kernel() && (!subtarget_.has_packed_item_ids || item_dimensions_ == 1)) {
     return entry_value(Type::I32, {.place = kItemIdX + dimension, .value_bits = bits, .divergent = 1});
   }
   const NodeId packed = entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
@@ -165,25 +166,25 @@ NodeId Builder::item_id(unsigned dimension) {
 unsigned Builder::widest_access(const dag::Access& access) {
   const AddressSpace space = access.space;
   if (space == AddressSpace::Generic) require_flat();
-  const bool local = gpu_.has_unaligned_ds_access;
-  const bool scratch = gpu_.has_unaligned_scratch_access;
+  const bool local = subtarget_.has_unaligned_ds_access;
+  const bool scratch = subtarget_.has_unaligned_scratch_access;
   const bool takes_unaligned = space == AddressSpace::Local     ? local
                                : space == AddressSpace::Private ? scratch
                                : space == AddressSpace::Generic ? local && scratch
-                                                                : gpu_.has_unaligned_global_access;
+                                                                : subtarget_.has_unaligned_global_access;
   const unsigned alignment = access.alignment();
   if (access.bytes < 4 || (alignment < 4 && !takes_unaligned)) {
     return access.bytes >= 2 && (alignment >= 2 || takes_unaligned) ? 2 : 1;
   }
 
   unsigned widest = 16;
-  bool takes_three_words = gpu_.has(op::buffer_load_dwordx3);
-  if (space == AddressSpace::Private) widest = gpu_.max_private_access_bytes;
+  bool takes_three_words = subtarget_.has(op::buffer_load_dwordx3);
+  if (space == AddressSpace::Private) widest = subtarget_.max_private_access_bytes;
   if (space == AddressSpace::Generic && !local) widest = std::min(alignment, 16u);
   if (space == AddressSpace::Local) {
     // Two addresses in one instruction halve the alignment that is needed, but they count as offsets.
-    widest = gpu_.ds_offset_needs_nonnegative_base ? std::min(alignment, 8u) : std::clamp(2 * alignment, 4u, 16u);
-    takes_three_words = alignment >= 16 && gpu_.has(op::ds_read_b96);
+    widest = subtarget_.ds_offset_needs_nonnegative_base ? std::min(alignment, 8u) : std::clamp(2 * alignment, 4u, 16u);
+    takes_three_words = alignment >= 16 && subtarget_.has(op::ds_read_b96);
   }
   const unsigned bytes = std::min<unsigned>(widest, access.bytes & ~3u);
   return bytes == 12 && !takes_three_words ? 8 : bytes;

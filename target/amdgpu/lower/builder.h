@@ -13,7 +13,8 @@ namespace gcnisel::amdgpu {
 
 class Builder final : public dag::Builder {
  public:
-  Builder(dag::Graph& graph, dag::Rewriter& rewriter, const Gpu& gpu) : dag::Builder(graph, rewriter), gpu_(gpu) {}
+  Builder(dag::Graph& graph, dag::Rewriter& rewriter, const Subtarget& subtarget)
+      : dag::Builder(graph, rewriter), subtarget_(subtarget) {}
 
   // Also finds the function's LDS, its frame, and whether it reads hidden arguments.
   absl::Status build(const ir::Module& module, const ir::PreparedFunction& function, FunctionInfo& info);
@@ -28,10 +29,10 @@ class Builder final : public dag::Builder {
   NodeId stack_address(ir::StackSlot slot) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
-  bool saturates() const override { return gpu_.has(op::v_add_i32); }
+  bool saturates() const override { return subtarget_.has(op::v_add_i32); }
   bool packs(ir::Type element) const override {
-    return element == ir::kF32 ? gpu_.has_packed_f32
-                               : (element == ir::kF16 || element == ir::kI16) && gpu_.has_packed_16_bit;
+    return element == ir::kF32 ? subtarget_.has_packed_f32
+                               : (element == ir::kF16 || element == ir::kI16) && subtarget_.has_packed_16_bit;
   }
   bool is_kernel() const { return function().signature.is_kernel; }
   NodeId entry_value(dag::Type type, dag::Input input);
@@ -64,7 +65,7 @@ class Builder final : public dag::Builder {
   NodeId instruction(dag::Op kind, InstructionPayload payload, std::span<const NodeId> operands);
   uint64_t immediate(ir::ValueId call, size_t index) const { return function()[function().operand(call, index)].bits; }
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   FunctionInfo* info_ = nullptr;
   std::vector<ir::GlobalId> lds_variables_;
   std::vector<uint32_t> lds_addresses_;  // By global; only those of lds_variables_ are set.

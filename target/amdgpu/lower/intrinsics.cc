@@ -98,11 +98,11 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
 }
 
 bool Builder::require(Opcode opcode) {
-  if (!gpu_.has(opcode)) {
-    fail(std::string(gpu_.name) + " has no " + std::string(info(opcode).name) +
+  if (!subtarget_.has(opcode)) {
+    fail(std::string(subtarget_.name) + " has no " + std::string(info(opcode).name) +
          "\nnote: the first GPU that has it is " + std::string(first_gpu_with(opcode).name));
   }
-  return gpu_.has(opcode);
+  return subtarget_.has(opcode);
 }
 
 NodeId Builder::instruction(Op kind, InstructionPayload payload, std::span<const NodeId> operands) {
@@ -143,7 +143,7 @@ bool Builder::lower_launch_value(ir::ValueId call) {
       value = is_kernel() ? pointer(kArgumentPointer, 4) : dag_.constant(Type::I64, 0);
       break;
     case Intrinsic::GroupStaticSize: value = dag_.i32(info_->lds_bytes); break;
-    case Intrinsic::WavefrontSize: value = dag_.i32(gpu_.wave_size); break;
+    case Intrinsic::WavefrontSize: value = dag_.i32(subtarget_.wave_size()); break;
     case Intrinsic::IsShared: value = is_in(ir::AddressSpace::Local); break;
     case Intrinsic::IsPrivate: value = is_in(ir::AddressSpace::Private); break;
     default: return false;
@@ -165,10 +165,10 @@ bool Builder::lower_effect(ir::ValueId call) {
   switch (function()[call].call.intrinsic) {
     case Intrinsic::SBarrier:
       // A group of one wave is always in step.
-      if (function().signature.attributes.max_work_group_size > gpu_.wave_size) return emit(op::s_barrier);
+      if (function().signature.attributes.max_work_group_size > subtarget_.wave_size()) return emit(op::s_barrier);
       [[fallthrough]];
     case Intrinsic::WaveBarrier:
-    case Intrinsic::SchedBarrier: return emit(op::s_waitcnt, Waitcnt{}.pack(gpu_), kSoftWait);
+    case Intrinsic::SchedBarrier: return emit(op::s_waitcnt, Waitcnt{}.pack(subtarget_), kSoftWait);
     case Intrinsic::SNop: return emit(op::s_nop, immediate(call, 0));
     case Intrinsic::SSleep: return emit(op::s_sleep, immediate(call, 0));
     case Intrinsic::SSetPrio: return emit(op::s_setprio, immediate(call, 0));
@@ -198,14 +198,16 @@ NodeId Builder::lane_comparison(ir::ValueId call) {
 bool Builder::lower_cross_lane(ir::ValueId call) {
   const ir::Value& value = function()[call];
   const Intrinsic intrinsic = value.call.intrinsic;
+  const unsigned num_lanes = subtarget_.wave_size();
   if (intrinsic == Intrinsic::Ballot || intrinsic == Intrinsic::LaneICmp || intrinsic == Intrinsic::LaneFCmp) {
     const NodeId condition = intrinsic == Intrinsic::Ballot ? operand(call, 0).low : lane_comparison(call);
-    const dag::Scalar lanes{dag_.make(node::Ballot, Type::I64, {condition}), dag::kNoNode, 64};
+    const dag::Scalar lanes{dag_.make(node::Ballot, dag::type_of_words(subtarget_.mask.words), {condition}),
+                            dag::kNoNode, num_lanes};
     define(call, integers_.resize(lanes, value.type.bits(), false));
     return true;
   }
   if (intrinsic == Intrinsic::InverseBallot) {
-    define(call, dag_.make(node::InverseBallot, Type::I1, {integers_.resize(operand(call, 0), 64, false).low}));
+    define(call, dag_.make(node::InverseBallot, Type::I1, {integers_.resize(operand(call, 0), num_lanes, false).low}));
     return true;
   }
 
@@ -221,8 +223,8 @@ bool Builder::lower_cross_lane(ir::ValueId call) {
       const auto control = [&](size_t index) { return immediate(call, first_control + index); };
       const Dpp dpp{static_cast<uint16_t>(control(0)), static_cast<uint8_t>(control(1) & 15),
                     static_cast<uint8_t>(control(2) & 15), control(3) != 0};
-      if (require(op::v_mov_b32_dpp) && (control(0) > 0x1ff || !is_dpp_pattern(dpp.pattern, gpu_))) {
-        fail(std::string(gpu_.name) + " has no such DPP pattern");
+      if (require(op::v_mov_b32_dpp) && (control(0) > 0x1ff || !is_dpp_pattern(dpp.pattern, subtarget_))) {
+        fail(std::string(subtarget_.name) + " has no such DPP pattern");
       }
       words[i] = instruction(node::CrossLaneInstruction, {op::v_mov_b32_dpp, 0, dpp.controls()},
                              std::array{words[i], words_of(0)[i]});
@@ -248,8 +250,8 @@ bool Builder::lower_float_instruction(ir::ValueId call) {
   const ir::Type type = function().type_of(function().operand(call, 0));
   if (type != ir::kF32 && !(type == ir::kF16 && found->takes_f16) && !(type == ir::kF64 && found->takes_f64))
     return false;
-  if (type == ir::kF16 && !gpu_.has_16_bit_alu) {
-    fail(std::string(gpu_.name) + " has no instructions for half\nnote: the first GPU that has them is " +
+  if (type == ir::kF16 && !subtarget_.has_16_bit_alu) {
+    fail(std::string(subtarget_.name) + " has no instructions for half\nnote: the first GPU that has them is " +
          std::string(first_gpu_with(op::v_add_f16).name));
   }
   if (intrinsic == Intrinsic::FMadFtz) require(op::v_mad_f32);

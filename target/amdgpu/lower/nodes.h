@@ -6,7 +6,7 @@
 
 #include "dag/node.h"
 #include "ir/signature.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/lower/target_ops.h"
 
 namespace gcnisel::amdgpu {
@@ -36,20 +36,20 @@ struct InstructionPayload {
 // What the rules of every stage may ask about the GPU and the function.
 class Features {
  public:
-  explicit Features(const Gpu& gpu) : gpu_(gpu) {}
+  explicit Features(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   void set_function(const ir::Signature& signature) { denormals_ = signature.attributes.denormals_f32; }
 
-  bool supports(uint64_t opcode) const { return gpu_.has(static_cast<unsigned>(opcode)); }
+  bool supports(uint64_t opcode) const { return subtarget_.has(static_cast<unsigned>(opcode)); }
   bool flushes_f32() const { return denormals_.flush_inputs && denormals_.flush_results; }
   bool flushes_any_f32() const { return denormals_.flush_inputs || denormals_.flush_results; }
-  bool has_fast_fma_f32() const { return gpu_.has_fast_fma_f32; }
-  bool has_div_scale_condition_bug() const { return gpu_.has_div_scale_condition_bug; }
-  bool has_fract_f64_bug() const { return gpu_.has_fract_f64_bug; }
-  bool trig_needs_reduced_range() const { return gpu_.trig_needs_reduced_range; }
+  bool has_fast_fma_f32() const { return subtarget_.has_fast_fma_f32; }
+  bool has_div_scale_condition_bug() const { return subtarget_.has_div_scale_condition_bug; }
+  bool has_fract_f64_bug() const { return subtarget_.has_fract_f64_bug; }
+  bool trig_needs_reduced_range() const { return subtarget_.trig_needs_reduced_range; }
 
  protected:
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
 
  private:
   ir::DenormalMode denormals_;

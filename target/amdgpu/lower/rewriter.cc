@@ -11,7 +11,8 @@ using dag::NodeId;
 using dag::Op;
 using dag::Type;
 
-Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTargetOps), Features(gpu) {
+Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
+    : dag::Rewriter(graph, kTargetOps), Features(subtarget) {
   using enum Op;
   using enum Type;
   using enum dag::Action;
@@ -28,7 +29,7 @@ Rewriter::Rewriter(dag::Graph& graph, const Gpu& gpu) : dag::Rewriter(graph, kTa
   set_action(Custom, {Load, Store}, {I32, I64, Wide, Chain});
   if (!supports(op::v_perm_b32)) set_action(Expand, {Bswap}, {I32});
   if (!supports(op::v_trunc_f64)) set_action(Custom, {Ftrunc, Ffloor, Fceil, Frint}, {I64});
-  if (!gpu.has_16_bit_alu) {
+  if (!subtarget.has_16_bit_alu) {
     set_action(Expand, {Fadd, Fmul, Fma, Fmin, Fmax, Ffloor, Fceil, Ftrunc, Frint, Fmantissa}, {I16});
     set_action(Custom, {Fcmp, Fclass}, {I1});
   }
@@ -70,9 +71,9 @@ NodeId Rewriter::widen_scalar_load(const Node& root) {
 NodeId Rewriter::share_far_base(const Node& root) {
   if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant)
     return kNoNode;
-  const OffsetRange range = gpu_.global_access == GlobalAccess::Global         ? gpu_.global_offsets
-                            : gpu_.global_access == GlobalAccess::BufferAddr64 ? gpu_.buffer_offsets
-                                                                               : OffsetRange{};
+  const OffsetRange range = subtarget_.global_access == GlobalAccess::Global         ? subtarget_.global_offsets
+                            : subtarget_.global_access == GlobalAccess::BufferAddr64 ? subtarget_.buffer_offsets
+                                                                                     : OffsetRange{};
   const dag::BaseAndOffset address = split_offset(root.operands[1]);
   if (range.max == 0 || address.base == kNoNode || range.contains(address.offset) || !is_divergent(address.base)) {
     return kNoNode;

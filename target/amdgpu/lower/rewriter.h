@@ -8,7 +8,7 @@ namespace gcnisel::amdgpu {
 
 class Rewriter final : public dag::Rewriter, public Features {
  public:
-  Rewriter(dag::Graph& graph, const Gpu& gpu);
+  Rewriter(dag::Graph& graph, const Subtarget& subtarget);
 
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;

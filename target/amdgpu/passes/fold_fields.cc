@@ -41,19 +41,19 @@ FieldFolder::Field FieldFolder::field_made_by(const Instr& instr, BlockId block)
 
 bool FieldFolder::takes_field(const Instr& instr, unsigned source, const Field& field) const {
   const Row& facts = row(instr.opcode);
-  if (!facts.has(kTakesSdwa) || !gpu_.has_e32(instr.opcode) || info(instr.opcode).tied_source >= 0 ||
+  if (!facts.has(kTakesSdwa) || !subtarget_.has_e32(instr.opcode) || info(instr.opcode).tied_source >= 0 ||
       instr.encoding > kE32 || instr.controls != 0 || instr.num_results != 1 || instr.num_sources() > 2) {
     return false;
   }
-  if (facts.form == Form::Vopc && !gpu_.has_scalar_sdwa) return false;
+  if (facts.form == Form::Vopc && !subtarget_.has_scalar_sdwa) return false;
   const OperandType type = source_type(instr.opcode, source);
   if (field.is_signed && is_float(type)) return false;
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const Operand& other = instr.source(i);
     const OperandType other_type = source_type(instr.opcode, i);
     const bool is_inline =
-        other.is_immediate() && !is_16_bit(other_type) && is_inline_constant(other_type, other, gpu_);
-    if (!other.is_register(kVector) && !(gpu_.has_scalar_sdwa && (other.is_register(kScalar) || is_inline)))
+        other.is_immediate() && !is_16_bit(other_type) && is_inline_constant(other_type, other, subtarget_);
+    if (!other.is_register(kVector) && !(subtarget_.has_scalar_sdwa && (other.is_register(kScalar) || is_inline)))
       return false;
     if ((other.modifiers & ~(kNeg | kAbs)) != 0) return false;
   }
@@ -75,7 +75,7 @@ void FieldFolder::keep_phi_inputs(const machine::Function& function) {
 }
 
 bool FieldFolder::run(machine::Function& function) {
-  if (!gpu_.has_sdwa) return false;
+  if (!subtarget_.has_sdwa) return false;
   fields_.assign(function.num_words(), {});
   uses_.clear();
   bool has_fields = false;

@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
 class FieldFolder {
  public:
-  explicit FieldFolder(const Gpu& gpu) : gpu_(gpu) {}
+  explicit FieldFolder(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   // Returns whether it has folded any.
   bool run(machine::Function& function);
@@ -38,7 +38,7 @@ class FieldFolder {
   void keep(const machine::Operand& operand);
   void keep_phi_inputs(const machine::Function& function);
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   std::vector<Field> fields_;  // By word.
   std::vector<Use> uses_;
 };

@@ -27,11 +27,11 @@ bool falls_through(const machine::Block& block) {
 }
 
 // Each block's place in words if every branch were far, which saves iterating. The last entry is the function's end.
-std::vector<int64_t> pessimistic_starts(const machine::Function& function, const Gpu& gpu) {
+std::vector<int64_t> pessimistic_starts(const machine::Function& function, const Subtarget& subtarget) {
   std::vector<int64_t> starts = {0};
   for (const machine::Block& block : function.blocks()) {
     int64_t end = starts.back();
-    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, gpu).words;
+    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, subtarget).words;
     starts.push_back(end);
   }
   return starts;
@@ -46,12 +46,12 @@ BlockId split_edge(machine::Function& function, BlockId from, BlockId to) {
   return middle;
 }
 
-void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Gpu& gpu) {
+void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Subtarget& subtarget) {
   const Operand target = block.instrs[0].source(0);
   const Operand sign = Operand::immediate(target.value > id ? 0 : ~0u);
   block.instrs = {
       // A load whose result is never used could still be on its way to the pair.
-      make_instr(op::s_waitcnt, {}, {Operand::immediate(Waitcnt{.lgkm = 0}.pack(gpu))}),
+      make_instr(op::s_waitcnt, {}, {Operand::immediate(Waitcnt{.lgkm = 0}.pack(subtarget))}),
       make_instr(op::s_getpc_b64, {pair}, {}),
       make_instr(op::s_add_u32, {pair.part(0)}, {pair.part(0), target}),
       make_instr(op::s_addc_u32, {pair.part(1)}, {pair.part(1), sign}),
@@ -61,12 +61,12 @@ void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Gpu& 
 
 }  // namespace
 
-void relax_branches(machine::Function& function, FunctionInfo& function_info, const Gpu& gpu) {
+void relax_branches(machine::Function& function, FunctionInfo& function_info, const Subtarget& subtarget) {
   size_t most_words = 0;
   for (const machine::Block& block : function.blocks()) most_words += 2 * block.instrs.size();
   if (most_words <= kReachWords) return;
 
-  const std::vector<int64_t> starts = pessimistic_starts(function, gpu);
+  const std::vector<int64_t> starts = pessimistic_starts(function, subtarget);
   const BlockId old_count = function.num_blocks();
   std::vector<BlockId> order;
   for (BlockId id = 0; id < old_count; ++id) {
@@ -85,7 +85,7 @@ void relax_branches(machine::Function& function, FunctionInfo& function_info, co
 
   function.reorder_blocks(order);
   for (BlockId id = 0; id < order.size(); ++id) {
-    if (order[id] >= old_count) make_long_jump(function.block(id), id, kVcc, gpu);
+    if (order[id] >= old_count) make_long_jump(function.block(id), id, kVcc, subtarget);
   }
   function_info.uses_vcc = true;
 }

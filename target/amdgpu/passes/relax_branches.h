@@ -8,10 +8,10 @@
 
 #include "isel/machine/function.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
-void relax_branches(machine::Function& function, FunctionInfo& function_info, const Gpu& gpu);
+void relax_branches(machine::Function& function, FunctionInfo& function_info, const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

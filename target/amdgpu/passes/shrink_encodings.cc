@@ -18,23 +18,23 @@ constexpr uint32_t reverse_bits(uint32_t bits) {
   return __builtin_bswap32(bits);
 }
 
-bool is_literal(const Operand& operand, const Gpu& gpu) {
-  return operand.kind == Operand::Kind::Immediate && !is_inline_constant(OperandType::B32, operand, gpu);
+bool is_literal(const Operand& operand, const Subtarget& subtarget) {
+  return operand.kind == Operand::Kind::Immediate && !is_inline_constant(OperandType::B32, operand, subtarget);
 }
 
 bool fits_signed_16(uint32_t bits) { return bits + 0x8000 <= 0xffff; }
 
 // Makes a move into `opcode` of `bits`, if that needs no literal.
-bool try_inline_move(Instr& move, Opcode opcode, uint32_t bits, const Gpu& gpu) {
-  if (is_literal(Operand::immediate(bits), gpu)) return false;
+bool try_inline_move(Instr& move, Opcode opcode, uint32_t bits, const Subtarget& subtarget) {
+  if (is_literal(Operand::immediate(bits), subtarget)) return false;
   move.opcode = opcode;
   move.source(0).value = bits;
   return true;
 }
 
-bool try_commute(Instr& instr, const Gpu& gpu) {
+bool try_commute(Instr& instr, const Subtarget& subtarget) {
   const unsigned swapped = info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
-  if (swapped == 0 || !gpu.has(swapped)) return false;
+  if (swapped == 0 || !subtarget.has(swapped)) return false;
   instr.opcode = static_cast<uint16_t>(swapped);
   std::swap(instr.source(0), instr.source(1));
   return true;
@@ -51,28 +51,30 @@ unsigned accumulating_form(unsigned opcode) {
   }
 }
 
-void shrink_vector(Instr& instr, const Gpu& gpu) {
-  if (instr.opcode == op::v_mov_b32 && instr.encoding <= kE32 && is_literal(instr.source(0), gpu)) {
+void shrink_vector(Instr& instr, const Subtarget& subtarget) {
+  if (instr.opcode == op::v_mov_b32 && instr.encoding <= kE32 && is_literal(instr.source(0), subtarget)) {
     const uint32_t bits = instr.source(0).value;
-    if (!try_inline_move(instr, op::v_not_b32, ~bits, gpu)) {
-      try_inline_move(instr, op::v_bfrev_b32, reverse_bits(bits), gpu);
+    if (!try_inline_move(instr, op::v_not_b32, ~bits, subtarget)) {
+      try_inline_move(instr, op::v_bfrev_b32, reverse_bits(bits), subtarget);
     }
   }
   if (instr.encoding != kGeneral || instr.controls != 0 || instr.opcode == op::v_mov_b32_dpp) return;
 
   const bool accumulates = instr.num_sources() == 3 && instr.result() == instr.source(2);
   const unsigned opcode = accumulates ? accumulating_form(instr.opcode) : instr.opcode;
-  if (!gpu.has_e32(opcode)) return;
+  if (!subtarget.has_e32(opcode)) return;
   const Row& facts = row(opcode);
   for (unsigned i = 0; i < instr.num_operands; ++i) {
-    if (instr.operands[i].modifiers != 0 || (facts.types[i] == OperandType::Mask && instr.operands[i] != kVcc)) return;
+    if (instr.operands[i].modifiers != 0 ||
+        (facts.types[i] == OperandType::Mask && instr.operands[i] != subtarget.mask.vcc))
+      return;
   }
 
   Instr shrunk = instr;
   shrunk.opcode = static_cast<uint16_t>(opcode);
   shrunk.encoding = kE32;
   if (shrunk.num_sources() < 2 || shrunk.source(1).is_register(kVector) ||
-      (shrunk.source(0).is_register(kVector) && try_commute(shrunk, gpu))) {
+      (shrunk.source(0).is_register(kVector) && try_commute(shrunk, subtarget))) {
     instr = shrunk;
   }
 }
@@ -101,20 +103,20 @@ constexpr auto kShortForms = std::to_array<ShortForms>({
     {op::s_cmp_ge_u32, 0, op::s_cmpk_ge_u32},
 });
 
-void shrink_scalar(Instr& instr, const Gpu& gpu) {
-  if (instr.opcode == op::s_mov_b32 && is_literal(instr.source(0), gpu)) {
+void shrink_scalar(Instr& instr, const Subtarget& subtarget) {
+  if (instr.opcode == op::s_mov_b32 && is_literal(instr.source(0), subtarget)) {
     if (fits_signed_16(instr.source(0).value)) {
       instr.opcode = op::s_movk_i32;
     } else {
-      try_inline_move(instr, op::s_brev_b32, reverse_bits(instr.source(0).value), gpu);
+      try_inline_move(instr, op::s_brev_b32, reverse_bits(instr.source(0).value), subtarget);
     }
     return;
   }
   if (instr.num_sources() != 2) return;
 
   Instr shrunk = instr;
-  if (shrunk.source(0).is_immediate() && !try_commute(shrunk, gpu)) return;
-  if (!shrunk.source(0).is_register() || shrunk.source(0) == kScc || !is_literal(shrunk.source(1), gpu)) return;
+  if (shrunk.source(0).is_immediate() && !try_commute(shrunk, subtarget)) return;
+  if (!shrunk.source(0).is_register() || shrunk.source(0) == kScc || !is_literal(shrunk.source(1), subtarget)) return;
   if (shrunk.num_results != 0 && shrunk.result() != shrunk.source(0)) return;
   const auto* forms = std::ranges::find(kShortForms, shrunk.opcode, &ShortForms::general);
   if (forms == kShortForms.end()) return;
@@ -129,12 +131,12 @@ void shrink_scalar(Instr& instr, const Gpu& gpu) {
 
 }  // namespace
 
-void shrink_encodings(machine::Function& function, const Gpu& gpu) {
+void shrink_encodings(machine::Function& function, const Subtarget& subtarget) {
   for (machine::Block& block : function.blocks()) {
     for (Instr& instr : block.instrs) {
       const Unit unit = row(instr.opcode).unit;
-      if (unit == Unit::Valu) shrink_vector(instr, gpu);
-      if (unit == Unit::Salu) shrink_scalar(instr, gpu);
+      if (unit == Unit::Valu) shrink_vector(instr, subtarget);
+      if (unit == Unit::Salu) shrink_scalar(instr, subtarget);
     }
   }
 }

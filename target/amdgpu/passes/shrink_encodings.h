@@ -7,10 +7,10 @@
 #pragma once
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
-void shrink_encodings(machine::Function& function, const Gpu& gpu);
+void shrink_encodings(machine::Function& function, const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

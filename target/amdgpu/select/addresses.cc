@@ -30,7 +30,8 @@ Selector::Address Selector::match_address(const Node& access) {
     case ir::AddressSpace::Private: return match_private_address(address);
     case ir::AddressSpace::Generic: return match_flat_address(address);
     default:
-      return gpu_.global_access == GlobalAccess::Flat ? match_flat_address(address) : match_global_address(address);
+      return subtarget_.global_access == GlobalAccess::Flat ? match_flat_address(address)
+                                                            : match_global_address(address);
   }
 }
 
@@ -50,7 +51,7 @@ Operand Selector::negation(NodeId difference) {
 }
 
 Selector::Address Selector::match_lds_address(NodeId address, unsigned pair_element) {
-  const Guards guards{gpu_};
+  const Guards guards{subtarget_};
   const auto with = [&](Operand base, int64_t offset) {
     return Address{Form::Ds, base, {}, {}, static_cast<int32_t>(Guards::lds_field(offset, pair_element))};
   };
@@ -84,7 +85,7 @@ NodeId Selector::unsigned_offset(NodeId id) const {
 }
 
 Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach) {
-  const Guards guards{gpu_};
+  const Guards guards{subtarget_};
   BaseAndOffset parts = split_offset(address);
   if (parts.base == kNoNode || !guards.fits_scalar(parts.offset, reach)) parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
@@ -98,9 +99,9 @@ Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach)
 }
 
 Selector::Address Selector::match_global_address(NodeId address) {
-  const bool is_buffer = gpu_.global_access == GlobalAccess::BufferAddr64;
+  const bool is_buffer = subtarget_.global_access == GlobalAccess::BufferAddr64;
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || !Guards{gpu_}.fits_global(parts.offset)) parts = {address};
+  if (parts.base == kNoNode || !Guards{subtarget_}.fits_global(parts.offset)) parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
@@ -127,7 +128,7 @@ Selector::Address Selector::match_global_address(NodeId address) {
 
 Selector::Address Selector::match_flat_address(NodeId address) {
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || !Guards{gpu_}.fits_flat(parts.offset, (parts.flags & dag::kInBounds) != 0)) {
+  if (parts.base == kNoNode || !Guards{subtarget_}.fits_flat(parts.offset, (parts.flags & dag::kInBounds) != 0)) {
     parts = {address};
   }
   return {Form::Flat, in_bank(kVector, use(parts.base), 2), {}, {}, static_cast<int32_t>(parts.offset)};
@@ -136,10 +137,10 @@ Selector::Address Selector::match_flat_address(NodeId address) {
 // ---- Private memory
 
 Selector::Address Selector::match_private_address(NodeId address) {
-  const bool is_buffer = !gpu_.uses_scratch_instructions;
+  const bool is_buffer = !subtarget_.uses_scratch_instructions;
   BaseAndOffset parts = split_offset(address);
   const bool no_unsigned_wrap = (parts.flags & dag::kNoUnsignedWrap) != 0;
-  if (!Guards{gpu_}.fits_private(facts_of_base(graph_, parts), parts.offset, no_unsigned_wrap)) parts = {address};
+  if (!Guards{subtarget_}.fits_private(facts_of_base(graph_, parts), parts.offset, no_unsigned_wrap)) parts = {address};
   Address matched{is_buffer ? Form::Mubuf : Form::Scratch, {}, {}, {}, static_cast<int32_t>(parts.offset)};
   if (is_buffer) {
     matched.scalar = Operand::immediate(0);

@@ -125,7 +125,7 @@ bool Selector::select_memory_access(const Node& root) {
 
 uint32_t Selector::cache_controls(const Node& root) const {
   const Access access = root.access();
-  const bool has_scope_bits = gpu_.cache_model == CacheModel::ScopeBits;
+  const bool has_scope_bits = subtarget_.cache_model == CacheModel::ScopeBits;
   if (root.op > Op::Store) return has_scope_bits && access.scope == Scope::System ? uint32_t{kSc1} : 0;
   const Scope scope = access.has(ir::kVolatile)                    ? Scope::System
                       : access.ordering >= ir::Ordering::Monotonic ? access.scope
@@ -141,7 +141,9 @@ uint32_t Selector::cache_controls(const Node& root) const {
 }
 
 // Even a wait for nothing keeps the scheduler from moving accesses across it.
-void Selector::emit_wait(Waitcnt counts) { emit(op::s_waitcnt, {Operand::immediate(counts.pack(gpu_))}, kSoftWait); }
+void Selector::emit_wait(Waitcnt counts) {
+  emit(op::s_waitcnt, {Operand::immediate(counts.pack(subtarget_))}, kSoftWait);
+}
 
 // The waves of a group share one vector cache, which keeps their global accesses in order. LDS is apart from it.
 void Selector::emit_completion(const Access& access) {
@@ -152,9 +154,9 @@ void Selector::emit_completion(const Access& access) {
 }
 
 void Selector::emit_release(const Access& access, bool writes_back) {
-  if (writes_back && gpu_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System)
+  if (writes_back && subtarget_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System)
     emit(op::buffer_wbl2, {});
-  if (writes_back && gpu_.cache_model == CacheModel::ScopeBits && access.scope >= Scope::Agent) {
+  if (writes_back && subtarget_.cache_model == CacheModel::ScopeBits && access.scope >= Scope::Agent) {
     emit(op::buffer_wbl2, {}, access.scope == Scope::System ? kSc0 | kSc1 : kSc1);
   }
   emit_completion(access);
@@ -163,12 +165,12 @@ void Selector::emit_release(const Access& access, bool writes_back) {
 void Selector::emit_acquire(const Access& access) {
   emit_completion(access);
   if (access.scope < Scope::Agent) return;
-  if (gpu_.cache_model == CacheModel::ScopeBits) {
+  if (subtarget_.cache_model == CacheModel::ScopeBits) {
     emit(op::buffer_inv, {}, access.scope == Scope::System ? kSc0 | kSc1 : kSc1);
     return;
   }
-  if (gpu_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System) emit(op::buffer_invl2, {});
-  emit(gpu_.cache_model == CacheModel::InvalidateL1 ? op::buffer_wbinvl1 : op::buffer_wbinvl1_vol, {});
+  if (subtarget_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System) emit(op::buffer_invl2, {});
+  emit(subtarget_.cache_model == CacheModel::InvalidateL1 ? op::buffer_wbinvl1 : op::buffer_wbinvl1_vol, {});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -19,7 +19,7 @@ void Selector::copy_word(Operand result, Operand source) {
     return instrs().push_back(make_instr(op::v_readfirstlane_b32, {result}, {source}));
   }
   const bool is_direct =
-      source.is_register() ? source.bank != kScalar : is_inline_constant(OperandType::B32, source, gpu_);
+      source.is_register() ? source.bank != kScalar : is_inline_constant(OperandType::B32, source, subtarget_);
   if (result.bank == kAccumulator && !is_direct) source = in_bank(kVector, source, 1);
   instrs().push_back(make_instr(machine::kCopy, {result}, {source}));
 }
@@ -65,7 +65,7 @@ void Selector::constrain(Instr& instr) {
                                                       : wanted.takes(operand.bank);
       if (!stays) operand = in_bank(wanted.takes(kVector) ? kVector : kScalar, operand, operand.words);
     } else if (operand.is_immediate() && type < OperandType::Count &&
-               (!wanted.takes_immediate || !is_inline_constant(type, operand, gpu_))) {
+               (!wanted.takes_immediate || !is_inline_constant(type, operand, subtarget_))) {
       is_literal[i] = true;
       operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max<unsigned>(wanted.words, 1));
     }
@@ -75,7 +75,7 @@ void Selector::constrain(Instr& instr) {
 
   // One scalar value reaches a vector instruction: a lane mask, which has no other way; else a literal, which may then
   // need no register at all; else the widest.
-  Operand carried = (facts.implicit_reads & kVccBit) != 0 ? kVcc : Operand{};
+  Operand carried = (facts.implicit_reads & kVccBit) != 0 ? subtarget_.mask.vcc : Operand{};
   unsigned best_claim = carried.is_none() ? 0 : ~0u;
   for (unsigned i = 0; i < facts.num_sources; ++i) {
     const Operand& operand = instr.source(i);
@@ -96,7 +96,8 @@ void Selector::constrain(Instr& instr) {
 bool Selector::fits_bus(NodeId a, NodeId b, NodeId c) const {
   const auto takes_bus = [&](NodeId id) {
     if (!is_constant(id)) return !in_vector(id);
-    return !is_inline_constant(OperandType::B32, Operand::immediate(static_cast<uint32_t>(node(id).payload)), gpu_);
+    return !is_inline_constant(OperandType::B32, Operand::immediate(static_cast<uint32_t>(node(id).payload)),
+                               subtarget_);
   };
   return takes_bus(a) + (b != a && takes_bus(b)) + (c != a && c != b && takes_bus(c)) <= 1;
 }
@@ -165,7 +166,8 @@ Operand Selector::packed(NodeId id) {
   }
   if (pair.is_constant()) {
     const Operand low = Operand::immediate(pair.payload & 0xffff);
-    const bool is_splat = pair.payload >> 16 == low.value && is_inline_constant(OperandType::PackedF16, low, gpu_);
+    const bool is_splat =
+        pair.payload >> 16 == low.value && is_inline_constant(OperandType::PackedF16, low, subtarget_);
     return is_splat ? low.with_modifiers(kOpSelHi) : packed_bits(id);
   }
   if (pair.op != Op::Pack) return use(id);

@@ -19,10 +19,12 @@ using machine::Instr;
 using machine::make_instr;
 using machine::Operand;
 
-Selector::Selector(dag::Graph& graph, const Gpu& gpu) : isel::Selector(graph, target_info()), Features(gpu) {
+Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
+    : isel::Selector(graph, target_info()), Features(subtarget) {
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
-    if (facts.access_bytes != 0 && gpu.has(opcode) && !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource)) {
+    if (facts.access_bytes != 0 && subtarget.has(opcode) &&
+        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource)) {
       memory_opcodes_[size_t(facts.form)].push_back(opcode);
     }
   }
@@ -93,7 +95,7 @@ void Selector::fold_sign_extension(const Node& extension) {
 
 Operand Selector::register_for(const dag::Phi& phi, Bank bank) {
   if (phi.type != Type::I1) return function_->new_register(bank, phi.type == Type::I64 ? 2 : 1);
-  return phi.divergent ? function_->new_register(kScalar, kExec.words).with_modifiers(kLaneMaskPhi)
+  return phi.divergent ? function_->new_register(kScalar, subtarget_.mask.words).with_modifiers(kLaneMaskPhi)
                        : function_->new_register(kScalar);
 }
 
@@ -108,13 +110,13 @@ Operand Selector::boolean_for_phi(NodeId value, const Operand& result) {
 // for.
 Operand Selector::read_phi(const Operand& result) {
   const bool is_final_sum = result.bank == kAccumulator && function_->block(block_).loop == machine::kNoBlock;
-  return is_final_sum && !gpu_.has_unified_vgpr_file ? in_bank(kVector, result, result.words)
-                                                     : result.with_modifiers(0);
+  return is_final_sum && !subtarget_.has_unified_vgpr_file ? in_bank(kVector, result, result.words)
+                                                           : result.with_modifiers(0);
 }
 
 Operand Selector::test(NodeId condition) {
   if (in_vector(condition)) {
-    emit(op::s_and_b64, {use(condition), kExec});
+    emit(subtarget_.mask.both, {use(condition), subtarget_.mask.exec});
     return kScc;
   }
   const Node* const user = std::exchange(root_, &node(condition));
@@ -128,14 +130,14 @@ Operand Selector::mask(NodeId condition) {
   if (in_vector(condition)) return use(condition);
   return reuse(Derived::Mask, condition, [&] {
     test(condition);
-    return emit(op::s_cselect_b64, {Operand::immediate(~0u), Operand::immediate(0)}).first;
+    return emit(subtarget_.mask.select, {Operand::immediate(~0u), Operand::immediate(0)}).first;
   });
 }
 
 Operand Selector::in_vcc(Operand mask) {
-  instrs().push_back(make_instr(machine::kCopy, {kVcc}, {mask}));
+  instrs().push_back(make_instr(machine::kCopy, {subtarget_.mask.vcc}, {mask}));
   info_->uses_vcc = true;
-  return kVcc;
+  return subtarget_.mask.vcc;
 }
 
 Operand Selector::branch_condition(NodeId condition) {
@@ -149,7 +151,7 @@ Operand Selector::entry_register(uint32_t place) const {
   if (place >= kFirstVectorArgument) return vgpr(place - kFirstVectorArgument);
   if (place >= kFirstScalarArgument) return sgpr(place - kFirstScalarArgument);
   if (place >= kItemIdX) return is_kernel() ? vgpr(place - kItemIdX) : convention::kItemIds;
-  const EntryRegisters kernel = entry_registers(info_->inputs, gpu_);
+  const EntryRegisters kernel = entry_registers(info_->inputs, subtarget_);
   switch (place) {
     case kArgumentPointer: return kernel.argument_pointer;
     case kHiddenArgumentPointer: return convention::kHiddenArguments;
@@ -186,9 +188,9 @@ void Selector::begin_function() {
     }
   }
   // Only the allocator will know whether anything spills, and by then every register has its place.
-  inputs.scratch_descriptor = !gpu_.uses_scratch_instructions;
+  inputs.scratch_descriptor = !subtarget_.uses_scratch_instructions;
   inputs.flat_scratch_init =
-      uses_flat && info_->scratch_bytes != 0 && gpu_.flat_scratch_setup != FlatScratchSetup::Architected;
+      uses_flat && info_->scratch_bytes != 0 && subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
 
   NodeId stack_base = dag::kNoNode;
   for (const NodeId id : entry_values) {
@@ -202,10 +204,10 @@ void Selector::begin_function() {
   }
   if (stack_base != dag::kNoNode) {
     const auto lanes_log2 =
-        static_cast<uint32_t>(gpu_.uses_scratch_instructions ? 0 : std::countr_zero(gpu_.wave_size));
+        static_cast<uint32_t>(subtarget_.uses_scratch_instructions ? 0 : std::countr_zero(subtarget_.wave_size()));
     values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(lanes_log2)}).first;
   }
-  if (gpu_.ds_needs_m0 && (uses_ds || uses_flat))
+  if (subtarget_.ds_needs_m0 && (uses_ds || uses_flat))
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
 }
 
@@ -241,9 +243,9 @@ bool Selector::select(const Node& root) {
     const bool is_local = root.payload == uint64_t(ir::AddressSpace::Local);
     finish(emit(op::s_mov_b64, {is_local ? kSharedBase : kPrivateBase}).first.part(1));
   } else if (root.op == node::Ballot) {
-    finish(emit(op::s_and_b64, {mask(first), kExec}).first);
+    finish(emit(subtarget_.mask.both, {mask(first), subtarget_.mask.exec}).first);
   } else if (root.op == node::InverseBallot) {
-    finish(in_bank(kScalar, use(first), 2));
+    finish(in_bank(kScalar, use(first), subtarget_.mask.words));
   } else {
     select_instruction(root);
   }
@@ -256,8 +258,8 @@ void Selector::select_instruction(const Node& root) {
   for (unsigned i = 0; i < root.num_operands; ++i) sources[i] = use(root.operands[i]);
   // Beside a scalar value, only m0 may choose the lane.
   const bool borrows_m0 = payload.opcode == op::v_writelane_b32 &&
-                          !is_inline_constant(OperandType::B32, sources[0], gpu_) &&
-                          !is_inline_constant(OperandType::B32, sources[1], gpu_);
+                          !is_inline_constant(OperandType::B32, sources[0], subtarget_) &&
+                          !is_inline_constant(OperandType::B32, sources[1], subtarget_);
   if (borrows_m0) {
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));
     sources[1] = kM0;
@@ -270,7 +272,8 @@ void Selector::select_instruction(const Node& root) {
   instr.offset = payload.offset;
   instr.controls = payload.controls;
   finish(emit(instr).first);
-  if (borrows_m0 && gpu_.ds_needs_m0) instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+  if (borrows_m0 && subtarget_.ds_needs_m0)
+    instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
 }
 
 }  // namespace gcnisel::amdgpu

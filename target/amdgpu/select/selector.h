@@ -10,7 +10,7 @@
 #include "ir/hash_map.h"
 #include "isel/select/selector.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/lower/nodes.h"
 
 namespace gcnisel::amdgpu {
@@ -19,7 +19,7 @@ class Selector final : public isel::Selector, public Features {
  public:
   using NodeId = dag::NodeId;
 
-  Selector(dag::Graph& graph, const Gpu& gpu);
+  Selector(dag::Graph& graph, const Subtarget& subtarget);
 
   // Also finds what a kernel needs in registers at its entry.
   absl::Status run(machine::Function& function, FunctionInfo& info);

@@ -72,7 +72,7 @@ class Loader {
       return malformed("code object version ", version, " is not supported; use 5 or 6");
     }
     if (header->e_type != ET_DYN) return malformed("not a linked code object; link it with ld.lld -shared");
-    absl::StatusOr<Gpu> gpu = find_gpu_by_elf_flags(header->e_flags);
+    absl::StatusOr<Subtarget> gpu = find_subtarget_by_elf_flags(header->e_flags);
     if (!gpu.ok()) return gpu.status();
     object_.gpu = *gpu;
     auto programs = read_table<Elf64_Phdr>(file_, header->e_phoff, header->e_phnum);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/sim/launch.h"
 
 namespace gcnisel::amdgpu::sim {
@@ -95,7 +95,7 @@ struct CodeObject {
   static constexpr uint64_t kLoadAddress = (uint64_t{1} << 36) - 0x1000;
   static constexpr uint64_t kMaxImageBytes = uint64_t{1} << 28;
 
-  Gpu gpu;
+  Subtarget gpu;
   Bytes image;
   std::vector<Segment> segments;
   std::vector<Kernel> kernels;

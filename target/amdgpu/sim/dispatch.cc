@@ -52,7 +52,7 @@ LdsLayout lay_out_lds(const Kernel& kernel, const Launch& launch) {
   return layout;
 }
 
-std::string find_descriptor_fault(const Descriptor& descriptor, const Gpu& gpu) {
+std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget& gpu) {
   constexpr unsigned kMaxUserSgprs = 16;
   constexpr unsigned kWave32 = 1 << 10;
   if (descriptor.user_sgprs() < enabled_user_sgprs(descriptor) || descriptor.user_sgprs() > kMaxUserSgprs) {

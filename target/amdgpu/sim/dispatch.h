@@ -21,7 +21,7 @@ struct LdsLayout {
 LdsLayout lay_out_lds(const Kernel& kernel, const Launch& launch);
 
 // Empty if a wave can be started from the descriptor.
-std::string find_descriptor_fault(const KernelDescriptor& descriptor, const Gpu& gpu);
+std::string find_descriptor_fault(const KernelDescriptor& descriptor, const Subtarget& gpu);
 
 // Needs a launch that check_launch accepts, and a descriptor without fault.
 class Dispatch {
@@ -45,7 +45,7 @@ class Dispatch {
   void set_up_item_ids(Wave& wave, const Triple& size) const;
   void fill_with_noise(void* data, size_t bytes);
 
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   const Kernel& kernel_;
   const Launch& launch_;
   const LdsLayout lds_;

@@ -33,7 +33,7 @@ void ConstantFolder::fold_immediates(machine::Function& function) {
       if (instr.opcode != machine::kCopy && instr.opcode != machine::kResult) continue;
       if (const auto bits = constant_in(instr.source(0))) {
         const Operand immediate = Operand::immediate(*bits);
-        if (instr.result().bank != kAccumulator || is_inline_constant(OperandType::B32, immediate, gpu_)) {
+        if (instr.result().bank != kAccumulator || is_inline_constant(OperandType::B32, immediate, subtarget_)) {
           instr.source(0) = immediate;
         }
       }
@@ -45,7 +45,7 @@ void ConstantFolder::fold_immediates(machine::Function& function) {
 void ConstantFolder::fold_into_multiply_add(Instr& instr) const {
   const bool is_fused = instr.opcode == op::v_fma_f32;
   const Opcode with_addend = is_fused ? op::v_fmaak_f32 : op::v_madak_f32;
-  if (!gpu_.has(with_addend) || has_modifiers(instr)) return;
+  if (!subtarget_.has(with_addend) || has_modifiers(instr)) return;
   Operand a = instr.source(0);
   Operand b = instr.source(1);
   const Operand c = instr.source(2);
@@ -83,14 +83,14 @@ void ConstantFolder::fold_into_scalar_instr(Instr& instr) const {
   std::optional<uint32_t> literal;
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const Operand& source = instr.source(i);
-    if (source.is_immediate() && !is_inline_constant(source_type(instr.opcode, i), source, gpu_))
+    if (source.is_immediate() && !is_inline_constant(source_type(instr.opcode, i), source, subtarget_))
       literal = source.value;
   }
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const auto bits = constant_in(instr.source(i));
     if (!bits || !info(instr.opcode).source(i).takes_immediate || literal.value_or(*bits) != *bits) continue;
     instr.source(i) = Operand::immediate(*bits);
-    if (!is_inline_constant(source_type(instr.opcode, i), instr.source(i), gpu_)) literal = bits;
+    if (!is_inline_constant(source_type(instr.opcode, i), instr.source(i), subtarget_)) literal = bits;
   }
 }
 
@@ -105,12 +105,13 @@ Operand ConstantFolder::fold_into_vector_instr(Instr& instr) const {
   if (!bits || instr.encoding != kGeneral || has_modifiers(instr)) return {};
   const uint16_t opcode =
       !commutes || info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
-  if (opcode == 0 || !gpu_.has_e32(opcode) || info(opcode).tied_source >= 0 || !info(opcode).source(0).takes_immediate)
+  if (opcode == 0 || !subtarget_.has_e32(opcode) || info(opcode).tied_source >= 0 ||
+      !info(opcode).source(0).takes_immediate)
     return {};
   const Operand other = instr.source(commutes ? 0 : num_sources - 1);
   if (num_sources == 2 && !other.is_register(kVector)) return {};
   for (unsigned i = 0; i < instr.num_results; ++i) {
-    if (row(opcode).types[i] == OperandType::Mask && instr.result(i) != kVcc) return {};
+    if (row(opcode).types[i] == OperandType::Mask && instr.result(i) != subtarget_.mask.vcc) return {};
   }
 
   instr.opcode = opcode;

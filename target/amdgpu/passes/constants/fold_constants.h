@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
 class ConstantFolder {
  public:
-  explicit ConstantFolder(const Gpu& gpu) : gpu_(gpu) {}
+  explicit ConstantFolder(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   // A copy of a constant becomes a constant in the copy's own bank, and a phi takes it as it is. A constant addend or
   // factor of a multiply-add without modifiers goes into the form that has a field for it.
@@ -39,7 +39,7 @@ class ConstantFolder {
   void fold_into_multiply_add(machine::Instr& instr) const;
   void fold_into_scalar_instr(machine::Instr& instr) const;
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   std::vector<std::optional<uint32_t>> constants_;  // By word.
 };
 

@@ -159,9 +159,9 @@ void Linearizer::fill_gate(BlockId id) {
 
   if (plan_[id].reunites || is_else(id)) {
     Operand& saved = states_[plan_[id].anchor].saved_exec;
-    if (saved.is_none()) saved = function_->new_register(kScalar, kExec.words);
+    if (saved.is_none()) saved = function_->new_register(kScalar, mask_.words);
   } else {
-    state.waiting_lanes = trace(Update::AddActiveLanes, kExec.words, [&](size_t i) {
+    state.waiting_lanes = trace(Update::AddActiveLanes, mask_.words, [&](size_t i) {
       const Instr& branch = states_[order_[predecessors[i]]].branch;
       return is_divergent(branch) ? branch.source(0) : Operand{};
     });
@@ -235,7 +235,7 @@ Operand Linearizer::value_on_entry(BlockId block, BlockId start, unsigned words)
 }
 
 Operand Linearizer::emit(BlockId block, uint16_t opcode, Operand a, Operand b) {
-  const Operand result = function_->new_register(kScalar, kExec.words);
+  const Operand result = function_->new_register(kScalar, mask_.words);
   function_->block(block).instrs.push_back(opcode == machine::kCopy ? make_instr(opcode, {result}, {a})
                                                                     : make_instr(opcode, {result}, {a, b}));
   return result;
@@ -243,9 +243,9 @@ Operand Linearizer::emit(BlockId block, uint16_t opcode, Operand a, Operand b) {
 
 Operand Linearizer::apply(Update update, BlockId block, Operand old_value, Operand value) {
   if (update == Update::AddActiveLanes) {
-    const Operand lanes = value.is_none() ? kExec : emit(block, op::s_andn2_b64, kExec, value);
-    if (old_value != kNoLanes) return emit(block, op::s_or_b64, old_value, lanes);
-    return lanes == kExec ? emit(block, machine::kCopy, kExec, {}) : lanes;
+    const Operand lanes = value.is_none() ? mask_.exec : emit(block, mask_.and_not, mask_.exec, value);
+    if (old_value != kNoLanes) return emit(block, mask_.either, old_value, lanes);
+    return lanes == mask_.exec ? emit(block, machine::kCopy, mask_.exec, {}) : lanes;
   }
   if (value.is_none() || value == old_value) return old_value;
   if (old_value.is_none()) return value;
@@ -254,12 +254,12 @@ Operand Linearizer::apply(Update update, BlockId block, Operand old_value, Opera
     function_->block(block).needs_lanes = true;
     return value;
   }
-  if (value == kAllLanes) return emit(block, op::s_or_b64, old_value, kExec);
-  if (value == kNoLanes) return emit(block, op::s_andn2_b64, old_value, kExec);
-  if (old_value == kAllLanes) return emit(block, op::s_orn2_b64, value, kExec);
-  const Operand active = emit(block, op::s_and_b64, value, kExec);
+  if (value == kAllLanes) return emit(block, mask_.either, old_value, mask_.exec);
+  if (value == kNoLanes) return emit(block, mask_.and_not, old_value, mask_.exec);
+  if (old_value == kAllLanes) return emit(block, mask_.or_not, value, mask_.exec);
+  const Operand active = emit(block, mask_.both, value, mask_.exec);
   return old_value == kNoLanes ? active
-                               : emit(block, op::s_or_b64, emit(block, op::s_andn2_b64, old_value, kExec), active);
+                               : emit(block, mask_.either, emit(block, mask_.and_not, old_value, mask_.exec), active);
 }
 
 // Ends a block and its gate.
@@ -269,9 +269,9 @@ void Linearizer::end_blocks(BlockId id) {
     Block& gate = function_->block(state.gate);
     const Operand saved = states_[plan_[id].anchor].saved_exec;
     if (!state.waiting_lanes.is_none() || plan_[id].reunites) {
-      gate.instrs.push_back(make_instr(op::s_mov_b64, {kExec}, {plan_[id].reunites ? saved : state.waiting_lanes}));
+      gate.instrs.push_back(make_instr(mask_.move, {mask_.exec}, {plan_[id].reunites ? saved : state.waiting_lanes}));
     } else {
-      gate.instrs.push_back(make_instr(op::s_andn2_b64, {kExec}, {saved, kExec}));
+      gate.instrs.push_back(make_instr(mask_.and_not, {mask_.exec}, {saved, mask_.exec}));
     }
     if (state.skip != kNoBlock) append_branch(gate, op::s_cbranch_execz, state.skip);
     append_branch(gate, op::s_branch, state.self);
@@ -282,11 +282,11 @@ void Linearizer::end_blocks(BlockId id) {
   const bool saves_exec = !state.saved_exec.is_none();
   if (is_divergent(state.branch)) {
     const Operand lanes = state.branch.source(0);
-    block.instrs.push_back(saves_exec ? make_instr(op::s_and_saveexec_b64, {state.saved_exec}, {lanes})
-                                      : make_instr(op::s_and_b64, {kExec}, {kExec, lanes}));
+    block.instrs.push_back(saves_exec ? make_instr(mask_.save_and_narrow_exec, {state.saved_exec}, {lanes})
+                                      : make_instr(mask_.both, {mask_.exec}, {mask_.exec, lanes}));
     append_branch(block, op::s_cbranch_execz, state.targets[1]);
   } else {
-    if (saves_exec) block.instrs.push_back(make_instr(machine::kCopy, {state.saved_exec}, {kExec}));
+    if (saves_exec) block.instrs.push_back(make_instr(machine::kCopy, {state.saved_exec}, {mask_.exec}));
     if (state.branch.opcode == machine::kBranch) append_branch(block, op::s_cbranch_scc0, state.targets[1]);
   }
   if (block.successors[kLaneEdges].empty()) return block.instrs.push_back(state.branch);

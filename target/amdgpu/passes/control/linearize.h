@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "isel/machine/function.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/passes/control/wave_plan.h"
 
 namespace gcnisel::amdgpu {
@@ -24,6 +25,8 @@ inline constexpr uint8_t kLaneMaskPhi = 0x80;
 
 class Linearizer {
  public:
+  explicit Linearizer(const Subtarget& subtarget) : mask_(subtarget.mask) {}
+
   void run(machine::Function& function);
 
  private:
@@ -63,6 +66,7 @@ class Linearizer {
   Operand emit(BlockId block, uint16_t opcode, Operand a, Operand b);
   void end_blocks(BlockId block);
 
+  const LaneMask& mask_;
   machine::Function* function_ = nullptr;
   WavePlan plan_;
   std::vector<State> states_;

@@ -46,14 +46,15 @@ unsigned spaces_of(uint8_t memory) {
 bool changes_access_state(const Instr& instr) {
   return (info(instr.opcode).implicit_writes & (kExecBit | kM0Bit)) != 0 ||
          std::ranges::any_of(instr.results(), [](const Operand& result) {
-           return result.is_physical() && result != kVcc && result != kScc;
+           return result.is_physical() && !result.overlaps(kVcc) && result != kScc;
          });
 }
 
 // Through MUBUF, private memory moves one word at a time. A flat access may turn out to be a misaligned one of LDS.
-bool space_allows_wide_access(const Access& access, const Gpu& gpu) {
+bool space_allows_wide_access(const Access& access, const Subtarget& subtarget) {
   if (access.form == Form::Mubuf) return spaces_of(access.memory) == machine::kGlobalMemory;
-  return access.form != Form::Flat || spaces_of(access.memory) == machine::kGlobalMemory || gpu.has_unaligned_ds_access;
+  return access.form != Form::Flat || spaces_of(access.memory) == machine::kGlobalMemory ||
+         subtarget.has_unaligned_ds_access;
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ bool Access::may_alias(const Access& other) const {
   return !has_base_of(other) || (begin < other.end && other.begin < end);
 }
 
-Access access_of(const Instr& instr, uint32_t position, const Gpu& gpu) {
+Access access_of(const Instr& instr, uint32_t position, const Subtarget& subtarget) {
   const machine::InstrInfo& traits = info(instr.opcode);
   Access access;
   if (changes_access_state(instr)) {
@@ -95,17 +96,17 @@ Access access_of(const Instr& instr, uint32_t position, const Gpu& gpu) {
   }
   if (access.kind == Kind::Load) access.value = instr.result();
   access.can_merge = access.value.is_virtual() && access.value.bank != kAccumulator &&
-                     instr.opcode == access_opcode(access.form, access.kind, access.value.words, gpu) &&
-                     space_allows_wide_access(access, gpu);
+                     instr.opcode == access_opcode(access.form, access.kind, access.value.words, subtarget) &&
+                     space_allows_wide_access(access, subtarget);
   return access;
 }
 
-unsigned access_opcode(Form form, Kind kind, unsigned words, const Gpu& gpu) {
+unsigned access_opcode(Form form, Kind kind, unsigned words, const Subtarget& subtarget) {
   if (form == Form::Smem) return std::has_single_bit(words) && words <= 16 ? kScalarLoads[std::countr_zero(words)] : 0;
   if (words > 4) return 0;
   const Family& family = *std::ranges::find(kFamilies, form, &Family::form);
   const Opcode opcode = (kind == Kind::Load ? family.loads : family.stores)[words - 1];
-  return gpu.has(opcode) ? opcode : 0;
+  return subtarget.has(opcode) ? opcode : 0;
 }
 
 }  // namespace gcnisel::amdgpu

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "isel/machine/instr.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -37,9 +37,9 @@ struct Access {
 };
 
 // Its kind is Gone if the instruction has no bearing on memory.
-Access access_of(const machine::Instr& instr, uint32_t position, const Gpu& gpu);
+Access access_of(const machine::Instr& instr, uint32_t position, const Subtarget& subtarget);
 
 // The plain load or store of this many words, or 0 if the GPU has none.
-unsigned access_opcode(Form form, Access::Kind kind, unsigned words, const Gpu& gpu);
+unsigned access_opcode(Form form, Access::Kind kind, unsigned words, const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

@@ -74,7 +74,7 @@ void AccessMerger::run(machine::Function& function) {
 void AccessMerger::merge_block() {
   accesses_.clear();
   for (uint32_t i = 0; i < block_->instrs.size(); ++i) {
-    const Access access = access_of(block_->instrs[i], i, gpu_);
+    const Access access = access_of(block_->instrs[i], i, subtarget_);
     if (access.kind != Kind::Gone) accesses_.push_back(access);
   }
   // Each merge updates the list, so that no two moves cross without seeing each other.
@@ -133,7 +133,7 @@ void AccessMerger::merge_around(size_t index) {
     pair_runs(2);
   }
   for (const Run& run : runs_) {
-    if (run.members.size() > 1) merge({&run, 1}, access_opcode(form, kind, run.words, gpu_));
+    if (run.members.size() > 1) merge({&run, 1}, access_opcode(form, kind, run.words, subtarget_));
   }
   for (Access* access : group_) access->can_merge &= !is_complete;
 }
@@ -142,7 +142,7 @@ void AccessMerger::merge_around(size_t index) {
 AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, int64_t group_end) const {
   const Access& first = *members[0];
   const bool is_scalar = first.form == Form::Smem;
-  const unsigned max_alignment = is_scalar ? 4 : gpu_.vgpr_tuple_alignment;
+  const unsigned max_alignment = is_scalar ? 4 : subtarget_.vgpr_tuple_alignment;
   Run best{members.first(1), first.begin, first.value.words, first.align_log2};
 
   uint8_t align_log2 = first.align_log2;
@@ -162,7 +162,7 @@ AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, in
     if (is_scalar) words = std::bit_ceil(words);
     if (4 * used_words < 3 * words || first.begin + 4 * words > group_end) continue;
     if (first.form == Form::Ds && uint64_t{1} << align_log2 < 4 * std::bit_ceil(words)) continue;
-    if (access_opcode(first.form, first.kind, words, gpu_) != 0)
+    if (access_opcode(first.form, first.kind, words, subtarget_) != 0)
       best = {members.first(count), first.begin, words, align_log2};
   }
   return best;
@@ -209,12 +209,12 @@ void AccessMerger::pair_runs(unsigned words) {
 Operand AccessMerger::add_to_address(Operand address, int64_t amount, uint32_t position) {
   const Operand sum = function_->new_register(kVector);
   const Operand constant = Operand::immediate(static_cast<uint32_t>(amount));
-  if (gpu_.has(op::v_add_u32)) {
+  if (subtarget_.has(op::v_add_u32)) {
     additions_.push_back({2 * position, make_instr(op::v_add_u32, {sum}, {constant, address})});
     additions_.back().instr.encoding = kE32;
   } else {
     const Operand held = function_->new_register(kScalar);
-    const Operand carry = function_->new_register(kScalar, gpu_.wave_size / 32);
+    const Operand carry = function_->new_register(kScalar, subtarget_.mask.words);
     additions_.push_back({2 * position, make_instr(machine::kCopy, {held}, {constant})});
     additions_.push_back({2 * position, make_instr(op::v_add_co_u32, {sum, carry}, {held, address})});
   }

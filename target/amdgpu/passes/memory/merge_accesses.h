@@ -19,7 +19,7 @@ namespace gcnisel::amdgpu {
 
 class AccessMerger {
  public:
-  explicit AccessMerger(const Gpu& gpu) : gpu_(gpu) {}
+  explicit AccessMerger(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   void run(machine::Function& function);
 
@@ -49,7 +49,7 @@ class AccessMerger {
   void find_joined_words();
   void rewrite_block();
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   machine::Function* function_ = nullptr;
   machine::Block* block_ = nullptr;
   std::vector<Access> accesses_;

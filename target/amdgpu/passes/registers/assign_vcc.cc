@@ -10,7 +10,7 @@ using machine::Instr;
 using machine::Operand;
 
 bool VccAssigner::is_short_with_vcc(const Instr& instr, unsigned operand) const {
-  return row(instr.opcode).types[operand] == OperandType::Mask && gpu_.has_e32(instr.opcode);
+  return row(instr.opcode).types[operand] == OperandType::Mask && subtarget_.has_e32(instr.opcode);
 }
 
 void VccAssigner::survey(const machine::Function& function) {
@@ -20,7 +20,7 @@ void VccAssigner::survey(const machine::Function& function) {
     const auto note = [&](const Operand& source, uint32_t index, bool suits_vcc) {
       for (unsigned i = 0; i < source.words; ++i) {
         WordState& state = words_[source.value + i];
-        state.is_local &= suits_vcc && source.words == kVcc.words && (state.uses == 0 || state.block == id);
+        state.is_local &= suits_vcc && source.words == mask_.words && (state.uses == 0 || state.block == id);
         ++state.uses;
         state.block = id;
         state.last_use = index;
@@ -39,9 +39,9 @@ void VccAssigner::survey(const machine::Function& function) {
         const Operand& source = instr.operands[i];
         if (source.is_virtual(kVector)) for_each_word_of(source, [&](machine::Word word) { ++words_[word].uses; });
         if (!source.is_virtual() || source.bank == kVector) continue;
-        const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == kVcc;
+        const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == mask_.vcc;
         note(source, index, unit == Unit::Salu || unit == Unit::Valu || fills_vcc);
-        if (source.words == kVcc.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
+        if (source.words == mask_.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
       }
     }
   }
@@ -58,17 +58,17 @@ void VccAssigner::choose(const Block& block, BlockId id) {
     if (instr.num_results == 0) continue;
     const unsigned last = instr.num_results - 1u;
     const Operand& result = instr.result(last);
-    if (result == kVcc) {
+    if (result == mask_.vcc) {
       if (busy_until > index) holder->in_vcc = false;
       busy_until = 0;
       is_reserved = true;
     }
-    if (is_reserved || !result.is_virtual() || result.bank != kScalar || result.words != kVcc.words) continue;
+    if (is_reserved || !result.is_virtual() || result.bank != kScalar || result.words != mask_.words) continue;
     WordState& state = words_[result.value];
     const bool is_dead = state.uses == 0;
     const bool is_arithmetic = row(instr.opcode).unit == Unit::Salu || row(instr.opcode).unit == Unit::Valu;
-    if (!is_arithmetic || !state.is_local || !words_[result.value + 1].is_local || (!is_dead && state.block != id) ||
-        !(state.gains || is_short_with_vcc(instr, last))) {
+    if (!is_arithmetic || !state.is_local || !words_[result.value + mask_.words - 1].is_local ||
+        (!is_dead && state.block != id) || !(state.gains || is_short_with_vcc(instr, last))) {
       continue;
     }
     const uint32_t end = is_dead ? index : state.last_use;
@@ -89,8 +89,8 @@ bool VccAssigner::rewrite(Block& block) {
     constants_.note(instr);
     bool changed = false;
     for (Operand& operand : instr.operands) {
-      if (!operand.is_virtual(kScalar) || operand.words != kVcc.words || !words_[operand.value].in_vcc) continue;
-      operand = kVcc.with_modifiers(operand.modifiers);
+      if (!operand.is_virtual(kScalar) || operand.words != mask_.words || !words_[operand.value].in_vcc) continue;
+      operand = mask_.vcc.with_modifiers(operand.modifiers);
       changed = true;
     }
     if (!changed || row(instr.opcode).unit != Unit::Valu) continue;

@@ -16,7 +16,8 @@ namespace gcnisel::amdgpu {
 
 class VccAssigner {
  public:
-  explicit VccAssigner(const Gpu& gpu) : gpu_(gpu), constants_(gpu) {}
+  explicit VccAssigner(const Subtarget& subtarget)
+      : subtarget_(subtarget), mask_(subtarget.mask), constants_(subtarget) {}
 
   void run(machine::Function& function);
 
@@ -35,7 +36,8 @@ class VccAssigner {
   bool rewrite(machine::Block& block);
   bool is_short_with_vcc(const machine::Instr& instr, unsigned operand) const;
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
+  const LaneMask& mask_;
   ConstantFolder constants_;
   std::vector<WordState> words_;
 };

@@ -48,7 +48,7 @@ absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, cons
   for (const machine::BlockId id : function.forward()) {
     std::vector<Instr>& instrs = function.block(id).instrs;
     const auto needs_lowering = [&](const Instr& instr) {
-      info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == kVcc;
+      info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == subtarget_.mask.vcc;
       return instr.opcode < machine::kFirstTargetOpcode || instr.opcode == op::s_setpc_b64;
     };
     if (std::ranges::count_if(instrs, needs_lowering) == 0 && id != 0) continue;
@@ -97,14 +97,14 @@ bool MoveLowering::widen_last_move(const Operand& to, const Operand& from) {
   const uint16_t narrow = to.bank == kScalar ? op::s_mov_b32 : op::v_mov_b32;
   const uint16_t wide = to.bank == kScalar ? op::s_mov_b64 : op::v_mov_b64;
   if (out_.empty() || out_.back().opcode != narrow || out_.back().encoding != kGeneral || to.value % 2 == 0 ||
-      !gpu_.has(wide)) {
+      !subtarget_.has(wide)) {
     return false;
   }
   Instr& last = out_.back();
   const Operand low = last.source(0);
   if (last.result().value + 1 != to.value) return false;
   const bool is_pair = low.is_physical() ? low.value % 2 == 0 && from == low.part(1) && !from.overlaps(last.result())
-                                         : from == low.part(1) && is_inline_constant(OperandType::I64, low, gpu_);
+                                         : from == low.part(1) && is_inline_constant(OperandType::I64, low, subtarget_);
   if (!is_pair) return false;
   last = machine::make_instr(wide, {last.result().part(0, 2)}, {low.is_physical() ? low.part(0, 2) : low});
   return true;
@@ -113,9 +113,9 @@ bool MoveLowering::widen_last_move(const Operand& to, const Operand& from) {
 void MoveLowering::copy(Operand to, Operand from) {
   if (to == from) return;
   if (from.is_register(kAccumulator) && to.bank == kVector) return emit(op::v_accvgpr_read_b32, {to}, {from});
-  const bool is_literal = from.is_immediate() && !is_inline_constant(OperandType::B32, from, gpu_);
+  const bool is_literal = from.is_immediate() && !is_inline_constant(OperandType::B32, from, subtarget_);
   if (to.bank == kAccumulator) {
-    if (from.is_register(kAccumulator) && gpu_.has(op::v_accvgpr_mov_b32))
+    if (from.is_register(kAccumulator) && subtarget_.has(op::v_accvgpr_mov_b32))
       return emit(op::v_accvgpr_mov_b32, {to}, {from});
     if (from.is_register(kAccumulator) || is_literal) {
       copy(vgpr(use_->spare_vgpr), from);
@@ -129,7 +129,7 @@ void MoveLowering::copy(Operand to, Operand from) {
 }
 
 void MoveLowering::swap(const Operand& a, const Operand& b) {
-  if (a.bank == kVector && gpu_.has(op::v_swap_b32)) return emit(op::v_swap_b32, {a, b}, {});
+  if (a.bank == kVector && subtarget_.has(op::v_swap_b32)) return emit(op::v_swap_b32, {a, b}, {});
   if (a.bank == kVector) {
     for (const Operand& to : {a, b, a}) emit(op::v_xor_b32, {to}, {a, b});
   } else if (a.bank == kScalar) {
@@ -163,21 +163,21 @@ void MoveLowering::spill(const Instr& instr) {
     if (!is_store) copy(reg, spare);
     return;
   }
-  const Operand lanes = vgpr(use_->first_lane_vgpr + slot / gpu_.wave_size);
-  const Operand lane = Operand::immediate(slot % gpu_.wave_size);
+  const Operand lanes = vgpr(use_->first_lane_vgpr + slot / subtarget_.wave_size());
+  const Operand lane = Operand::immediate(slot % subtarget_.wave_size());
   is_store ? emit(op::v_writelane_b32, {lanes}, {reg, lane, lanes}) : emit(op::v_readlane_b32, {reg}, {lanes, lane});
 }
 
 void MoveLowering::access_slot(bool is_store, const Operand& reg, uint32_t slot) {
-  const bool is_buffer = !gpu_.uses_scratch_instructions;
-  const auto reach = static_cast<uint32_t>((is_buffer ? gpu_.buffer_offsets : gpu_.global_offsets).max);
+  const bool is_buffer = !subtarget_.uses_scratch_instructions;
+  const auto reach = static_cast<uint32_t>((is_buffer ? subtarget_.buffer_offsets : subtarget_.global_offsets).max);
   uint32_t offset = first_slot_offset_ + 4 * slot;
   Operand base = !is_kernel_ ? convention::kStackPointer : is_buffer ? Operand::immediate(0) : Operand{};
   if (offset > reach) {
     is_out_of_reach_ |= !is_kernel_;
     info_->num_sgprs = std::max(info_->num_sgprs, use_->spare_sgpr + 1);
     base = sgpr(use_->spare_sgpr);
-    emit(op::s_mov_b32, {base}, {Operand::immediate((offset & ~reach) * (is_buffer ? gpu_.wave_size : 1))});
+    emit(op::s_mov_b32, {base}, {Operand::immediate((offset & ~reach) * (is_buffer ? subtarget_.wave_size() : 1))});
     offset &= reach;
   }
   if (is_buffer) {
@@ -192,7 +192,7 @@ void MoveLowering::access_slot(bool is_store, const Operand& reg, uint32_t slot)
 }
 
 void MoveLowering::set_up_scratch() {
-  const EntryRegisters entry = entry_registers(info_->inputs, gpu_);
+  const EntryRegisters entry = entry_registers(info_->inputs, subtarget_);
   if (entry.scratch_wave_offset.is_none()) return;
   const auto add_wave_offset = [&](const Operand& to, const Operand& from) {
     emit(op::s_add_u32, {to.part(0)}, {from.part(0), entry.scratch_wave_offset});
@@ -200,7 +200,7 @@ void MoveLowering::set_up_scratch() {
   };
   const Operand& init = entry.flat_scratch_init;
   info_->uses_flat_scratch = !init.is_none();
-  if (!init.is_none() && gpu_.flat_scratch_setup == FlatScratchSetup::Pointer) {
+  if (!init.is_none() && subtarget_.flat_scratch_setup == FlatScratchSetup::Pointer) {
     add_wave_offset(kFlatScratch, init);
   } else if (!init.is_none()) {
     emit(op::s_mov_b32, {kFlatScratch.part(0)}, {init.part(1)});
@@ -216,9 +216,9 @@ void MoveLowering::save_or_restore(bool saves) {
   callee_saved_vgprs(*use_).for_each([&](unsigned number) { access_slot(saves, vgpr(number), slot++); });
   if (use_->num_lane_vgprs == 0) return;
   info_->uses_vcc = true;
-  emit(op::s_or_saveexec_b64, {kVcc}, {Operand::immediate(~0u)});
+  emit(subtarget_.mask.save_and_widen_exec, {subtarget_.mask.vcc}, {Operand::immediate(~0u)});
   for (unsigned i = 0; i < use_->num_lane_vgprs; ++i) access_slot(saves, vgpr(use_->first_lane_vgpr + i), slot++);
-  emit(op::s_mov_b64, {kExec}, {kVcc});
+  emit(subtarget_.mask.move, {subtarget_.mask.exec}, {subtarget_.mask.vcc});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -16,7 +16,7 @@ namespace gcnisel::amdgpu {
 
 class MoveLowering {
  public:
-  explicit MoveLowering(const Gpu& gpu) : gpu_(gpu) {}
+  explicit MoveLowering(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   absl::Status run(machine::Function& function, bool is_kernel, const RegisterUse& use, FunctionInfo& info);
 
@@ -35,7 +35,7 @@ class MoveLowering {
     out_.push_back(machine::make_instr(opcode, results, sources));
   }
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   const RegisterUse* use_ = nullptr;
   FunctionInfo* info_ = nullptr;
   bool is_kernel_ = false;

@@ -51,27 +51,29 @@ RegisterSet caller_saved(machine::Bank bank, const RegisterSet& registers) {
 
 unsigned RegisterPlanner::least_waves(const ir::Signature& signature) const {
   const ir::FunctionAttributes& attributes = signature.attributes;
-  const unsigned for_group = gpu_.min_waves_for_group(std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize));
-  return std::min<unsigned>(gpu_.max_waves, std::max(for_group, attributes.min_waves_per_eu));
+  const unsigned for_group =
+      subtarget_.min_waves_for_group(std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize));
+  return std::min<unsigned>(subtarget_.max_waves, std::max(for_group, attributes.min_waves_per_eu));
 }
 
 unsigned RegisterPlanner::vgpr_limit(const ir::Signature& signature) const {
-  unsigned limit = gpu_.max_vgprs_for_waves(least_waves(signature));
+  unsigned limit = subtarget_.max_vgprs_for_waves(least_waves(signature));
   if (signature.attributes.max_vgprs != 0) limit = std::min(limit, signature.attributes.max_vgprs);
   return std::max(limit, signature.is_kernel ? kFewestVgprsOfKernel : kFewestVgprsOfFunction);
 }
 
 unsigned RegisterPlanner::same_occupancy_as(unsigned vgprs) const {
-  return gpu_.max_vgprs_for_waves(gpu_.waves_with_vgprs(std::min<unsigned>(vgprs, gpu_.vgpr_file)));
+  return subtarget_.max_vgprs_for_waves(subtarget_.waves_with_vgprs(std::min<unsigned>(vgprs, subtarget_.vgpr_file)));
 }
 
 void RegisterPlanner::schedule(machine::Function& function, const ir::Signature& signature) {
   liveness_.compute(function, kVector, machine::kLaneEdges);
-  const unsigned limit = std::min<unsigned>(vgpr_limit(signature), gpu_.addressable_vgprs);
-  unsigned budget = std::min(limit, gpu_.max_vgprs_for_waves(gpu_.max_waves));
+  const unsigned limit = std::min<unsigned>(vgpr_limit(signature), subtarget_.addressable_vgprs);
+  unsigned budget = std::min(limit, subtarget_.max_vgprs_for_waves(subtarget_.max_waves));
   if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
   // Sums are read from a separate accumulator file all at once, on purpose: see Selector::read_phi.
-  const bool reads_sums = gpu_.addressable_agprs != 0 && !gpu_.has_unified_vgpr_file && uses_accumulators(function);
+  const bool reads_sums =
+      subtarget_.addressable_agprs != 0 && !subtarget_.has_unified_vgpr_file && uses_accumulators(function);
   for (const machine::BlockId block : function.forward()) {
     const unsigned pressure = liveness_.pressure(block);
     if (pressure <= budget || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
@@ -85,16 +87,17 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
 }
 
 RegisterFile RegisterPlanner::scalar_file(const ir::Signature& signature) const {
-  const unsigned extras = gpu_.extra_sgprs(true, true);
+  const unsigned extras = subtarget_.extra_sgprs(true, true);
   unsigned limit =
-      std::min<unsigned>(gpu_.addressable_sgprs, gpu_.max_sgprs_for_waves(least_waves(signature)) - extras);
-  if (gpu_.fixed_sgpr_count != 0) limit = std::min(limit, gpu_.fixed_sgpr_count - extras);
+      std::min<unsigned>(subtarget_.addressable_sgprs, subtarget_.max_sgprs_for_waves(least_waves(signature)) - extras);
+  if (subtarget_.fixed_sgpr_count != 0) limit = std::min(limit, subtarget_.fixed_sgpr_count - extras);
   if (signature.attributes.max_sgprs != 0) {
     limit = std::min(limit, std::max(signature.attributes.max_sgprs, kFewestSgprs + extras) - extras);
   }
   RegisterSet usable = RegisterSet::range(0, signature.is_kernel ? limit - 1 : convention::kReturnAddress.value);
   if (!signature.is_kernel) usable.erase(kSpareSgprOfFunction);
-  if (!gpu_.uses_scratch_instructions) usable = usable - RegisterSet::range(0, convention::kScratchDescriptor.words);
+  if (!subtarget_.uses_scratch_instructions)
+    usable = usable - RegisterSet::range(0, convention::kScratchDescriptor.words);
   return {kScalar, target_info().banks[kScalar].max_alignment, usable, usable};
 }
 
@@ -109,57 +112,58 @@ absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Si
   liveness_.compute(function, kScalar, machine::kWaveEdges);
   if (absl::Status status = allocate_bank(function, scalar_file(signature), use); !status.ok()) return status;
   use.spare_sgpr = signature.is_kernel ? std::max(use.banks[kScalar].used.end(), 4u) : kSpareSgprOfFunction;
-  use.num_lane_vgprs = (use.banks[kScalar].spill_slots + gpu_.wave_size - 1) / gpu_.wave_size;
+  use.num_lane_vgprs = (use.banks[kScalar].spill_slots + subtarget_.wave_size() - 1) / subtarget_.wave_size();
 
   // A requested limit gives way to the registers that hold spilled scalars. That of the occupancy can't.
   const unsigned working_vgprs = signature.is_kernel ? kVgprsOfWidestInstruction : convention::kVectorResults;
   const unsigned needed =
-      std::min(use.num_lane_vgprs + working_vgprs, gpu_.max_vgprs_for_waves(least_waves(signature)));
+      std::min(use.num_lane_vgprs + working_vgprs, subtarget_.max_vgprs_for_waves(least_waves(signature)));
   unsigned limit = std::max(vgpr_limit(signature), needed);
   unsigned set_aside = use.num_lane_vgprs;
   unsigned shared_with_accumulators = 0;
-  if (gpu_.addressable_agprs != 0 && uses_accumulators(function)) {
+  if (subtarget_.addressable_agprs != 0 && uses_accumulators(function)) {
     liveness_.compute(function, kAccumulator, machine::kLaneEdges);
     const unsigned most =
-        std::min<unsigned>(gpu_.addressable_agprs, gpu_.has_unified_vgpr_file ? limit - limit / 4 : limit);
+        std::min<unsigned>(subtarget_.addressable_agprs, subtarget_.has_unified_vgpr_file ? limit - limit / 4 : limit);
     RegisterSet usable = RegisterSet::range(0, most);
     if (!signature.is_kernel) usable = caller_saved(kAccumulator, usable);
-    const RegisterFile file{kAccumulator, gpu_.vgpr_tuple_alignment, usable,
+    const RegisterFile file{kAccumulator, subtarget_.vgpr_tuple_alignment, usable,
                             usable & RegisterSet::range(0, std::min(most, liveness_.max_pressure()))};
     if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
-    if (gpu_.has_unified_vgpr_file) shared_with_accumulators = (use.banks[kAccumulator].used.end() + 3) / 4 * 4;
+    if (subtarget_.has_unified_vgpr_file) shared_with_accumulators = (use.banks[kAccumulator].used.end() + 3) / 4 * 4;
     set_aside += 2;
   }
-  limit = std::min<unsigned>(limit - shared_with_accumulators, gpu_.addressable_vgprs);
+  limit = std::min<unsigned>(limit - shared_with_accumulators, subtarget_.addressable_vgprs);
   if (set_aside + working_vgprs > limit) {
     return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
   }
 
   // Some GPUs misread a shift's amount from the last register of the allocation, so another must be able to follow it.
   const bool guards_last_vgpr =
-      gpu_.has_shift64_high_register_bug && set_aside == 0 &&
+      subtarget_.has_shift64_high_register_bug && set_aside == 0 &&
       has_wide_shift(function, [](const machine::Operand& amount) { return amount.is_register(kVector); });
-  if (guards_last_vgpr && limit % gpu_.vgpr_granule == 0) --limit;
+  if (guards_last_vgpr && limit % subtarget_.vgpr_granule == 0) --limit;
 
   liveness_.compute(function, kVector, machine::kLaneEdges);
   const unsigned besides = set_aside + shared_with_accumulators;
   const unsigned cheap_limit = std::max(same_occupancy_as(liveness_.max_pressure() + besides), besides) - besides;
-  RegisterFile file{kVector, gpu_.vgpr_tuple_alignment, RegisterSet::range(0, limit - set_aside), {}};
+  RegisterFile file{kVector, subtarget_.vgpr_tuple_alignment, RegisterSet::range(0, limit - set_aside), {}};
   file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit))
                                    : caller_saved(kVector, file.usable);
   if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
 
   if (const unsigned end = use.banks[kVector].used.end();
-      guards_last_vgpr && end % gpu_.vgpr_granule == 0 &&
+      guards_last_vgpr && end % subtarget_.vgpr_granule == 0 &&
       has_wide_shift(function, [&](const machine::Operand& amount) { return amount == vgpr(end - 1); })) {
     use.banks[kVector].used.insert(end);
   }
 
   use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);
   use.spare_vgpr = use.first_lane_vgpr + use.num_lane_vgprs;
-  if (signature.is_kernel && gpu_.addressable_agprs != 0) {
-    const unsigned vgprs = gpu_.has_unified_vgpr_file ? (use.first_lane_vgpr + set_aside + 3) / 4 * 4 : 0;
-    const unsigned room = std::min<unsigned>(gpu_.addressable_agprs, std::max(vgpr_limit(signature), vgprs) - vgprs);
+  if (signature.is_kernel && subtarget_.addressable_agprs != 0) {
+    const unsigned vgprs = subtarget_.has_unified_vgpr_file ? (use.first_lane_vgpr + set_aside + 3) / 4 * 4 : 0;
+    const unsigned room =
+        std::min<unsigned>(subtarget_.addressable_agprs, std::max(vgpr_limit(signature), vgprs) - vgprs);
     const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());
     use.accumulator_slots = std::min(use.banks[kVector].spill_slots, room - taken);
   }

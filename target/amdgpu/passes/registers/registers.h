@@ -15,7 +15,7 @@
 #include "isel/passes/pressure_order.h"
 #include "isel/passes/scheduler.h"
 #include "target/amdgpu/abi/function_info.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -31,7 +31,7 @@ struct RegisterUse {
 
 class RegisterPlanner {
  public:
-  explicit RegisterPlanner(const Gpu& gpu) : gpu_(gpu) {}
+  explicit RegisterPlanner(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   // Reorders the blocks that cost occupancy, and then hoists loads as far as the occupancy reached allows.
   void schedule(machine::Function& function, const ir::Signature& signature);
@@ -47,7 +47,7 @@ class RegisterPlanner {
   isel::RegisterFile scalar_file(const ir::Signature& signature) const;
   absl::Status allocate_bank(machine::Function& function, const isel::RegisterFile& file, RegisterUse& use);
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   isel::Liveness liveness_;
   isel::PressureOrder order_;
   isel::Scheduler scheduler_;

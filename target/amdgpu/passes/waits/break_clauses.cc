@@ -45,8 +45,8 @@ class Clause {
 
 }  // namespace
 
-void break_clauses(machine::Function& function, const Gpu& gpu) {
-  if (!may_be_on(gpu.xnack)) return;
+void break_clauses(machine::Function& function, const Subtarget& subtarget) {
+  if (!may_be_on(subtarget.xnack)) return;
   Insertions insertions;
   Clause clause;
   Unit previous = Unit::None;  // A label doesn't end a run.

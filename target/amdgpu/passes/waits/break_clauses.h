@@ -8,10 +8,10 @@
 #pragma once
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
-void break_clauses(machine::Function& function, const Gpu& gpu);
+void break_clauses(machine::Function& function, const Subtarget& subtarget);
 
 }  // namespace gcnisel::amdgpu

@@ -15,7 +15,8 @@ namespace gcnisel::amdgpu {
 
 class WaitStateFiller {
  public:
-  explicit WaitStateFiller(const Gpu& gpu) : rules_(gpu), pays_(gpu.wait_states.valu_sgpr_to_valu != 0) {}
+  explicit WaitStateFiller(const Subtarget& subtarget)
+      : rules_(subtarget), pays_(subtarget.wait_states.valu_sgpr_to_valu != 0) {}
 
   void run(machine::Function& function);
 

@@ -71,7 +71,7 @@ struct Distance {
 
 }  // namespace
 
-HazardRules::HazardRules(const Gpu& gpu) : gpu_(gpu), states_(gpu.wait_states) {
+HazardRules::HazardRules(const Subtarget& subtarget) : subtarget_(subtarget), states_(subtarget.wait_states) {
   scalar_lifetime_ = std::max({states_.valu_sgpr_to_smem, states_.valu_sgpr_to_vmem, states_.valu_vcc_to_div_fmas,
                                states_.valu_sgpr_to_lane_select, states_.valu_exec_to_dpp, states_.valu_sgpr_to_valu,
                                states_.valu_exec_to_lane_access});
@@ -79,8 +79,8 @@ HazardRules::HazardRules(const Gpu& gpu) : gpu_(gpu), states_(gpu.wait_states) {
 
 // Most GPUs need wait states after a write of a vector register only before DPP, and few functions have any.
 void HazardRules::start(const machine::Function& function) {
-  const bool has_matrices = gpu_.matrix_hazards != MatrixHazards::None;
-  const bool has_dpp = gpu_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
+  const bool has_matrices = subtarget_.matrix_hazards != MatrixHazards::None;
+  const bool has_dpp = subtarget_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
                          return std::ranges::any_of(block.instrs, is_dpp);
                        });
   vector_lifetime_ =
@@ -95,7 +95,7 @@ void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazard
   };
   const Row& facts = row(instr.opcode);
   if (is_matrix(instr.opcode)) {
-    add(Kind::MatrixWrites, instr.result(), gpu_.matrix_passes(instr.opcode) + kMatrixResultDelay);
+    add(Kind::MatrixWrites, instr.result(), subtarget_.matrix_passes(instr.opcode) + kMatrixResultDelay);
   } else if (facts.unit == Unit::Valu) {
     for (const Operand& result : instr.results()) {
       if (result.bank == kScalar) {
@@ -171,7 +171,8 @@ unsigned HazardRules::after_vector_write(const Hazard& hazard, const Instr& inst
   const Row& facts = row(instr.opcode);
   const Operand& written = hazard.operand;
   Distance distance;
-  if (gpu_.matrix_hazards != MatrixHazards::None) distance.states = after_vector_write_for_matrices(hazard, instr);
+  if (subtarget_.matrix_hazards != MatrixHazards::None)
+    distance.states = after_vector_write_for_matrices(hazard, instr);
   if (is_dpp(instr)) distance.at_least(states_.vgpr_to_dpp, reads(instr, written) || writes(instr, written));
   if (reads_lane(instr)) distance.at_least(states_.valu_vgpr_to_readlane, reads(instr, written));
   if (facts.unit == Unit::Valu && cause.has(kTranscendental) && !facts.has(kTranscendental)) {
@@ -189,7 +190,7 @@ unsigned HazardRules::after_vector_write(const Hazard& hazard, const Instr& inst
 }
 
 unsigned HazardRules::after_vector_write_for_matrices(const Hazard& hazard, const Instr& instr) const {
-  const bool has_separate_agprs = gpu_.matrix_hazards == MatrixHazards::Cdna1;
+  const bool has_separate_agprs = subtarget_.matrix_hazards == MatrixHazards::Cdna1;
   if (!has_separate_agprs) return is_matrix(instr.opcode) && reads(instr, hazard.operand) ? kValuToMatrixSource : 0;
 
   const bool is_read = reads(instr, hazard.operand);
@@ -207,8 +208,8 @@ unsigned HazardRules::after_vector_write_for_matrices(const Hazard& hazard, cons
 unsigned HazardRules::after_matrix(const Hazard& hazard, const Instr& instr) const {
   const bool is_read = reads(instr, hazard.operand);
   if (!is_read && !writes(instr, hazard.operand)) return 0;
-  const unsigned passes = gpu_.matrix_passes(hazard.opcode);
-  const MatrixHazards family = gpu_.matrix_hazards;
+  const unsigned passes = subtarget_.matrix_passes(hazard.opcode);
+  const MatrixHazards family = subtarget_.matrix_hazards;
   // CDNA 3 multiplies f32 matrices in another unit, whose results come one state earlier.
   const bool is_early = family == MatrixHazards::Cdna3 &&
                         (hazard.opcode == op::v_mfma_f32_32x32x2f32 || hazard.opcode == op::v_mfma_f32_16x16x4f32);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -31,7 +31,7 @@ struct Hazard {
 
 class HazardRules {
  public:
-  explicit HazardRules(const Gpu& gpu);
+  explicit HazardRules(const Subtarget& subtarget);
 
   // Before each function.
   void start(const machine::Function& function);
@@ -47,7 +47,7 @@ class HazardRules {
   unsigned after_vector_write_for_matrices(const Hazard& hazard, const machine::Instr& instr) const;
   unsigned after_matrix(const Hazard& hazard, const machine::Instr& instr) const;
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   const WaitStates& states_;
   uint8_t scalar_lifetime_;
   uint8_t vector_lifetime_ = 0;

@@ -17,7 +17,7 @@ namespace gcnisel::amdgpu {
 
 class WaitStateInserter {
  public:
-  explicit WaitStateInserter(const Gpu& gpu) : rules_(gpu) {}
+  explicit WaitStateInserter(const Subtarget& subtarget) : rules_(subtarget) {}
 
   void run(machine::Function& function);
 

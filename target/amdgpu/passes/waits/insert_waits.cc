@@ -24,9 +24,9 @@ bool may_reach_lds_through_flat(const Instr& instr) {
 }
 
 // Whether nothing may be in flight at the instruction. The indexed moves touch registers that they don't name.
-bool needs_all_drained(const Instr& instr, const Gpu& gpu) {
+bool needs_all_drained(const Instr& instr, const Subtarget& subtarget) {
   switch (instr.opcode) {
-    case op::s_barrier: return gpu.barrier_needs_drained_counters;
+    case op::s_barrier: return subtarget.barrier_needs_drained_counters;
     case op::s_setpc_b64:
     case op::s_swappc_b64:
     case op::s_set_gpr_idx_on:
@@ -50,7 +50,7 @@ bool enters_loop(const machine::Function& function, machine::BlockId id) {
 void WaitInserter::run(machine::Function& function, bool is_kernel) {
   if (insertions_.size() < function.num_blocks()) insertions_.resize(function.num_blocks());
   flow_.run(function, [&](machine::BlockId id, const InFlight& at_entry) -> const InFlight& {
-    board_.load(at_entry, gpu_);
+    board_.load(at_entry, subtarget_);
     at_exit_.vccz_is_stale = at_entry.vccz_is_stale;
     walk(function, id, id == 0 && !is_kernel ? Waitcnt{0, 0, 0} : Waitcnt{});
     board_.store(at_exit_);
@@ -80,7 +80,7 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
     for (const Counter counter : kCounters) {
       count_of(last_wait, counter) = std::min(count_of(last_wait, counter), count_of(wait, counter));
     }
-    insertions.last().source(0) = Operand::immediate(last_wait.pack(gpu_));
+    insertions.last().source(0) = Operand::immediate(last_wait.pack(subtarget_));
     wait = {};
   };
   // Left in flight, a scalar load would cost a wait in every iteration, and make the loop's LDS waits total.
@@ -94,14 +94,14 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
       continue;
     }
     if (board_.has_pending_registers()) protect_registers(instr, wait);
-    if (needs_all_drained(instr, gpu_)) {
+    if (needs_all_drained(instr, subtarget_)) {
       for (const Counter counter : kCounters) drain(counter, wait);
     }
     if (info(instr.opcode).has(machine::kTerminator)) leave_block();
     if (at_exit_.vccz_is_stale && (instr.opcode == op::s_cbranch_vccz || instr.opcode == op::s_cbranch_vccnz)) {
-      if (gpu_.has_smem_vccz_bug && has_scalar_loads()) wait.lgkm = 0;
+      if (subtarget_.has_smem_vccz_bug && has_scalar_loads()) wait.lgkm = 0;
       flush();
-      insertions.add(place, machine::make_instr(op::s_mov_b64, {kVcc}, {kVcc}));
+      insertions.add(place, machine::make_instr(subtarget_.mask.move, {subtarget_.mask.vcc}, {subtarget_.mask.vcc}));
       at_exit_.vccz_is_stale = false;
       cycles_since_wait = kNoRecentWait;
     }
@@ -116,7 +116,7 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
 }
 
 void WaitInserter::add_written_wait(const Instr& instr, Waitcnt& wait) const {
-  Waitcnt written = Waitcnt::unpack(instr.source(0).value, gpu_);
+  Waitcnt written = Waitcnt::unpack(instr.source(0).value, subtarget_);
   for (const Counter counter : kCounters) {
     if ((instr.controls & kSoftWait) != 0 && board_.traffic(counter) == 0) continue;
     count_of(wait, counter) = std::min(count_of(wait, counter), count_of(written, counter));
@@ -162,7 +162,7 @@ void WaitInserter::issue(const Instr& instr) {
   } else {
     board_.issue(kVmCounter, kOrderedTraffic, result);
   }
-  if (gpu_.store_data_needs_expcnt && info(instr.opcode).has(machine::kStores)) {
+  if (subtarget_.store_data_needs_expcnt && info(instr.opcode).has(machine::kStores)) {
     board_.issue(kExpCounter, kOrderedTraffic, vmem_operands(instr).data);
   }
 }
@@ -170,10 +170,11 @@ void WaitInserter::issue(const Instr& instr) {
 // Only a write of the whole of vcc by an ALU updates vccz.
 void WaitInserter::track_vccz(const Instr& instr) {
   const bool is_scalar_load = row(instr.opcode).unit == Unit::Smem;
-  if (is_scalar_load && gpu_.has_smem_vccz_bug) at_exit_.vccz_is_stale = true;
+  if (is_scalar_load && subtarget_.has_smem_vccz_bug) at_exit_.vccz_is_stale = true;
   for (const Operand& result : instr.results()) {
     if (!result.overlaps(kVcc)) continue;
-    at_exit_.vccz_is_stale = result != kVcc || is_scalar_load || (gpu_.has_smem_vccz_bug && has_scalar_loads());
+    at_exit_.vccz_is_stale =
+        result != subtarget_.mask.vcc || is_scalar_load || (subtarget_.has_smem_vccz_bug && has_scalar_loads());
   }
 }
 

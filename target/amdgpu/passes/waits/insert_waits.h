@@ -20,7 +20,7 @@ namespace gcnisel::amdgpu {
 
 class WaitInserter {
  public:
-  explicit WaitInserter(const Gpu& gpu) : gpu_(gpu) {}
+  explicit WaitInserter(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
   void run(machine::Function& function, bool is_kernel);
 
@@ -33,7 +33,7 @@ class WaitInserter {
   void track_vccz(const machine::Instr& instr);
   bool has_scalar_loads() const { return (board_.traffic(kLgkmCounter) & kScalarTraffic) != 0; }
 
-  const Gpu& gpu_;
+  const Subtarget& subtarget_;
   Scoreboard board_;
   InFlight at_exit_;
   ForwardFlow<InFlight> flow_;

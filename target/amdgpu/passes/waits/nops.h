@@ -1,7 +1,7 @@
 #pragma once
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 

@@ -36,8 +36,8 @@ bool InFlight::join(const InFlight& other) {
   return grew;
 }
 
-void Scoreboard::load(const InFlight& state, const Gpu& gpu) {
-  max_wait_ = {static_cast<uint8_t>(gpu.max_vmcnt - 1), Waitcnt::kMaxExp - 1, Waitcnt::kMaxLgkm - 1};
+void Scoreboard::load(const InFlight& state, const Subtarget& subtarget) {
+  max_wait_ = {static_cast<uint8_t>(subtarget.max_vmcnt - 1), Waitcnt::kMaxExp - 1, Waitcnt::kMaxLgkm - 1};
   traffic_ = state.traffic;
   newest_ = {};
   finished_ = issued_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isel/machine/instr.h"
-#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/passes/waits/register_index.h"
 
 namespace gcnisel::amdgpu {
@@ -42,7 +42,7 @@ struct InFlight {
 
 class Scoreboard {
  public:
-  void load(const InFlight& state, const Gpu& gpu);
+  void load(const InFlight& state, const Subtarget& subtarget);
   void store(InFlight& state);
 
   uint8_t traffic(Counter counter) const { return traffic_[counter]; }

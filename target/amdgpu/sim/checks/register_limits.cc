@@ -4,7 +4,7 @@
 
 namespace gcnisel::amdgpu::sim {
 
-RegisterLimits::RegisterLimits(const KernelDescriptor& descriptor, const Gpu& gpu)
+RegisterLimits::RegisterLimits(const KernelDescriptor& descriptor, const Subtarget& gpu)
     : gpu_(gpu),
       sgprs_(gpu.has_large_sgpr_file ? (descriptor.sgprs() + 15) / 16 * 16 : descriptor.sgprs()),
       vector_registers_(descriptor.vgpr_granules() * gpu.vgpr_granule),

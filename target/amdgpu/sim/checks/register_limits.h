@@ -8,7 +8,7 @@ namespace gcnisel::amdgpu::sim {
 
 class RegisterLimits {
  public:
-  RegisterLimits(const KernelDescriptor& descriptor, const Gpu& gpu);
+  RegisterLimits(const KernelDescriptor& descriptor, const Subtarget& gpu);
 
   unsigned vgprs() const { return vgprs_; }
   unsigned agprs() const { return agprs_; }
@@ -17,7 +17,7 @@ class RegisterLimits {
   Fault admit(const machine::Instr& instr);
 
  private:
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   unsigned sgprs_;
   unsigned vector_registers_;
   unsigned vgprs_;

@@ -11,7 +11,7 @@ namespace gcnisel::amdgpu::sim {
 
 class WaitStateCheck {
  public:
-  explicit WaitStateCheck(const Gpu& gpu) : gpu_(&gpu) {}
+  explicit WaitStateCheck(const Subtarget& gpu) : gpu_(&gpu) {}
 
   // Before each instruction.
   Fault check_and_record(const Step& step);
@@ -42,7 +42,7 @@ class WaitStateCheck {
   Fault check_clause(const Step& step, bool continues);
   void record(const Step& step);
 
-  const Gpu* gpu_;
+  const Subtarget* gpu_;
   uint32_t now_ = kMatrixReach;
   uint32_t last_matrix_product_ = 0;
   std::array<Event, kNumRegisters> writes_{};

@@ -46,7 +46,7 @@ class ComputeUnit {
 
   const CodeObject& object_;
   const Kernel& kernel_;
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   GlobalMemory& memory_;
   const Approximation approximation_;
   const uint64_t max_instructions_;

@@ -338,7 +338,7 @@ class MemoryInstr {
   const Row& facts_;
   Wave& wave_;
   const MemorySystem& memory_;
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   Reached& reached_;
   const unsigned size_;
   const bool stores_;

@@ -26,7 +26,7 @@ struct Reached {
 };
 
 struct MemorySystem {
-  const Gpu& gpu;
+  const Subtarget& gpu;
   GlobalMemory& global;
   Bytes& lds;
 };
