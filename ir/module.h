@@ -15,10 +15,17 @@
 
 namespace gcnisel::ir {
 
-// Eight bytes of an initializer that hold the address of `target`, in global or constant memory, plus `addend`.
+// A variable or a function. A GlobalId is one as it is.
+using SymbolId = uint32_t;
+inline constexpr SymbolId kFirstFunctionSymbol = SymbolId{1} << 31;
+constexpr SymbolId function_symbol(FunctionId id) { return kFirstFunctionSymbol + id; }
+constexpr bool is_function(SymbolId id) { return id >= kFirstFunctionSymbol; }
+constexpr FunctionId function_of(SymbolId id) { return id - kFirstFunctionSymbol; }
+
+// Eight bytes of an initializer that hold the address of `target`, which is not in LDS, plus `addend`.
 struct Relocation {
   uint64_t offset = 0;
-  GlobalId target = 0;
+  SymbolId target = 0;
   int64_t addend = 0;
 };
 
@@ -45,6 +52,18 @@ struct Module {
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
   unsigned code_object_version = kDefaultCodeObjectVersion;
 
+  bool contains(SymbolId id) const {
+    return is_function(id) ? function_of(id) < functions.size() : id < globals.size();
+  }
+  const Symbol& symbol(SymbolId id) const {
+    return is_function(id) ? static_cast<const Symbol&>(functions[function_of(id)].signature) : globals[id];
+  }
+  // Whether another object must provide it.
+  bool is_defined_elsewhere(SymbolId id) const {
+    return symbol(id).linkage == Linkage::AvailableExternally ||
+           (is_function(id) ? functions[function_of(id)].is_declaration() : globals[id].is_declaration);
+  }
+
   // An error at `where`, which is a Value, a Block, a Global or a Signature. See Source::error.
   template <typename Located>
   absl::Status error_at(const Located& where, std::string_view message) const {
@@ -55,7 +74,7 @@ struct Module {
 // Whether the function gets code of its own. All others are only inlined.
 inline bool is_emitted(const Function& function) {
   const Signature& signature = function.signature;
-  return !function.is_declaration() && (signature.is_kernel || signature.linkage <= Linkage::Weak);
+  return !function.is_declaration() && (signature.is_kernel || !signature.may_be_dropped());
 }
 
 }  // namespace gcnisel::ir

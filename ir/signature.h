@@ -11,9 +11,10 @@
 
 namespace gcnisel::ir {
 
-// LinkOnce and Weak are both weak symbols, but an unused LinkOnce one may be dropped. Private has no symbol at all.
+// The four after External are weak symbols, and an unused LinkOnce one may be dropped. Odr promises that every object
+// defines it alike. A Weak declaration is `extern_weak`, and null if nothing defines it. Private has no symbol at all.
 // AvailableExternally is only there to be inlined.
-enum class Linkage : uint8_t { External, Weak, LinkOnce, AvailableExternally, Internal, Private };
+enum class Linkage : uint8_t { External, Weak, WeakOdr, LinkOnce, LinkOnceOdr, AvailableExternally, Internal, Private };
 enum class Visibility : uint8_t { Default, Hidden, Protected };
 
 struct Symbol {
@@ -23,7 +24,13 @@ struct Symbol {
   Visibility visibility = Visibility::Default;
   uint32_t alignment = 0;  // 0 on a function that states none.
 
-  bool is_local() const { return linkage >= Linkage::Internal; }
+  bool is_local() const { return linkage == Linkage::Internal || linkage == Linkage::Private; }
+  // Whether the linker may put something different in its place, so that its contents here prove nothing.
+  bool may_be_replaced() const { return linkage == Linkage::Weak || linkage == Linkage::LinkOnce; }
+  bool is_weak() const { return may_be_replaced() || linkage == Linkage::WeakOdr || linkage == Linkage::LinkOnceOdr; }
+  bool may_be_dropped() const {
+    return linkage != Linkage::External && linkage != Linkage::Weak && linkage != Linkage::WeakOdr;
+  }
 };
 
 enum class Passing : uint8_t { Direct, ByVal, ByRef, StructReturn };
@@ -54,6 +61,9 @@ struct DenormalMode {
 struct FunctionAttributes {
   DenormalMode denormals_f32;
   DenormalMode denormals;  // Of the other float types.
+  // Whether each has an attribute of its own. Without one, `denormals_f32` is a copy of `denormals`.
+  bool states_denormals_f32 = false;
+  bool states_denormals = false;
   uint32_t min_work_group_size = 1;
   uint32_t max_work_group_size = 1024;                 // Narrowed by the required size.
   std::array<uint32_t, 3> required_work_group_size{};  // Zeros if there is none.

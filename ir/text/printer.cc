@@ -86,8 +86,8 @@ std::string flag_words(const Value& value) {
 }
 
 std::string symbol_words(const Symbol& symbol) {
-  static constexpr const char* kLinkages[] = {"",          "weak ",   "linkonce_odr ", "available_externally ",
-                                              "internal ", "private "};
+  static constexpr const char* kLinkages[] = {
+      "", "weak ", "weak_odr ", "linkonce ", "linkonce_odr ", "available_externally ", "internal ", "private "};
   static constexpr const char* kVisibilities[] = {"", "hidden ", "protected "};
   return StrCat(kLinkages[static_cast<int>(symbol.linkage)], kVisibilities[static_cast<int>(symbol.visibility)]);
 }

@@ -22,7 +22,7 @@ struct Operand {
     Immediate,      // `value` holds the bits; a 64-bit operand sign-extends them.
     HighImmediate,  // A 64-bit constant whose high word is `value` and whose low word is zero.
     Block,
-    Symbol,  // `value` indexes the module's global variables.
+    Symbol,  // `value` is an ir::SymbolId: one of the module's variables or functions.
   };
 
   uint32_t value = 0;
@@ -40,7 +40,7 @@ struct Operand {
   static constexpr Operand immediate(uint32_t bits) { return {bits, Kind::Immediate}; }
   static constexpr Operand high_immediate(uint32_t high_word) { return {high_word, Kind::HighImmediate}; }
   static constexpr Operand block(BlockId id) { return {id, Kind::Block}; }
-  static constexpr Operand symbol(uint32_t global) { return {global, Kind::Symbol}; }
+  static constexpr Operand symbol(uint32_t id) { return {id, Kind::Symbol}; }
 
   constexpr bool is_none() const { return kind == Kind::None; }
   constexpr bool is_virtual() const { return kind == Kind::Virtual; }

@@ -75,10 +75,6 @@ struct Job {
   FunctionInfo& info;
   RegisterUse registers = {};
   absl::Status status = {};
-
-  std::span<const ir::Global> globals() const {
-    return module != nullptr ? module->globals : std::span<const ir::Global>{};
-  }
 };
 
 // A large graph leaves its memory to the later passes.
@@ -120,7 +116,7 @@ constexpr Pass kPasses[] = {
     {"lower-moves",        Final, kMust, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
     {"tidy-branches",      Final, kMay,  [](Tools& t, Job& j) { t.branches.run(j.code); }},
     {"fill-wait-states",   Final, kMay,  [](Tools& t, Job& j) { t.fillers.run(j.code); }},
-    {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.globals()); }},
+    {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.module); }},
     {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.subtarget); }},
     {"insert-waits",       Final, kMust, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {"insert-wait-states", Final, kMust, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},

@@ -30,6 +30,10 @@ constexpr const char* kModule = R"(
 @0 = private addrspace(4) constant i64 -1
 @lds = addrspace(3) global i32 poison
 define void @exported() { ret void }
+define weak hidden void @replaceable() { ret void }
+define internal void @own() { ret void }
+declare void @imported()
+declare void @never_named()
 define amdgpu_kernel void @"k\C3\A9 #1"(ptr addrspace(1) noalias readonly %y, i8 %true, <3 x i32> %"1.5",
     ptr addrspace(4) byref({ i32, i64 }) align 32 %s, ptr addrspace(3) align 8 %l, ptr %g, i1 %b, i48 %w, half %h) {
   ret void
@@ -45,6 +49,10 @@ constexpr const char* kAddresses = R"(bb0:
   s[0:1] = p_global_address @3 offset=4
   s[0:1] = p_global_address @4
   s[0:1] = p_global_address @5
+  s[0:1] = p_global_address @0x80000000
+  s[0:1] = p_global_address @0x80000001
+  s[0:1] = p_global_address @0x80000002
+  s[0:1] = p_global_address @0x80000003
   s_endpgm)";
 
 FunctionInfo demanding_info(const Subtarget& gpu) {
@@ -66,11 +74,12 @@ std::string emit_all(const std::string& module_text, const std::string& blocks, 
   std::vector<FunctionCode> printed;
   std::vector<FunctionCode> encoded;
   for (const ir::Function& source : module.functions) {
+    if (source.is_declaration()) continue;
     machine::Function function = read_machine_text({"", "kernel k\n" + blocks}, gpu).value()[0].function;
     FunctionCode code;
     code.signature = &source.signature;
     if (!source.signature.parameters.empty()) code.info = demanding_info(gpu);
-    expand_addresses(function, module.globals);
+    expand_addresses(function, &module);
     relax_branches(function, code.info, gpu);
     absl::Status status = print_function(module, function, gpu, encoded.size(), printed.emplace_back(code));
     status.Update(encode_function(module, function, gpu, encoded.emplace_back(code)));
@@ -112,6 +121,13 @@ TEST(Emit, ObjectsMatchTheAssemblersOnEveryGpu) {
     ASSERT_EQ(emit_all(kModule, kAddresses, gpu), "");
     expect_assembler_agrees(gpu);
   }
+}
+
+TEST(Emit, OnlyFunctionsThatTheLoaderMayReplaceGoThroughTheOffsetTable) {
+  ASSERT_EQ(emit_all(kModule, kAddresses, gfx900()), "");
+  EXPECT_EQ(output_of("grep -Eo '(exported|replaceable|own|imported|never_named)@[a-z0-9]+@lo' ours.s | sort -u"),
+            "exported@gotpcrel32@lo\nimported@gotpcrel32@lo\nown@rel32@lo\nreplaceable@rel32@lo\n");
+  EXPECT_THAT(output_of("llvm-readelf-22 -s ours.o"), Not(HasSubstr("never_named")));
 }
 
 TEST(Emit, AnEmptyModuleIsValid) {

@@ -233,9 +233,9 @@ class Folder {
       return kNoValue;
     const Global& global = module_.globals[function_[address].global];
     const uint64_t size = module_.types.store_size(type_);
-    if (!global.is_constant || global.is_declaration || global.is_externally_initialized ||
-        global.linkage == Linkage::Weak || global.space == AddressSpace::Local || !global.relocations.empty() ||
-        size > global.size || offset > global.size - size) {
+    if (!global.is_constant || global.is_declaration || global.is_externally_initialized || global.may_be_replaced() ||
+        global.space == AddressSpace::Local || !global.relocations.empty() || size > global.size ||
+        offset > global.size - size) {
       return kNoValue;
     }
     Uint128 bits = 0;

@@ -116,6 +116,7 @@ void Parser::parse_string_attribute(FunctionAttributes& attributes, Body& body, 
     attributes.target_features = value.text;
   } else if (key.text == "denormal-fp-math") {
     is_valid = read_denormal_mode(value.text, attributes.denormals);
+    attributes.states_denormals = true;
   } else if (key.text == "denormal-fp-math-f32") {
     is_valid = read_denormal_mode(value.text, f32_mode.emplace());
   } else if (key.text == "uniform-work-group-size") {
@@ -182,6 +183,7 @@ void Parser::parse_function_attributes(Signature& signature, Body& body, Locatio
       parse_one();
     }
   }
+  attributes.states_denormals_f32 = f32_mode.has_value();
   attributes.denormals_f32 = f32_mode.value_or(attributes.denormals);
   if (const auto [x, y, z] = attributes.required_work_group_size; x != 0) {
     attributes.min_work_group_size = attributes.max_work_group_size = x * y * z;

@@ -59,7 +59,7 @@ constexpr WordInfo kWords[] = {
 
     word("private", Linkage::Private), word("internal", Linkage::Internal),
     word("available_externally", Linkage::AvailableExternally), word("linkonce", Linkage::LinkOnce),
-    word("linkonce_odr", Linkage::LinkOnce), word("weak", Linkage::Weak), word("weak_odr", Linkage::Weak),
+    word("linkonce_odr", Linkage::LinkOnceOdr), word("weak", Linkage::Weak), word("weak_odr", Linkage::WeakOdr),
     word("common", Linkage::Weak), word("appending", Linkage::External),
 
     word("default", Visibility::Default), word("hidden", Visibility::Hidden), word("protected", Visibility::Protected),

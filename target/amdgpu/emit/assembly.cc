@@ -52,7 +52,11 @@ class AssemblyWriter {
                             kPaddingWord, kCodeEndWords, kPaddingWord);
     }
     for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
-      if (has_symbol(module_.globals[id])) write_global(id);
+      if (has_symbol(module_, id)) write_global(id);
+    }
+    for (const ir::SymbolId id : referenced_functions(module_, functions)) {
+      const ir::Symbol& function = module_.symbol(id);
+      if (module_.is_defined_elsewhere(id)) write_binding(assembly_name(module_, id), function, function.visibility);
     }
     out_ += "\n\t.amdgpu_metadata\n---\n";
     append_metadata_yaml(kernels, subtarget_, out_);
@@ -66,8 +70,7 @@ class AssemblyWriter {
     if (visibility != ir::Visibility::Default) {
       absl::StrAppend(&out_, visibility == ir::Visibility::Hidden ? "\t.hidden\t" : "\t.protected\t", name, "\n");
     }
-    const bool is_weak = symbol.linkage == ir::Linkage::Weak || symbol.linkage == ir::Linkage::LinkOnce;
-    absl::StrAppend(&out_, is_weak ? "\t.weak\t" : "\t.globl\t", name, "\n");
+    absl::StrAppend(&out_, symbol.is_weak() ? "\t.weak\t" : "\t.globl\t", name, "\n");
   }
 
   void write_label(const std::string& name, uint32_t alignment, const char* type) {
@@ -101,9 +104,9 @@ class AssemblyWriter {
   void write_global(ir::GlobalId id) {
     const ir::Global& global = module_.globals[id];
     const std::string name = assembly_name(module_, id);
-    const SectionId section = section_of(global);
+    const SectionId section = section_of(module_, id);
     absl::StrAppend(&out_, "\n", section == kNoSection ? "" : kSectionDirectives[section]);
-    write_binding(name, global, visibility_of(global));
+    write_binding(name, global, visibility_of(module_, id));
     if (section == kNoSection) return;
 
     write_label(name, global.alignment, "object");
@@ -144,8 +147,12 @@ absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<co
   for (const FunctionCode& function : functions) {
     status.Update(check_spelling(module, *function.signature, function.signature->is_kernel));
   }
-  for (const ir::Global& global : module.globals) {
-    if (has_symbol(global) && global.linkage != ir::Linkage::Private)
+  for (const ir::SymbolId id : referenced_functions(module, functions)) {
+    status.Update(check_spelling(module, module.symbol(id), false));
+  }
+  for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
+    const ir::Global& global = module.globals[id];
+    if (has_symbol(module, id) && global.linkage != ir::Linkage::Private)
       status.Update(check_spelling(module, global, false));
   }
   if (!status.ok()) return status;

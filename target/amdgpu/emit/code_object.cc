@@ -62,7 +62,7 @@ class Linker {
   absl::Status choose_symbols(const ir::Module& module) {
     for (uint32_t i = 0; i < object_.symbols.size(); ++i) {
       const Object::Symbol& symbol = object_.symbols[i];
-      if (symbol.source == nullptr || symbol.source->is_local()) continue;
+      if (symbol.source->is_local()) continue;
       if (symbol.visibility == ir::Visibility::Hidden) continue;
       dynamic_symbols_.push_back(i);
       dynamic_indices_[i] = static_cast<uint32_t>(dynamic_symbols_.size());
@@ -70,20 +70,38 @@ class Linker {
     for (const Object::Section& section : object_.sections) {
       for (const Object::Relocation& relocation : section.relocations) {
         const Object::Symbol& symbol = object_.symbols[relocation.symbol];
-        if (symbol.section == kNoSection && symbol.visibility != ir::Visibility::Default) {
+        if (symbol.section == kNoSection && !is_chosen_by_loader(relocation.symbol) && !is_null(relocation.symbol)) {
           return module.error_at(
               *symbol.source, absl::StrCat("'", symbol.name,
                                            "' is not defined here, and its visibility keeps the loader from providing "
                                            "it\nhelp: use -filetype=obj, and link with the file that defines it"));
         }
         if (uses_got(relocation.type)) got_symbols_.push_back(relocation.symbol);
-        num_pointers_ += relocation.type == RelocationType::Abs64;
-        num_relative_ += relocation.type == RelocationType::Abs64 && symbol.section != kNoSection;
+        if (relocation.type == RelocationType::Abs64) count_pointer_to(relocation.symbol);
       }
     }
     std::ranges::sort(got_symbols_);
     got_symbols_.erase(std::unique(got_symbols_.begin(), got_symbols_.end()), got_symbols_.end());
+    for (const uint32_t symbol : got_symbols_) count_pointer_to(symbol);
     return absl::OkStatus();
+  }
+
+  // Whether the loader may take it from another code object.
+  bool is_chosen_by_loader(uint32_t index) const {
+    const Object::Symbol& symbol = object_.symbols[index];
+    return !symbol.source->is_local() && symbol.visibility == ir::Visibility::Default;
+  }
+
+  // A weak symbol that neither this object nor the loader provides.
+  bool is_null(uint32_t index) const {
+    const Object::Symbol& symbol = object_.symbols[index];
+    return symbol.section == kNoSection && symbol.source->is_weak() && !is_chosen_by_loader(index);
+  }
+
+  void count_pointer_to(uint32_t symbol) {
+    if (is_null(symbol)) return;
+    ++num_pointers_;
+    num_relative_ += !is_chosen_by_loader(symbol);
   }
 
   Section* add_table(const char* name, uint32_t type, uint64_t flags, uint64_t alignment, size_t size) {
@@ -108,7 +126,7 @@ class Linker {
     symbols_ = add_table(".dynsym", SHT_DYNSYM, 0, 8, count * sizeof(Elf64_Sym));
     hash_ = add_table(".hash", SHT_HASH, 0, 4, (2 + 2 * count) * sizeof(Elf64_Word));
     names_ = add_table(".dynstr", SHT_STRTAB, 0, 1, name_bytes);
-    relocations_ = add_table(".rela.dyn", SHT_RELA, 0, 8, (num_pointers_ + got_symbols_.size()) * sizeof(Elf64_Rela));
+    relocations_ = add_table(".rela.dyn", SHT_RELA, 0, 8, num_pointers_ * sizeof(Elf64_Rela));
     add_segment(PF_R, {&note, symbols_, hash_, names_, relocations_, file_.adopt(object_, kRodata)});
     add_segment(PF_R | PF_X, {file_.adopt(object_, kText)});
     Section* data = file_.adopt(object_, kData);
@@ -167,8 +185,10 @@ class Linker {
            sizeof(uint64_t) * (std::ranges::lower_bound(got_symbols_, symbol) - got_symbols_.begin());
   }
 
-  void leave_to_loader(uint64_t place, uint32_t symbol, int64_t addend) {
-    if (object_.symbols[symbol].section != kNoSection) {
+  void write_pointer(Section& section, uint64_t place, uint32_t symbol, int64_t addend) {
+    if (is_null(symbol)) {
+      std::memcpy(&section.bytes[place - section.header.sh_addr], &addend, sizeof addend);
+    } else if (!is_chosen_by_loader(symbol)) {
       relative_.push_back({place, uint32_t(RelocationType::Relative64), int64_t(address_of(symbol) + addend)});
     } else {
       symbolic_.push_back({place, ELF64_R_INFO(dynamic_indices_[symbol], uint32_t(RelocationType::Abs64)), addend});
@@ -182,7 +202,7 @@ class Linker {
         Section& section = *file_.adopted(id);
         const uint64_t place = section.header.sh_addr + offset;
         if (type == Abs64) {
-          leave_to_loader(place, symbol, addend);
+          write_pointer(section, place, symbol, addend);
           continue;
         }
         uint64_t distance = (uses_got(type) ? got_entry_of(symbol) : address_of(symbol)) + addend - place;
@@ -190,8 +210,9 @@ class Linker {
         std::memcpy(&section.bytes[offset], &distance, type == Rel64 ? 8 : 4);
       }
     }
-    for (const uint32_t symbol : got_symbols_) leave_to_loader(got_entry_of(symbol), symbol, 0);
+    for (const uint32_t symbol : got_symbols_) write_pointer(*got_, got_entry_of(symbol), symbol, 0);
     if (relocations_ == nullptr) return;
+    std::ranges::sort(symbolic_, {}, [](const Elf64_Rela& entry) { return std::pair(entry.r_info, entry.r_offset); });
     relocations_->header.sh_link = symbols_->index;
     relocations_->bytes.clear();
     for (const Elf64_Rela& relocation : relative_) append_record(relocations_->bytes, relocation);
@@ -220,9 +241,9 @@ class Linker {
   std::vector<uint32_t> dynamic_indices_;  // By symbol.
   std::vector<uint32_t> dynamic_symbols_;
   std::vector<uint32_t> got_symbols_;  // Sorted.
-  size_t num_pointers_ = 0;
-  size_t num_relative_ = 0;           // Those of them that point into this object.
-  std::vector<Elf64_Rela> relative_;  // For the loader, which takes these first.
+  size_t num_pointers_ = 0;            // That the loader must write.
+  size_t num_relative_ = 0;            // Those of them that point into this object.
+  std::vector<Elf64_Rela> relative_;   // For the loader, which takes these first.
   std::vector<Elf64_Rela> symbolic_;
 
   ElfFile file_;

@@ -52,9 +52,7 @@ ElfFile::Section& ElfFile::adopt_note(Object& object) {
 
 Elf64_Sym ElfFile::make_symbol(const Object::Symbol& symbol, std::string& names) const {
   constexpr std::array<uint8_t, 3> kVisibilities = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
-  const ir::Linkage linkage = symbol.source->linkage;
-  const bool is_weak = linkage == ir::Linkage::Weak || linkage == ir::Linkage::LinkOnce;
-  const uint8_t binding = symbol.source->is_local() ? STB_LOCAL : is_weak ? STB_WEAK : STB_GLOBAL;
+  const uint8_t binding = symbol.source->is_local() ? STB_LOCAL : symbol.source->is_weak() ? STB_WEAK : STB_GLOBAL;
   const Section* section = adopted(symbol.section);
   const uint8_t type = section == nullptr ? STT_NOTYPE : symbol.section == kText ? STT_FUNC : STT_OBJECT;
   return {.st_name = add_string(names, symbol.name),
@@ -78,7 +76,7 @@ ElfFile::Section& ElfFile::add_symbol_table(const Object& object, Hidden hidden,
     for (size_t i = 0; i < object.symbols.size(); ++i) {
       const Object::Symbol& symbol = object.symbols[i];
       const bool becomes_local = hidden == Hidden::BecomesLocal && symbol.visibility == ir::Visibility::Hidden;
-      if (symbol.source == nullptr || (symbol.source->is_local() || becomes_local) != local) continue;
+      if ((symbol.source->is_local() || becomes_local) != local) continue;
       Elf64_Sym entry = make_symbol(symbol, names.bytes);
       if (local) entry.st_info = ELF64_ST_INFO(STB_LOCAL, ELF64_ST_TYPE(entry.st_info));
       append_record(table.bytes, entry);

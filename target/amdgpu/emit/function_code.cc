@@ -42,7 +42,7 @@ std::string_view find_fault(const Instr& instr, const ir::Module& module, const 
   }
   const Operand reference = reference_of(instr);
   if (reference.kind == Operand::Kind::Symbol &&
-      (reference.value >= module.globals.size() || !has_symbol(module.globals[reference.value]))) {
+      (!module.contains(reference.value) || !has_symbol(module, reference.value))) {
     return "its variable is not in global memory";
   }
   return find_encoding_fault(instr, subtarget);
@@ -120,9 +120,9 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
       const Operand reference = reference_of(instr);
       std::string text;
       if (reference.kind == Operand::Kind::Symbol) {
-        const Fixup fixup = fixup_of(instr, 0);
-        text = absl::StrFormat("%s@%s@%s%+d", assembly_name(module, fixup.global),
-                               is_defined_elsewhere(module.globals[fixup.global]) ? "gotpcrel32" : "rel32",
+        const Fixup& fixup = code.fixups.emplace_back(fixup_of(instr, 0));
+        text = absl::StrFormat("%s@%s@%s%+d", assembly_name(module, fixup.symbol),
+                               is_reached_through_got(module, fixup.symbol) ? "gotpcrel32" : "rel32",
                                fixup.is_high ? "hi" : "lo", fixup.addend);
       } else if (!reference.is_none() && is_branch(instr)) {
         text = label(reference.value);

@@ -14,10 +14,10 @@
 
 namespace gcnisel::amdgpu {
 
-// One half of the distance from a literal to a variable, or to its entry in the global offset table.
+// One half of the distance from a literal to a variable or a function, or to its entry in the global offset table.
 struct Fixup {
   uint32_t offset = 0;  // Of the literal, in the function.
-  ir::GlobalId global = 0;
+  ir::SymbolId symbol = 0;
   bool is_high = false;
   int64_t addend = 0;
 };
@@ -30,8 +30,8 @@ struct FunctionCode {
   uint32_t num_instrs = 0;
 };
 
-// These fill in `body`, and the first also `fixups`. They need a function that has been through the late passes, and
-// refuse any instruction that its encoding cannot express.
+// These fill in `body` and `fixups`, whose offsets only the first gives. They need a function that has been through the
+// late passes, and refuse any instruction that its encoding cannot express.
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
                              FunctionCode& code);
 // `number` makes its labels unique in the module. `comment` may give text to go beside an instruction.

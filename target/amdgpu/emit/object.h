@@ -38,7 +38,7 @@ struct Object {
   };
   struct Symbol {
     std::string name;
-    const ir::Symbol* source = nullptr;  // Null for a variable that has no symbol.
+    const ir::Symbol* source = nullptr;
     ir::Visibility visibility = ir::Visibility::Default;
     SectionId section = kNoSection;
     uint64_t offset = 0;
@@ -46,7 +46,7 @@ struct Object {
   };
 
   std::array<Section, kNumSections> sections;
-  std::vector<Symbol> symbols;  // The variables by their ids, then the functions and the descriptors.
+  std::vector<Symbol> symbols;  // In the order of their first mention, as the assembler has them.
   std::string note;             // The metadata, with its header.
 };
 

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "ir/hash_map.h"
-#include "target/amdgpu/passes/expand_addresses.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -32,30 +31,48 @@ absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol, co
 
 absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors) {
   uint64_t stored_bytes = 0;
-  for (const ir::Global& global : module.globals) {
-    if (!has_symbol(global)) continue;
+  for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
+    if (!has_symbol(module, id)) continue;
+    const ir::Global& global = module.globals[id];
     if (absl::Status status = check_symbol(module, global, descriptors); !status.ok()) return status;
-    if (section_of(global) < kBss) stored_bytes += global.size + global.alignment;
+    if (section_of(module, id) < kBss) stored_bytes += global.size + global.alignment;
     if (stored_bytes > kMaxStoredBytes) {
       return module.error_at(global, absl::StrCat("constants and initial values pass the limit of ",
                                                   kMaxStoredBytes >> 20, " MiB for a module"));
     }
     for (const ir::Relocation& relocation : global.relocations) {
-      if (has_symbol(module.globals[relocation.target])) continue;
+      if (has_symbol(module, relocation.target)) continue;
       return module.error_at(global, "an initial value can only point into global or constant memory");
     }
   }
   return absl::OkStatus();
 }
 
+absl::Status check_references(const ir::Module& module, std::span<const FunctionCode> functions) {
+  const std::vector<ir::SymbolId> referenced = referenced_functions(module, functions);
+  if (referenced.empty()) return absl::OkStatus();
+  HashSet<const ir::Symbol*> compiled;
+  for (const FunctionCode& function : functions) compiled.insert(function.signature);
+  for (const ir::SymbolId id : referenced) {
+    const ir::Symbol& function = module.symbol(id);
+    if (module.is_defined_elsewhere(id) || compiled.contains(&function)) continue;
+    return module.error_at(function,
+                           absl::StrCat("the address of '", function.name, "' is needed, but it has no code"));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-bool has_symbol(const ir::Global& global) {
+bool has_symbol(const ir::Module& module, ir::SymbolId id) {
+  if (ir::is_function(id)) return true;
+  const ir::Global& global = module.globals[id];
   return global.space != ir::AddressSpace::Local && !global.name.starts_with("llvm.");
 }
 
-SectionId section_of(const ir::Global& global) {
-  if (!has_symbol(global) || is_defined_elsewhere(global)) return kNoSection;
+SectionId section_of(const ir::Module& module, ir::GlobalId id) {
+  if (!has_symbol(module, id) || module.is_defined_elsewhere(id)) return kNoSection;
+  const ir::Global& global = module.globals[id];
   if (!global.relocations.empty()) return kData;  // The loader writes to it.
   if (global.is_constant && !global.is_externally_initialized) return kRodata;
   return std::ranges::all_of(global.bytes, [](uint8_t byte) { return byte == 0; }) ? kBss : kData;
@@ -65,21 +82,24 @@ uint32_t alignment_of(const ir::Signature& function) {
   return std::max(function.alignment, function.is_kernel ? kKernelAlignment : 4);
 }
 
-ir::Visibility visibility_of(const ir::Global& global) {
-  return is_defined_elsewhere(global) ? global.visibility : at_least_protected(global);
+ir::Visibility visibility_of(const ir::Module& module, ir::SymbolId id) {
+  if (module.is_defined_elsewhere(id)) return module.symbol(id).visibility;
+  return ir::is_function(id) ? visibility_of(module.functions[ir::function_of(id)].signature)
+                             : at_least_protected(module.globals[id]);
 }
 
 ir::Visibility visibility_of(const ir::Signature& function) {
   return function.is_kernel ? at_least_protected(function) : function.visibility;
 }
 
-std::string object_name(const ir::Module& module, ir::GlobalId id) {
+std::string object_name(const ir::Module& module, ir::SymbolId id) {
+  if (ir::is_function(id)) return module.symbol(id).name;
   const ir::Global& global = module.globals[id];
   if (global.linkage == ir::Linkage::Private) return absl::StrCat(".Lglobal", id);
   return global.name.empty() ? absl::StrCat("__unnamed_", id) : global.name;
 }
 
-std::string assembly_name(const ir::Module& module, ir::GlobalId id) {
+std::string assembly_name(const ir::Module& module, ir::SymbolId id) {
   return quote_for_assembly(object_name(module, id));
 }
 
@@ -88,6 +108,20 @@ std::string quote_for_assembly(const std::string& name) {
   const bool starts_like_number = absl::ascii_isdigit(name[name.starts_with('.') ? 1 : 0]);
   if (!starts_like_number && std::ranges::all_of(name, is_plain)) return name;
   return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}), "\"");
+}
+
+std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions) {
+  std::vector<ir::SymbolId> referenced;
+  for (const FunctionCode& function : functions) {
+    for (const Fixup& fixup : function.fixups) referenced.push_back(fixup.symbol);
+  }
+  for (const ir::Global& global : module.globals) {
+    for (const ir::Relocation& pointer : global.relocations) referenced.push_back(pointer.target);
+  }
+  std::erase_if(referenced, [](ir::SymbolId id) { return !ir::is_function(id); });
+  std::ranges::sort(referenced);
+  referenced.erase(std::unique(referenced.begin(), referenced.end()), referenced.end());
+  return referenced;
 }
 
 absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
@@ -105,6 +139,7 @@ absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::
     if (absl::Status status = check_symbol(module, *function.signature, descriptors); !status.ok()) return status;
   }
   if (absl::Status status = check_globals(module, descriptors); !status.ok()) return status;
+  if (absl::Status status = check_references(module, functions); !status.ok()) return status;
   return kernels;
 }
 

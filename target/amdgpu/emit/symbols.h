@@ -22,17 +22,20 @@ inline constexpr uint32_t kCodeEndAlignment = 64;
 inline constexpr uint32_t kCodeEndWords = 256;
 
 // LDS variables and LLVM's own lists, such as llvm.used, have none.
-bool has_symbol(const ir::Global& global);
-SectionId section_of(const ir::Global& global);
+bool has_symbol(const ir::Module& module, ir::SymbolId id);
+SectionId section_of(const ir::Module& module, ir::GlobalId id);
 uint32_t alignment_of(const ir::Signature& function);
 
 // Code reaches kernels and the module's own variables by their distance, so no other object may take their place.
-ir::Visibility visibility_of(const ir::Global& global);
+ir::Visibility visibility_of(const ir::Module& module, ir::SymbolId id);
 ir::Visibility visibility_of(const ir::Signature& function);
 
-std::string object_name(const ir::Module& module, ir::GlobalId id);
-std::string assembly_name(const ir::Module& module, ir::GlobalId id);
+std::string object_name(const ir::Module& module, ir::SymbolId id);
+std::string assembly_name(const ir::Module& module, ir::SymbolId id);
 std::string quote_for_assembly(const std::string& name);
+
+// Those that code or an initial value refers to, in rising order.
+std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions);
 
 // The module's kernels, once it is certain that they can be launched and that all symbols fit into an object.
 absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,

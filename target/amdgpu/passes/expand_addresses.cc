@@ -9,8 +9,15 @@ using machine::Instr;
 using machine::make_instr;
 using machine::Operand;
 
-void expand_addresses(machine::Function& function, std::span<const ir::Global> globals) {
-  if (globals.empty()) return;
+bool is_reached_through_got(const ir::Module& module, ir::SymbolId id) {
+  // The emitters protect the module's own variables, but a function keeps the visibility that it states.
+  if (!ir::is_function(id)) return module.is_defined_elsewhere(id);
+  const ir::Symbol& function = module.symbol(id);
+  const bool may_be_null = function.is_weak() && module.is_defined_elsewhere(id);
+  return may_be_null || (!function.is_local() && function.visibility == ir::Visibility::Default);
+}
+
+void expand_addresses(machine::Function& function, const ir::Module* module) {
   Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
@@ -27,7 +34,7 @@ void expand_addresses(machine::Function& function, std::span<const ir::Global> g
         }
       };
 
-      if (symbol.value < globals.size() && is_defined_elsewhere(globals[symbol.value])) {
+      if (module != nullptr && module->contains(symbol.value) && is_reached_through_got(*module, symbol.value)) {
         add(symbol, 0);
         insertions.add(i + 1, make_instr(op::s_load_dwordx2, {address}, {address, Operand{}}));
         if (instr.offset != 0) add(Operand::immediate(instr.offset), 0);
