@@ -28,6 +28,7 @@ isel_library(
         ":interface",
         "//ir/text",
         "//target/amdgpu:compiler",
+        "//target/amdgpu/intrinsics",
     ],
     alwayslink = True,
 )

@@ -32,8 +32,9 @@ class Graph {
   const ir::Layout& layout() const { return function_->layout; }
   const OpInfo& info(Op op) const {
     const auto index = static_cast<size_t>(op);
-    return op < Op::FirstTarget ? kGenericOps[index] : target_ops_[index - static_cast<size_t>(Op::FirstTarget)];
+    return is_generic(op) ? kGenericOps[index] : target_ops_[index - static_cast<size_t>(Op::FirstTarget)];
   }
+  bool has_trait(Op op, unsigned any) const { return (info(op).traits & any) != 0; }
 
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
   const Node& operator[](NodeId id) const { return nodes_[id]; }

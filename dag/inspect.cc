@@ -47,7 +47,7 @@ std::string type_name(const Node& node) {
 
 std::string describe_payload(const Node& node) {
   constexpr const char* kSpaces[] = {"generic", "global", "", "LDS", "constant", "private"};
-  if (node.op >= Op::Load && node.op <= Op::CompareExchange) {
+  if (node.has(kAccess)) {
     return absl::StrCat(" [", node.access().bytes, " bytes, ", kSpaces[unsigned(node.access().space)], "]");
   }
   if (node.op == Op::Phi || node.op == Op::PhiInput || node.op == Op::Word || node.op == Op::Result)

@@ -20,7 +20,7 @@ inline constexpr NodeId kNoNode = ~NodeId{0};
 enum class Type : uint8_t { I1, I16, I32, I64, Wide, Chain };
 inline constexpr unsigned kNumTypes = 6;
 
-constexpr bool is_scalar(Type type) { return type <= Type::I64; }
+constexpr bool is_scalar(Type type) { return type != Type::Wide && type != Type::Chain; }
 inline constexpr std::array<uint8_t, kNumTypes> kWidths = {1, 16, 32, 64, 64, 64};
 constexpr unsigned width_of(Type type) { return kWidths[static_cast<size_t>(type)]; }
 constexpr Type type_of_words(unsigned words) { return words == 1 ? Type::I32 : words == 2 ? Type::I64 : Type::Wide; }
@@ -68,6 +68,8 @@ struct Access {
   }
 };
 
+constexpr bool is_generic(Op op) { return op < Op::FirstTarget; }
+
 // The payload of an input: a value that is in a register at entry.
 struct Input {
   uint32_t place = 0;      // The target's name for the register.
@@ -93,14 +95,14 @@ struct Node {
   // Estimates while a graph is being made, and exact once the Combiner has counted them.
   uint16_t uses = 1;
   bool only_added = false;
-  uint8_t traits = 0;  // OpTrait: those of its operation, and kEffect for an ordered load.
+  uint8_t traits = 0;  // OpTrait: the first eight of its operation, and kEffect for an ordered load.
 
   Facts facts;
 
   std::span<const NodeId> inputs() const { return {operands.data(), num_operands}; }
   unsigned width() const { return width_of(type); }
   unsigned num_words() const { return type == Type::Wide ? words : type == Type::I64 ? 2 : 1; }
-  bool has(unsigned any_trait) const { return (traits & any_trait) != 0; }
+  bool has(uint8_t any_trait) const { return (traits & any_trait) != 0; }
   bool is_pure() const { return !has(kEffect | kConvergent | kOpaque); }
   bool is_constant() const { return op == Op::Constant; }
   Access access() const { return std::bit_cast<Access>(payload); }

@@ -42,9 +42,7 @@ class Queries {
   bool divergent() const { return root_->divergent; }
   bool is_constant(NodeId id) const { return node(id).is_constant(); }
   bool is_constant(NodeId id, uint64_t bits) const { return is_constant(id) && node(id).payload == bits; }
-  bool is_comparison(NodeId id) const {
-    return node(id).op == Op::Fcmp || (node(id).op >= Op::Eq && node(id).op <= Op::Sle);
-  }
+  bool is_comparison(NodeId id) const { return graph_.has_trait(node(id).op, kComparison); }
   bool one_use(NodeId id) const { return node(id).uses == 1; }
   bool only_added(NodeId id, uint64_t most) const { return node(id).only_added && node(id).uses <= most; }
   bool varies_less(NodeId a, NodeId b) const;

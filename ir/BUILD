@@ -8,22 +8,24 @@ isel_library(
     name = "ir",
     srcs = [
         "function.cc",
-        "intrinsics.cc",
+        "intrinsic_table.cc",
+        "operations.cc",
         "source.cc",
         "type.cc",
-        "value.cc",
     ],
     hdrs = [
         "function.h",
         "hash_map.h",
+        "intrinsic_table.h",
         "intrinsics.h",
         "module.h",
+        "operations.h",
         "signature.h",
         "source.h",
         "type.h",
         "value.h",
     ],
-    textual_hdrs = ["intrinsics.def"],
+    textual_hdrs = glob(["*.def"]),
     deps = ["@sys_absl//:lib"],
 )
 

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "ir/function.h"
+#include "ir/intrinsic_table.h"
 #include "ir/signature.h"
 #include "ir/source.h"
 #include "ir/type.h"
@@ -48,6 +49,7 @@ inline constexpr unsigned kDefaultCodeObjectVersion = 5;
 struct Module {
   Source source;
   TypeTable types;
+  const IntrinsicTable* intrinsics = &IntrinsicTable::generic();
   std::vector<Global> globals;
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
   unsigned code_object_version = kDefaultCodeObjectVersion;

@@ -48,7 +48,7 @@ class Rules {
   Fault check() const {
     if (value_.flags != 0 && (value_.flags & ~allowed_flags(value_.op)) != 0) return about("cannot have these flags");
     if (value_.type.is_aggregate() && types_.num_scalars(value_.type) > kMaxValueScalars) return too_large();
-    if (value_.op <= Op::FCmp) return check_binary();
+    if (is_binary(value_.op) || is_comparison(value_.op)) return check_binary();
     if (is_cast(value_.op)) {
       if (is_valid_cast(value_.op, operand(0), value_.type)) return {};
       return about("cannot turn " + quoted(operand(0)) + " into " + quoted(value_.type));
@@ -69,7 +69,7 @@ class Rules {
       case Op::InsertValue: return check_member();
       case Op::Phi: return check_phi();
       case Op::Fence:
-        if (value_.access.ordering >= Ordering::Acquire) return {};
+        if (orders_others(value_.access.ordering)) return {};
         return about("must be acquire, release, acq_rel or seq_cst");
       case Op::Intrinsic: return check_intrinsic();
       case Op::Call: return check_call();
@@ -149,7 +149,7 @@ class Rules {
     if (value_.op != Op::Load && operand(0).address_space() == AddressSpace::Constant) {
       return about("cannot write to constant memory");
     }
-    const bool is_atomic = value_.op >= Op::AtomicRmw || value_.access.ordering != Ordering::NotAtomic;
+    const bool is_atomic = is_atomic_update(value_.op) || value_.access.ordering != Ordering::NotAtomic;
     return is_atomic ? check_atomic(type) : Fault();
   }
 
@@ -168,34 +168,39 @@ class Rules {
       return access.ordering == opposite || access.ordering == Ordering::AcqRel ? bad_ordering(access.ordering)
                                                                                 : Fault();
     }
-    if (access.ordering < Ordering::Monotonic) return bad_ordering(access.ordering);
+    if (!is_coherent(access.ordering)) return bad_ordering(access.ordering);
     if (value_.op == Op::CmpXchg) {
       const Ordering failure = access.failure_ordering;
-      if (failure < Ordering::Monotonic || failure == Ordering::Release || failure == Ordering::AcqRel) {
+      if (!is_coherent(failure) || failure == Ordering::Release || failure == Ordering::AcqRel) {
         return about("must be monotonic, acquire or seq_cst when it fails");
       }
       if (type.is_float() || type.is_vector()) return needs("an integer or a pointer", type);
       return same(type, operand(2));
     }
     if (value_.atomic_op() == AtomicOp::Xchg) return demand(type.is_scalar(), "a scalar", type);
-    if (value_.atomic_op() >= AtomicOp::FAdd) return demand(type.is_float(), "a float", type);
+    if (takes_floats(value_.atomic_op())) return demand(type.is_float(), "a float", type);
     return demand(type.is_integer() && type.is_scalar(), "an integer", type);
   }
 
   Fault check_intrinsic() const {
     const Intrinsic intrinsic = value_.call.intrinsic;
-    const auto name = [&] { return "'llvm." + std::string(name_of(intrinsic)) + "'"; };
+    const IntrinsicRow& row = module_.intrinsics->row(intrinsic);
+    const auto name = [&] { return "'" + module_.intrinsics->name_of(intrinsic) + "'"; };
     absl::InlinedVector<Type, 8> arguments;
     for (ValueId argument : function_.operands(id_)) arguments.push_back(function_.type_of(argument));
-    if (!accepts(intrinsic, value_.type, arguments, types_)) {
-      return "the call's types do not fit " + name() + "\nnote: it is " + describe_signature(intrinsic, types_);
+    if (!row.accepts(value_.type, arguments, types_)) {
+      return "the call's types do not fit " + name() + "\nnote: it is " + row.describe_signature(types_);
     }
     for (size_t i = 0; i < arguments.size(); ++i) {
-      if (needs_constant(intrinsic, i) && function_[function_.operand(id_, i)].op != Op::Constant) {
+      if (row.parameter(i).is_constant && function_[function_.operand(id_, i)].op != Op::Constant) {
         return absl::StrCat("argument ", i + 1, " of ", name(), " must be a constant");
       }
+      const IntrinsicTable::Words words = module_.intrinsics->words_of(intrinsic, i);
+      if (!words.empty() && function_[function_.operand(id_, i)].bits >= words.size()) {
+        return absl::StrCat("argument ", i + 1, " of ", name(), " is out of range");
+      }
     }
-    if (has_property(intrinsic, kAccessesMemory) && arguments[0].address_space() == AddressSpace::Constant) {
+    if (has_trait(intrinsic, kTransfersBlock) && arguments[0].address_space() == AddressSpace::Constant) {
       return name() + " cannot write to constant memory";
     }
     return {};
@@ -238,33 +243,6 @@ class Rules {
 };
 
 }  // namespace
-
-Flags allowed_flags(Op op) {
-  switch (op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Mul:
-    case Op::Shl:
-    case Op::Trunc: return kNuw | kNsw;
-    case Op::UDiv:
-    case Op::SDiv:
-    case Op::LShr:
-    case Op::AShr: return kExact;
-    case Op::Or: return kDisjoint;
-    case Op::ZExt:
-    case Op::UIToFP: return kNonNegative;
-    case Op::Gep: return kNuw | kNsw | kInBounds;
-    case Op::FCmp:
-    case Op::FNeg:
-    case Op::FPTrunc:
-    case Op::FPExt:
-    case Op::Select:
-    case Op::Phi:
-    case Op::Intrinsic:
-    case Op::Call: return kFastMath;
-    default: return is_float_binary(op) ? kFastMath : 0;
-  }
-}
 
 std::optional<std::string> find_type_error(const Module& module, const Function& function, ValueId id) {
   return Rules(module, function, id).check();

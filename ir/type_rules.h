@@ -11,9 +11,6 @@ namespace gcnisel::ir {
 // The most scalars that one value may hold. Types in memory may be far larger.
 inline constexpr uint64_t kMaxValueScalars = 16384;
 
-// The flags that have a meaning on the operation.
-Flags allowed_flags(Op op);
-
 // What is wrong with the instruction, taken alone.
 std::optional<std::string> find_type_error(const Module& module, const Function& function, ValueId id);
 

@@ -6,6 +6,11 @@
 #include "ir/type_rules.h"
 
 namespace gcnisel::ir {
+namespace {
+
+bool is_always_defined(Op op) { return is_constant(op) || op == Op::Argument; }
+
+}  // namespace
 
 absl::Status StructureVerifier::verify(const Module& module, const Function& function) {
   module_ = &module;
@@ -44,7 +49,7 @@ absl::Status StructureVerifier::verify_block(BlockId block) {
       if (absl::Status status = verify_phi(id); !status.ok()) return status;
     } else {
       for (ValueId operand : function.operands(id)) {
-        if (function[operand].op <= Op::Argument || (function[operand].block == block && is_defined_[operand]))
+        if (is_always_defined(function[operand].op) || (function[operand].block == block && is_defined_[operand]))
           continue;
         if (absl::Status status = verify_use(id, operand, block); !status.ok()) return status;
       }
@@ -57,7 +62,7 @@ absl::Status StructureVerifier::verify_block(BlockId block) {
 absl::Status StructureVerifier::verify_use(ValueId user, ValueId value, BlockId where) const {
   const Function& function = *function_;
   const Value& definition = function[value];
-  if (definition.op <= Op::Argument) return absl::OkStatus();
+  if (is_always_defined(definition.op)) return absl::OkStatus();
   if (definition.block == kNoBlock) return module_->error_at(function[user], "an operand is never defined");
   const bool is_in_time = definition.block != where || function[user].op == Op::Phi;
   if (is_in_time && cfg_.is_reachable(definition.block) && dominators_.dominates(definition.block, where)) {

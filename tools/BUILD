@@ -91,6 +91,7 @@ isel_binary(
         ":files",
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu/intrinsics:meanings",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",
     ],

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "ir/interpret/interpreter.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/intrinsics/meanings/meanings.h"
 #include "target/amdgpu/sim/documents.h"
 #include "tools/files.h"
 
@@ -31,17 +32,20 @@ interpret::Launch convert(const Launch& from) {
   for (const Argument& argument : from.arguments) {
     to.arguments.emplace_back(argument.bytes).resize(std::max<size_t>(argument.bytes.size(), argument.size));
   }
+  to.runtime_objects.resize(2);
+  interpret::Bytes& packet = to.runtime_objects[amdgpu::Meanings::kDispatchPacket];
+  interpret::Bytes& hidden = to.runtime_objects[amdgpu::Meanings::kHiddenArguments];
   // The launch's shape, where HSA's packet and the hidden arguments of code object version 5 have it.
   for (size_t i = 0; i < 3; ++i) {
-    put(to.dispatch_packet, 4 + 2 * i, 2, from.group[i]);
-    put(to.dispatch_packet, 12 + 4 * i, 4, from.grid[i]);
-    put(to.implicit_arguments, 4 * i, 4, from.grid[i] / from.group[i]);
-    put(to.implicit_arguments, 12 + 2 * i, 2, from.group[i]);
-    put(to.implicit_arguments, 18 + 2 * i, 2, from.grid[i] % from.group[i]);
-    put(to.implicit_arguments, 40 + 8 * i, 8, from.offset[i]);
+    put(packet, 4 + 2 * i, 2, from.group[i]);
+    put(packet, 12 + 4 * i, 4, from.grid[i]);
+    put(hidden, 4 * i, 4, from.grid[i] / from.group[i]);
+    put(hidden, 12 + 2 * i, 2, from.group[i]);
+    put(hidden, 18 + 2 * i, 2, from.grid[i] % from.group[i]);
+    put(hidden, 40 + 8 * i, 8, from.offset[i]);
   }
-  put(to.dispatch_packet, 2, 2, from.dimensions);
-  put(to.implicit_arguments, 64, 2, from.dimensions);
+  put(packet, 2, 2, from.dimensions);
+  put(hidden, 64, 2, from.dimensions);
   return to;
 }
 
@@ -51,7 +55,7 @@ absl::StatusOr<std::string> run_launch(const ir::Module& module, const Launch& l
   });
   if (kernel == module.functions.end()) return absl::NotFoundError("error: there is no kernel '" + launch.kernel + "'");
   const absl::StatusOr<interpret::Outcome> outcome =
-      interpret::run(module, kernel - module.functions.begin(), convert(launch),
+      interpret::run(module, kernel - module.functions.begin(), convert(launch), amdgpu::Meanings(),
                      {.max_instructions = 1'000'000'000, .picks_a_result = absl::GetFlag(FLAGS_pick)});
   if (!outcome.ok()) return outcome.status();
 
@@ -66,7 +70,8 @@ absl::StatusOr<std::string> run_launch(const ir::Module& module, const Launch& l
 absl::Status run(const std::string& source_path, const std::string& launch_path) {
   if (absl::Status status = tools::enter_users_directory(); !status.ok()) return status;
   const absl::StatusOr<std::string> text = tools::read_file(source_path), json = tools::read_file(launch_path);
-  const absl::StatusOr<ir::Module> module = text.ok() ? ir::read_module({source_path, *text}) : text.status();
+  const absl::StatusOr<ir::Module> module =
+      text.ok() ? ir::read_module({source_path, *text}, amdgpu::intrinsics()) : text.status();
   if (!module.ok()) return module.status();
   const absl::StatusOr<std::vector<Launch>> launches = json.ok() ? amdgpu::sim::parse_launches(*json) : json.status();
   if (!launches.ok()) return launches.status();

@@ -180,7 +180,7 @@ Value Builder::call(Function callee, const std::vector<Value>& arguments) noexce
 Value Builder::intrinsic(std::string_view name, Type result, const std::vector<Value>& arguments,
                          Flags flags) noexcept {
   return State::emit(state_, [&](State& s) {
-    const std::optional<ir::Intrinsic> intrinsic = ir::find_intrinsic(name);
+    const std::optional<ir::Intrinsic> intrinsic = s.module.intrinsics->find(name);
     if (intrinsic) return s.builder.intrinsic(*intrinsic, s.type(result), s.ids(arguments), bits_of(flags));
     s.refuse("'" + std::string(name) + "' is no intrinsic that the builder knows");
     return ir::kNoValue;
@@ -189,24 +189,22 @@ Value Builder::intrinsic(std::string_view name, Type result, const std::vector<V
 
 Value Builder::work_item_id(unsigned dimension) noexcept {
   return State::emit(state_, [&](State& s) {
-    using enum ir::Intrinsic;
     if (dimension > 2) s.refuse("a dimension is 0, 1 or 2");
-    return s.builder.intrinsic(std::array{WorkitemIdX, WorkitemIdY, WorkitemIdZ}[dimension % 3], ir::kI32, {});
+    return s.builder.intrinsic(ir::kWorkItemIds[dimension % 3], ir::kI32, {});
   });
 }
 
 Value Builder::work_group_id(unsigned dimension) noexcept {
   return State::emit(state_, [&](State& s) {
-    using enum ir::Intrinsic;
     if (dimension > 2) s.refuse("a dimension is 0, 1 or 2");
-    return s.builder.intrinsic(std::array{WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ}[dimension % 3], ir::kI32, {});
+    return s.builder.intrinsic(ir::kWorkGroupIds[dimension % 3], ir::kI32, {});
   });
 }
 
 void Builder::barrier() noexcept {
   State::run(state_, [](State& s) {
     s.builder.fence({.ordering = ir::Ordering::Release, .scope = ir::Scope::Workgroup});
-    s.builder.intrinsic(ir::Intrinsic::SBarrier, ir::kVoid, {});
+    s.builder.intrinsic(ir::Intrinsic::GroupBarrier, ir::kVoid, {});
     s.builder.fence({.ordering = ir::Ordering::Acquire, .scope = ir::Scope::Workgroup});
   });
 }

@@ -89,7 +89,7 @@ ir::Type Builder::State::type(Type type) {
   } else if (kind == ir::TypeKind::Pointer) {
     if (type.detail_ == 2 || type.detail_ > 5) refuse("there is no such address space");
     element = ir::Type::pointer(static_cast<ir::AddressSpace>(type.detail_));
-  } else if (kind >= ir::TypeKind::Array) {
+  } else if (kind == ir::TypeKind::Array || kind == ir::TypeKind::Struct) {
     if (type.owner_ != this || type.detail_ >= aggregates_.size()) refuse("a type comes from another builder");
     if (builder.ok()) element = aggregates_[type.detail_];
   } else if (kind != ir::TypeKind::Void) {

@@ -9,12 +9,16 @@
 #include "gcnisel/builder.h"
 #include "ir/builder/builder.h"
 #include "ir/hash_map.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 
 namespace gcnisel {
 
 class Builder::State {
  public:
-  explicit State(ir::Source source) { module.source = std::move(source); }
+  explicit State(ir::Source source) {
+    module.source = std::move(source);
+    module.intrinsics = &amdgpu::intrinsics();
+  }
 
   // Runs one call of the public builder, unless an earlier one has failed. Without memory, the state is given up.
   template <typename Work>

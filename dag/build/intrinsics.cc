@@ -40,11 +40,11 @@ std::optional<Op> float_node_of(Intrinsic intrinsic) {
 void Builder::lower_intrinsic(ir::ValueId id) {
   const ir::Value& call = function()[id];
   const Intrinsic intrinsic = call.call.intrinsic;
-  if (intrinsic > Intrinsic::ReduceFMinimum) {
-    if (!lower_target_intrinsic(id)) fail("llvm." + std::string(ir::name_of(intrinsic)) + " is not supported here");
+  if (ir::has_trait(intrinsic, ir::kLoweredByTarget)) {
+    if (!lower_target_intrinsic(id)) fail(module_->intrinsics->name_of(intrinsic) + " is not supported here");
     return;
   }
-  if (intrinsic >= Intrinsic::ReduceAdd) return define(id, reduce(id));
+  if (ir::has_trait(intrinsic, ir::kReducesVector)) return define(id, reduce(id));
   if (lower_packed(id)) return;
 
   const ir::Type type = function().type_of(function().operand(id, 0));
@@ -58,7 +58,7 @@ void Builder::lower_intrinsic(ir::ValueId id) {
       const Scalar exponent{dag_.make(Op::Fexponent, Type::I32, {wide}), kNoNode, 32};
       firsts.push_back({float_operation(Op::Fmantissa, type.element(), {x}, 0), kNoNode, type.element_bits()});
       seconds.push_back(integers_.resize(exponent, types().member(call.type, 1).element_bits(), true));
-    } else if (ir::has_property(intrinsic, ir::kReturnsPair)) {
+    } else if (ir::has_trait(intrinsic, ir::kReturnsPair)) {
       const Scalar a = operand(id, 0, lane);
       const auto [value, overflow] = with_overflow(intrinsic, a, operand(id, 1, lane));
       firsts.push_back(value);
@@ -188,8 +188,8 @@ Scalar Builder::float_intrinsic(ir::ValueId id, size_t lane) {
   const NodeId a = argument(0).low;
 
   if (const std::optional<Op> op = float_node_of(intrinsic)) {
-    if (type == ir::kF64 && *op >= Op::Fexp) {
-      fail("llvm." + std::string(ir::name_of(intrinsic)) + " is not supported on double\nhelp: link a math library");
+    if (type == ir::kF64 && ir::has_trait(intrinsic, ir::kTranscendental)) {
+      fail(module_->intrinsics->name_of(intrinsic) + " is not supported on double\nhelp: link a math library");
       return result(a);
     }
     if (call.num_operands == 1) return result(float_operation(*op, type, {a}, flags));

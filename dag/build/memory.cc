@@ -114,7 +114,7 @@ void Builder::lower_memory_access(ir::ValueId id) {
     const NodeId address = operand(id, 0).low;
     store(function().type_of(stored), address, access, scalars(stored));
   }
-  if (access.ordering > ir::Ordering::Monotonic) forget_memory();
+  if (ir::orders_others(access.ordering)) forget_memory();
 }
 
 void Builder::lower_atomic(ir::ValueId id) {

@@ -228,7 +228,7 @@ Scalar Integers::reverse(Op op, Scalar a) {
 }
 
 NodeId Integers::compare(Predicate predicate, Scalar a, Scalar b) {
-  if (a.bits == 1 && predicate <= Predicate::Ne) {
+  if (a.bits == 1 && ir::is_equality(predicate)) {
     const NodeId differ = dag_.binary(Op::Xor, a.low, b.low);
     return predicate == Predicate::Ne ? differ : dag_.invert(differ);
   }

@@ -45,7 +45,7 @@ void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
       ++states[operand].uses;
       states[operand].only_added &= is_sum;
     }
-    if constexpr (kSurvey >= Survey::Demands) {
+    if constexpr (kSurvey != Survey::Uses) {
       const uint64_t demanded = state.demanded &= all_bits(node);
       for (unsigned i = 0; i < node.num_operands; ++i) {
         states[node.operands[i]].demanded |=
@@ -59,7 +59,7 @@ void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
 void Combiner::count_uses(Graph& graph) { find_usage<Survey::Uses>(graph, nullptr); }
 
 void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
-  const bool is_repeated = rewriter.stage() >= Stage::Combine;
+  const bool is_repeated = rewriter.is_combining();
   is_repeated ? find_usage<Survey::ChangedUses>(graph, &rewriter) : find_usage<Survey::Demands>(graph, &rewriter);
   graph.take_nodes(old_nodes_);
   phi_inputs_.assign(graph.phis.size(), Facts{});

@@ -57,7 +57,7 @@ NodeId Rewriter::load(NodeId chain, NodeId address, Access access) {
 
 // Fills in all that follows from a node's operation and operands, and brings these into canonical order.
 inline void Rewriter::describe(Node& node) {
-  node.traits = graph_.info(node.op).traits;
+  node.traits = static_cast<uint8_t>(graph_.info(node.op).traits);
   node.block = block_;
   // Until uses have been counted, no rule may take a node for one that has a single user.
   node.uses = stage_ == Stage::Build ? 2 : 1;
@@ -87,7 +87,7 @@ inline void Rewriter::describe(Node& node) {
     divergent = node.input().divergent != 0;
   }
   node.divergent = divergent && !node.has(kUniform);
-  node.facts = node.op < Op::FirstTarget ? infer_facts(graph_, node) : facts_of_target_node(node);
+  node.facts = is_generic(node.op) ? infer_facts(graph_, node) : facts_of_target_node(node);
 }
 
 NodeId Rewriter::make_in_place(Node& node) {
@@ -118,9 +118,9 @@ NodeId Rewriter::admit(Node& node) {
 NodeId Rewriter::rewrite(const Node& node) {
   if (fuel_ > 0) {
     --fuel_;
-    NodeId result = node.op >= Op::Load && node.op <= Op::Join ? simplify_structure(node) : kNoNode;
+    NodeId result = node.has(kStructural) ? simplify_structure(node) : kNoNode;
     if (result == kNoNode) result = simplify(*this, node);
-    if (result == kNoNode && stage_ >= Stage::Combine) result = combine_for_target(node);
+    if (result == kNoNode && is_combining()) result = combine_for_target(node);
     if (result != kNoNode) return result;
     ++fuel_;
   }

@@ -78,15 +78,15 @@ class Rewriter : public Queries {
   // Makes a node of which only the `demanded` bits matter. `narrowed` is set if the others may have changed.
   NodeId make_demanded(Node& node, uint64_t demanded, bool& narrowed);
   uint64_t demanded_of_operand(const Node& node, unsigned operand, uint64_t demanded) const {
-    return node.op < Op::FirstTarget ? dag::demanded_of_operand(graph_, node, operand, demanded)
-                                     : demanded_by_target_node(node, operand);
+    return is_generic(node.op) ? dag::demanded_of_operand(graph_, node, operand, demanded)
+                               : demanded_by_target_node(node, operand);
   }
   // Whether a node that the Combine stage has made may still have to be legalized.
   bool is_pending(const Node& node) const { return action(node) != Action::Legal && is_legalized_last(node); }
 
   // For rules.
   uint64_t demanded() const { return demanded_; }
-  bool is_combining() const { return stage_ >= Stage::Combine; }
+  bool is_combining() const { return stage_ != Stage::Build; }
   NodeId udiv_by_constant(NodeId dividend, uint64_t divisor);
   NodeId sdiv_by_constant(NodeId dividend, uint64_t divisor);
 

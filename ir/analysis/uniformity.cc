@@ -21,7 +21,7 @@ bool is_source_of_divergence(const Function& function, ValueId id) {
     }
     case Op::AtomicRmw:
     case Op::CmpXchg: return true;
-    case Op::Intrinsic: return has_property(value.call.intrinsic, kDivergent);
+    case Op::Intrinsic: return has_trait(value.call.intrinsic, kDivergent);
     default: return false;
   }
 }
@@ -42,7 +42,7 @@ void Uniformity::compute(const Function& function, const Cfg& cfg, const Layout&
   users_.clear();
   for (ValueId id = 0; id < function.num_values() && !is_constant(function[id].op); ++id) {
     const Value& value = function[id];
-    if (value.op == Op::Intrinsic && has_property(value.call.intrinsic, kUniform)) continue;
+    if (value.calls_any(kUniform)) continue;
     bool is_divergent = is_source_of_divergence(function, id);
     for (ValueId operand : function.operands(id)) is_divergent |= divergent_values_[operand];
     if (is_divergent) {

@@ -17,7 +17,7 @@ ValueId Inserter::emit(Op op, Type type, std::span<const ValueId> operands, std:
 }
 
 ValueId Inserter::compare(Predicate predicate, ValueId left, ValueId right, Flags flags) {
-  const Op op = predicate >= Predicate::Eq ? Op::ICmp : Op::FCmp;
+  const Op op = compares_integers(predicate) ? Op::ICmp : Op::FCmp;
   const ValueId id = emit(op, type_of(left).with_element(kI1), Operands{left, right}, {}, flags);
   (*function_)[id].detail = static_cast<uint8_t>(predicate);
   return id;

@@ -6,7 +6,11 @@
 namespace gcnisel::ir::interpret {
 namespace {
 
-bool commutes(AtomicOp op) { return op >= AtomicOp::Add && op <= AtomicOp::UMin && op != AtomicOp::Nand; }
+bool commutes(AtomicOp op) {
+  using enum AtomicOp;
+  return op == Add || op == Sub || op == And || op == Or || op == Xor || op == Max || op == Min || op == UMax ||
+         op == UMin;
+}
 
 // Calls visit(type, offset, first scalar, number of scalars) for each member of an aggregate, or lane of a vector.
 template <typename Visit>

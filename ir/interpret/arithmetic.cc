@@ -64,7 +64,7 @@ Answer divide(const Value& operation, Width w, const Scalar& a, const Scalar& b)
 }
 
 Answer integer_binary(const Value& operation, Width w, Uint128 a, Uint128 b) {
-  if (operation.op >= Op::Shl && operation.op <= Op::AShr && b >= w.bits) return kPoison;
+  if (is_shift(operation.op) && b >= w.bits) return kPoison;
   switch (operation.op) {
     case Op::And: return defined(a & b);
     case Op::Or: return defined(a | b, operation.has(kDisjoint) && (a & b) != 0);
@@ -80,7 +80,7 @@ Answer integer_binary(const Value& operation, Width w, Uint128 a, Uint128 b) {
 
 bool compare(Predicate predicate, Width w, Uint128 a, Uint128 b) {
   using enum Predicate;
-  if (predicate >= Sgt) a ^= w.sign(), b ^= w.sign();
+  if (is_signed(predicate)) a ^= w.sign(), b ^= w.sign();
   if (a == b) return predicate == Eq || predicate == Uge || predicate == Ule || predicate == Sge || predicate == Sle;
   if (predicate == Eq || predicate == Ne) return predicate == Ne;
   return (a > b) == (predicate == Ugt || predicate == Uge || predicate == Sgt || predicate == Sge);
@@ -230,15 +230,10 @@ Answer float_intrinsic(const Value& operation, Type from, const Scalar& a, const
     case Fma: return {f.encode(fused_multiply_add(from, x, y, f.decode(c)))};
     case FMulAdd: return approximately(fused_multiply_add(from, x, y, f.decode(c)));
     case Sqrt: return {f.encode(std::sqrt(x))};
-    case HwSqrt: return approximately(std::sqrt(x));
-    case Rcp: return approximately(1 / x);
-    case Rsq: return approximately(1 / std::sqrt(x));
     case Exp: return approximately(std::exp(x));
-    case Exp2:
-    case HwExp2: return approximately(std::exp2(x));
+    case Exp2: return approximately(std::exp2(x));
     case Log: return approximately(std::log(x));
-    case Log2:
-    case HwLog2: return approximately(std::log2(x));
+    case Log2: return approximately(std::log2(x));
     case Sin: return approximately(std::sin(x));
     case Cos: return approximately(std::cos(x));
     case MinNum:
@@ -260,7 +255,6 @@ Answer float_intrinsic(const Value& operation, Type from, const Scalar& a, const
       const Scalar mantissa = f.encode(std::frexp(x, &exponent));
       return {mantissa, std::isfinite(x) ? Problem::None : Problem::ManyResults, exponent};
     }
-    case Class:
     case IsFpClass: return is_in_classes(f, a, b.bits);
     case FpToSiSat:
     case FpToUiSat: return float_to_integer(x, {operation.type.element_bits()}, intrinsic == FpToSiSat, true);
@@ -307,10 +301,7 @@ Answer on_integers(const Value& operation, Width w, Uint128 a, Uint128 b, Uint12
     case Op::SExt: return defined(to.wrap(w.as_signed(a)));
     case Op::UIToFP: return integer_to_float(operation.type.element(), a, false);
     case Op::SIToFP: return integer_to_float(operation.type.element(), negative ? w.wrap(-a) : a, negative);
-    case Op::Intrinsic:
-      if (operation.call.intrinsic < Intrinsic::Perm)
-        return integer_intrinsic(operation.call.intrinsic, w, to, a, b, c);
-      return w.bits == 32 ? compute_gpu_integer(operation.call.intrinsic, operation.type, a, b, c) : kUnsupported;
+    case Op::Intrinsic: return integer_intrinsic(operation.call.intrinsic, w, to, a, b, c);
     default: return kUnsupported;
   }
 }
@@ -347,6 +338,9 @@ Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar&
   if (breaks_flags && answer.problem == Problem::None) answer.problem = Problem::BreaksFlags;
   return answer;
 }
+
+double decode(Type type, const Scalar& x) { return Format(type).decode(x); }
+Scalar encode(Type type, double x) { return Format(type).encode(x); }
 
 Scalar flushed(Type type, const Scalar& x) {
   const Format format(type);

@@ -37,8 +37,9 @@ Answer compute(const Value& operation, Type from, const Scalar& a, const Scalar&
 // The operand of ldexp as compute() takes it.
 uint32_t exponent_as_word(Uint128 bits, Type type);
 
-// One of AMD's integer instructions, on operands that are not poison.
-Answer compute_gpu_integer(Intrinsic intrinsic, Type result, uint32_t a, uint32_t b, uint32_t c);
+// A float's value, and the float that is nearest to a value.
+double decode(Type type, const Scalar& x);
+Scalar encode(Type type, double x);
 
 // A denormal becomes the zero of its sign.
 Scalar flushed(Type type, const Scalar& x);

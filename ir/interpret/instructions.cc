@@ -1,7 +1,7 @@
 // The instructions that one work-item runs alone.
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <optional>
 
 #include "ir/interpret/machine.h"
 
@@ -70,30 +70,20 @@ void Machine::execute(ValueId id) {
 }
 
 void Machine::execute_intrinsic(ValueId id) {
-  using enum Intrinsic;
   const Intrinsic intrinsic = function()[id].call.intrinsic;
   const Scalars result = scalars(id);
-  const auto distance_from = [&](Intrinsic first) {
-    return static_cast<size_t>(intrinsic) - static_cast<size_t>(first);
-  };
-  if (has_property(intrinsic, kAccessesMemory)) return execute_block_transfer(id);
-  if (intrinsic >= WorkitemIdX && intrinsic <= WorkitemIdZ) {
-    result[0] = Scalar::of(item_->id[distance_from(WorkitemIdX)]);
-  } else if (intrinsic >= WorkgroupIdX && intrinsic <= WorkgroupIdZ) {
-    result[0] = Scalar::of(group_id_[distance_from(WorkgroupIdX)]);
-  } else if (intrinsic == DispatchPtr || intrinsic == ImplicitArgPtr) {
-    result[0] = Scalar::of(intrinsic == DispatchPtr ? dispatch_packet_ : implicit_arguments_);
-  } else if (intrinsic == MbcntLo || intrinsic == MbcntHi) {
-    const uint64_t lanes_below = (uint64_t{1} << item_->index % kWaveSize) - 1;
-    const auto counted =
-        static_cast<uint32_t>(need(id, operand(id, 0)[0]) & lanes_below >> 32 * distance_from(MbcntLo));
-    result[0] = Scalar::of(static_cast<uint32_t>(need(id, operand(id, 1)[0]) + std::popcount(counted)));
-  } else if (intrinsic >= ReduceAdd && intrinsic <= ReduceUMin) {
+  if (has_trait(intrinsic, kTransfersBlock)) return execute_block_transfer(id);
+  if (has_trait(intrinsic, kOfTarget) && execute_for_target(id, {item_, 1})) return;
+  if (const std::optional<unsigned> of_item = dimension_of(intrinsic, kWorkItemIds)) {
+    result[0] = Scalar::of(item_->id[*of_item]);
+  } else if (const std::optional<unsigned> of_group = dimension_of(intrinsic, kWorkGroupIds)) {
+    result[0] = Scalar::of(group_id_[*of_group]);
+  } else if (has_trait(intrinsic, kReducesVector) && function()[id].type.is_integer()) {
     result[0] = operand(id, 0)[0];
     for (const Scalar& next : operand(id, 0).subspan(1)) {
       result[0] = accept(id, compute_reduction(intrinsic, function().type_of(id), result[0], next));
     }
-  } else if (has_property(intrinsic, kPure) && function()[id].num_operands != 0) {
+  } else if (has_trait(intrinsic, kPure) && function()[id].num_operands != 0) {
     execute_lanewise(id);
   } else {
     accept(id, {.problem = Answer::Problem::Unsupported});
@@ -113,13 +103,15 @@ void Machine::execute_lanewise(ValueId id) {
   }
   const FunctionAttributes& attributes = function().signature.attributes;
   const bool may_flush = attributes.denormals_f32 != DenormalMode{} || attributes.denormals != DenormalMode{};
+  const Type second_type = (value.num_operands > 1 ? operand_type(id, 1) : from).element();
   const Scalars result = scalars(id);
   for (unsigned lane = 0; lane < from.lanes(); ++lane) {
     Scalar second = *inputs[1];
     if (value.is(Intrinsic::Ldexp))
       second.bits = exponent_as_word(second.bits, function().type_of(function().operand(id, 1)));
-    const Answer answer = may_flush ? compute_flushing(value, from.element(), *inputs[0], second, *inputs[2])
-                                    : compute(value, from.element(), *inputs[0], second, *inputs[2]);
+    const Answer answer = may_flush
+                              ? compute_flushing(value, from.element(), second_type, *inputs[0], second, *inputs[2])
+                              : compute_lane(value, from.element(), *inputs[0], second, *inputs[2]);
     result[lane] = accept(id, answer);
     if (!status_.ok()) return;
     if (value.type.is_aggregate()) {
@@ -130,9 +122,16 @@ void Machine::execute_lanewise(ValueId id) {
   }
 }
 
+Answer Machine::compute_lane(const Value& operation, Type from, const Scalar& a, const Scalar& b,
+                             const Scalar& c) const {
+  if (!operation.calls_any(kOfTarget)) return compute(operation, from, a, b, c);
+  return a.is_poison() || b.is_poison() || c.is_poison() ? Answer{} : target_.compute(operation, from, a, b, c);
+}
+
 // The mode allows flushing, but an operation that is folded away or fused need not do it.
-Answer Machine::compute_flushing(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c) {
-  const Answer kept = compute(operation, from, a, b, c);
+Answer Machine::compute_flushing(const Value& operation, Type from, Type second, const Scalar& a, const Scalar& b,
+                                 const Scalar& c) {
+  const Answer kept = compute_lane(operation, from, a, b, c);
   if (operation.op == Op::FNeg || operation.is(Intrinsic::FAbs) || operation.is(Intrinsic::CopySign) ||
       operation.is(Intrinsic::IsFpClass)) {
     return kept;
@@ -142,9 +141,8 @@ Answer Machine::compute_flushing(const Value& operation, Type from, const Scalar
     const DenormalMode mode = type == kF32 || type == kBF16 ? attributes.denormals_f32 : attributes.denormals;
     return type.is_float() && mode != DenormalMode{} ? flushed(type, x) : x;
   };
-  const Type second = operation.is(Intrinsic::Ldexp) || operation.is(Intrinsic::Class) ? kI32 : from;
   const std::array inputs = {flush(from, a), flush(second, b), flush(from, c)};
-  Answer answer = compute(operation, from, inputs[0], inputs[1], inputs[2]);
+  Answer answer = compute_lane(operation, from, inputs[0], inputs[1], inputs[2]);
   if (!operation.type.is_aggregate()) {
     answer.value = flush(operation.type.element(), answer.value);
     if (operation.type.element() == kBF16 && attributes.denormals_f32 != DenormalMode{}) {

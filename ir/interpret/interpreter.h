@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ir/interpret/target.h"
 #include "ir/module.h"
 
 namespace gcnisel::ir::interpret {
@@ -22,8 +23,7 @@ struct Launch {
   Triple group = {1, 1, 1};
   std::vector<Bytes> arguments;  // The bytes of a value, or those that a pointer points to. None make it null.
   uint32_t dynamic_lds_bytes = 0;
-  Bytes dispatch_packet = {};
-  Bytes implicit_arguments = {};
+  std::vector<Bytes> runtime_objects = {};  // What the target's intrinsics may point to.
 
   uint64_t num_items() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
@@ -49,6 +49,7 @@ struct Outcome {
 };
 
 // The module must be verified. An error points at the instruction.
-absl::StatusOr<Outcome> run(const Module& module, FunctionId kernel, const Launch& launch, const Options& options = {});
+absl::StatusOr<Outcome> run(const Module& module, FunctionId kernel, const Launch& launch, const Target& target,
+                            const Options& options = {});
 
 }  // namespace gcnisel::ir::interpret

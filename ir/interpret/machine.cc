@@ -21,8 +21,9 @@ bool suits(const Launch& launch, const Signature& kernel) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> run(const Module& module, FunctionId kernel, const Launch& launch, const Options& options) {
-  return Machine(module, launch, options).run(kernel);
+absl::StatusOr<Outcome> run(const Module& module, FunctionId kernel, const Launch& launch, const Target& target,
+                            const Options& options) {
+  return Machine(module, launch, target, options).run(kernel);
 }
 
 absl::StatusOr<Outcome> Machine::run(FunctionId kernel) {
@@ -90,8 +91,7 @@ void Machine::set_arguments() {
     scalars(id)[0] = Scalar::of(bytes.empty() ? null_bits(type) : pointer);
     if (type.address_space() == AddressSpace::Local) group_objects_.push_back(pointer);
   }
-  dispatch_packet_ = memory_.allocate(launch_.dispatch_packet, launch_.dispatch_packet.size());
-  implicit_arguments_ = memory_.allocate(launch_.implicit_arguments, launch_.implicit_arguments.size());
+  for (const Bytes& bytes : launch_.runtime_objects) runtime_objects_.push_back(memory_.allocate(bytes, bytes.size()));
 }
 
 Outcome Machine::collect_outcome() {
@@ -120,11 +120,12 @@ void Machine::run_group() {
   std::vector<Item> items(size_t{size[0]} * size[1] * size[2]);
   for (uint32_t i = 0; i < items.size(); ++i) items[i].index = i, items[i].id = position_in(size, i);
 
+  const size_t wave_size = target_.wave_size();
   const Value* barrier = nullptr;
   do {
     ++who_.phase;
-    for (size_t first = 0; first < items.size() && status_.ok(); first += kWaveSize) {
-      const Value* stop = run_wave(std::span(items).subspan(first, std::min<size_t>(kWaveSize, items.size() - first)));
+    for (size_t first = 0; first < items.size() && status_.ok(); first += wave_size) {
+      const Value* stop = run_wave(std::span(items).subspan(first, std::min(wave_size, items.size() - first)));
       if (first != 0 && stop != barrier) fail(stop != nullptr ? *stop : *barrier, "only some work-items get here");
       barrier = stop;
     }
@@ -141,8 +142,9 @@ const Value* Machine::run_wave(std::span<Item> wave) {
         fail(*(item.has_ended ? wave[0] : item).stop(), "only some work-items get here");
     }
     const Value* stop = status_.ok() ? wave[0].stop() : nullptr;
-    if (stop == nullptr || stop->is(Intrinsic::SBarrier)) return stop;
-    execute_across_lanes(wave);
+    if (stop == nullptr || stop->is(Intrinsic::GroupBarrier)) return stop;
+    const ValueId id = wave[0].stack.back().waits_at;
+    if (!execute_for_target(id, wave)) accept(id, {.problem = Answer::Problem::Unsupported});
   }
 }
 
@@ -164,7 +166,7 @@ void Machine::run_item(Item& item) {
       case Op::Ret: id = leave(id); break;
       case Op::Unreachable: return fail(id, "'unreachable' is reached");
       default:
-        if (value.op == Op::Intrinsic && has_property(value.call.intrinsic, kConvergent)) {
+        if (value.calls_any(kConvergent)) {
           item.stack.back().waits_at = id;
           return;
         }

@@ -14,8 +14,6 @@ namespace gcnisel::ir::interpret {
 using Scalars = std::span<Scalar>;
 using MemoryBytes = std::span<Memory::Byte>;
 
-inline constexpr unsigned kWaveSize = 64;
-
 // Reads one sequence of bits in units of another size. Bits past its end are zero.
 template <typename Get, typename Set>
 void regroup(size_t from_count, unsigned from_bits, Get get, size_t to_count, unsigned to_bits, Set set) {
@@ -39,8 +37,8 @@ void regroup(size_t from_count, unsigned from_bits, Get get, size_t to_count, un
 
 class Machine {
  public:
-  Machine(const Module& module, const Launch& launch, const Options& options)
-      : module_(module), launch_(launch), options_(options) {}
+  Machine(const Module& module, const Launch& launch, const Target& target, const Options& options)
+      : module_(module), launch_(launch), target_(target), options_(options) {}
 
   absl::StatusOr<Outcome> run(FunctionId kernel);
 
@@ -89,7 +87,9 @@ class Machine {
   void execute(ValueId id);
   void execute_intrinsic(ValueId id);
   void execute_lanewise(ValueId id);
-  Answer compute_flushing(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c);
+  Answer compute_lane(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c) const;
+  Answer compute_flushing(const Value& operation, Type from, Type second, const Scalar& a, const Scalar& b,
+                          const Scalar& c);
   void move_members(ValueId id);
   void offset_pointer(ValueId id);
   Scalar accept(ValueId id, const Answer& answer);
@@ -103,8 +103,9 @@ class Machine {
   void execute_atomic(ValueId id);
   void execute_block_transfer(ValueId id);
 
-  // lanes.cc
-  void execute_across_lanes(std::span<Item> wave);
+  // target_calls.cc
+  class TargetCall;
+  bool execute_for_target(ValueId id, std::span<Item> lanes);
 
   const Function& function() const { return *function_; }
   Scalars scalars(ValueId id) { return {frame_ + starts_[id], frame_ + starts_[id + 1]}; }
@@ -122,6 +123,7 @@ class Machine {
 
   const Module& module_;
   const Launch& launch_;
+  const Target& target_;
   const Options& options_;
   absl::Status status_;
   Memory memory_;
@@ -129,7 +131,7 @@ class Machine {
   Code* kernel_ = nullptr;
   std::vector<Uint128> globals_;
   std::vector<Uint128> group_objects_;  // Those in LDS.
-  Uint128 dispatch_packet_ = 0, implicit_arguments_ = 0;
+  std::vector<Uint128> runtime_objects_;
   uint64_t instructions_ = 0;
   bool depends_on_flushing_ = false;
   std::vector<Scalar> phi_inputs_;

@@ -9,12 +9,12 @@ void Context::survey() {
     contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
     contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
     contents.float_remainders |= value.op == Op::FRem;
-    if (value.op < Op::Alloca || value.block == kNoBlock) continue;
+    if (has_trait(value.op, OpTrait::kPure) || value.block == kNoBlock) continue;
     contents.calls |= value.op == Op::Call;
     contents.switches |= value.op == Op::Switch;
     contents.allocas |= value.op == Op::Alloca;
-    contents.atomics |= value.op == Op::AtomicRmw || value.op == Op::CmpXchg;
-    contents.memory_intrinsics |= value.op == Op::Intrinsic && has_property(value.call.intrinsic, kAccessesMemory);
+    contents.atomics |= is_atomic_update(value.op);
+    contents.memory_intrinsics |= value.calls_any(kTransfersBlock);
   }
 }
 

@@ -309,8 +309,8 @@ std::string Printer::instruction(ValueId id) {
   const Value& value = function[id];
   const std::span<const ValueId> operands = function.operands(id);
   const std::string head = word(value.op) + flag_words(value) + " ";
-  if (value.op <= Op::FCmp) {
-    const std::string predicate = value.op >= Op::ICmp ? word(value.predicate()) + " " : "";
+  if (is_binary(value.op) || is_comparison(value.op)) {
+    const std::string predicate = is_comparison(value.op) ? word(value.predicate()) + " " : "";
     return StrCat(head, predicate, typed(operands[0]), ", ", this->value(operands[1]));
   }
   if (is_cast(value.op)) return StrCat(head, typed(operands[0]), " to ", type(value.type));
@@ -348,7 +348,7 @@ std::string Printer::memory_access(ValueId id) const {
   const Value& value = (*function_)[id];
   const Access& access = value.access;
   const std::span<const ValueId> operands = function_->operands(id);
-  const bool says_atomic = value.op <= Op::Store && access.ordering != Ordering::NotAtomic;
+  const bool says_atomic = !is_atomic_update(value.op) && access.ordering != Ordering::NotAtomic;
   std::string text = StrCat(word(value.op), says_atomic ? " atomic" : "", access.has(kVolatile) ? " volatile " : " ");
   if (value.op == Op::Load) StrAppend(&text, type(value.type), ", ");
   if (value.op == Op::AtomicRmw) StrAppend(&text, word(value.atomic_op()), " ");
@@ -361,23 +361,27 @@ std::string Printer::call(ValueId id) {
   const Value& value = (*function_)[id];
   const Signature* callee = value.op == Op::Call ? &module_.functions[value.call.callee].signature : nullptr;
   std::vector<Type> argument_types;
-  std::vector<std::string> arguments;
+  std::vector<std::string> arguments, declared;
+  const IntrinsicTable& intrinsics = *module_.intrinsics;
   for (ValueId argument : function_->operands(id)) {
     const size_t index = arguments.size();
     Parameter parameter = callee != nullptr ? callee->parameters[index] : Parameter{function_->type_of(argument)};
-    if (callee == nullptr && has_property(value.call.intrinsic, kAccessesMemory) && parameter.type.is_pointer()) {
+    if (value.calls_any(kTakesAlignments) && parameter.type.is_pointer()) {
       parameter.alignment = 1u << value.call.align_log2[index];
     }
     argument_types.push_back(parameter.type);
-    arguments.push_back(StrCat(type(parameter.type), parameter_attributes(parameter), " ", this->value(argument)));
+    const auto words = callee == nullptr ? intrinsics.words_of(value.call.intrinsic, index) : IntrinsicTable::Words();
+    declared.push_back(words.empty() ? type(parameter.type) : "metadata");
+    arguments.push_back(words.empty()
+                            ? StrCat(declared.back(), parameter_attributes(parameter), " ", this->value(argument))
+                            : StrCat("metadata !\"", std::string(words[(*function_)[argument].bits]), "\""));
   }
-  const std::string name =
-      callee != nullptr ? callee->name : mangled_name(value.call.intrinsic, value.type, argument_types, types_);
+  const std::string name = callee != nullptr
+                               ? callee->name
+                               : intrinsics.name_of(value.call.intrinsic) +
+                                     intrinsics.row(value.call.intrinsic).suffixes(value.type, argument_types, types_);
   const std::string head = StrCat(type(value.type), " ", identifier("@", name), "(");
-  if (callee == nullptr) {
-    const auto format = [&](std::string* out, Type argument) { *out += type(argument); };
-    intrinsics_[name] = StrCat("declare ", head, absl::StrJoin(argument_types, ", ", format), ")\n");
-  }
+  if (callee == nullptr) intrinsics_[name] = StrCat("declare ", head, absl::StrJoin(declared, ", "), ")\n");
   return StrCat(head, absl::StrJoin(arguments, ", "), ")");
 }
 

@@ -6,8 +6,9 @@
 
 namespace gcnisel::ir {
 
-absl::StatusOr<Module> read_module(Source source) {
+absl::StatusOr<Module> read_module(Source source, const IntrinsicTable& intrinsics) {
   Module module;
+  module.intrinsics = &intrinsics;
   module.source = std::move(source);
   if (absl::Status status = Parser(module).parse(); !status.ok()) return status;
   return module;

@@ -7,6 +7,6 @@
 namespace gcnisel::ir {
 
 // The module is verified, and keeps the source for later diagnostics.
-absl::StatusOr<Module> read_module(Source source);
+absl::StatusOr<Module> read_module(Source source, const IntrinsicTable& intrinsics = IntrinsicTable::generic());
 
 }  // namespace gcnisel::ir

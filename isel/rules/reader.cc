@@ -10,8 +10,9 @@
 namespace gcnisel::rules {
 namespace {
 
-constexpr std::array<std::string_view, 6> kTraits = {"commutative", "effect",  "convergent",
-                                                     "divergent",   "uniform", "opaque"};
+constexpr std::array<std::string_view, 11> kTraits = {"commutative", "effect",  "convergent", "divergent",
+                                                      "uniform",     "opaque",  "access",     "structural",
+                                                      "comparison",  "integer", "custom"};
 
 bool is_list_of_atoms(const Sexpr& form) { return form.is_list() && std::ranges::all_of(form.items, &Sexpr::is_atom); }
 

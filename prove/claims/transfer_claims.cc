@@ -94,8 +94,8 @@ Case transfer_case(const NodeDeclaration& node, const Shape& shape, const Transf
 Transfer compilers_transfer(dag::Op op) {
   return [op](const std::vector<SymbolicFacts>& operands, unsigned width, const Truth& no_signed_wrap) {
     const auto in = [&](unsigned i) { return operands.at(i); };
-    return op < dag::Op::FirstTarget ? dag::facts_of_operation<SymbolicFacts>(op, width, in, no_signed_wrap)
-                                     : amdgpu::facts_of_target_operation<SymbolicFacts>(op, width, in);
+    return dag::is_generic(op) ? dag::facts_of_operation<SymbolicFacts>(op, width, in, no_signed_wrap)
+                               : amdgpu::facts_of_target_operation<SymbolicFacts>(op, width, in);
   };
 }
 
@@ -127,7 +127,7 @@ Statement state_phi_facts() {
 
 Term demand_on(dag::Op op, const Shape& shape, unsigned operand, const Term& demanded,
                const std::optional<Bits>& constant) {
-  if (op >= dag::Op::FirstTarget) return number(amdgpu::demanded_by_target_operation(op), 64);
+  if (!dag::is_generic(op)) return number(amdgpu::demanded_by_target_operation(op), 64);
   return merge_paths([&] {
     return std::vector{dag::demanded_by_operation(op, shape.result, operand, Bits(resize(demanded, 64)), [&] {
                          return constant;
@@ -192,7 +192,7 @@ std::vector<Claim> transfer_claims(const rules::Program& program) {
     const std::vector<Shape> shapes = shapes_of(node);
     if (!op || shapes.empty()) continue;
     const std::string place =
-        absl::StrCat(*op < dag::Op::FirstTarget ? "dag" : "target/amdgpu/lower", "/operation_transfer.h");
+        absl::StrCat(dag::is_generic(*op) ? "dag" : "target/amdgpu/lower", "/operation_transfer.h");
     if (infers_anything(shapes[0], compilers_transfer(*op))) {
       claims.push_back({Subject::Transfer, "facts-of-" + node.name, place,
                         [&node, op] { return state_transfer(node, compilers_transfer(*op)); }});

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/machine_text.h"
 #include "target/amdgpu/pipeline.h"
 #include "target/amdgpu/request.h"
@@ -14,7 +15,7 @@ namespace gcnisel::amdgpu {
 namespace {
 
 absl::StatusOr<std::string> run_ir_pass(std::string_view name, ir::Source source, const Options& options) {
-  absl::StatusOr<ir::Module> module = ir::read_module(std::move(source));
+  absl::StatusOr<ir::Module> module = ir::read_module(std::move(source), intrinsics());
   if (!module.ok()) return module.status();
   const absl::StatusOr<Request> request = make_request(*module, options);
   if (!request.ok()) return request.status();

@@ -50,6 +50,7 @@ FUZZERS = {
             name + "_fuzzer",
             "//ir:intrinsics.def",
             "//ir/text:parser/words.cc",
+            "//target/amdgpu/intrinsics:rows",
             "//target/amdgpu/isa:table_text",
             "//tests/golden:files",
             "//tests/ir:cases",

@@ -65,7 +65,9 @@ def code_object_seeds():
 
 def ir_words():
     keywords = " ".join(re.findall(r'"([\w -]+)"', read_all("ir/text/parser/words.cc")[0])).split()
-    return keywords + ["@llvm." + name for name in re.findall(r'"([\w.]+)"', read_all("ir/intrinsics.def")[0])]
+    for prefix, files in [("@llvm.", "ir/intrinsics.def"), ("@llvm.amdgcn.", "target/amdgpu/intrinsics/*.def")]:
+        keywords += [prefix + name for name in re.findall(r'"([\w.]+)"', "".join(read_all(files)))]
+    return keywords
 
 
 def machine_text_words():

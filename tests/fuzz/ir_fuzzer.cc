@@ -5,13 +5,15 @@
 
 #include "ir/text/reader.h"
 #include "target/amdgpu/compiler.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 
 using namespace gcnisel;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static constexpr const char* kGpus[] = {"gfx600", "gfx700", "gfx803", "gfx900",
                                           "gfx906", "gfx908", "gfx90a", "gfx942"};
-  const absl::StatusOr<ir::Module> module = ir::read_module({"input.ll", std::string(data, size)});
+  const absl::StatusOr<ir::Module> module =
+      ir::read_module({"input.ll", std::string(data, size)}, amdgpu::intrinsics());
   if (!module.ok() || size == 0) return 0;
 
   const unsigned choice = static_cast<uint8_t>(data[size - 1]);

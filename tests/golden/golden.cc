@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/compiler.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/one_pass.h"
 
 namespace gcnisel::golden {
@@ -89,7 +90,7 @@ absl::StatusOr<std::string> compile(ir::Source source, const std::string& gpu, c
   options.gpu = gpu;
   options.verify_each = true;
   if (!passes.empty()) return amdgpu::run_one_pass(passes[0], std::move(source), options);
-  const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source));
+  const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source), amdgpu::intrinsics());
   if (!module.ok()) return module.status();
   absl::StatusOr<Result> result = amdgpu::Compiler().compile(*module, options);
   if (!result.ok()) return result.status();

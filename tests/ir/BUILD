@@ -33,5 +33,6 @@ isel_test(
         "//ir/builder",
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu/intrinsics:meanings",
     ],
 )

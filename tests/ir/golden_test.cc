@@ -19,6 +19,7 @@
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
 #include "ir/verifier.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 #include "tests/ir/promises.h"
 
 namespace gcnisel::ir {
@@ -80,7 +81,7 @@ std::string essentials(const std::string& printed) {
 }
 
 std::string run_case(const std::string& steps, const std::string& input) {
-  absl::StatusOr<Module> module = read_module({"case.ll", input});
+  absl::StatusOr<Module> module = read_module({"case.ll", input}, amdgpu::intrinsics());
   absl::Status status = module.status();
   std::string analysed;
   for (absl::string_view step : absl::StrSplit(steps, ' ')) {
@@ -90,11 +91,12 @@ std::string run_case(const std::string& steps, const std::string& input) {
   if (!status.ok()) return absl::StrCat(status.message(), "\n");
 
   const std::string printed = print(*module);
-  const absl::Status again = read_module({"printed.ll", printed}).status();
+  const absl::Status again = read_module({"printed.ll", printed}, amdgpu::intrinsics()).status();
   EXPECT_TRUE(again.ok()) << again;
   if (steps == "read") {
     const std::string loose = absl::StrReplaceAll(input, {{"\n  ", "\r\n\t"}, {" {\n", "\r\n{\r\n"}, {"\n", "\r\n"}});
-    const absl::StatusOr<Module> same = read_module({"loose.ll", loose.substr(0, loose.size() - 2)});
+    const absl::StatusOr<Module> same =
+        read_module({"loose.ll", loose.substr(0, loose.size() - 2)}, amdgpu::intrinsics());
     EXPECT_EQ(same.ok() ? print(*same) : same.status().ToString(), printed);
   }
   return analysed.empty() ? essentials(printed) : analysed;

@@ -187,7 +187,7 @@ class RiscvTest(unittest.TestCase):
             (function("%r = sitofp i32 %a to float\nstore float %r, ptr %p"), "has no floats"),
             (function("%r = atomicrmw add ptr %p, i32 1 seq_cst"), "no atomic accesses"),
             (function("%r = alloca i32, align 64\nstore ptr %r, ptr %p"), "at most 16 bytes"),
-            (function("call void @llvm.amdgcn.s.barrier()"), "not supported here"),
+            (function("call void @llvm.debugtrap()"), "not supported here"),
             ("define amdgpu_kernel void @f() {\nret void\n}", "a GPU kernel"),
         ]:
             with self.subTest(message):

@@ -14,6 +14,7 @@ isel_library(
         "//ir/interpret",
         "//ir/text",
         "//target/amdgpu:compiler",
+        "//target/amdgpu/intrinsics:meanings",
         "//target/amdgpu/sim",
         "//tools:files",
     ],

@@ -4,6 +4,7 @@
 
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 
 namespace gcnisel::random_programs {
 namespace {
@@ -108,7 +109,7 @@ bool remove_effect(Function& function, ValueId id, unsigned) {
   const ir::Value& value = function[id];
   // The interpreter takes the fences around a barrier for granted.
   const auto is_barrier = [&](ValueId other) {
-    return other != ir::kNoValue && function[other].is(ir::Intrinsic::SBarrier);
+    return other != ir::kNoValue && function[other].is(ir::Intrinsic::GroupBarrier);
   };
   if (value.op == Op::Fence && (is_barrier(value.previous) || is_barrier(value.next))) return false;
   if (!has_effects(value) || is_terminator(value.op)) return false;
@@ -153,7 +154,7 @@ class Reducer {
       : best_(std::move(program)), still_fails_(still_fails) {}
 
   Program run() {
-    absl::StatusOr<ir::Module> module = ir::read_module({"program", best_.text});
+    absl::StatusOr<ir::Module> module = ir::read_module({"program", best_.text}, amdgpu::intrinsics());
     if (!module.ok()) return best_;
     module_ = *std::move(module);
     for (std::string before; before != best_.text;) {

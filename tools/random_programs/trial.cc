@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/intrinsics/meanings/meanings.h"
 #include "target/amdgpu/sim/simulator.h"
 #include "tools/files.h"
 
@@ -50,12 +51,13 @@ Trial draw_trial(uint64_t seed) {
 }
 
 absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
-  absl::StatusOr<ir::Module> module = ir::read_module({"program.ll", trial.program.text});
+  absl::StatusOr<ir::Module> module = ir::read_module({"program.ll", trial.program.text}, amdgpu::intrinsics());
   if (!module.ok()) return module;
   // Reducing makes many endless loops.
   const ir::interpret::Options options = {.max_instructions = 40'000 * trial.program.launch.num_items(),
                                           .forgives_flags = is_fresh};
-  absl::StatusOr<ir::interpret::Outcome> outcome = ir::interpret::run(*module, 0, trial.program.launch, options);
+  absl::StatusOr<ir::interpret::Outcome> outcome =
+      ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(), options);
   if (!outcome.ok()) return outcome.status();
   for (const auto [function, value] : outcome->broken_flags) module->functions[function][value].flags = 0;
   for (ir::Function& function : module->functions) {

@@ -60,7 +60,7 @@ class Planner {
 
   bool is_evaluable(ValueId id) const {
     const Op op = function_[id].op;
-    if (op >= Op::Trunc && op <= Op::SExt) return true;
+    if (has_trait(op, OpTrait::kResizes)) return true;
     return (is_integer_binary(op) || op == Op::ICmp) && function_[function_.operand(id, 1)].op == Op::Constant;
   }
 

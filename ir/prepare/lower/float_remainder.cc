@@ -20,7 +20,7 @@ ValueId remainder(Inserter& at, ValueId dividend, ValueId divisor) {
     return at.function().constant(
         type, type == kF64 ? std::bit_cast<uint64_t>(value) : std::bit_cast<uint32_t>(static_cast<float>(value)));
   };
-  const auto exponent = [&](ValueId value) { return at.intrinsic(Intrinsic::FrexpExp, kI32, {value}); };
+  const auto exponent = [&](ValueId value) { return at.intrinsic(Intrinsic::FrexpExponent, kI32, {value}); };
   const ValueId magnitude = at.intrinsic(Intrinsic::FAbs, type, {dividend});
   const ValueId modulus = at.intrinsic(Intrinsic::FAbs, type, {divisor});
   const ValueId has_divisor = at.compare(Predicate::FOgt, modulus, constant(0));

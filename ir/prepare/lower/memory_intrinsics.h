@@ -7,9 +7,7 @@
 
 namespace gcnisel::ir {
 
-inline bool is_memory_intrinsic(const Value& value) {
-  return value.op == Op::Intrinsic && has_property(value.call.intrinsic, kAccessesMemory);
-}
+inline bool is_memory_intrinsic(const Value& value) { return value.calls_any(kTransfersBlock); }
 
 // The widest of <4 x i32>, <2 x i32>, i32, i16 and i8 that fits.
 Type widest_chunk(uint64_t bytes);

@@ -131,8 +131,8 @@ class Inference {
       return true;
     }
     const ValueId second = function_.operand(id, 1);
-    const bool tests_null = spaces_[second] == kAnyFact && function_[id].predicate() <= Predicate::Ne;
-    if (!tests_null && (spaces_[second] != spaces_[first] || function_[id].predicate() >= Predicate::Sgt)) return false;
+    const bool tests_null = spaces_[second] == kAnyFact && is_equality(function_[id].predicate());
+    if (!tests_null && (spaces_[second] != spaces_[first] || is_signed(function_[id].predicate()))) return false;
     use_twins(id, 0, 2, spaces_[first]);
     return true;
   }

@@ -28,11 +28,11 @@ struct Hazards {
 
 void note_hazard(const Function& function, ValueId id, uint32_t time, Hazards& hazards) {
   const Value& value = function[id];
-  if (value.is(Intrinsic::SBarrier)) hazards.acquire = std::min(hazards.acquire, time);
-  if (value.op < Op::Load || value.op > Op::Fence) return;
+  if (value.is(Intrinsic::GroupBarrier)) hazards.acquire = std::min(hazards.acquire, time);
+  if (!accesses_memory(value.op) && value.op != Op::Fence) return;
   if (acquires(value.access.ordering) || acquires(value.access.failure_ordering)) {
     hazards.acquire = std::min(hazards.acquire, time);
-    hazards.acquires_from_other_kernels |= value.access.scope > Scope::Workgroup;
+    hazards.acquires_from_other_kernels |= includes(value.access.scope, Scope::Agent);
   }
   if (value.op == Op::Load || value.op == Op::Fence || function.type_of(function.operand(id, 0)).bits() == 32) return;
   hazards.write[value.access.object] = std::min(hazards.write[value.access.object], time);
@@ -54,7 +54,7 @@ bool annotate_accesses(Context& context) {
     for (ValueId id : function.instructions(block)) {
       Value& value = function[id];
       ++now;
-      if (value.op < Op::Load) continue;
+      if (has_trait(value.op, OpTrait::kPure)) continue;
       if (accesses_memory(value.op)) value.access.object = objects[function.operand(id, 0)];
       if (value.op == Op::Load) loads.emplace_back(id, now);
       note_hazard(function, id, loop == kNoLoop ? now : loop_start, hazards);

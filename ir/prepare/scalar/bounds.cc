@@ -60,7 +60,7 @@ uint64_t Bounds::bound(ValueId id, int depth) {
 
 uint64_t Bounds::find_bound(ValueId id, int depth) {
   const Value& value = function_[id];
-  if (value.is(Intrinsic::WorkitemIdX) || value.is(Intrinsic::WorkitemIdY) || value.is(Intrinsic::WorkitemIdZ)) {
+  if (value.op == Op::Intrinsic && dimension_of(value.call.intrinsic, kWorkItemIds)) {
     return function_.signature.attributes.max_work_group_size - 1;
   }
   if (const Range* range = function_.range_of(id)) return range->lower < range->upper ? range->upper - 1 : kUnbounded;

@@ -9,15 +9,6 @@ namespace {
 
 constexpr int kMaxChain = 64;  // Insertions that an extraction looks through.
 
-bool is_commutative(Op op) { return op == Op::Add || op == Op::Mul || (op >= Op::And && op <= Op::Xor); }
-
-Predicate swapped(Predicate predicate) {
-  if (predicate < Predicate::Ugt) return predicate;
-  // Greater and less come in pairs that lie two apart.
-  const int index = static_cast<int>(predicate) - static_cast<int>(Predicate::Ugt);
-  return static_cast<Predicate>(static_cast<int>(Predicate::Ugt) + (index ^ 2));
-}
-
 class Folder {
  public:
   Folder(const Module& module, Function& function, ValueId id)
@@ -55,7 +46,8 @@ class Folder {
   }
 
   ValueId binary() {
-    if (is_commutative(op_) && is_number(operand(0))) rewrite(op_, operand(1), operand(0), function_[id_].flags);
+    if (has_trait(op_, OpTrait::kCommutative) && is_number(operand(0)))
+      rewrite(op_, operand(1), operand(0), function_[id_].flags);
     const ValueId left = operand(0);
     if (left == operand(1) && (op_ == Op::And || op_ == Op::Or)) return left;
     if (left == operand(1) && (op_ == Op::Sub || op_ == Op::Xor)) return constant(0);
@@ -113,7 +105,7 @@ class Folder {
   ValueId cast() {
     const ValueId source = operand(0);
     const Op inner = op_of(source);
-    const bool keeps_bits = op_ == Op::Trunc || (op_ >= Op::PtrToInt && op_ <= Op::Bitcast);
+    const bool keeps_bits = has_trait(op_, OpTrait::kKeepsBits);
     const bool extends = op_ == Op::ZExt || op_ == Op::SExt;
     if (inner == Op::Undef && (extends || op_ == Op::Bitcast))
       return extends ? function_.zero(type_) : function_.undef(type_);
@@ -267,7 +259,7 @@ class Folder {
 
 std::optional<Uint128> fold_unmasked(Op op, Uint128 left, Uint128 right, unsigned bits) {
   if (is_division(op) && right == 0) return std::nullopt;
-  if (op >= Op::Shl && op <= Op::AShr && right >= bits) return std::nullopt;
+  if (is_shift(op) && right >= bits) return std::nullopt;
   const Int128 signed_left = sign_extend(left, bits);
   const Int128 signed_right = sign_extend(right, bits);
   switch (op) {

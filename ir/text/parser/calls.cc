@@ -1,4 +1,5 @@
 // Calls, and the intrinsics of LLVM that the IR has no need of.
+#include <algorithm>
 #include <bit>
 
 #include "ir/text/parser/parser.h"
@@ -46,7 +47,7 @@ std::optional<Parser::GlobalName> Parser::find_builtin(std::string_view name) {
       {"llvm.strip.invariant.group", Substitute::FirstArgument},
       {"llvm.var.annotation", Substitute::Nothing},
   };
-  if (const auto intrinsic = find_intrinsic(name)) {
+  if (const auto intrinsic = module_.intrinsics->find(name)) {
     return GlobalName{GlobalName::Intrinsic, static_cast<uint32_t>(*intrinsic)};
   }
   for (const auto& [stem, substitute] : kSubstitutes) {
@@ -119,6 +120,24 @@ ValueId Parser::substitute_call(Substitute substitute, Type result, const ValueL
   }
 }
 
+// `metadata !"word"`, or a node that holds the word.
+ValueId Parser::parse_word(IntrinsicTable::Words words) {
+  advance();
+  const Location start = here();
+  accept(Token::Bang);
+  std::string_view text = current().text;
+  if (!accept(Token::String)) {
+    lexer_.seek(start);
+    const std::vector<Location> operands = read_node_operands(parse_node_reference());
+    const Detour detour(*this, operands.empty() ? start : operands.front());
+    accept(Token::Bang);
+    text = at(Token::String) ? current().text : "";
+  }
+  const auto found = std::ranges::find(words, text);
+  if (found == words.end()) fail(start, "the intrinsic doesn't take '" + std::string(text) + "' here");
+  return builder_.constant(kI32, found - words.begin());
+}
+
 ValueId Parser::parse_call(Flags flags) {
   while (at(Token::Hint)) skip_hint();
   accept(Token::Kernel);
@@ -138,6 +157,11 @@ ValueId Parser::parse_call(Flags flags) {
   } else {
     advance();
     for (bool more = !at(Token::RightParen); more; more = accept(Token::Comma)) {
+      if (callee->kind == GlobalName::Intrinsic && at_word("metadata")) {
+        arguments.push_back(
+            parse_word(module_.intrinsics->words_of(static_cast<Intrinsic>(callee->id), arguments.size())));
+        continue;
+      }
       Parameter argument;
       argument.type = parse_sized_type();
       parse_parameter_attributes(argument);
@@ -161,7 +185,7 @@ ValueId Parser::parse_call(Flags flags) {
   } else if (id = builder_.intrinsic(static_cast<Intrinsic>(callee->id), result.type, arguments, flags); ok()) {
     if (result.range) builder_.set_range(id, *result.range);
     CallSite& call = (*function_)[id].call;
-    if (has_property(call.intrinsic, kAccessesMemory)) {
+    if (has_trait(call.intrinsic, kTakesAlignments)) {
       for (int i : {0, 1}) call.align_log2[i] = static_cast<uint8_t>(std::countr_zero(alignments[i]));
     }
   }

@@ -223,9 +223,10 @@ class Parser {
   ValueId parse_switch();
 
   // calls.cc
+  ValueId parse_word(IntrinsicTable::Words words);
   ValueId parse_call(Flags flags);
   std::optional<GlobalName> parse_callee();
-  static std::optional<GlobalName> find_builtin(std::string_view name);
+  std::optional<GlobalName> find_builtin(std::string_view name);
   ValueId substitute_call(Substitute substitute, Type result, const ValueList& arguments);
 
   Module& module_;

@@ -4,6 +4,8 @@
 
 #include "target/amdgpu/isa/operands.h"
 
+#include "target/amdgpu/intrinsics/intrinsics.h"
+
 namespace gcnisel::amdgpu {
 
 ArgumentLayout lay_out_arguments(const ir::Signature& kernel, const ir::TypeTable& types) {
@@ -28,7 +30,7 @@ uint32_t find_hidden_slots_read(const ir::Function& kernel) {
   uint32_t slots = 0;
   for (ir::ValueId id = 0; id < kernel.num_values(); ++id) {
     const ir::Value& value = kernel[id];
-    if (value.is(ir::Intrinsic::ImplicitArgPtr)) offsets[id] = 0;
+    if (calls(value, Amdgcn::ImplicitArgPtr)) offsets[id] = 0;
     if (value.op != ir::Op::Gep || offsets[kernel.operand(id, 0)] == kElsewhere) continue;
     const ir::Value& index = kernel[kernel.operand(id, 1)];
     const uint64_t offset = offsets[kernel.operand(id, 0)] + index.bits * value.stride;

@@ -47,6 +47,7 @@ isel_library(
         "//dag/build",
         "//dag/combine",
         "//target/amdgpu/abi",
+        "//target/amdgpu/intrinsics",
         "//target/amdgpu/isa",
     ],
 )

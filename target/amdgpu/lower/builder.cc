@@ -42,8 +42,8 @@ void Builder::survey() {
     if (value.op == ir::Op::GlobalAddress && module_->globals[value.global].space == AddressSpace::Local) {
       lds_variables_.push_back(value.global);
     }
-    if (value.is(ir::Intrinsic::WorkitemIdY)) item_dimensions_ = std::max(item_dimensions_, 2u);
-    if (value.is(ir::Intrinsic::WorkitemIdZ)) item_dimensions_ = 3;
+    if (value.is(ir::Intrinsic::WorkItemIdY)) item_dimensions_ = std::max(item_dimensions_, 2u);
+    if (value.is(ir::Intrinsic::WorkItemIdZ)) item_dimensions_ = 3;
   }
 }
 

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "dag/build/builder.h"
 #include "target/amdgpu/abi/function_info.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/lower/nodes.h"
 
 namespace gcnisel::amdgpu {
@@ -52,18 +55,43 @@ class Builder final : public dag::Builder {
   void append_from_registers(ir::Type leaf, std::span<const NodeId> registers, dag::Scalars& out);
   void append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes, ir::Extension extension, dag::Words& out);
 
-  // intrinsics.cc
+  // intrinsics.cc. A function that lowers a call returns false if it has no form for the call's types.
+  struct Lowering;
   bool lower_target_intrinsic(ir::ValueId call) override;
+  bool lower_generic_intrinsic(ir::ValueId call);
+  bool lower_instruction(ir::ValueId call, std::span<const Opcode> choices);
   bool lower_launch_value(ir::ValueId call);
-  bool lower_effect(ir::ValueId call);
-  bool lower_cross_lane(ir::ValueId call);
-  bool lower_float_instruction(ir::ValueId call);
-  bool lower_integer_instruction(ir::ValueId call);
-  bool lower_plain_instruction(ir::ValueId call);
-  NodeId lane_comparison(ir::ValueId call);
+  bool lower_wave_barrier(ir::ValueId call);
+  bool lower_effect(ir::ValueId call, Opcode opcode, std::optional<uint32_t> argument = {}, uint32_t controls = 0);
   bool require(Opcode opcode);
   NodeId instruction(dag::Op kind, InstructionPayload payload, std::span<const NodeId> operands);
+  // An argument of any type, as one node.
+  NodeId whole_operand(ir::ValueId call, size_t index);
+  void define_whole(ir::ValueId call, NodeId result);
   uint64_t immediate(ir::ValueId call, size_t index) const { return function()[function().operand(call, index)].bits; }
+  Amdgcn amdgcn(ir::ValueId call) const { return amdgcn_of(function()[call]); }
+
+  // lanes.cc
+  dag::Words words_of(ir::ValueId call, size_t index);
+  NodeId lane_comparison(ir::ValueId call);
+  bool lower_ballot(ir::ValueId call);
+  bool lower_inverse_ballot(ir::ValueId call);
+  bool lower_read_lane(ir::ValueId call);
+  bool lower_write_lane(ir::ValueId call);
+  bool lower_count_lanes(ir::ValueId call);
+  bool lower_dpp(ir::ValueId call);
+
+  // arithmetic.cc
+  enum FloatTypes : uint8_t { kOnlyFloat = 0, kHalf = 1, kDouble = 2 };  // Beside float.
+  std::optional<dag::Node> float_node(ir::ValueId call, dag::Op op, unsigned types);
+  bool lower_float_node(ir::ValueId call, dag::Op op, unsigned types);
+  bool lower_frexp_exponent(ir::ValueId call);
+  bool lower_clamped_rsq(ir::ValueId call);
+  bool lower_class(ir::ValueId call);
+  bool lower_div_scale(ir::ValueId call);
+  bool lower_fast_division(ir::ValueId call);
+  bool lower_mad(ir::ValueId call);
+  bool lower_narrow_product(ir::ValueId call);
 
   const Subtarget& subtarget_;
   FunctionInfo* info_ = nullptr;

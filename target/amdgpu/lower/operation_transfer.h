@@ -25,7 +25,8 @@ F facts_of_target_operation(dag::Op op, unsigned width, const auto& in) {
 }
 
 inline uint64_t demanded_by_target_operation(dag::Op op) {
-  return dag::low_bits(op >= node::MulU24 && op <= node::MulhiI24 ? 24 : 64);
+  const bool is_narrow = op == node::MulU24 || op == node::MulI24 || op == node::MulhiU24 || op == node::MulhiI24;
+  return dag::low_bits(is_narrow ? 24 : 64);
 }
 
 }  // namespace gcnisel::amdgpu

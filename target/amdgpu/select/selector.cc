@@ -51,7 +51,7 @@ bool Selector::has_scalar_form(const Node& root) const {
     case Op::Sle: return type_of(root.operands[0]) == Type::I32;
     case Op::MulAddWide:
     case Op::Bswap: return false;
-    default: return (root.op >= Op::Pair && root.op <= Op::Fabs) || root.op == node::Rebase;
+    default: return graph_.has_trait(root.op, dag::kInteger);
   }
 }
 
@@ -171,7 +171,7 @@ void Selector::begin_function() {
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const Node& used = node(id);
     if (!is_needed(used)) continue;
-    if (used.op >= Op::Load && used.op <= Op::CompareExchange) {
+    if (used.has(dag::kAccess)) {
       uses_flat |= used.access().space == ir::AddressSpace::Generic;
       uses_ds |= used.access().space == ir::AddressSpace::Local;
     }
@@ -221,7 +221,7 @@ bool Selector::select(const Node& root) {
   const NodeId first = root.operands[0];
   if (root.op == Op::Load && scalar()) {
     select_scalar_load(root);
-  } else if (root.op >= Op::Load && root.op <= Op::Fence) {
+  } else if (root.has(dag::kAccess) || root.op == Op::Fence) {
     return select_memory_access(root);
   } else if (root.op == Op::Result) {
     Operand value = use(first);
@@ -233,7 +233,7 @@ bool Selector::select(const Node& root) {
   } else if (root.type == Type::I1 && scalar() && is_comparison(root_id_)) {
     test(root_id_);
     finish(emit(op::s_cselect_b32, {Operand::immediate(1), Operand::immediate(0)}).first);
-  } else if (root.op < node::ToScalar || (root.op > node::ToScalar && root.op < node::GlobalAddress)) {
+  } else if (!graph_.has_trait(root.op, dag::kCustom)) {
     return select_arithmetic(*this, root);
   } else if (root.op == node::ToScalar) {
     finish(in_bank(kScalar, use(first), 1));

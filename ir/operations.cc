@@ -1,24 +1,39 @@
-#include "ir/value.h"
-
-#include <iterator>
+#include "ir/operations.h"
 
 namespace gcnisel::ir {
 
-// clang-format off
 std::string_view name_of(Op op) {
   static constexpr std::string_view kNames[] = {
-      "constant", "zeroinitializer", "undef", "poison", "aggregate", "global", "argument", "forward",
-      "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor",
-      "fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp",
-      "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "inttoptr",
-      "bitcast", "addrspacecast", "fneg", "freeze",
-      "select", "getelementptr", "extractelement", "insertelement", "shufflevector", "extractvalue", "insertvalue",
-      "phi", "alloca", "load", "store", "atomicrmw", "cmpxchg", "fence", "call", "call",
-      "br", "br", "switch", "ret", "unreachable"};
-  static_assert(std::size(kNames) == static_cast<size_t>(Op::Unreachable) + 1);
+#define OPERATION(id, name, ...) name,
+#include "ir/operations.def"
+#undef OPERATION
+  };
   return kNames[static_cast<size_t>(op)];
 }
 
+Flags allowed_flags(Op op) {
+  static constexpr Flags kFlags[] = {
+#define OPERATION(id, name, traits, flags) flags,
+#include "ir/operations.def"
+#undef OPERATION
+  };
+  return kFlags[static_cast<size_t>(op)];
+}
+
+Predicate swapped(Predicate predicate) {
+  if (is_equality(predicate)) return predicate;
+  // Greater and less come in pairs that lie two apart.
+  const int index = static_cast<int>(predicate) - static_cast<int>(Predicate::Ugt);
+  return static_cast<Predicate>(static_cast<int>(Predicate::Ugt) + (index ^ 2));
+}
+
+std::optional<Predicate> integer_predicate(uint64_t llvm_number) {
+  constexpr uint64_t kEqual = 32, kSignedLessOrEqual = 41;
+  if (llvm_number < kEqual || llvm_number > kSignedLessOrEqual) return std::nullopt;
+  return static_cast<Predicate>(llvm_number - kEqual + static_cast<unsigned>(Predicate::Eq));
+}
+
+// clang-format off
 std::string_view name_of(Predicate predicate) {
   static constexpr std::string_view kNames[] = {
       "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",

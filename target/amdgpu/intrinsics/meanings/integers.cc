@@ -3,10 +3,13 @@
 #include <bit>
 
 #include "ir/function.h"
-#include "ir/interpret/arithmetic.h"
+#include "target/amdgpu/intrinsics/meanings/meanings.h"
 
-namespace gcnisel::ir::interpret {
+namespace gcnisel::amdgpu {
 namespace {
+
+using ir::Int128, ir::Uint128, ir::low_mask, ir::sign_extend;
+using ir::interpret::Answer, ir::interpret::Scalar;
 
 // A field that would pass bit 31 ends there.
 Int128 bit_field(uint32_t x, uint32_t offset, uint32_t width, bool is_signed) {
@@ -29,8 +32,8 @@ uint32_t select_bytes(uint64_t bytes, uint32_t selectors) {
 
 }  // namespace
 
-Answer compute_gpu_integer(Intrinsic intrinsic, Type result, uint32_t a, uint32_t b, uint32_t c) {
-  using enum Intrinsic;
+Answer Meanings::compute_integer(Amdgcn intrinsic, ir::Type result, uint32_t a, uint32_t b, uint32_t c) {
+  using enum Amdgcn;
   const auto give = [&](Int128 bits) { return Answer{Scalar::of(bits & low_mask(result.bits()))}; };
   const uint64_t both = uint64_t{a} << 32 | b;
   const Int128 product = bit_field(a, 0, 24, false) * bit_field(b, 0, 24, false);
@@ -49,4 +52,4 @@ Answer compute_gpu_integer(Intrinsic intrinsic, Type result, uint32_t a, uint32_
   }
 }
 
-}  // namespace gcnisel::ir::interpret
+}  // namespace gcnisel::amdgpu

@@ -2,11 +2,15 @@
 #include <algorithm>
 #include <optional>
 
-#include "ir/interpret/machine.h"
+#include "target/amdgpu/intrinsics/meanings/meanings.h"
 
-namespace gcnisel::ir::interpret {
+namespace gcnisel::amdgpu {
 namespace {
 
+using ir::Uint128;
+using ir::interpret::Scalar;
+
+constexpr unsigned kWaveSize = Meanings::kLanes;
 constexpr unsigned kRowLanes = 16;
 constexpr unsigned kNoLane = kWaveSize;
 
@@ -40,38 +44,34 @@ std::optional<unsigned> dpp_source(unsigned lane, unsigned control) {
 
 }  // namespace
 
-void Machine::execute_across_lanes(std::span<Item> wave) {
-  using enum Intrinsic;
-  const ValueId id = wave[0].stack.back().waits_at;
-  const auto input = [&](size_t lane, size_t index) {
-    enter(wave[lane]);
-    return operand(id, index);
-  };
-  const auto number = [&](size_t lane, size_t index) { return static_cast<unsigned>(need(id, input(lane, index)[0])); };
+bool Meanings::execute_across_lanes(ir::interpret::Call& call) {
+  using enum Amdgcn;
+  const size_t num_lanes = call.num_lanes();
+  const auto number = [&](size_t lane, size_t index) { return static_cast<unsigned>(call.bits(lane, index)); };
+  bool is_supported = true;
   const auto supported = [&](std::optional<unsigned> source) {
-    if (!source) accept(id, {.problem = Answer::Problem::Unsupported});
+    is_supported &= source.has_value();
     return source.value_or(kNoLane);
   };
 
-  const Intrinsic intrinsic = wave[0].stop()->call.intrinsic;
+  const Amdgcn intrinsic = amdgcn_of(call.instruction());
   Uint128 votes = 0;
-  for (size_t lane = 0; intrinsic == Ballot && lane < wave.size(); ++lane) votes |= Uint128{number(lane, 0)} << lane;
+  for (size_t lane = 0; intrinsic == Ballot && lane < num_lanes; ++lane) votes |= Uint128{number(lane, 0)} << lane;
 
-  for (unsigned lane = 0; lane < wave.size() && status_.ok(); ++lane) {
-    enter(wave[lane]);
-    const Scalars result = scalars(id);
+  for (unsigned lane = 0; lane < num_lanes; ++lane) {
+    const std::span<Scalar> result = call.result(lane);
     const auto take = [&](size_t from, size_t index, Scalar if_inactive = {}) {
-      if (from >= wave.size()) return std::fill(result.begin(), result.end(), if_inactive);
-      std::ranges::copy(input(from, index), result.begin());
+      if (from >= num_lanes) return std::fill(result.begin(), result.end(), if_inactive);
+      std::ranges::copy(call.operand(from, index), result.begin());
     };
     const auto uniform = [&](size_t index) {
-      if (number(lane, index) != number(0, index)) fail(id, "an operand that must be uniform is not");
+      if (number(lane, index) != number(0, index)) call.fail("an operand that must be uniform is not");
       return number(lane, index);
     };
     switch (intrinsic) {
       case WaveBarrier:
       case SchedBarrier: break;
-      case Ballot: result[0] = Scalar::of(votes & low_mask(function().type_of(id).bits())); break;
+      case Ballot: result[0] = Scalar::of(votes & ir::low_mask(call.instruction().type.bits())); break;
       case ReadFirstLane: take(0, 0); break;
       case ReadLane: take(uniform(1), 0); break;
       case WriteLane:
@@ -83,13 +83,14 @@ void Machine::execute_across_lanes(std::span<Item> wave) {
       case UpdateDpp: {
         const unsigned from = supported(dpp_source(lane, number(lane, 2)));
         const bool is_written = (number(lane, 3) >> lane / kRowLanes & number(lane, 4) >> lane / 4 % 4 & 1) != 0;
-        const bool keeps_old = !is_written || (from >= wave.size() && number(lane, 5) == 0);
+        const bool keeps_old = !is_written || (from >= num_lanes && number(lane, 5) == 0);
         take(keeps_old ? lane : from, keeps_old ? 0 : 1, Scalar::of(0));
         break;
       }
-      default: supported(std::nullopt);
+      default: return false;
     }
   }
+  return is_supported;
 }
 
-}  // namespace gcnisel::ir::interpret
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,44 @@
+#include "target/amdgpu/intrinsics/intrinsics.h"
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace rows {
+
+// NOLINTBEGIN(google-build-using-namespace): the rows' vocabulary.
+using namespace ir;
+using namespace ir::slots;
+// NOLINTEND(google-build-using-namespace)
+using enum AddressSpace;
+
+constexpr TypeSlot control(Type type, uint32_t mask) { return imm(type, mask); }
+constexpr TypeSlot offset(Type type) { return imm(type, kOffsetRole); }
+constexpr TypeSlot field(Type type) { return imm(type, kFieldRole); }
+
+constexpr IntrinsicRow kRows[] = {
+#define INTRINSIC(id, name, traits, lowering, ...) IntrinsicRow("amdgcn." name, traits, {__VA_ARGS__}),
+#include "target/amdgpu/intrinsics/all.def"
+#undef INTRINSIC
+};
+
+constexpr IntrinsicTable::Spelling kSpellings[] = {
+    {"amdgcn.workitem.id.x", Intrinsic::WorkItemIdX},
+    {"amdgcn.workitem.id.y", Intrinsic::WorkItemIdY},
+    {"amdgcn.workitem.id.z", Intrinsic::WorkItemIdZ},
+    {"amdgcn.workgroup.id.x", Intrinsic::WorkGroupIdX},
+    {"amdgcn.workgroup.id.y", Intrinsic::WorkGroupIdY},
+    {"amdgcn.workgroup.id.z", Intrinsic::WorkGroupIdZ},
+    {"amdgcn.s.barrier", Intrinsic::GroupBarrier},
+    {"amdgcn.frexp.exp", Intrinsic::FrexpExponent},
+    {"amdgcn.ldexp", Intrinsic::Ldexp},
+    {"amdgcn.alignbit", Intrinsic::Fshr},
+};
+
+}  // namespace rows
+
+const ir::IntrinsicTable& intrinsics() {
+  static constexpr ir::IntrinsicTable kTable({.rows = rows::kRows, .spellings = rows::kSpellings, .word_lists = {}});
+  return kTable;
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,28 @@
+// What AMD's intrinsics mean to the IR interpreter. This is a second opinion: it shares no code with the simulator.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/interpret/interpreter.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
+
+namespace gcnisel::amdgpu {
+
+class Meanings final : public ir::interpret::Target {
+ public:
+  // Indices of Launch::runtime_objects.
+  enum RuntimeObject : uint8_t { kDispatchPacket, kHiddenArguments };
+
+  unsigned wave_size() const override { return kLanes; }
+  bool execute(ir::interpret::Call& call) const override;
+  ir::interpret::Answer compute(const ir::Value& call, ir::Type from, const ir::interpret::Scalar& a,
+                                const ir::interpret::Scalar& b, const ir::interpret::Scalar& c) const override;
+
+  static constexpr unsigned kLanes = 64;
+
+ private:
+  static bool execute_across_lanes(ir::interpret::Call& call);
+  static ir::interpret::Answer compute_integer(Amdgcn intrinsic, ir::Type result, uint32_t a, uint32_t b, uint32_t c);
+};
+
+}  // namespace gcnisel::amdgpu
