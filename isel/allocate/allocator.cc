@@ -295,7 +295,8 @@ void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
 
     Register reg = hint;
     if (!is_tied || !freed.contains(hint, result.words)) {
-      const RegisterSet forbidden = is_tied || info.has(kEarlyClobber) ? taken | sources : taken;
+      const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way();
+      const RegisterSet forbidden = spares_sources ? taken | sources : taken;
       const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
       reg = choose(result.value, result.words, open, hint);
       if (reg == kNowhere) {

@@ -109,6 +109,7 @@ enum MemoryBits : uint8_t {
   kAnyMemory = kGlobalMemory | kLocalMemory | kPrivateMemory,
   kInvariantMemory = 1 << 3,  // A load that no store affects.
   kOrderedMemory = 1 << 4,    // Volatile, atomic or part of a fence: never merged, removed or reordered.
+  kRestartedMemory = 1 << 5,  // A load that starts again after a page fault. See Instr::may_fault_half_way.
 };
 
 struct Instr {
@@ -135,6 +136,12 @@ struct Instr {
   Operand& source(unsigned i) { return operands[num_results + i]; }
   const Operand& source(unsigned i) const { return operands[num_results + i]; }
   unsigned num_sources() const { return num_operands - num_results; }
+
+  // A load that is not aligned to its size may lie on two pages. If it can start again with a part of its result
+  // written, that result must not overlap its address.
+  bool may_fault_half_way() const {
+    return (memory & kRestartedMemory) != 0 && uint64_t{4} * result().words > uint64_t{1} << align_log2;
+  }
 
   friend constexpr bool operator==(const Instr&, const Instr&) = default;
 };

@@ -86,6 +86,19 @@ TEST(StrictChecks, FindAShiftAmountInTheLastVgprOfGfx90a) {
   EXPECT_THAT(run_with_32_registers("v_lshlrev_b64 v[2:3], v31, v[2:3]").ToString(), HasSubstr("from the last VGPR"));
 }
 
+TEST(StrictChecks, FindAnAtomicThatCannotCrossPcie) {
+  auto run_on_remote_buffer = [](const char* gpu, const std::string& atomic) {
+    Argument buffer = Argument::zeros(4);
+    buffer.is_remote = true;
+    CodeObject object = load(assemble_kernel(gpu, "v_mov_b32 v1, 0\n" + atomic));
+    return run_launch(object, one_dimensional("k", 64, 64, {buffer})).status().ToString();
+  };
+  EXPECT_EQ(run_on_remote_buffer("gfx90a", "global_atomic_add v1, v0, s[4:5]"), "OK");
+  EXPECT_THAT(run_on_remote_buffer("gfx90a", "global_atomic_or v1, v0, s[4:5]"), HasSubstr("PCIe cannot carry"));
+  EXPECT_EQ(run_on_remote_buffer("gfx942", "global_atomic_or v1, v0, s[4:5]"), "OK");
+  EXPECT_THAT(run_on_remote_buffer("gfx942", "global_atomic_or v1, v0, s[4:5] sc1"), HasSubstr("PCIe cannot carry"));
+}
+
 // A pair of instructions in assembly, and as llc's machine IR.
 struct Neighbour {
   std::string assembly;
@@ -179,12 +192,12 @@ TEST(Values, AreThoseOfTheManuals) {
 
 TEST(Values, EveryArithmeticRowHasAMeaning) {
   const std::set<unsigned> run_by_their_unit = {
-      op::v_nop,        op::v_swap_b32,         op::v_readfirstlane_b32, op::v_readlane_b32,  op::v_writelane_b32,
-      op::v_pk_mov_b32, op::s_getpc_b64,        op::s_setpc_b64,         op::s_swappc_b64,    op::s_getreg_b32,
-      op::s_setreg_b32, op::s_setreg_imm32_b32, op::s_set_gpr_idx_on,    op::p_global_address};
+      op::v_nop,        op::v_swap_b32,         op::v_readfirstlane_b32, op::v_readlane_b32, op::v_writelane_b32,
+      op::v_pk_mov_b32, op::s_getpc_b64,        op::s_setpc_b64,         op::s_swappc_b64,   op::s_getreg_b32,
+      op::s_setreg_b32, op::s_setreg_imm32_b32, op::s_set_gpr_idx_on};
   for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
-    if (run_by_their_unit.contains(opcode) || facts.form == Form::Mfma) continue;
+    if (run_by_their_unit.contains(opcode) || facts.form == Form::Mfma || facts.form == Form::Pseudo) continue;
     SCOPED_TRACE(std::string(info(opcode).name));
     if (facts.unit == Unit::Salu) {
       EXPECT_NE(scalar_routine(opcode), nullptr);

@@ -25,7 +25,7 @@ struct Dialect {
 };
 
 // By bit of Instr::memory.
-inline constexpr std::string_view kMemoryNames[] = {"global", "local", "private", "invariant", "ordered"};
+inline constexpr std::string_view kMemoryNames[] = {"global", "local", "private", "invariant", "ordered", "restarted"};
 
 std::string print(const Function& function, const Dialect& dialect);
 std::string print(const Instr& instr, const Dialect& dialect);

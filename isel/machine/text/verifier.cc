@@ -203,7 +203,8 @@ class Verifier {
     for (const Operand& result : instr.results()) {
       define(result);
       for (const Operand& source : instr.sources()) {
-        require(!info.has(kEarlyClobber) || !result.overlaps(source), "an early result overlaps a source");
+        require(!(info.has(kEarlyClobber) || instr.may_fault_half_way()) || !result.overlaps(source),
+                "an early result overlaps a source");
       }
     }
     if (instr.opcode == kCopy && instr.source(0).is_register()) {

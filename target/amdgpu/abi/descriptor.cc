@@ -40,6 +40,7 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("float_denorm_mode_16_64", denormal_mode(kernel.signature.attributes.denormals), kResources1, 18);
   visit("dx10_clamp", 1, kResources1, 21);
   visit("ieee_mode", 1, kResources1, 23);
+  if (kernel.subtarget.has_tg_split) visit("tg_split", kernel.subtarget.tg_split, kResources3, 16);
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ void append_descriptor(const Kernel& kernel, std::string& out) {
       subtarget.has_flat ? kernel.total_sgprs() : kernel.info.num_sgprs + subtarget.flat_scratch_sgprs;
   const auto blocks = [](unsigned count, unsigned granule) { return (std::max(count, 1u) - 1) / granule; };
   words[kResources1] |= blocks(kernel.total_vgprs(), subtarget.vgpr_granule) | blocks(sgprs, 8) << 6;
-  if (subtarget.has_unified_vgpr_file) words[kResources3] = blocks(first_agpr(kernel), 4);
+  if (subtarget.has_unified_vgpr_file) words[kResources3] |= blocks(first_agpr(kernel), 4);
   out.append(reinterpret_cast<const char*>(words.data()), sizeof words);
 }
 

@@ -35,6 +35,7 @@ constexpr Gpu gfx7() {
   gpu.flat_scratch_setup = FlatScratchSetup::SizeAndOffset;
   gpu.cache_model = CacheModel::InvalidateVolatileL1;
   gpu.has_flat = gpu.has_unaligned_global_access = gpu.has_smem_literal_offset = true;
+  gpu.flat_reaches_scratch_by_words = true;
   gpu.ds_offset_needs_nonnegative_base = gpu.store_data_needs_expcnt = false;
   gpu.max_lds_bytes = 65536;
   gpu.lds_granule = 512;
@@ -72,6 +73,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.has_aperture_registers = gpu.has_negative_scratch_offset_bug = gpu.has_smem_register_plus_offset = true;
   gpu.has_unaligned_ds_access = gpu.has_unaligned_scratch_access = true;
   gpu.buffer_scratch_offset_needs_nonnegative_base = gpu.ds_needs_m0 = false;
+  gpu.flat_reaches_scratch_by_words = gpu.trap_needs_queue = false;
   gpu.flat_offsets = {0, 4095};
   gpu.global_offsets = {-4096, 4095};
   gpu.max_vmcnt = 63;

@@ -49,7 +49,7 @@ struct WaitStates {
   uint8_t valu_vcc_to_div_fmas = 4;
   uint8_t valu_sgpr_to_lane_select = 4;
   uint8_t wide_store_to_data_write = 0;  // Over 64 data bits. A buffer store with a register as soffset is exempt.
-  uint8_t vgpr_to_dpp = 2;
+  uint8_t vgpr_to_dpp = 2;               // After a load too.
   uint8_t valu_exec_to_dpp = 5;
   uint8_t setreg_to_getreg = 2;
   uint8_t setreg_to_setreg = 1;
@@ -107,6 +107,7 @@ struct Gpu {
   bool uses_scratch_instructions = false;  // Private memory goes through scratch_*, not MUBUF.
   bool has_scratch_without_address = false;
   bool has_scratch_with_both_addresses = false;
+  bool flat_reaches_scratch_by_words = false;    // A wider flat access of private memory goes astray.
   bool has_negative_scratch_offset_bug = false;  // An SGPR address with a negative offset faults.
   bool buffer_scratch_offset_needs_nonnegative_base = false;
   bool ds_offset_needs_nonnegative_base = false;
@@ -142,7 +143,8 @@ struct Gpu {
   bool has_unified_vgpr_file = false;  // AGPRs follow the VGPRs, and memory instructions take either.
   bool has_packed_item_ids = false;
   bool has_kernarg_preload = false;
-  bool pads_code_end = false;  // For the instruction prefetcher.
+  bool trap_needs_queue = true;  // The runtime's handler reads the queue's address from s[0:1].
+  bool pads_code_end = false;    // For the instruction prefetcher.
 
   WaitStates wait_states;
   uint8_t max_nop_states = 8;  // Of one s_nop.

@@ -37,11 +37,13 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
 void Builder::survey() {
   lds_variables_.clear();
   item_dimensions_ = 1;
+  sees_private_memory_ = !is_kernel();
   for (ir::ValueId id = 0; id < function().num_values(); ++id) {
     const ir::Value& value = function()[id];
     if (value.op == ir::Op::GlobalAddress && module_->globals[value.global].space == AddressSpace::Local) {
       lds_variables_.push_back(value.global);
     }
+    sees_private_memory_ |= value.op == ir::Op::Alloca;
     if (value.is(ir::Intrinsic::WorkItemIdY)) item_dimensions_ = std::max(item_dimensions_, 2u);
     if (value.is(ir::Intrinsic::WorkItemIdZ)) item_dimensions_ = 3;
   }
@@ -181,6 +183,11 @@ unsigned Builder::widest_access(const dag::Access& access) {
   bool takes_three_words = subtarget_.has(op::buffer_load_dwordx3);
   if (space == AddressSpace::Private) widest = subtarget_.max_private_access_bytes;
   if (space == AddressSpace::Generic && !local) widest = std::min(alignment, 16u);
+  // An atomic access can't be split, and no other work-item could see it in private memory anyway.
+  if (space == AddressSpace::Generic && subtarget_.flat_reaches_scratch_by_words && sees_private_memory_ &&
+      !access.has(ir::kNotPrivate) && access.ordering == ir::Ordering::NotAtomic) {
+    widest = 4;
+  }
   if (space == AddressSpace::Local) {
     // Two addresses in one instruction halve the alignment that is needed, but they count as offsets.
     widest = subtarget_.ds_offset_needs_nonnegative_base ? std::min(alignment, 8u) : std::clamp(2 * alignment, 4u, 16u);

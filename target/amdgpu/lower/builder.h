@@ -100,6 +100,7 @@ class Builder final : public dag::Builder {
   uint64_t frame_bytes_ = 0;
   uint64_t hidden_offset_ = 0;
   unsigned item_dimensions_ = 1;
+  bool sees_private_memory_ = false;      // Its own, or a caller's.
   NodeId result_address_ = dag::kNoNode;  // Where a result goes that is too large for the registers.
 };
 

@@ -65,7 +65,12 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
       if (function().signature.attributes.max_work_group_size <= subtarget_.wave_size())
         return lower_wave_barrier(call);
       return lower_effect(call, op::s_barrier);
-    case ir::Intrinsic::Trap: return lower_effect(call, op::s_trap, kTrapId);
+    case ir::Intrinsic::Trap:
+      if (!subtarget_.trap_needs_queue) return lower_effect(call, op::s_trap, kTrapId);
+      instruction(node::EffectInstruction, {op::p_trap_with_queue},
+                  std::array{dag_.i32(kTrapId), entry_value(Type::I64, {.place = kQueuePointer, .align_log2 = 2})});
+      forget_memory();
+      return true;
     case ir::Intrinsic::DebugTrap: return lower_effect(call, op::s_trap, kDebugTrapId);
     case ir::Intrinsic::ReadCycleCounter: return lower_effect(call, op::s_memtime);
     case ir::Intrinsic::FrexpExponent: return lower_frexp_exponent(call);

@@ -22,6 +22,10 @@ void expand_addresses(machine::Function& function, const ir::Module* module) {
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
       Instr& instr = block.instrs[i];
+      if (instr.opcode == op::p_trap_with_queue) {  // It never returns, so s[0:1] need not be free.
+        insertions.add(i, make_instr(op::s_mov_b64, {sgpr(0, 2)}, {instr.source(1)}));
+        instr = make_instr(op::s_trap, {}, {instr.source(0)});
+      }
       if (instr.opcode != op::p_global_address) continue;
       const Operand address = instr.result();
       const Operand symbol = instr.source(0);

@@ -1,8 +1,9 @@
-// Loads, stores and atomics, with the waits and cache controls of AMD's memory model.
+// Loads, stores and atomics.
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
 #include "target/amdgpu/select/atomics.h"
+#include "target/amdgpu/select/memory_model.h"
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
@@ -12,31 +13,38 @@ using dag::Access;
 using dag::Node;
 using dag::Op;
 using ir::AddressSpace;
-using ir::Scope;
 using machine::Instr;
 using machine::Operand;
 
-bool may_be_global(const Access& access) {
-  return access.space != AddressSpace::Local && access.space != AddressSpace::Private;
+uint8_t memory_of(AddressSpace space) {
+  switch (space) {
+    case AddressSpace::Generic: return machine::kAnyMemory;
+    case AddressSpace::Local: return machine::kLocalMemory;
+    case AddressSpace::Private: return machine::kPrivateMemory;
+    default: return machine::kGlobalMemory;
+  }
 }
 
-void describe_access(Instr& instr, const Node& node, unsigned offset = 0) {
+}  // namespace
+
+// Tells the later passes what the access may touch, and how freely it may move.
+void Selector::describe_access(Instr& instr, const Node& node, unsigned offset) const {
   const Access access = node.access();
-  instr.memory = access.space == AddressSpace::Generic   ? machine::kAnyMemory
-                 : access.space == AddressSpace::Local   ? machine::kLocalMemory
-                 : access.space == AddressSpace::Private ? machine::kPrivateMemory
-                                                         : machine::kGlobalMemory;
+  instr.memory = memory_of(access.space);
+  const bool lacks_private_memory = is_kernel() && info_->scratch_bytes == 0;
+  if (access.space == AddressSpace::Generic && (lacks_private_memory || access.has(ir::kNotPrivate))) {
+    instr.memory &= ~machine::kPrivateMemory;
+  }
   if (!access.is_simple()) {
     instr.memory |= machine::kOrderedMemory;
   } else if (node.op == Op::Load &&
              (access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNeverWritten))) {
     instr.memory |= machine::kInvariantMemory;
   }
+  if (row(instr.opcode).unit == Unit::Smem && may_be_on(subtarget_.xnack)) instr.memory |= machine::kRestartedMemory;
   instr.object = access.object;
   instr.align_log2 = access.piece(offset, access.bytes).align_log2;
 }
-
-}  // namespace
 
 uint16_t Selector::memory_opcode(const Node& root, Form form) const {
   const Access access = root.access();
@@ -80,10 +88,13 @@ void Selector::select_scalar_load(const Node& load) {
 
 bool Selector::select_memory_access(const Node& root) {
   const Access access = root.access();
-  const bool is_sequential = access.ordering == ir::Ordering::SeqCst;
-  if (root.op == Op::Load ? is_sequential : ir::releases(access.ordering)) emit_release(access, root.op != Op::Load);
+  const MemoryModel model(subtarget_);
+  const auto emit_all = [&](const MemoryModel::Instrs& sequence) {
+    for (const Instr& instr : sequence) emit(instr);
+  };
+  emit_all(model.before(root));
   if (root.op == Op::Fence) {
-    if (ir::acquires(access.ordering)) emit_acquire(access);
+    emit_all(model.after(root));
     return true;
   }
 
@@ -114,63 +125,11 @@ bool Selector::select_memory_access(const Node& root) {
   }
   Instr instr = prepare(opcode, sources);
   instr.offset = address.offset;
-  instr.controls = address.form == Form::Ds ? 0 : cache_controls(root);
+  instr.controls = model.cache_controls(root);
   describe_access(instr, root);
   finish(emit(instr).first.part(0, words));
-
-  if (root.op != Op::Store && ir::acquires(access.ordering)) emit_acquire(access);
-  if (access.has(ir::kVolatile) && root.op <= Op::Store && may_be_global(access)) emit_wait({.vm = 0});
+  emit_all(model.after(root));
   return true;
-}
-
-uint32_t Selector::cache_controls(const Node& root) const {
-  const Access access = root.access();
-  const bool has_scope_bits = subtarget_.cache_model == CacheModel::ScopeBits;
-  if (root.op > Op::Store) return has_scope_bits && access.scope == Scope::System ? uint32_t{kSc1} : 0;
-  const Scope scope = access.has(ir::kVolatile)                    ? Scope::System
-                      : access.ordering >= ir::Ordering::Monotonic ? access.scope
-                                                                   : Scope::SingleThread;
-  if (scope == Scope::SingleThread || !may_be_global(access)) {
-    return !access.has(ir::kNonTemporal) ? 0 : has_scope_bits ? kNonTemporal : kGlc | kSlc;
-  }
-  if (!has_scope_bits) return root.op == Op::Load && scope >= Scope::Agent ? uint32_t{kGlc} : 0;
-  return scope == Scope::System      ? kSc0 | kSc1
-         : scope == Scope::Agent     ? kSc1
-         : scope == Scope::Workgroup ? uint32_t{kSc0}
-                                     : 0;
-}
-
-// Even a wait for nothing keeps the scheduler from moving accesses across it.
-void Selector::emit_wait(Waitcnt counts) {
-  emit(op::s_waitcnt, {Operand::immediate(counts.pack(subtarget_))}, kSoftWait);
-}
-
-// The waves of a group share one vector cache, which keeps their global accesses in order. LDS is apart from it.
-void Selector::emit_completion(const Access& access) {
-  Waitcnt counts;
-  if (access.scope >= Scope::Workgroup) counts.lgkm = 0;
-  if (access.scope >= Scope::Agent) counts.vm = 0;
-  emit_wait(counts);
-}
-
-void Selector::emit_release(const Access& access, bool writes_back) {
-  if (writes_back && subtarget_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System)
-    emit(op::buffer_wbl2, {});
-  if (writes_back && subtarget_.cache_model == CacheModel::ScopeBits && access.scope >= Scope::Agent) {
-    emit(op::buffer_wbl2, {}, access.scope == Scope::System ? kSc0 | kSc1 : kSc1);
-  }
-  emit_completion(access);
-}
-
-void Selector::emit_acquire(const Access& access) {
-  emit_completion(access);
-  if (access.scope < Scope::Agent) return;
-  if (subtarget_.cache_model == CacheModel::ScopeBits) {
-    emit(op::buffer_inv, {}, access.scope == Scope::System ? kSc0 | kSc1 : kSc1);
-    return;
-  }
-  if (subtarget_.cache_model == CacheModel::WriteBackL2 && access.scope == Scope::System) emit(op::buffer_invl2, {});
-  emit(subtarget_.cache_model == CacheModel::InvalidateL1 ? op::buffer_wbinvl1 : op::buffer_wbinvl1_vol, {});
 }
 
 }  // namespace gcnisel::amdgpu

@@ -178,7 +178,10 @@ Operand Selector::packed(NodeId id) {
                                       (low.is_negated ? kNeg : 0) | (high.is_negated ? kNegHi : 0));
 }
 
-bool Selector::is_extended_half(NodeId id) const { return node(id).op == Op::F16ToF32 && sees(id); }
+// v_mad_mix flushes denormal halves whatever the mode says; v_fma_mix follows the mode.
+bool Selector::is_extended_half(NodeId id) const {
+  return node(id).op == Op::F16ToF32 && sees(id) && (flushes_f16_inputs() || !supports(op::v_mad_mix_f32));
+}
 
 Operand Selector::mixed(NodeId id) {
   if (!is_extended_half(id) || is_constant(node(id).operands[0])) return source(id);

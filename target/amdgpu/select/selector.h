@@ -111,11 +111,7 @@ class Selector final : public isel::Selector, public Features {
   void select_scalar_load(const dag::Node& load);
   bool select_memory_access(const dag::Node& node);
   uint16_t memory_opcode(const dag::Node& node, Form form) const;
-  uint32_t cache_controls(const dag::Node& node) const;
-  void emit_wait(Waitcnt counts);
-  void emit_completion(const dag::Access& access);
-  void emit_release(const dag::Access& access, bool writes_back);
-  void emit_acquire(const dag::Access& access);
+  void describe_access(machine::Instr& instr, const dag::Node& node, unsigned offset = 0) const;
 
   FunctionInfo* info_ = nullptr;
   std::array<std::array<Recent, 64>, 6> recent_;

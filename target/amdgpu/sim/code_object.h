@@ -40,6 +40,7 @@ struct KernelDescriptor {
   unsigned vgpr_granules() const { return (rsrc1 & 63) + 1; }
   unsigned sgprs() const { return ((rsrc1 >> 6 & 15) + 1) * 8; }
   unsigned first_agpr() const { return ((rsrc3 & 63) + 1) * 4; }
+  bool splits_groups() const { return rsrc3 >> 16 & 1; }
   uint32_t mode() const { return (rsrc1 >> 12 & 255) | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9; }
   bool clamps_f16_overflow() const { return rsrc1 >> 26 & 1; }
   bool enables_scratch() const { return rsrc2 & 1; }

@@ -124,6 +124,7 @@ Bytes Dispatch::make_arguments() {
       Bytes contents = argument.bytes;
       contents.resize(std::max<size_t>(contents.size(), argument.size));
       address = memory_.add(absl::StrCat("argument ", index), std::move(contents), true);
+      memory_.nearest(address)->is_remote = argument.is_remote;
     }
     bool is_null_in_lds = argument.kind == Argument::Kind::Null && parameter.size == 4;
     put(bytes, parameter.offset, parameter.size,
@@ -248,6 +249,7 @@ void Dispatch::start_group(uint64_t index, Group& group) {
     wave.state = Wave::State::Running;
     wave.pc = kernel_.entry() + (descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
     wave.lane_scratch_bytes = descriptor.scratch_bytes;
+    wave.queue_address = queue_address_;
     renew(wave.vgprs, limits.vgprs());
     renew(wave.agprs, limits.agprs());
     renew(wave.scratch, size_t{descriptor.scratch_bytes} * kLanes);

@@ -77,6 +77,8 @@ class Node {
 
   std::string text() const { return expect(&Json::is_string, "a string") ? value_->get<std::string>() : ""; }
 
+  bool flag() const { return expect(&Json::is_boolean, "true or false") && value_->get<bool>(); }
+
   template <typename T = uint32_t>
   T number(uint64_t least = 0, uint64_t most = std::numeric_limits<T>::max()) const {
     if (!expect(&Json::is_number_integer, "a whole number")) return 0;
@@ -117,14 +119,18 @@ class Node {
 };
 
 Argument read_argument(const Node& node) {
-  node.allow_only({"buffer", "zeros", "value", "local", "null", "expect"});
+  node.allow_only({"buffer", "zeros", "value", "local", "null", "remote", "expect"});
   int kinds = 0;
   for (const char* key : {"buffer", "zeros", "value", "local", "null"}) kinds += node[key].exists();
   if (kinds != 1) node.fail("must have exactly one of buffer, zeros, value, local and null");
-  if (node["buffer"].exists()) return Argument::buffer(node["buffer"].hex());
-  if (node["zeros"].exists()) return Argument::zeros(node["zeros"].number(0, kMaxBufferBytes));
-  if (node["value"].exists()) return Argument::value(node["value"].hex());
-  return node["local"].exists() ? Argument::local(node["local"].number()) : Argument{};
+  Argument argument;
+  if (node["buffer"].exists()) argument = Argument::buffer(node["buffer"].hex());
+  if (node["zeros"].exists()) argument = Argument::zeros(node["zeros"].number(0, kMaxBufferBytes));
+  if (node["value"].exists()) argument = Argument::value(node["value"].hex());
+  if (node["local"].exists()) argument = Argument::local(node["local"].number());
+  argument.is_remote = node["remote"].exists() && node["remote"].flag();
+  if (argument.is_remote && argument.kind != Argument::Kind::Buffer) node.fail("can be remote only if it is a buffer");
+  return argument;
 }
 
 Launch read_launch(const Node& node) {

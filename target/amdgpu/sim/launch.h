@@ -18,8 +18,9 @@ struct Argument {
   enum class Kind : uint8_t { Buffer, Value, Local, Null };
 
   Kind kind = Kind::Null;
-  Bytes bytes;        // Of a value, or the start of a buffer.
-  uint32_t size = 0;  // Of local memory, or of a buffer that goes on with zeros.
+  Bytes bytes;             // Of a value, or the start of a buffer.
+  uint32_t size = 0;       // Of local memory, or of a buffer that goes on with zeros.
+  bool is_remote = false;  // The buffer lies in the host's memory, across PCIe.
 
   static Argument buffer(Bytes bytes) { return {Kind::Buffer, std::move(bytes)}; }
   static Argument zeros(uint32_t size) { return {Kind::Buffer, {}, size}; }

@@ -26,6 +26,7 @@ define amdgpu_kernel void @frame_offset() {
 ;   s_addc_u32 s1, s1, 0
 ;   v_mov_b32_e32 v0, 0x50
 ;   buffer_store_dword v0, off, s[0:3], 0
+;   s_waitcnt vmcnt(0)
 ;   s_endpgm
 
 ; Near miss: a scalar that is no constant is copied.

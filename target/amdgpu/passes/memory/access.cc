@@ -50,11 +50,14 @@ bool changes_access_state(const Instr& instr) {
          });
 }
 
-// Through MUBUF, private memory moves one word at a time. A flat access may turn out to be a misaligned one of LDS.
+// Through MUBUF, private memory moves one word at a time, and on some GPUs through flat instructions too. A flat access
+// may also turn out to be a misaligned one of LDS.
 bool space_allows_wide_access(const Access& access, const Subtarget& subtarget) {
-  if (access.form == Form::Mubuf) return spaces_of(access.memory) == machine::kGlobalMemory;
-  return access.form != Form::Flat || spaces_of(access.memory) == machine::kGlobalMemory ||
-         subtarget.has_unaligned_ds_access;
+  const unsigned spaces = spaces_of(access.memory);
+  if (access.form == Form::Mubuf) return spaces == machine::kGlobalMemory;
+  if (access.form != Form::Flat) return true;
+  if ((spaces & machine::kPrivateMemory) != 0 && subtarget.flat_reaches_scratch_by_words) return false;
+  return (spaces & machine::kLocalMemory) == 0 || subtarget.has_unaligned_ds_access;
 }
 
 }  // namespace

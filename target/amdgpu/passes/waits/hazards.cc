@@ -83,10 +83,10 @@ void HazardRules::start(const machine::Function& function) {
   const bool has_dpp = subtarget_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
                          return std::ranges::any_of(block.instrs, is_dpp);
                        });
-  vector_lifetime_ =
-      std::max<uint8_t>({has_dpp ? states_.vgpr_to_dpp : uint8_t{0}, states_.dot_to_other_use,
-                         states_.valu_vgpr_to_readlane, states_.transcendental_to_valu, states_.partial_write_to_valu,
-                         static_cast<uint8_t>(has_matrices ? kAgprWriteToRead : 0)});
+  load_lifetime_ = has_dpp ? states_.vgpr_to_dpp : 0;
+  vector_lifetime_ = std::max<uint8_t>({load_lifetime_, states_.dot_to_other_use, states_.valu_vgpr_to_readlane,
+                                        states_.transcendental_to_valu, states_.partial_write_to_valu,
+                                        static_cast<uint8_t>(has_matrices ? kAgprWriteToRead : 0)});
 }
 
 void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazards) const {
@@ -112,7 +112,9 @@ void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazard
   } else if (facts.unit == Unit::Salu && instr.num_results != 0) {
     add(Kind::SaluWritesScalar, instr.result(),
         std::max(states_.salu_sgpr_to_buffer_smem, instr.result() == kM0 ? states_.salu_m0_to_movrel : uint8_t{0}));
-  } else if (facts.unit == Unit::Vmem && info(instr.opcode).has(machine::kStores)) {
+  } else if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) {
+    if (instr.num_results != 0) add(Kind::LoadWritesVector, instr.result(), load_lifetime_);
+    if (facts.unit == Unit::Ds || !info(instr.opcode).has(machine::kStores)) return;
     const Operand data = vmem_operands(instr).data;
     const bool is_exempt = facts.form == Form::Mubuf && vmem_operands(instr).scalar_address.is_register();
     if (data.words > 2 && !is_exempt) add(Kind::WideStoreReads, data, states_.wide_store_to_data_write);
@@ -131,6 +133,10 @@ unsigned HazardRules::distance(const Hazard& hazard, const Instr& instr) const {
                         row(instr.opcode).has(kBufferResource) && reads(instr, hazard.operand));
       distance.at_least(states_.salu_m0_to_movrel, hazard.operand == kM0 && row(instr.opcode).form == Form::Sop1 &&
                                                        (info(instr.opcode).implicit_reads & kM0Bit) != 0);
+      break;
+    case Kind::LoadWritesVector:
+      distance.at_least(states_.vgpr_to_dpp,
+                        is_dpp(instr) && (reads(instr, hazard.operand) || writes(instr, hazard.operand)));
       break;
     case Kind::WideStoreReads:
       distance.at_least(states_.wide_store_to_data_write,

@@ -17,6 +17,7 @@ struct Hazard {
     SaluWritesScalar,
     ValuWritesVector,
     ValuWritesPart,  // Of a vector register.
+    LoadWritesVector,
     WideStoreReads,
     MatrixWrites,
     SetsHardwareRegister,  // `operand` is its id.
@@ -51,6 +52,7 @@ class HazardRules {
   const WaitStates& states_;
   uint8_t scalar_lifetime_;
   uint8_t vector_lifetime_ = 0;
+  uint8_t load_lifetime_ = 0;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -23,6 +23,12 @@ bool may_reach_lds_through_flat(const Instr& instr) {
   return row(instr.opcode).form == Form::Flat && (spaces == 0 || (spaces & machine::kLocalMemory) != 0);
 }
 
+bool may_write_global_memory(const Instr& instr) {
+  const unsigned spaces = instr.memory & machine::kAnyMemory;
+  return row(instr.opcode).unit == Unit::Vmem && info(instr.opcode).has(machine::kStores) &&
+         (spaces == 0 || (spaces & machine::kGlobalMemory) != 0);
+}
+
 // Whether nothing may be in flight at the instruction. The indexed moves touch registers that they don't name.
 bool needs_all_drained(const Instr& instr, const Subtarget& subtarget) {
   switch (instr.opcode) {
@@ -51,6 +57,7 @@ void WaitInserter::run(machine::Function& function, bool is_kernel) {
   if (insertions_.size() < function.num_blocks()) insertions_.resize(function.num_blocks());
   flow_.run(function, [&](machine::BlockId id, const InFlight& at_entry) -> const InFlight& {
     board_.load(at_entry, subtarget_);
+    at_exit_.scalar_reads = at_entry.scalar_reads;
     at_exit_.vccz_is_stale = at_entry.vccz_is_stale;
     walk(function, id, id == 0 && !is_kernel ? Waitcnt{0, 0, 0} : Waitcnt{});
     board_.store(at_exit_);
@@ -72,6 +79,7 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
   const auto flush = [&] {
     if (wait == Waitcnt{}) return;
     board_.apply(wait);
+    if (!has_scalar_loads()) at_exit_.scalar_reads = 0;
     if (cycles_since_wait >= kNoRecentWait) {
       insertions.add(place, machine::make_instr(op::s_waitcnt, {}, {Operand{}}));
       last_wait = {};
@@ -94,6 +102,7 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id, 
       continue;
     }
     if (board_.has_pending_registers()) protect_registers(instr, wait);
+    if ((at_exit_.scalar_reads & objects_of(instr)) != 0 && may_write_global_memory(instr)) wait.lgkm = 0;
     if (needs_all_drained(instr, subtarget_)) {
       for (const Counter counter : kCounters) drain(counter, wait);
     }
@@ -150,7 +159,11 @@ void WaitInserter::protect_registers(const Instr& instr, Waitcnt& wait) const {
 void WaitInserter::issue(const Instr& instr) {
   const Row& facts = row(instr.opcode);
   const Operand result = instr.num_results != 0 ? instr.result() : Operand{};
-  if (facts.unit == Unit::Smem) return board_.issue(kLgkmCounter, kScalarTraffic, result);
+  if (facts.unit == Unit::Smem) {
+    const bool may_change = facts.access_bytes != 0 && (instr.memory & machine::kInvariantMemory) == 0;
+    if (may_change) at_exit_.scalar_reads |= objects_of(instr);
+    return board_.issue(kLgkmCounter, kScalarTraffic, result);
+  }
   if (facts.unit == Unit::Ds) return board_.issue(kLgkmCounter, kOrderedTraffic, result);
   if (facts.unit != Unit::Vmem) return;
 

@@ -12,11 +12,13 @@ Counter counter_of(unsigned key) { return static_cast<Counter>(key / kNumRegiste
 void InFlight::clear() {
   registers.clear();
   traffic = {};
+  scalar_reads = 0;
   vccz_is_stale = false;
 }
 
 bool InFlight::join(const InFlight& other) {
-  bool grew = other.vccz_is_stale && !vccz_is_stale;
+  bool grew = (other.vccz_is_stale && !vccz_is_stale) || (other.scalar_reads & ~scalar_reads) != 0;
+  scalar_reads |= other.scalar_reads;
   vccz_is_stale |= other.vccz_is_stale;
   for (const Counter counter : kCounters) {
     grew |= (other.traffic[counter] & ~traffic[counter]) != 0;

@@ -25,6 +25,14 @@ enum Traffic : uint8_t {
   kFlatTraffic = 1 << 2,
 };
 
+// A set of the objects that accesses name, which may hold more than was put in.
+using ObjectSet = uint64_t;
+
+// An access that names no object may be of any.
+constexpr ObjectSet objects_of(const machine::Instr& access) {
+  return access.object == 0 ? ~ObjectSet{0} : ObjectSet{1} << access.object % 64;
+}
+
 // A Scoreboard in the small form that is kept for each block.
 struct InFlight {
   struct Register {
@@ -34,6 +42,7 @@ struct InFlight {
 
   std::vector<Register> registers;  // By rising key.
   std::array<uint8_t, kCounters.size()> traffic{};
+  ObjectSet scalar_reads = 0;  // What scalar loads may still have to read, and a store could change.
   bool vccz_is_stale = false;
 
   void clear();

@@ -20,6 +20,8 @@ class Counters {
   // Returns the cycle at which the wait ends.
   uint64_t wait(Waitcnt wait);
 
+  bool has_scalar_loads() const { return !scalar_.is_empty(); }
+
  private:
   // The operations of one kind, numbered from 1 as they issue.
   class Queue {

@@ -87,7 +87,7 @@ unsigned WaitStateCheck::before_vector_read(const Event& write, const Step& step
   const WaitStates& states = gpu_->wait_states;
   const Row& writer = row(write.opcode);
   if (writer.form == Form::Mfma) return before_matrix_result_use(write, step, read, true);
-  if (writer.unit != Unit::Valu) return 0;
+  if (writer.unit != Unit::Valu) return step.instr.encoding == kDpp ? states.vgpr_to_dpp : 0;
   unsigned needed = before_matrix_input(write, step, read);
   auto need = [&](bool applies, unsigned count) { needed = std::max(needed, applies ? count : 0); };
   need(writer.has(kDotProduct) && !(write.opcode == step.instr.opcode && read.index == kAddend),

@@ -62,6 +62,7 @@ ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalM
 
 absl::Status ComputeUnit::run(Group& group) {
   monitors_.assign(group.waves.size(), Monitor{Counters(gpu_), WaitStateCheck(gpu_)});
+  coherence_.start_group(group.waves.size(), gpu_.has_tg_split && kernel_.descriptor.splits_groups());
   auto count = [&](Wave::State state) { return std::ranges::count(group.waves, state, &Wave::state); };
   while (count(Wave::State::Ended) != std::ssize(group.waves)) {
     // As on hardware, a barrier doesn't wait for waves that have ended.
@@ -151,6 +152,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   Monitor& monitor = monitors_[wave.index];
   if (Fault fault = monitor.counters.check(step)) return fault;
   if (Fault fault = monitor.wait_states.check_and_record(step)) return fault;
+  if (Fault fault = coherence_.check(wave.index, step)) return fault;
   issue_cycles_ += step.issue_cycles;
   monitor.cycle += step.issue_cycles;
   uint64_t issued = monitor.cycle, next = wave.pc;
@@ -159,6 +161,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   monitor.cycle += uint64_t{kWaitStateCycles} * (step.wait_states - 1);
   if (step.instr.opcode == op::s_waitcnt) {
     monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::unpack(step.constant(0), gpu_)));
+    if (!monitor.counters.has_scalar_loads()) coherence_.finish_scalar_loads(wave.index);
   }
   stall_cycles_ += monitor.cycle - issued;
   return fault;
@@ -166,11 +169,11 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
 
 Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& monitor) {
   if (step.is(Unit::Valu)) return run_vector(step, wave, gpu_, approximation_);
-  if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave);
+  if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave, gpu_);
   if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
     wave.set_scalar(step.instr.result(), monitor.cycle);
   Reached reached;
-  if (Fault fault = run_memory(step, wave, {gpu_, memory_, group.lds}, reached)) return fault;
+  if (Fault fault = run_memory(step, wave, {gpu_, memory_, group.lds, coherence_}, reached)) return fault;
   return monitor.counters.issue(step, reached, monitor.cycle);
 }
 

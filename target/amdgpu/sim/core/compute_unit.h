@@ -53,6 +53,7 @@ class ComputeUnit {
   const std::function<void(std::string_view)> trace_;
   const Decoder decoder_;
   RegisterLimits limits_;
+  Coherence coherence_;
   Segment code_;
   std::vector<std::unique_ptr<Step>> steps_;  // By word of `code_`; each is decoded when it is first reached.
   std::vector<Monitor> monitors_;             // By wave.

@@ -18,6 +18,7 @@ class GlobalMemory {
     Bytes bytes;
     bool writable = false;
     Bytes scalar_cache;  // The bytes before the first vector store, or empty if there was none.
+    bool is_remote = false;
   };
 
   explicit GlobalMemory(const CodeObject& object);

@@ -52,14 +52,16 @@ uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expecte
 class MemoryInstr {
  public:
   MemoryInstr(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached)
-      : instr_(step.instr),
+      : step_(step),
+        instr_(step.instr),
         facts_(*step.facts),
         wave_(wave),
         memory_(memory),
         gpu_(memory.gpu),
         reached_(reached),
         size_(facts_.access_bytes),
-        stores_(step.stores()) {}
+        stores_(step.stores()),
+        is_watched_(step.is(Unit::Smem) || memory.coherence.watches(wave.index, step)) {}
 
   Fault run() {
     if (facts_.form == Form::Smem) {
@@ -105,6 +107,15 @@ class MemoryInstr {
     return false;
   }
 
+  // PCIe has only three atomic operations, all on integers. Some GPUs do the others in their own cache, which serves
+  // unless the host must see them too.
+  bool works_on_remote_memory() const {
+    if (facts_.atomic == Atomic::None || facts_.atomic == Atomic::Swap || facts_.atomic == Atomic::CompareSwap)
+      return true;
+    if (facts_.atomic == Atomic::Add && !is_float(facts_.atomic_type)) return true;
+    return gpu_.cache_model == CacheModel::ScopeBits && (instr_.controls & kSc1) == 0;
+  }
+
   Place in_global(uint64_t address, unsigned lane) {
     reached_.vector_memory = true;
     bool is_scalar = facts_.form == Form::Smem;
@@ -112,6 +123,9 @@ class MemoryInstr {
     if (region == nullptr) return fail("%s at 0x%x, where there is no buffer", subject(lane), address);
     if (!is_aligned(address, gpu_.has_unaligned_global_access && !is_scalar, 4, lane)) return {};
     if (stores_ && !region->writable) return fail("%s to %s, which is read-only", subject(lane), region->name);
+    if (region->is_remote && !works_on_remote_memory())
+      return fail("PCIe cannot carry this atomic to %s", region->name);
+    if (is_watched_ && region->writable && !fault_) fault_ = memory_.coherence.access(wave_.index, step_, address);
     if (stores_ && region->scalar_cache.empty()) region->scalar_cache = region->bytes;
     bool is_cached = is_scalar && !region->scalar_cache.empty() && !(instr_.controls & kGlc);
     return within(is_cached ? region->scalar_cache : region->bytes, address - region->address, address, region->name,
@@ -133,6 +147,9 @@ class MemoryInstr {
 
   Place through_flat_scratch(uint32_t address, unsigned lane) {
     if (wave_.scalar(kFlatScratch) != wave_.flat_scratch) return fail("flat_scratch is not set up for this wave");
+    if (facts_.atomic != Atomic::None && size_ == 8) return fail("a 64-bit flat atomic cannot reach private memory");
+    if (size_ > 4 && gpu_.flat_reaches_scratch_by_words)
+      return fail("on this GPU a flat instruction can move only one dword of private memory");
     return in_scratch(address, lane);
   }
 
@@ -185,6 +202,9 @@ class MemoryInstr {
       if (offset + size_ > resource.size) fail("it reads past the buffer resource's %d bytes", resource.size);
       base = resource.base();
     }
+    const bool loses_address = instr_.result().overlaps(instr_.source(0)) || instr_.result().overlaps(instr_.source(1));
+    if (loses_address && may_be_on(gpu_.xnack) && (base + offset) % size_ != 0)
+      fail("with xnack, a scalar load that is not aligned to its size must not overwrite its address");
     Place place = in_global(base + offset, 0);
     if (fault_) return;
     uint32_t* registers = &wave_.sgprs[instr_.result().value];
@@ -215,7 +235,7 @@ class MemoryInstr {
   // are aligned as they are, then all are in order. Else it changes nothing and returns false.
   bool move_all_lanes(const Operand& data, auto resolve) {
     const uint64_t exec = wave_.exec();
-    if (exec == 0 || size_ < 4 || facts_.atomic != Atomic::None) return false;
+    if (exec == 0 || size_ < 4 || facts_.atomic != Atomic::None || is_watched_) return false;
     uint64_t lowest = UINT64_MAX, highest = 0, differing_bits = 0;
     for (unsigned lane : LanesOf{exec}) {
       lowest = std::min(lowest, addresses_[lane]);
@@ -334,6 +354,7 @@ class MemoryInstr {
     reached_.vector_memory |= !reached_.lds;
   }
 
+  const Step& step_;
   const Instr& instr_;
   const Row& facts_;
   Wave& wave_;
@@ -342,6 +363,7 @@ class MemoryInstr {
   Reached& reached_;
   const unsigned size_;
   const bool stores_;
+  const bool is_watched_;
   std::array<uint64_t, kLanes> addresses_;  // From the VGPR; read first, as a load may overwrite it.
   const uint8_t* last_memory_ = nullptr;    // The start of what the latest place lies in.
   Fault fault_;
@@ -355,9 +377,16 @@ Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reach
     reached.lds = true;
     return run_cross_lane(step, wave);
   }
-  // What is left is cache controls. Only the scalar cache is modelled.
-  if (step.instr.opcode == op::s_dcache_inv || step.instr.opcode == op::s_dcache_inv_vol)
-    memory.global.invalidate_scalar_cache();
+  switch (step.instr.opcode) {  // What is left is cache controls.
+    case op::s_dcache_inv:
+    case op::s_dcache_inv_vol: memory.global.invalidate_scalar_cache(); break;
+    case op::buffer_inv:
+      if ((step.instr.controls & (kSc0 | kSc1)) == 0) break;
+      [[fallthrough]];
+    case op::buffer_wbinvl1:
+    case op::buffer_wbinvl1_vol: memory.coherence.invalidate_vector_cache(wave.index); break;
+    default: break;
+  }
   return {};
 }
 

@@ -48,9 +48,15 @@ Fault access_hardware_register(const Step& step, Wave& wave) {
   return {};
 }
 
+std::string describe_trap(uint64_t id, const Wave& wave, const Gpu& gpu) {
+  constexpr uint64_t kAbort = 2;
+  const bool is_lost = id == kAbort && gpu.trap_needs_queue && wave.scalar(sgpr(0, 2)) != wave.queue_address;
+  return absl::StrCat("the kernel raised trap ", id, is_lost ? " without the queue's address in s[0:1]" : "");
+}
+
 }  // namespace
 
-Fault run_scalar(const Step& step, Wave& wave) {
+Fault run_scalar(const Step& step, Wave& wave, const Gpu& gpu) {
   const Instr& instr = step.instr;
   if (step.scalar_routine != nullptr) {
     run_arithmetic(step, wave);
@@ -80,7 +86,7 @@ Fault run_scalar(const Step& step, Wave& wave) {
     case op::s_set_gpr_idx_off: wave.sgprs[kMode.value] &= ~Mode::kIndexingBit; return {};
     case op::s_barrier: wave.state = Wave::State::AtBarrier; return {};
     case op::s_endpgm: wave.state = Wave::State::Ended; return {};
-    case op::s_trap: return absl::StrCat("the kernel raised trap ", step.constant(0));
+    case op::s_trap: return describe_trap(step.constant(0), wave, gpu);
     case op::s_nop:
     case op::s_waitcnt:
     case op::s_sleep:

@@ -1,13 +1,14 @@
 // The execution units. Each runs one instruction for one wave, whose pc is already at the next instruction.
 #pragma once
 
+#include "target/amdgpu/sim/checks/coherence.h"
 #include "target/amdgpu/sim/core/global_memory.h"
 #include "target/amdgpu/sim/core/step.h"
 #include "target/amdgpu/sim/core/wave.h"
 
 namespace gcnisel::amdgpu::sim {
 
-Fault run_scalar(const Step& step, Wave& wave);
+Fault run_scalar(const Step& step, Wave& wave, const Gpu& gpu);
 
 Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation);
 
@@ -29,6 +30,7 @@ struct MemorySystem {
   const Subtarget& gpu;
   GlobalMemory& global;
   Bytes& lds;
+  Coherence& coherence;
 };
 
 Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached);

@@ -284,8 +284,7 @@ class VectorInstr {
     for (unsigned lane = 0; lane < kLanes; ++lane) result_[0][lane] = (result_[0][lane] & 0xffff) | high[lane] << 16;
   }
 
-  // The arithmetic is in f32. A constant counts as an f16 whatever its source's type, and the mode decides on f16
-  // denormals.
+  // The arithmetic is in f32. A constant counts as an f16 whatever its source's type.
   void compute_mixed() {
     for (unsigned i = 0; i < 3; ++i) {
       const Operand& operand = instr_.source(i);
@@ -293,7 +292,7 @@ class VectorInstr {
       bool is_float_constant = operand.is_immediate() && constant_code(Type::F16, operand, gpu_) >= kFirstFloatCode;
       if ((operand.modifiers & kMixF16) || is_float_constant) {
         Part::half((operand.modifiers & kMixF16) && (operand.modifiers & kOpSel)).extract(value[0], false);
-        if (!mode_.keeps_denormal_sources(false)) flush(value, Type::F16);
+        if (flushes_source(Type::F16)) flush(value, Type::F16);
         update(value[0],
                [](uint32_t word) { return Format<float>::bits(static_cast<float>(Format<Half>::from_bits(word))); });
       }
@@ -304,7 +303,7 @@ class VectorInstr {
     finish_float(Type::F32);
     if (facts_.types[0] == Type::F32) return;
     update(result_[0], [](uint32_t word) { return Format<Half>::bits(Format<float>::from_bits(word)); });
-    if (!mode_.keeps_denormal_results(false)) flush(result_, Type::F16);
+    if (flushes_result(Type::F16)) flush(result_, Type::F16);
     bool is_high = instr_.opcode == op::v_mad_mixhi_f16 || instr_.opcode == op::v_fma_mixhi_f16;
     Part::half(is_high).insert(result_[0], UnusedBits::Preserve, *wave_.lanes(instr_.result()));
   }

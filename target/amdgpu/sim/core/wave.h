@@ -59,6 +59,7 @@ struct Wave {
   uint32_t lane_scratch_bytes = 0;
   uint64_t scratch_address = 0;  // Where the hardware would keep it.
   uint64_t flat_scratch = 0;     // What flat_scratch must hold to reach it.
+  uint64_t queue_address = 0;
 
   uint64_t scalar(const machine::Operand& operand) const {
     return operand.words == 1 ? sgprs[operand.value] : uint64_t{sgprs[operand.value + 1]} << 32 | sgprs[operand.value];
