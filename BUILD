@@ -1,1 +1,7 @@
 exports_files(["dev"])
+
+filegroup(
+    name = "docs",
+    srcs = glob(["docs/**"]),
+    visibility = ["//tests/docs:__pkg__"],
+)

@@ -6,28 +6,27 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
-# The back end reads and fills the plain structs among these directly.
 isel_library(
     name = "interface",
     hdrs = [":headers"],
     strip_include_prefix = "include",
-    visibility = ["//target:__subpackages__"],
 )
 
 # All that the command needs.
 isel_library(
     name = "compiler",
     srcs = glob(["*.cc"]),
-    hdrs = ["contents.h"],
+    hdrs = glob(["*.h"]),
     visibility = [
         "//benchmarks:__pkg__",
         "//tests:__subpackages__",
-        "//tools:__pkg__",
+        "//tools:__subpackages__",
     ],
     deps = [
         ":interface",
+        "//driver",
         "//ir/text",
-        "//target/amdgpu:compiler",
+        "//target/amdgpu",
         "//target/amdgpu/intrinsics",
     ],
     alwayslink = True,

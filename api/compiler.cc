@@ -2,8 +2,8 @@
 
 #include <new>
 
+#include "api/back_end.h"
 #include "api/contents.h"
-#include "target/amdgpu/compiler.h"
 
 #define GCNISEL_TEXT_OF(x) #x
 #define GCNISEL_DOTTED(a, b, c) GCNISEL_TEXT_OF(a) "." GCNISEL_TEXT_OF(b) "." GCNISEL_TEXT_OF(c)
@@ -15,7 +15,7 @@ const char* version() noexcept {
 }
 
 struct Compiler::State {
-  amdgpu::Compiler back_end;
+  BackEnd back_end;
 };
 
 Compiler::Compiler() noexcept = default;

@@ -2,17 +2,15 @@
 
 #include <new>
 
+#include "api/back_end.h"
 #include "api/contents.h"
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
-#include "target/amdgpu/request.h"
 
 namespace gcnisel {
 
-Diagnostic error_of(const absl::Status& status) {
-  return amdgpu::make_diagnostic(Severity::Error, ir::report_of(status));
-}
+Diagnostic error_of(const absl::Status& status) { return make_diagnostic(Severity::Error, ir::report_of(status)); }
 
 // Strings this short lie within the object.
 Diagnostic out_of_memory() noexcept { return {Severity::Error, "", 0, 0, "out of memory", "out of memory"}; }

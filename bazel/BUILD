@@ -27,7 +27,10 @@ package_group(
 package_group(
     name = "above_dag",
     includes = [":above_target"],
-    packages = ["//isel/..."],
+    packages = [
+        "//driver/...",
+        "//isel/...",
+    ],
 )
 
 package_group(

@@ -50,7 +50,6 @@ isel_binary(
         ":files",
         ":isel_reports",
         "//api:compiler",
-        "//target/amdgpu:compiler",
     ],
 )
 

@@ -72,7 +72,7 @@ Finding ill_defined(const absl::Status& status) { return {Verdict::IllDefined, s
 
 // The compilers are kept, so what one program leaves behind in them is tested too.
 Finding run_until_failure(Tally& tally, unsigned job) {
-  std::map<std::string, amdgpu::Compiler> compilers;
+  std::map<std::string, BackEnd> compilers;
   for (uint64_t index = 0; (index = tally.started++) < absl::GetFlag(FLAGS_count);) {
     restart_time_limit();
     Trial trial = draw_trial(tally.seed_of_job[job] = absl::GetFlag(FLAGS_seed) + index);
@@ -88,7 +88,7 @@ Finding run_until_failure(Tally& tally, unsigned job) {
 
 Finding check_alone(Trial trial) {
   return isolated([&] {
-    amdgpu::Compiler compiler;
+    BackEnd compiler;
     const absl::StatusOr<ir::Module> module = interpret(trial, false);
     return module.ok() ? compile_and_compare(compiler, *module, trial) : ill_defined(module.status());
   });

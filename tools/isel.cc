@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "api/back_end.h"
 #include "gcnisel/compiler.h"
-#include "target/amdgpu/one_pass.h"
 #include "tools/command_line.h"
 #include "tools/files.h"
 #include "tools/reports.h"
@@ -59,7 +59,7 @@ bool compile(std::string text, const std::string& name, CommandLine& line) {
   const auto start = std::chrono::steady_clock::now();
   // Neither this nor the compiler is destroyed: the process is about to end, and that would take a while.
   static const Module& module = *new Module(Module::parse(std::move(text), name));
-  const PassTime reading{"read", std::chrono::steady_clock::now() - start};
+  const driver::PassTime reading{"read", std::chrono::steady_clock::now() - start};
 
   line.options.print = report;
   static Compiler& compiler = *new Compiler;
@@ -67,24 +67,25 @@ bool compile(std::string text, const std::string& name, CommandLine& line) {
   for (const Diagnostic& diagnostic : result.diagnostics) report_in(diagnostic.file, diagnostic.text);
   if (!result.ok()) return false;
   if (line.options.time_passes) {
-    result.times.insert(result.times.begin(), reading);
-    report(times_as_text(result.times));
+    std::vector<driver::PassTime> times = {reading};
+    for (const PassTime& pass : result.times) times.push_back({pass.name, pass.time});
+    report(driver::times_as_text(times));
   }
   return (line.stats == Stats::None || write_stats(result, line)) && succeeded(write_file(line.output, result.output));
 }
 
 bool run(int argc, char** argv) {
+  if (!succeeded(enter_users_directory())) return false;
   absl::StatusOr<CommandLine> line = parse_command_line(argc, argv);
   if (!succeeded(line.status())) return false;
   if (!line->answer.empty()) return succeeded(write_file("-", line->answer));
-  if (!succeeded(enter_users_directory())) return false;
 
   absl::StatusOr<std::string> text = read_file(line->input);
   if (!succeeded(text.status())) return false;
   const std::string name = line->input == "-" ? "<stdin>" : line->input;
   if (line->run_pass.empty()) return compile(*std::move(text), name, *line);
   // Machine text is internal, so the library has no call for this.
-  text = amdgpu::run_one_pass(line->run_pass, {name, *std::move(text)}, line->options);
+  text = BackEnd().run_one_pass(line->run_pass, {name, *std::move(text)}, line->options);
   return succeeded(text.status()) && succeeded(write_file(line->output, *text));
 }
 

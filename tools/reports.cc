@@ -51,16 +51,4 @@ std::string stats_as_json(const Result& result) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string times_as_text(std::vector<PassTime> times) {
-  PassTime total{"total"};
-  for (const PassTime& pass : times) total.time += pass.time;
-  times.push_back(total);
-  std::string text;
-  for (const auto& [name, time] : times) {
-    const double milliseconds = std::chrono::duration<double, std::milli>(time).count();
-    absl::StrAppendFormat(&text, "%10.3f ms %5.1f%%  %s\n", milliseconds, 100.0 * time / total.time, name);
-  }
-  return text;
-}
-
 }  // namespace gcnisel::tools

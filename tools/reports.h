@@ -1,8 +1,7 @@
-// The text of -stats and -time-passes.
+// The text of -stats.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "gcnisel/result.h"
 
@@ -10,6 +9,5 @@ namespace gcnisel::tools {
 
 std::string stats_as_text(const Result& result);
 std::string stats_as_json(const Result& result);
-std::string times_as_text(std::vector<PassTime> times);
 
 }  // namespace gcnisel::tools

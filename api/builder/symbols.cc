@@ -15,6 +15,7 @@ const char* set_attributes(const KernelAttributes& wanted, ir::FunctionAttribute
   attributes.max_vgprs = wanted.max_vgprs;
   attributes.max_sgprs = wanted.max_sgprs;
   attributes.denormals_f32 = {wanted.flush_f32_denormals, wanted.flush_f32_denormals};
+  attributes.states_denormals_f32 = wanted.flush_f32_denormals;
   if (wanted.max_work_group_size > kLargestWorkGroup) return "a work-group has at most 1024 work-items";
   if (wanted.max_work_group_size != 0) attributes.max_work_group_size = wanted.max_work_group_size;
   if (wanted.work_group_size == std::array<uint32_t, 3>{}) return nullptr;

@@ -56,6 +56,7 @@ isel_library(
         "builder.cc",
         "rewriter.cc",
         "selector.cc",
+        "target.cc",
         ":legalize_rules.cc",
         ":select_rules.cc",
     ],
@@ -64,13 +65,16 @@ isel_library(
         "builder.h",
         "rewriter.h",
         "selector.h",
+        "target.h",
         "target_ops.h",
     ],
     deps = [
         ":isa",
         "//dag/build",
         "//dag/combine",
+        "//driver",
         "//isel/allocate",
+        "//isel/passes",
         "//isel/select",
     ],
 )
@@ -82,7 +86,6 @@ isel_binary(
     deps = [
         ":target",
         "//ir/text",
-        "//isel/passes",
         "//tools:files",
     ],
 )

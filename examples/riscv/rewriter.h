@@ -21,5 +21,6 @@ class Rewriter final : public dag::Rewriter {
 
 // The rule set of legalize.rules.
 dag::NodeId legalize(Rewriter& cx, const dag::Node& root);
+extern const std::span<const dag::RuleInfo> legalize_rules;
 
 }  // namespace gcnisel::riscv

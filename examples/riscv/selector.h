@@ -42,5 +42,6 @@ class Selector final : public isel::Selector {
 // The rule sets of select.rules.
 bool select_value(Selector& cx, const dag::Node& root);
 bool select_branch(Selector& cx, const dag::Node& root);
+extern const std::span<const dag::RuleInfo> select_value_rules, select_branch_rules;
 
 }  // namespace gcnisel::riscv

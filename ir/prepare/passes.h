@@ -16,6 +16,8 @@ bool inline_calls(Context& context);
 bool lower_switches(Context& context);
 // A work-item id is 0 in a dimension whose required size is 1.
 bool fold_work_item_ids(Context& context);
+// Lets all products and sums fuse, or splits each fmuladd, as PrepareOptions::contraction says.
+bool apply_contraction(Context& context);
 // Turns memcpy, memmove and memset into loads and stores: straight-line code for a short constant length, else loops.
 bool expand_memory_intrinsics(Context& context);
 // Turns atomics that the target lacks into loops around a cmpxchg of 32 or 64 bits, and private ones into plain code.

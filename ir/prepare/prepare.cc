@@ -31,6 +31,7 @@ constexpr Pass kPasses[] = {
     {"lower-switches", lower_switches, Needs::Nothing, false},
     {"fold-work-item-ids", fold_work_item_ids, Needs::Nothing, false},
     {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false},
+    {"apply-contraction", apply_contraction, Needs::PlainEdges, false},
     {"forward-constant-copies", forward_constant_copies, Needs::PlainEdges, true},
     {"promote-allocas", promote_allocas, Needs::PlainEdges, true},
     {"infer-address-spaces", infer_address_spaces, Needs::PlainEdges, false},
@@ -77,6 +78,7 @@ class Pipeline {
     run(lower_switches);
     run(fold_work_item_ids);
     run(simplify_cfg);
+    if (context_.options.contraction != Contraction::On) run(apply_contraction);
     for (int round = 0; round < kMaxCopyChain && run(forward_constant_copies); ++round) {
     }
     tidy(promote());
@@ -110,10 +112,8 @@ class Pipeline {
 
   bool run(const Pass& pass) {
     const PrepareOptions& options = context_.options;
-    if (pass.is_optimization && (!options.optimize || std::count(options.disabled_passes.begin(),
-                                                                 options.disabled_passes.end(), pass.name) != 0)) {
-      return false;
-    }
+    const bool is_disabled = options.observer != nullptr && options.observer->is_disabled(pass.name);
+    if (pass.is_optimization && (!options.optimize || is_disabled)) return false;
     if (pass.needs >= Needs::Reducible && !context_.has_loop_form) run(make_reducible);
     if (pass.needs == Needs::LoopForm && !context_.has_loop_form) run(shape_loops);
     if (!status_.ok()) return false;

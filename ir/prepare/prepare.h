@@ -34,19 +34,23 @@ class NativeAtomics {
   std::array<Entry, kNumAtomicOps * kNumTypes * kNumSpaces> entries_{};
 };
 
-// Is told of each pass that runs, to print, verify or time it. An error ends the preparation.
+// Decides which optimisations run, and is told of each pass that does. An error ends the preparation.
 class PassObserver {
  public:
   virtual ~PassObserver() = default;
+  virtual bool is_disabled(std::string_view /*name*/) const { return false; }
   virtual absl::Status after_pass(std::string_view name, const Function& function) = 0;
 };
 
+// Which products and sums may be fused: those that the IR allows; all; or only those with the flag `contract`.
+enum class Contraction : uint8_t { On, Fast, Off };
+
 struct PrepareOptions {
   bool optimize = true;
+  Contraction contraction = Contraction::On;
   bool has_unaligned_global_access = false;
   NativeAtomics atomics;
   PassObserver* observer = nullptr;
-  std::span<const std::string_view> disabled_passes;  // Only optimisations can be disabled.
 };
 
 // What holds for a prepared function:

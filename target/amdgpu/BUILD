@@ -14,44 +14,28 @@ isel_library(
 )
 
 isel_library(
-    name = "pipeline",
-    srcs = ["pipeline.cc"],
-    hdrs = ["pipeline.h"],
-    deps = [
-        ":machine_text",
-        "//dag",
-        "//dag/combine",
-        "//ir/prepare",
-        "//isel/passes",
-        "//target/amdgpu/lower",
-        "//target/amdgpu/passes",
-        "//target/amdgpu/select",
-    ],
-)
-
-isel_library(
-    name = "compiler",
+    name = "amdgpu",
     srcs = [
-        "compiler.cc",
-        "one_pass.cc",
-        "pass_monitor.cc",
-        "pass_monitor.h",
-        "reports.cc",
-        "reports.h",
-        "request.cc",
+        "choose_subtarget.cc",
+        "choose_subtarget.h",
+        "features.cc",
+        "features.h",
+        "pipeline.cc",
+        "target.cc",
     ],
     hdrs = [
-        "compiler.h",
-        "one_pass.h",
-        "request.h",
+        "options.h",
+        "pipeline.h",
+        "target.h",
     ],
-    linkopts = ["-pthread"],
     deps = [
-        ":pipeline",
-        "//api:interface",
-        "//ir:verifier",
-        "//ir/text",
+        ":machine_text",
+        "//dag/combine",
+        "//driver",
+        "//isel/passes",
         "//target/amdgpu/emit",
+        "//target/amdgpu/lower",
+        "//target/amdgpu/passes",
         "//target/amdgpu/select",
     ],
 )

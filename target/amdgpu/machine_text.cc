@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "target/amdgpu/isa/legality.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/printer.h"
@@ -20,15 +19,6 @@ constexpr machine::SpecialRegister kRegisterNames[] = {
 constexpr std::string_view kEncodingNames[] = {"", "e32", "sdwa", "dpp"};
 constexpr std::string_view kModifierNames[] = {"neg", "abs", "sext", "neg_hi", "op_sel", "op_sel_hi", "", "mask"};
 constexpr std::string_view kControlNames[] = {"glc", "slc", "sc1", "clamp", "", "", "soft"};
-
-machine::Dialect dialect_for(const Subtarget& subtarget) {
-  const auto spell_out_wait = [&subtarget](const Instr& instr) {
-    std::string text;
-    if (instr.opcode == op::s_waitcnt) print_instr(instr, subtarget, text);
-    return text.substr(text.find(' ') + 1);
-  };
-  return {target_info(), kRegisterNames, kEncodingNames, kModifierNames, kControlNames, spell_out_wait};
-}
 
 // The instruction after an allocation that suits it, so that the encoding's rules can judge all else about it.
 Instr with_ideal_registers(const Instr& instr) {
@@ -49,39 +39,16 @@ Instr with_ideal_registers(const Instr& instr) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<MachineTextFunction>> read_machine_text(const ir::Source& source,
-                                                                   const Subtarget& subtarget) {
-  const std::string_view text = source.text;
-  std::vector<MachineTextFunction> functions;
-  std::vector<size_t> bodies;
-  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    std::string line(text.substr(start, std::min(end, text.find_first_of(";\n", start)) - start));
-    absl::StripTrailingAsciiWhitespace(&line);
-    if (line.starts_with("kernel ") || line.starts_with("function ")) {
-      functions.push_back({line, static_cast<ir::Location>(start), line.starts_with("kernel "), {}});
-      bodies.push_back(end);
-    } else if (functions.empty() && !line.empty()) {
-      return source.error(static_cast<ir::Location>(start), "expected machine text: 'kernel NAME' or 'function NAME'");
-    }
-  }
-  for (size_t i = 0; i < functions.size(); ++i) {
-    const size_t end = i + 1 < functions.size() ? functions[i + 1].location : text.size();
-    absl::Status status = machine::read(source, bodies[i], end, dialect_for(subtarget), functions[i].function);
-    if (!status.ok()) return status;
-  }
-  return functions;
-}
-
-std::string print_machine_function(const machine::Function& function, const Subtarget& subtarget) {
-  return machine::print(function, dialect_for(subtarget));
-}
-
-absl::Status verify_machine_function(const machine::Function& function, machine::Stage stage,
-                                     const Subtarget& subtarget) {
-  return machine::verify(function, stage, dialect_for(subtarget), [&](const Instr& instr) {
+machine::Dialect machine_dialect(const Subtarget& subtarget) {
+  const auto spell_out_wait = [&subtarget](const Instr& instr) {
+    std::string text;
+    if (instr.opcode == op::s_waitcnt) print_instr(instr, subtarget, text);
+    return text.substr(text.find(' ') + 1);
+  };
+  const auto find_fault = [&subtarget](const Instr& instr, machine::Stage stage) {
     return find_encoding_fault(stage == machine::Stage::Ssa ? with_ideal_registers(instr) : instr, subtarget);
-  });
+  };
+  return {target_info(), kRegisterNames, kEncodingNames, kModifierNames, kControlNames, spell_out_wait, find_fault};
 }
 
 }  // namespace gcnisel::amdgpu

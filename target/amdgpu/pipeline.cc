@@ -1,12 +1,12 @@
 #include "target/amdgpu/pipeline.h"
 
-#include <algorithm>
-#include <span>
-#include <string>
+#include <utility>
 
 #include "dag/combine/combiner.h"
 #include "isel/passes/dead_code.h"
 #include "isel/passes/fold_copies.h"
+#include "target/amdgpu/abi/kernel_entry.h"
+#include "target/amdgpu/choose_subtarget.h"
 #include "target/amdgpu/lower/builder.h"
 #include "target/amdgpu/lower/rewriter.h"
 #include "target/amdgpu/machine_text.h"
@@ -26,12 +26,16 @@
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
+#include "target/amdgpu/select/atomics.h"
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
+namespace {
+
+using driver::Job;
 
 // Each pass keeps its storage from one function to the next.
-struct Pipeline::Tools {
+struct Tools {
   struct Dag {
     explicit Dag(const Subtarget& subtarget)
         : rewriter(graph, subtarget), builder(graph, rewriter, subtarget), selector(graph, subtarget) {}
@@ -60,137 +64,129 @@ struct Pipeline::Tools {
   WaitStateFiller fillers{subtarget};
   WaitInserter waits{subtarget};
   WaitStateInserter wait_states{subtarget};
-};
 
-namespace {
-
-using Tools = Pipeline::Tools;
-
-// One function on its way through. Machine text has no module and no prepared function.
-struct Job {
-  const ir::Module* module;
-  const ir::PreparedFunction* prepared;
-  const ir::Signature& signature;
-  machine::Function& code;
-  FunctionInfo& info;
-  RegisterUse registers = {};
-  absl::Status status = {};
+  // What the passes find out about one function.
+  FunctionInfo info;
+  RegisterUse used;
+  absl::Status status;
 };
 
 // A large graph leaves its memory to the later passes.
-void select(Tools& tools, Job& job) {
+void select(Tools& tools, const Job& job) {
   constexpr dag::NodeId kMostKeptNodes = 1 << 16;
-  job.status = tools.dag->selector.run(job.code, job.info);
+  tools.status = tools.dag->selector.run(job.code, tools.info);
   if (tools.dag->graph.size() > kMostKeptNodes) tools.dag.reset();
 }
 
-enum class Stage : uint8_t { Ir, Dag, Ssa, Allocated, Final };
-
-struct Pass {
-  std::string_view name;
-  Stage gives;
-  bool is_optional;
-  void (*run)(Tools& t, Job& j);
+struct Step {
+  driver::Pass pass;
+  void (*run)(Tools& t, const Job& j);
 };
 
-using enum Stage;
+using enum driver::Form;
 constexpr bool kMust = false, kMay = true;
 
 // clang-format off
-constexpr Pass kPasses[] = {
-    {"build-dag",          Dag,   kMust, [](Tools& t, Job& j) { j.status = t.dag->builder.build(*j.module, *j.prepared, j.info); }},
-    {"combine",            Dag,   kMay,  [](Tools& t, Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Combine); }},
-    {"legalize",           Dag,   kMust, [](Tools& t, Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Legalize); }},
-    {"count-uses",         Dag,   kMust, [](Tools& t, Job&)   { t.dag->combiner.count_uses(t.dag->graph); }},
-    {"select",             Ssa,   kMust, [](Tools& t, Job& j) { select(t, j); }},
-    {"fold-immediates",    Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_immediates(j.code); }},
-    {"fold-literals",      Ssa,   kMay,  [](Tools& t, Job& j) { t.constants.fold_literals(j.code); }},
-    {"remove-dead-code",   Ssa,   kMust, [](Tools& t, Job& j) { t.dead_code.run(j.code, target_info()); }},
-    {"fold-fields",        Ssa,   kMay,  [](Tools& t, Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
-    {"merge-accesses",     Ssa,   kMay,  [](Tools& t, Job& j) { t.accesses.run(j.code); }},
-    {"fold-copies",        Ssa,   kMay,  [](Tools& t, Job& j) { t.copies.run(j.code, target_info()); }},
-    {"schedule",           Ssa,   kMay,  [](Tools& t, Job& j) { t.registers.schedule(j.code, j.signature); }},
-    {"linearize",          Ssa,   kMust, [](Tools& t, Job& j) { t.linearizer.run(j.code); }},
-    {"assign-vcc",         Ssa,   kMay,  [](Tools& t, Job& j) { t.vcc.run(j.code); }},
-    {"allocate",       Allocated, kMust, [](Tools& t, Job& j) { j.status = t.registers.allocate(j.code, j.signature, j.registers); }},
-    {"lower-moves",        Final, kMust, [](Tools& t, Job& j) { j.status = t.moves.run(j.code, j.signature.is_kernel, j.registers, j.info); }},
-    {"tidy-branches",      Final, kMay,  [](Tools& t, Job& j) { t.branches.run(j.code); }},
-    {"fill-wait-states",   Final, kMay,  [](Tools& t, Job& j) { t.fillers.run(j.code); }},
-    {"expand-addresses",   Final, kMust, [](Tools&, Job& j)   { expand_addresses(j.code, j.module); }},
-    {"shrink-encodings",   Final, kMay,  [](Tools& t, Job& j) { shrink_encodings(j.code, t.subtarget); }},
-    {"insert-waits",       Final, kMust, [](Tools& t, Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
-    {"insert-wait-states", Final, kMust, [](Tools& t, Job& j) { t.wait_states.run(j.code); }},
-    {"break-clauses",      Final, kMust, [](Tools& t, Job& j) { break_clauses(j.code, t.subtarget); }},
-    {"merge-nops",         Final, kMay,  [](Tools&, Job& j)   { merge_nops(j.code); }},
-    {"relax-branches",     Final, kMust, [](Tools& t, Job& j) { relax_branches(j.code, j.info, t.subtarget); }},
+constexpr Step kSteps[] = {
+    {{"build-dag",          Dag,   kMust}, [](Tools& t, const Job& j) { t.status = t.dag->builder.build(j.module, *j.prepared, t.info); }},
+    {{"combine",            Dag,   kMay},  [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Combine); }},
+    {{"legalize",           Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Legalize); }},
+    {{"count-uses",         Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.count_uses(t.dag->graph); }},
+    {{"select",             Ssa,   kMust}, [](Tools& t, const Job& j) { select(t, j); }},
+    {{"fold-immediates",    Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_immediates(j.code); }},
+    {{"fold-literals",      Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_literals(j.code); }},
+    {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
+    {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { t.accesses.run(j.code); }},
+    {{"fold-copies",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, target_info()); }},
+    {{"schedule",           Ssa,   kMay},  [](Tools& t, const Job& j) { t.registers.schedule(j.code, j.signature); }},
+    {{"linearize",          Ssa,   kMust}, [](Tools& t, const Job& j) { t.linearizer.run(j.code); }},
+    {{"assign-vcc",         Ssa,   kMay},  [](Tools& t, const Job& j) { t.vcc.run(j.code); }},
+    {{"allocate",       Allocated, kMust}, [](Tools& t, const Job& j) { t.status = t.registers.allocate(j.code, j.signature, t.used); }},
+    {{"lower-moves",        Final, kMust}, [](Tools& t, const Job& j) { t.status = t.moves.run(j.code, j.signature.is_kernel, t.used, t.info); }},
+    {{"tidy-branches",      Final, kMay},  [](Tools& t, const Job& j) { t.branches.run(j.code); }},
+    {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
+    {{"expand-addresses",   Final, kMust}, [](Tools&, const Job& j)   { expand_addresses(j.code, j.prepared ? &j.module : nullptr); }},
+    {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
+    {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
+    {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
+    {{"break-clauses",      Final, kMust}, [](Tools& t, const Job& j) { break_clauses(j.code, t.subtarget); }},
+    {{"merge-nops",         Final, kMay},  [](Tools&, const Job& j)   { merge_nops(j.code); }},
+    {{"relax-branches",     Final, kMust}, [](Tools& t, const Job& j) { relax_branches(j.code, t.info, t.subtarget); }},
 };
 // clang-format on
 
-Stage needs(const Pass& pass) { return &pass == kPasses ? Ir : (&pass - 1)->gives; }
-
-machine::Stage machine_stage(Stage stage) {
-  return stage == Ssa ? machine::Stage::Ssa : stage == Allocated ? machine::Stage::Allocated : machine::Stage::Final;
+// Only a kernel can place an LDS variable, so a function that uses one exists only where it is inlined.
+bool needs_kernel(const ir::Module& module, const ir::Function& function) {
+  for (ir::ValueId id = 0; !function.signature.is_kernel && id < function.num_values(); ++id) {
+    const ir::Value& value = function[id];
+    if (value.op == ir::Op::GlobalAddress && module.globals[value.global].space == ir::AddressSpace::Local) return true;
+  }
+  return false;
 }
+
+class Pipeline final : public driver::Pipeline {
+ public:
+  explicit Pipeline(ModuleWork& work) : work_(work) {}
+
+  ir::PrepareOptions& begin_function(const ir::Signature& signature) override {
+    const bool is_new_target = !tools_ || work_.subtarget.elf_flags() != subtarget_.elf_flags();
+    subtarget_ = subtarget_for(signature, work_.subtarget, work_.options);
+    if (is_new_target) {
+      tools_ = std::make_unique<Tools>(subtarget_);
+      prepare_options_.atomics = native_atomics(subtarget_);
+      prepare_options_.has_unaligned_global_access = subtarget_.has_unaligned_global_access;
+    }
+    tools_->info = {};
+    tools_->used = {};
+    return prepare_options_;
+  }
+
+  bool begin_passes(const Job& job) override {
+    if (work_.has_kernel && needs_kernel(job.module, job.prepared->function)) return false;
+    if (tools_->dag == nullptr) tools_->dag = std::make_unique<Tools::Dag>(subtarget_);
+    tools_->dag->graph.trace = job.trace;
+    return true;
+  }
+
+  absl::Status run_pass(size_t index, const Job& job) override {
+    kSteps[index].run(*tools_, job);
+    return std::exchange(tools_->status, absl::OkStatus());
+  }
+
+  absl::Status emit(const Job& job, driver::Commenter comment) override {
+    FunctionCode& code = work_.functions[job.number];
+    code.signature = &job.signature;
+    code.subtarget = subtarget_;
+    code.info = tools_->info;
+    if (code.info.uses_hidden_arguments) code.info.hidden_slots_read = find_hidden_slots_read(job.prepared->function);
+    return work_.file_type == driver::FileType::Assembly
+               ? print_function(job.module, job.code, subtarget_, job.number, code, comment)
+               : encode_function(job.module, job.code, subtarget_, code);
+  }
+
+  const dag::Graph& graph() const override { return tools_->dag->graph; }
+  machine::Dialect dialect() const override { return machine_dialect(subtarget_); }
+
+ private:
+  ModuleWork& work_;
+  Subtarget subtarget_;  // Of the current function. The tools refer to it.
+  ir::PrepareOptions prepare_options_;
+  std::unique_ptr<Tools> tools_;
+};
 
 }  // namespace
 
-Pipeline::Pipeline(const Subtarget& subtarget) : tools_(std::make_unique<Tools>(subtarget)) {}
-Pipeline::~Pipeline() = default;
+std::unique_ptr<driver::Pipeline> make_pipeline(ModuleWork& work) { return std::make_unique<Pipeline>(work); }
 
-absl::Status Pipeline::run(const ir::Module& module, const ir::PreparedFunction& prepared,
-                           const ir::Signature& signature, machine::Function& function, FunctionInfo& info,
-                           const PipelineOptions& options) {
-  Tools& tools = *tools_;
-  Job job{&module, &prepared, signature, function, info};
-  if (tools.dag == nullptr) tools.dag = std::make_unique<Tools::Dag>(tools.subtarget);
-  tools.dag->graph.trace = options.trace;
-  tools.dag->rewriter.set_function(signature);
-  for (const Pass& pass : kPasses) {
-    if (std::ranges::count(options.disabled_passes, pass.name) == 0) pass.run(tools, job);
-    // Only the builder knows at which instruction it failed.
-    if (!job.status.ok())
-      return &pass == kPasses ? job.status : module.error_at(signature, std::string(job.status.message()));
-    if (options.observer == nullptr) continue;
-    job.status = pass.gives == Dag ? options.observer->after_pass(pass.name, tools.dag->graph)
-                                   : options.observer->after_pass(pass.name, function, machine_stage(pass.gives));
-    if (!job.status.ok()) break;
-  }
-  return job.status;
-}
-
-absl::Status Pipeline::run_pass(std::string_view name, bool is_kernel, machine::Function& function,
-                                FunctionInfo& info) {
-  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
-  if (pass == std::end(kPasses) || needs(*pass) < Ssa)
-    return absl::InvalidArgumentError("there is no such machine pass");
-  ir::Signature signature;
-  signature.is_kernel = is_kernel;
-  Job job{nullptr, nullptr, signature, function, info};
-  const auto verify = [&](Stage stage) {
-    return verify_machine_function(function, machine_stage(stage), tools_->subtarget);
-  };
-  job.status = verify(needs(*pass));
-  if (job.status.ok()) pass->run(*tools_, job);
-  return job.status.ok() ? verify(pass->gives) : job.status;
-}
-
-std::vector<std::string_view> Pipeline::pass_names(PassKind kind) {
-  std::vector<std::string_view> names;
-  for (const Pass& pass : kPasses) {
-    const bool is_of_kind[] = {true, pass.gives == Dag, needs(pass) >= Ssa, pass.is_optional};
-    if (is_of_kind[kind]) names.push_back(pass.name);
-  }
-  return names;
+std::vector<driver::Pass> all_passes() {
+  std::vector<driver::Pass> passes;
+  for (const Step& step : kSteps) passes.push_back(step.pass);
+  return passes;
 }
 
 std::vector<const dag::RuleInfo*> all_rules() {
-  std::vector<const dag::RuleInfo*> rules;
-  for (const std::span<const dag::RuleInfo> set :
-       {dag::simplify_rules, dag::narrow_rules, dag::expand_rules, combine_rules, legalize_rules,
-        select_condition_rules, select_arithmetic_rules}) {
-    for (const dag::RuleInfo& rule : set) rules.push_back(&rule);
-  }
-  return rules;
+  return driver::with_generic_rules({combine_rules, legalize_rules, select_condition_rules, select_arithmetic_rules});
 }
 
 }  // namespace gcnisel::amdgpu

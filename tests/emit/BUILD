@@ -16,7 +16,10 @@ isel_test(
 
 isel_test(
     name = "command_line_test",
-    srcs = ["command_line_test.cc"],
+    srcs = [
+        "command_line_test.cc",
+        "target_flags_test.cc",
+    ],
     data = [
         "//tools:gcnsim",
         "//tools:isel",

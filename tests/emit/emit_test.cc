@@ -76,15 +76,17 @@ std::string emit_all(const std::string& module_text, const std::string& blocks, 
   std::vector<FunctionCode> encoded;
   for (const ir::Function& source : module.functions) {
     if (source.is_declaration()) continue;
-    machine::Function function = read_machine_text({"", "kernel k\n" + blocks}, gpu).value()[0].function;
+    machine::Function function =
+        machine::read_functions({"", "kernel k\n" + blocks}, machine_dialect(gpu)).value()[0].function;
     FunctionCode code;
     code.signature = &source.signature;
+    code.subtarget = gpu;
     if (!source.signature.parameters.empty()) code.info = demanding_info(gpu);
     expand_addresses(function, &module);
     relax_branches(function, code.info, gpu);
     absl::Status status = print_function(module, function, gpu, encoded.size(), printed.emplace_back(code));
     status.Update(encode_function(module, function, gpu, encoded.emplace_back(code)));
-    status.Update(verify_machine_function(function, machine::Stage::Final, gpu));
+    status.Update(machine::verify(function, machine::Stage::Final, machine_dialect(gpu)));
     if (!status.ok()) return std::string(status.message());
   }
   std::string errors;

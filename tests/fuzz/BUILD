@@ -14,8 +14,8 @@ isel_library(
 FUZZERS = {
     "ir": [
         ":text_mutator",
+        "//api:compiler",
         "//ir/text",
-        "//target/amdgpu:compiler",
     ],
     "machine_text": [
         ":text_mutator",

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "api/back_end.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/compiler.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 
 using namespace gcnisel;
@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   options.optimize = choice / 8 % 4 != 0;
   options.file_type = static_cast<FileType>(choice / 32 % 3);
   options.verify_each = true;
-  const std::string error(amdgpu::Compiler().compile(*module, options).status().message());
+  const std::string error(BackEnd().compile(*module, options).status().message());
   // Later lines quote the input.
   if (error.substr(0, error.find('\n')).find(": error: internal error") != std::string::npos) {
     std::fprintf(stderr, "-mcpu=%s%s: %s\n", options.gpu.c_str(), options.optimize ? "" : " -O0", error.c_str());

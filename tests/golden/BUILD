@@ -5,8 +5,8 @@ isel_library(
     srcs = ["golden.cc"],
     hdrs = ["golden.h"],
     deps = [
+        "//api:compiler",
         "//ir/text",
-        "//target/amdgpu:compiler",
         "//tools:files",
     ],
 )

@@ -7,10 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "api/back_end.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/compiler.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
-#include "target/amdgpu/one_pass.h"
 
 namespace gcnisel::golden {
 namespace {
@@ -89,10 +88,10 @@ absl::StatusOr<std::string> compile(ir::Source source, const std::string& gpu, c
   Options options;
   options.gpu = gpu;
   options.verify_each = true;
-  if (!passes.empty()) return amdgpu::run_one_pass(passes[0], std::move(source), options);
+  if (!passes.empty()) return BackEnd().run_one_pass(passes[0], std::move(source), options);
   const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source), amdgpu::intrinsics());
   if (!module.ok()) return module.status();
-  absl::StatusOr<Result> result = amdgpu::Compiler().compile(*module, options);
+  absl::StatusOr<Result> result = BackEnd().compile(*module, options);
   if (!result.ok()) return result.status();
   return result->output;
 }

@@ -11,10 +11,10 @@ using testing::HasSubstr;
 // The function printed again, or the first error of reading and verifying it.
 std::string check(const std::string& blocks, Stage stage = Stage::Ssa) {
   const Subtarget gpu = *find_subtarget("gfx900");
-  const auto functions = read_machine_text({"f", "kernel k\n" + blocks}, gpu);
+  const auto functions = machine::read_functions({"f", "kernel k\n" + blocks}, machine_dialect(gpu));
   const absl::Status status =
-      functions.ok() ? verify_machine_function(functions->at(0).function, stage, gpu) : functions.status();
-  return status.ok() ? print_machine_function(functions->at(0).function, gpu) : std::string(status.message());
+      functions.ok() ? machine::verify(functions->at(0).function, stage, machine_dialect(gpu)) : functions.status();
+  return status.ok() ? machine::print(functions->at(0).function, machine_dialect(gpu)) : std::string(status.message());
 }
 
 TEST(MachineText, PrintsWhatItReads) {

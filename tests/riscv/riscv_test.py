@@ -91,8 +91,8 @@ def operations(n):
 
 
 class RiscvTest(unittest.TestCase):
-    def compile(self, ir):
-        return subprocess.run([COMPILER, "-"], input=ir, text=True, capture_output=True)
+    def compile(self, ir, *flags):
+        return subprocess.run([COMPILER, "-verify-each", *flags, "-"], input=ir, text=True, capture_output=True)
 
     def check(self, ir, calls):
         """Each call is a function, its argument words, the result and the result's width. Returns the assembly."""
@@ -175,6 +175,12 @@ class RiscvTest(unittest.TestCase):
 
     def test_spills_beyond_an_immediate(self):
         self.assertRegex(self.check_random(10, variables=60, frame_bytes=3000), r"lw [at]\d, 0\(t6\)")
+
+    def test_the_driver_prints_and_times_the_passes_of_every_form(self):
+        report = self.compile(Path("examples/riscv/gcd.ll").read_text(), "-print-after=all", "-time-passes").stderr
+        for name in ["simplify", "legalize", "allocate"]:
+            self.assertIn(f"; after {name}: gcd\n", report)
+            self.assertIn(f"%  {name}\n", report)
 
     def test_refusals(self):
         def function(body, parameters="i32 %a, i64 %b, ptr %p"):

@@ -11,9 +11,9 @@ isel_library(
         "//tools:__pkg__",
     ],
     deps = [
+        "//api:compiler",
         "//ir/interpret",
         "//ir/text",
-        "//target/amdgpu:compiler",
         "//target/amdgpu/intrinsics:meanings",
         "//target/amdgpu/sim",
         "//tools:files",

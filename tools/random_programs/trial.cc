@@ -67,7 +67,7 @@ absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
   return module;
 }
 
-Finding compile_and_compare(amdgpu::Compiler& compiler, const ir::Module& module, Trial& trial) {
+Finding compile_and_compare(BackEnd& compiler, const ir::Module& module, Trial& trial) {
   const absl::StatusOr<Result> code = compiler.compile(module, trial.options);
   if (!code.ok()) return finding(Verdict::Refusal, code.status());
   trial.fired_rules = code->rules;

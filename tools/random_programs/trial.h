@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "target/amdgpu/compiler.h"
+#include "api/back_end.h"
 #include "tools/random_programs/generator.h"
 #include "tools/random_programs/isolated.h"
 
@@ -25,7 +25,7 @@ Trial draw_trial(uint64_t seed);
 // Reads and interprets the program, and sets what it expects. A fresh program loses the flags that don't hold.
 absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh);
 
-Finding compile_and_compare(amdgpu::Compiler& compiler, const ir::Module& module, Trial& trial);
+Finding compile_and_compare(BackEnd& compiler, const ir::Module& module, Trial& trial);
 
 // Writes STEM.ll, and STEM.json with the expected values.
 absl::Status save(Trial trial, const std::string& stem);

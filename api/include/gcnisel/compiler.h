@@ -35,8 +35,8 @@ class GCNISEL_API Compiler {
   std::unique_ptr<State> state_;
 };
 
-// Sets an option as the command line spells it, such as "-mcpu=gfx942" or "-O0". Returns what is wrong with it, or
-// nothing.
+// Sets an option as the command line spells it, such as "-mcpu=gfx942", "-O0" or "@FILE". Returns what is wrong with
+// it, or nothing.
 GCNISEL_API std::string set_option(Options& options, std::string_view flag) noexcept;
 
 // Such as "gfx900", oldest first.

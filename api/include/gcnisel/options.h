@@ -16,6 +16,15 @@ enum class FileType : uint8_t {
   Dot,          // The DAG, for Graphviz.
 };
 
+// Which products and sums may be fused into one operation, which rounds once.
+enum class Contraction : uint8_t {
+  On,    // Those that the IR allows.
+  Fast,  // All.
+  Off,   // Only those that both have the flag `contract`, and not llvm.fmuladd.
+};
+
+enum class Denormals : uint8_t { Unstated, Keep, Flush };
+
 // Later versions add fields at the end, so set them by name.
 struct Options {
   std::string gpu = {};  // A name or a target id. If empty: the module's "target-cpu", or else gfx900.
@@ -38,6 +47,14 @@ struct Options {
   std::vector<std::string> disabled_passes = {};
   std::vector<std::string> print_after = {};         // Names of passes, or "all". It keeps the work on one thread.
   std::function<void(std::string_view)> print = {};  // Takes what print_after prints.
+
+  std::string features = {};  // Such as "+xnack,-sramecc". They override each function's "target-features".
+  Contraction contraction = Contraction::On;
+
+  // For a module or a function that states none of its own.
+  unsigned code_object_version = 0;  // 4, 5 or 6. If 0: 5, or 6 for a generic target.
+  Denormals denormals = Denormals::Unstated;
+  Denormals denormals_f32 = Denormals::Unstated;  // If unstated, `denormals` holds for float too.
 };
 
 }  // namespace gcnisel

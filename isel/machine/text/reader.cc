@@ -288,8 +288,27 @@ class Reader {
 
 }  // namespace
 
-absl::Status read(const ir::Source& source, size_t begin, size_t end, const Dialect& dialect, Function& function) {
-  return Reader(source, begin, end, dialect, function).run();
+absl::StatusOr<std::vector<TextFunction>> read_functions(const ir::Source& source, const Dialect& dialect) {
+  const std::string_view text = source.text;
+  std::vector<TextFunction> functions;
+  std::vector<size_t> bodies;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    std::string line(text.substr(start, std::min(end, text.find_first_of(";\n", start)) - start));
+    absl::StripTrailingAsciiWhitespace(&line);
+    if (line.starts_with("kernel ") || line.starts_with("function ")) {
+      functions.push_back({line, static_cast<ir::Location>(start), line.starts_with("kernel "), {}});
+      bodies.push_back(end);
+    } else if (functions.empty() && !line.empty()) {
+      return source.error(static_cast<ir::Location>(start), "expected machine text: 'kernel NAME' or 'function NAME'");
+    }
+  }
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const size_t end = i + 1 < functions.size() ? functions[i + 1].location : text.size();
+    absl::Status status = Reader(source, bodies[i], end, dialect, functions[i].function).run();
+    if (!status.ok()) return status;
+  }
+  return functions;
 }
 
 }  // namespace gcnisel::machine

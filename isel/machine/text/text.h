@@ -7,14 +7,21 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "ir/source.h"
 #include "isel/machine/target_info.h"
 
 namespace gcnisel::machine {
 
-// A target's names for the fields that only it understands.
+enum class Stage : uint8_t {
+  Ssa,        // Virtual and physical registers.
+  Allocated,  // Only physical ones.
+  Final,      // No phis or generic opcodes either.
+};
+
+// A target's names for the fields that only it understands, and its own limits.
 struct Dialect {
   const TargetInfo& target;
   std::span<const SpecialRegister> registers = {};   // Physical ones with a name of their own.
@@ -22,6 +29,8 @@ struct Dialect {
   std::span<const std::string_view> modifiers = {};  // By bit.
   std::span<const std::string_view> controls = {};   // By bit. The bits with no name are written as one number.
   std::function<std::string(const Instr&)> comment = {};
+  // Names the limit that an instruction breaks, or returns an empty string.
+  std::function<std::string_view(const Instr&, Stage)> find_fault = {};
 };
 
 // By bit of Instr::memory.
@@ -30,7 +39,14 @@ inline constexpr std::string_view kMemoryNames[] = {"global", "local", "private"
 std::string print(const Function& function, const Dialect& dialect);
 std::string print(const Instr& instr, const Dialect& dialect);
 
-// Reads the blocks that stand between two offsets of the source. It checks only the syntax, and that blocks exist.
-absl::Status read(const ir::Source& source, size_t begin, size_t end, const Dialect& dialect, Function& function);
+struct TextFunction {
+  std::string heading;  // `kernel NAME` or `function NAME`
+  ir::Location location = ir::kNoLocation;
+  bool is_kernel = false;
+  Function function;
+};
+
+// It checks only the syntax, and that blocks exist.
+absl::StatusOr<std::vector<TextFunction>> read_functions(const ir::Source& source, const Dialect& dialect);
 
 }  // namespace gcnisel::machine

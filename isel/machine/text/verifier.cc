@@ -55,10 +55,10 @@ class Verifier {
         target_(dialect.target),
         definitions_(function.num_words()) {}
 
-  absl::Status run(absl::FunctionRef<std::string_view(const Instr&)> find_fault) {
+  absl::Status run() {
     for (block_ = 0; block_ < function_.num_blocks(); ++block_) check_edges();
     if (!status_.ok()) return status_;
-    for_each([&](const Phi& phi) { check_phi(phi); }, [&](const Instr& instr) { check_instr(instr, find_fault); });
+    for_each([&](const Phi& phi) { check_phi(phi); }, [&](const Instr& instr) { check_instr(instr); });
     for (block_ = 0; block_ < function_.num_blocks(); ++block_) check_branches();
     if (!status_.ok()) return status_;
 
@@ -191,7 +191,7 @@ class Verifier {
     }
   }
 
-  void check_instr(const Instr& instr, absl::FunctionRef<std::string_view(const Instr&)> find_fault) {
+  void check_instr(const Instr& instr) {
     const InstrInfo& info = target_.info(instr);
     const bool is_generic = instr.opcode < kFirstTargetOpcode;
     require(!is_generic || stage_ != Stage::Final, "a generic instruction is left");
@@ -210,8 +210,8 @@ class Verifier {
     if (instr.opcode == kCopy && instr.source(0).is_register()) {
       require(instr.result().words == instr.source(0).words, "a copy changes the size");
     }
-    if (is_generic || !status_.ok()) return;
-    const std::string_view fault = find_fault(instr);
+    if (is_generic || !status_.ok() || !dialect_.find_fault) return;
+    const std::string_view fault = dialect_.find_fault(instr, stage_);
     require(fault.empty(), fault);
   }
 
@@ -247,10 +247,9 @@ class Verifier {
 
 }  // namespace
 
-absl::Status verify(const Function& function, Stage stage, const Dialect& dialect,
-                    absl::FunctionRef<std::string_view(const Instr&)> find_fault) {
+absl::Status verify(const Function& function, Stage stage, const Dialect& dialect) {
   if (function.num_blocks() == 0) return absl::InternalError("the function has no block");
-  return Verifier(function, stage, dialect).run(find_fault);
+  return Verifier(function, stage, dialect).run();
 }
 
 }  // namespace gcnisel::machine

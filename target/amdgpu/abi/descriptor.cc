@@ -36,8 +36,8 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("system_sgpr_workgroup_id_y", info.inputs.group_id[1], kResources2, 8);
   visit("system_sgpr_workgroup_id_z", info.inputs.group_id[2], kResources2, 9);
   visit("system_vgpr_workitem_id", info.inputs.item_id_dimensions - 1, kResources2, 11);
-  visit("float_denorm_mode_32", denormal_mode(kernel.signature.attributes.denormals_f32), kResources1, 16);
-  visit("float_denorm_mode_16_64", denormal_mode(kernel.signature.attributes.denormals), kResources1, 18);
+  visit("float_denorm_mode_32", denormal_mode(kernel.subtarget.denormals_f32), kResources1, 16);
+  visit("float_denorm_mode_16_64", denormal_mode(kernel.subtarget.denormals), kResources1, 18);
   visit("dx10_clamp", 1, kResources1, 21);
   visit("ieee_mode", 1, kResources1, 23);
   if (kernel.subtarget.has_tg_split) visit("tg_split", kernel.subtarget.tg_split, kResources3, 16);

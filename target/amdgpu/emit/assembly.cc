@@ -142,7 +142,7 @@ class AssemblyWriter {
 
 absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<const FunctionCode> functions,
                                           const Subtarget& subtarget) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, subtarget);
+  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions);
   absl::Status status = kernels.status();
   for (const FunctionCode& function : functions) {
     status.Update(check_spelling(module, *function.signature, function.signature->is_kernel));

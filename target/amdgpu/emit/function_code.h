@@ -24,6 +24,7 @@ struct Fixup {
 
 struct FunctionCode {
   const ir::Signature* signature = nullptr;
+  Subtarget subtarget;  // With this function's choices.
   FunctionInfo info;
   std::string body;  // Machine code, or lines of assembly.
   std::vector<Fixup> fixups;

@@ -132,7 +132,7 @@ class ObjectBuilder {
 
 absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,
                                    const Subtarget& subtarget) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions, subtarget);
+  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions);
   if (!kernels.ok()) return kernels.status();
   return ObjectBuilder(module, subtarget).build(functions, *kernels);
 }

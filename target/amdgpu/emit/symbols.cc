@@ -124,14 +124,13 @@ std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::sp
   return referenced;
 }
 
-absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
-                                                 const Subtarget& subtarget) {
+absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions) {
   std::vector<Kernel> kernels;
   HashSet<std::string> descriptors;
   for (const FunctionCode& function : functions) {
     if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
     if (!function.signature->is_kernel) continue;
-    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, subtarget);
+    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, function.subtarget);
     if (absl::Status status = kernel.check_limits(module); !status.ok()) return status;
     descriptors.insert(kernel.signature.name + ".kd");
   }

@@ -38,7 +38,6 @@ std::string quote_for_assembly(const std::string& name);
 std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions);
 
 // The module's kernels, once it is certain that they can be launched and that all symbols fit into an object.
-absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions,
-                                                 const Subtarget& subtarget);
+absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions);
 
 }  // namespace gcnisel::amdgpu

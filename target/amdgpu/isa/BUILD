@@ -38,6 +38,7 @@ isel_library(
     srcs = glob(["*.cc"]) + [":tables.cc"],
     hdrs = glob(["*.h"]) + ["opcodes.h"],
     deps = [
+        "//ir",
         "//isel/machine",
         "@sys_absl//:lib",
     ],

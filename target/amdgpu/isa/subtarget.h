@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "ir/signature.h"
 #include "isel/machine/instr.h"
 #include "target/amdgpu/isa/gpu.h"
 #include "target/amdgpu/isa/operands.h"
@@ -47,6 +48,13 @@ inline constexpr LaneMask kWave64 = {.words = 2,
                                      .save_and_narrow_exec = op::s_and_saveexec_b64,
                                      .save_and_widen_exec = op::s_or_saveexec_b64};
 
+// What a function's registers must keep to. Each is 0 if nothing is asked.
+struct RegisterLimits {
+  uint32_t min_waves = 0;  // On a SIMD.
+  uint32_t max_vgprs = 0;
+  uint32_t max_sgprs = 0;
+};
+
 struct Subtarget : Gpu {
   Subtarget() = default;
   // With every choice at its default.
@@ -60,6 +68,9 @@ struct Subtarget : Gpu {
   // These may differ from one function to the next, so a pass reads them each time that it runs.
   LaneMask mask = kWave64;
   bool tg_split = false;  // The waves of a work-group may run on several compute units.
+  ir::DenormalMode denormals_f32;
+  ir::DenormalMode denormals;  // Of the other float types.
+  RegisterLimits limits;
 
   unsigned wave_size() const { return mask.lanes(); }
   bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }

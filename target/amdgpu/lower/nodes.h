@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "dag/node.h"
-#include "ir/signature.h"
 #include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/lower/target_ops.h"
 
@@ -38,15 +37,12 @@ class Features {
  public:
   explicit Features(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
-  void set_function(const ir::Signature& signature) {
-    denormals_ = signature.attributes.denormals_f32;
-    flushes_f16_inputs_ = signature.attributes.denormals.flush_inputs;
-  }
-
   bool supports(uint64_t opcode) const { return subtarget_.has(static_cast<unsigned>(opcode)); }
-  bool flushes_f32() const { return denormals_.flush_inputs && denormals_.flush_results; }
-  bool flushes_any_f32() const { return denormals_.flush_inputs || denormals_.flush_results; }
-  bool flushes_f16_inputs() const { return flushes_f16_inputs_; }
+  bool flushes_f32() const { return subtarget_.denormals_f32.flush_inputs && subtarget_.denormals_f32.flush_results; }
+  bool flushes_any_f32() const {
+    return subtarget_.denormals_f32.flush_inputs || subtarget_.denormals_f32.flush_results;
+  }
+  bool flushes_f16_inputs() const { return subtarget_.denormals.flush_inputs; }
   bool has_fast_fma_f32() const { return subtarget_.has_fast_fma_f32; }
   bool has_div_scale_condition_bug() const { return subtarget_.has_div_scale_condition_bug; }
   bool has_fract_f64_bug() const { return subtarget_.has_fract_f64_bug; }
@@ -54,10 +50,6 @@ class Features {
 
  protected:
   const Subtarget& subtarget_;
-
- private:
-  ir::DenormalMode denormals_;
-  bool flushes_f16_inputs_ = false;
 };
 
 // Whether the scalar cache may serve the load, alignment aside: it doesn't see what the vector unit stores.

@@ -32,7 +32,6 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
 
 absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   info_ = &info;
-  set_function(graph_.function().function.signature);
   recent_ = {};
   negations_.clear();
   results_.clear();

@@ -53,12 +53,12 @@ unsigned RegisterPlanner::least_waves(const ir::Signature& signature) const {
   const ir::FunctionAttributes& attributes = signature.attributes;
   const unsigned for_group =
       subtarget_.min_waves_for_group(std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize));
-  return std::min<unsigned>(subtarget_.max_waves, std::max(for_group, attributes.min_waves_per_eu));
+  return std::min<unsigned>(subtarget_.max_waves, std::max(for_group, subtarget_.limits.min_waves));
 }
 
 unsigned RegisterPlanner::vgpr_limit(const ir::Signature& signature) const {
   unsigned limit = subtarget_.max_vgprs_for_waves(least_waves(signature));
-  if (signature.attributes.max_vgprs != 0) limit = std::min(limit, signature.attributes.max_vgprs);
+  if (subtarget_.limits.max_vgprs != 0) limit = std::min(limit, subtarget_.limits.max_vgprs);
   return std::max(limit, signature.is_kernel ? kFewestVgprsOfKernel : kFewestVgprsOfFunction);
 }
 
@@ -91,8 +91,8 @@ RegisterFile RegisterPlanner::scalar_file(const ir::Signature& signature) const 
   unsigned limit =
       std::min<unsigned>(subtarget_.addressable_sgprs, subtarget_.max_sgprs_for_waves(least_waves(signature)) - extras);
   if (subtarget_.fixed_sgpr_count != 0) limit = std::min(limit, subtarget_.fixed_sgpr_count - extras);
-  if (signature.attributes.max_sgprs != 0) {
-    limit = std::min(limit, std::max(signature.attributes.max_sgprs, kFewestSgprs + extras) - extras);
+  if (subtarget_.limits.max_sgprs != 0) {
+    limit = std::min(limit, std::max(subtarget_.limits.max_sgprs, kFewestSgprs + extras) - extras);
   }
   RegisterSet usable = RegisterSet::range(0, signature.is_kernel ? limit - 1 : convention::kReturnAddress.value);
   if (!signature.is_kernel) usable.erase(kSpareSgprOfFunction);

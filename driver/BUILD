@@ -1,0 +1,18 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_target"])
+
+isel_library(
+    name = "driver",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
+    deps = [
+        "//dag",
+        "//dag/combine",
+        "//ir:verifier",
+        "//ir/prepare",
+        "//ir/text",
+        "//isel/machine/text",
+    ],
+)

@@ -1,0 +1,26 @@
+// The meaning of LLVM's target features, as -mattr and "target-features" list them.
+//
+// Each is used, harmless or refused. Most say which instructions or faults a chip has, or how to tune for it. Those are
+// harmless, since the GPU table knows the chip. One that changes the ABI or what the runtime allows is used or refused.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "target/amdgpu/isa/gpu.h"
+
+namespace gcnisel::amdgpu {
+
+struct FeatureChoices {
+  std::optional<bool> xnack;
+  std::optional<bool> sramecc;
+  std::optional<bool> tg_split;
+  std::vector<std::string> unknown;  // LLVM 22 has no features of these names.
+};
+
+// `list` is such as "+xnack,-sramecc". Of two entries for one feature, the later counts.
+absl::StatusOr<FeatureChoices> read_features(const std::string& list, const Gpu& gpu);
+
+}  // namespace gcnisel::amdgpu
