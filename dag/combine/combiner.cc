@@ -12,10 +12,20 @@ namespace {
 constexpr uint16_t kManyUses = std::numeric_limits<uint16_t>::max();
 
 // Patterns look this many levels below their root, and a guard asks only about the nodes that they match.
-constexpr uint8_t kCalmEnough = 3;
+constexpr uint8_t kPatternDepth = 3;
 
-// What a rule can ask about a node's users.
-uint8_t usage_of(const Node& node) { return node.only_added ? 3 + std::min<uint16_t>(node.uses, 8) : node.uses == 1; }
+// All that a rule can ask about a node's users: whether it has just one, and how many it has if all are sums.
+struct Usage {
+  bool only_added;
+  uint16_t uses;
+  friend bool operator==(Usage, Usage) = default;
+};
+
+Usage usage_of(const Node& node) {
+  constexpr uint16_t kMostSumsToldApart = 8;
+  if (node.only_added) return {true, std::min(node.uses, kMostSumsToldApart)};
+  return {false, node.uses == 1};
+}
 
 uint64_t all_bits(const Node& node) { return node.type == Type::Wide ? low_bits(node.words) : kMasks[node.width()]; }
 
@@ -33,7 +43,7 @@ void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
     State& state = states[id];
-    const uint8_t usage_before = usage_of(node);
+    const Usage usage_before = usage_of(node);
     node.uses = static_cast<uint16_t>(std::min<uint32_t>(state.uses, kManyUses));
     node.only_added = state.only_added;
     if (node.type == Type::Chain && node.has(kEffect)) {
@@ -52,7 +62,7 @@ void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
             node.op == Op::Word ? uint64_t{1} << node.payload : rewriter->demanded_of_operand(node, i, demanded);
       }
     }
-    if constexpr (kSurvey == Survey::ChangedUses) state.calm = usage_before == usage_of(node);
+    if constexpr (kSurvey == Survey::ChangedUses) state.has_same_usage = usage_before == usage_of(node);
   }
 }
 
@@ -71,26 +81,19 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
     if (graph.trace != nullptr) graph.trace->move_to_old_node(old_id);
     if (old.is_constant()) {
       states_[old_id].new_id = graph.constant(old.type, old.payload);
-      states_[old_id].calm = kCalmEnough;
+      states_[old_id].settled_depth = kPatternDepth;
       continue;
     }
     const NodeId first_new = graph.size();
     const bool is_copy = is_repeated && can_copy(old, old_id) && !rewriter.is_pending(old);
     const NodeId id = states_[old_id].new_id = is_copy ? copy(graph, old_id) : remake(graph, rewriter, old_id);
     Node& made = graph[id];
-    if (is_repeated && !(is_copy && id >= first_new)) note_calm(made, old_id, id >= first_new);
-    if (made.op == Op::PhiInput) learn_phi_input(graph, made);
-    if (id >= first_new) {
-      made.uses = old.uses;
-      made.only_added = old.only_added;
-    } else {
-      // A node that became its own operand was one of that operand's users.
-      const bool was_user =
-          std::ranges::any_of(old.inputs(), [&](NodeId operand) { return states_[operand].new_id == id; });
-      made.uses =
-          static_cast<uint16_t>(std::min<unsigned>(kManyUses, made.uses + std::max<unsigned>(old.uses, 1) - was_user));
-      made.only_added &= old.only_added;
+    const bool is_new = id >= first_new;
+    if (is_repeated && states_[old_id].has_same_usage) {
+      states_[old_id].settled_depth = is_copy && is_new ? kPatternDepth : settled_depth_of(made, old_id, is_new);
     }
+    if (made.op == Op::PhiInput) learn_phi_input(graph, made);
+    inherit_uses(made, id, old, is_new);
   }
 
   for (size_t i = 0; i < graph.phis.size(); ++i) {
@@ -100,33 +103,46 @@ void Combiner::run(Graph& graph, Rewriter& rewriter, Stage stage) {
 
 bool Combiner::can_copy(const Node& old, NodeId old_id) const {
   return old.is_pure() && old.num_operands != 0 && old.op != Op::Load && states_[old_id].demanded == all_bits(old) &&
-         std::ranges::all_of(old.inputs(), [&](NodeId operand) { return states_[operand].calm >= kCalmEnough; });
+         std::ranges::all_of(old.inputs(),
+                             [&](NodeId operand) { return states_[operand].settled_depth >= kPatternDepth; });
 }
 
 NodeId Combiner::copy(Graph& graph, NodeId old_id) {
   Node node = old_nodes_[old_id];
   for (unsigned i = 0; i < node.num_operands; ++i) node.operands[i] = states_[node.operands[i]].new_id;
-  if (states_[old_id].calm != 0) states_[old_id].calm = kCalmEnough;
   if (node.has(kCommutative) && !graph[node.operands[1]].is_constant() && node.operands[0] > node.operands[1]) {
     std::swap(node.operands[0], node.operands[1]);
   }
   return graph.intern(node);
 }
 
-// Until now, `calm` has said whether the node's users are as they were.
-void Combiner::note_calm(const Node& made, NodeId old_id, bool is_new) {
+// Of a node that has gone through the rules, and whose users are as they were.
+uint8_t Combiner::settled_depth_of(const Node& made, NodeId old_id, bool is_new) const {
   const Node& old = old_nodes_[old_id];
-  uint8_t& calm = states_[old_id].calm;
-  if (!is_new || states_[old_id].is_altered || made.op != old.op || made.payload != old.payload ||
-      made.facts != old.facts || made.divergent != old.divergent || made.block != old.block) {
-    calm = 0;
-  }
-  if (calm == 0) return;
-  calm = kCalmEnough;
+  const bool is_same = is_new && !states_[old_id].is_altered && made.op == old.op && made.payload == old.payload &&
+                       made.facts == old.facts && made.divergent == old.divergent && made.block == old.block;
+  if (!is_same) return 0;
+  uint8_t depth = kPatternDepth;
   for (const NodeId operand : old.inputs()) {
     const bool is_kept = std::ranges::count(made.inputs(), states_[operand].new_id) != 0;
-    calm = std::min<uint8_t>(calm, is_kept ? states_[operand].calm + 1 : 0);
+    depth = std::min<uint8_t>(depth, is_kept ? states_[operand].settled_depth + 1 : 0);
   }
+  return depth;
+}
+
+// The rules that see the node as an operand ask about its uses, long before the next walk back counts them.
+void Combiner::inherit_uses(Node& made, NodeId made_id, const Node& old, bool is_new) const {
+  if (is_new) {
+    made.uses = old.uses;
+    made.only_added = old.only_added;
+    return;
+  }
+  // A node that became its own operand was one of that operand's users.
+  const bool was_user =
+      std::ranges::any_of(old.inputs(), [&](NodeId operand) { return states_[operand].new_id == made_id; });
+  const unsigned uses = made.uses + std::max<unsigned>(old.uses, 1) - was_user;
+  made.uses = static_cast<uint16_t>(std::min<unsigned>(kManyUses, uses));
+  made.only_added &= old.only_added;
 }
 
 NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {

@@ -53,6 +53,17 @@ void Allocator::note_tuple(const Operand& operand, Position position) {
   }
 }
 
+// A copy, and an instruction that overwrites a source, need no move if the source is in the result's register.
+void Allocator::note_sharing(const Instr& instr) {
+  const int shared = instr.opcode == kCopy || instr.opcode == kResult ? 0 : target_->info(instr).tied_source;
+  if (shared < 0 || !is_mine(instr.source(shared))) return;
+  for (unsigned i = 0; i < instr.result().words; ++i) {
+    WordState& source = words_[instr.source(shared).value + i];
+    if (instr.result().is_virtual()) source.flows_into = instr.result().value + i;
+    if (instr.opcode == kResult) source.planned = static_cast<uint16_t>(instr.result().value);
+  }
+}
+
 // Finds which words belong side by side, and which would like to share a register.
 void Allocator::survey() {
   words_.assign(function_->num_words(), {});
@@ -69,19 +80,26 @@ void Allocator::survey() {
         if (operand.words > 1) note_tuple(operand, position);
       }
       ++position;
-      if (mine.sources == 0 || instr.num_results == 0 || instr.result().bank != file_.bank) continue;
-      const int shared = instr.opcode == kCopy || instr.opcode == kResult ? 0 : target_->info(instr).tied_source;
-      if (shared < 0 || !is_mine(instr.source(shared))) continue;
-      for (unsigned i = 0; i < instr.result().words; ++i) {
-        WordState& source = words_[instr.source(shared).value + i];
-        if (instr.result().is_virtual()) source.flows_into = instr.result().value + i;
-        if (instr.opcode == kResult) source.planned = static_cast<uint16_t>(instr.result().value);
-      }
+      if (mine.sources != 0 && instr.num_results != 0 && instr.result().bank == file_.bank) note_sharing(instr);
     }
     ++position;
   }
   blocks_.back().start = position;
   for (const BlockId id : joins_) survey_phis(id);
+}
+
+// Whether the phis from `first` on take the words of one tuple, in their order, along this edge.
+bool Allocator::phis_form_tuple(const Block& block, size_t first, size_t edge) const {
+  const Operand& result = block.phis[first].result;
+  const Operand& input = function_->input(block.phis[first], edge);
+  const unsigned size = words_[input.value].tuple_size;
+  if (words_[input.value].tuple_offset != 0 || first + size > block.phis.size()) return false;
+  for (unsigned i = 0; i < size; ++i) {
+    const Phi& phi = block.phis[first + i];
+    const bool follows = phi.result == result.part(i) && function_->input(phi, edge) == input.part(i);
+    if (!follows || words_[result.value + i].tuple_size != 1) return false;
+  }
+  return true;
 }
 
 void Allocator::survey_phis(BlockId id) {
@@ -105,17 +123,7 @@ void Allocator::survey_phis(BlockId id) {
           into = result.value + i;
         }
       }
-      // The phis of a tuple's words are one too.
-      const unsigned size = words_[input.value].tuple_size;
-      const auto follows = [&](unsigned i) {
-        return block.phis[p + i].result == result.part(i) &&
-               function_->input(block.phis[p + i], edge) == input.part(i) && words_[result.value + i].tuple_size == 1;
-      };
-      unsigned count = 0;
-      if (words_[input.value].tuple_offset == 0 && p + size <= block.phis.size()) {
-        while (count < size && follows(count)) ++count;
-      }
-      if (count == size) note_tuple(result.part(0, size), until);
+      if (phis_form_tuple(block, p, edge)) note_tuple(result.part(0, words_[input.value].tuple_size), until);
     }
   }
 }
@@ -281,50 +289,63 @@ void Allocator::spare_during_clause(const RegisterSet& sources) {
 
 // Makes the results physical. Their registers are not occupied yet.
 void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
-  const InstrInfo& info = target_->info(instr);
   RegisterSet taken;
   for (unsigned i = 0; i < instr.num_results; ++i) {
     Operand& result = instr.result(i);
     if (!is_mine(result)) continue;
-    RegisterSet freed;
-    for (const Word word : leaving_) freed.insert(words_[word].reg);
-    const int shared = i != 0 ? -1 : instr.opcode == kCopy ? 0 : std::max(info.tied_source, info.favoured_source);
-    const Register hint =
-        shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
-    const bool is_tied = i == 0 && info.tied_source >= 0;
-
-    Register reg = hint;
-    if (!is_tied || !freed.contains(hint, result.words)) {
-      const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way();
-      const RegisterSet forbidden = spares_sources ? taken | sources : taken;
-      const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
-      reg = choose(result.value, result.words, open, hint);
-      if (reg == kNowhere) {
-        RegisterSet fixed;
-        for (const Operand& source : instr.sources()) {
-          if (is_mine(source) && source.words > 1)
-            fixed = fixed | RegisterSet::range(words_[source.value].reg, source.words);
-        }
-        reg = make_room(result.words, open, fixed, forbidden);
-      }
-      if (is_stuck_ && is_tied && hint != kNowhere) {
-        // There is no room for a copy, so the source itself is overwritten.
-        is_stuck_ = false;
-        reg = hint;
-        (RegisterSet::range(reg, result.words) - freed).for_each([&](Register r) { spill_once_read(r); });
-      } else if (is_stuck_) {
-        return;
-      } else if (is_tied) {
-        Operand& tied = instr.source(info.tied_source);
-        for (unsigned part = 0; part < result.words; ++part) {
-          insert(make_move(file_.bank, {Place::kRegister, reg + part}, place_of(tied, part)));
-        }
-        tied = Operand::physical(file_.bank, reg, result.words);
-      }
-    }
-    if (i + 1 < instr.num_results) taken = RegisterSet::range(reg, result.words);
+    const Register reg = place_result(instr, i, sources, taken);
+    if (is_stuck_) return;
+    if (i + 1 < instr.num_results) taken = taken | RegisterSet::range(reg, result.words);
     result = Operand::physical(file_.bank, reg, result.words).with_modifiers(result.modifiers);
   }
+}
+
+// `taken` are the registers of the instruction's earlier results.
+Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet& sources, const RegisterSet& taken) {
+  const InstrInfo& info = target_->info(instr);
+  const Operand& result = instr.result(index);
+  RegisterSet freed;
+  for (const Word word : leaving_) freed.insert(words_[word].reg);
+  const int shared = index != 0 ? -1 : instr.opcode == kCopy ? 0 : std::max(info.tied_source, info.favoured_source);
+  const Register hint =
+      shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
+  const bool is_tied = index == 0 && info.tied_source >= 0;
+  if (is_tied && freed.contains(hint, result.words)) return hint;
+
+  const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way();
+  const RegisterSet forbidden = spares_sources ? taken | sources : taken;
+  const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
+  Register reg = choose(result.value, result.words, open, hint);
+  if (reg == kNowhere) reg = make_room(result.words, open, registers_of_tuples(instr), forbidden);
+  return is_tied ? place_tied_result(instr, reg, hint, freed) : reg;
+}
+
+// The tied source lives on, at `hint`. So the instruction works on a copy of it in `reg`; or, if there was no room for
+// one, on the source itself, which is spilled.
+Register Allocator::place_tied_result(Instr& instr, Register reg, Register hint, const RegisterSet& freed) {
+  const unsigned words = instr.result().words;
+  if (is_stuck_) {
+    if (hint == kNowhere) return kNowhere;
+    is_stuck_ = false;
+    (RegisterSet::range(hint, words) - freed).for_each([&](Register r) { spill_once_read(r); });
+    return hint;
+  }
+  Operand& tied = instr.source(target_->info(instr).tied_source);
+  for (unsigned part = 0; part < words; ++part) {
+    insert(make_move(file_.bank, {Place::kRegister, reg + part}, place_of(tied, part)));
+  }
+  tied = Operand::physical(file_.bank, reg, words);
+  return reg;
+}
+
+// Of the sources. A lone word may still move before the instruction, but a tuple's would leave the others behind.
+RegisterSet Allocator::registers_of_tuples(const Instr& instr) const {
+  RegisterSet registers;
+  for (const Operand& source : instr.sources()) {
+    if (!is_mine(source) || source.words == 1) continue;
+    registers = registers | RegisterSet::range(words_[source.value].reg, source.words);
+  }
+  return registers;
 }
 
 void Allocator::define(Word word, Register reg, uint32_t index) {

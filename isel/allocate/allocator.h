@@ -5,6 +5,14 @@
 // out, the word that is needed last gives up its register: it is stored once, where it was defined, or else is a
 // constant and is made again. Moves on the edges then reconcile the blocks, and carry out the phis.
 //
+//   a = load      With two registers, c finds none free. Of a and b, a is read last, so it leaves: a spill goes
+//   b = ...       right after the load, where it runs once however often a is evicted, and a reload before the
+//   c = ...       last line.
+//   use b, c
+//   use a
+//
+// placement.cc chooses registers, spilling.cc chooses what leaves them, and edges.cc makes the moves between blocks.
+//
 // Needs:    SSA form, and the bank's liveness. A block may have one critical edge, but not to a loop's header.
 // Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload, and
 //           a block that ends in kJump on each critical edge whose moves have no other place.
@@ -66,6 +74,23 @@ class Allocator {
     bool is_spilled = false;
   };
 
+  // How far a word looks along the phis and copies that it flows into. More saves few moves, and costs each word.
+  static constexpr unsigned kMaxFlowSteps = 6;
+
+  // A search for `size` registers, for the words from `word` on.
+  struct Request {
+    Word word;
+    unsigned size;
+    const RegisterSet& open;
+    std::array<Word, kMaxFlowSteps + 1> unplanned{};  // Those that will follow it to its register.
+    size_t num_unplanned = 0;
+    Word tuple = 0;  // The first word of the widest tuple among them.
+    unsigned tuple_size = 0;
+    unsigned offset = 0;  // In that tuple.
+
+    bool is_part_of_tuple() const { return tuple_size > size; }
+  };
+
   // What is inserted at one index goes in this order.
   enum class Moment : uint8_t { EnteringBlock, AfterDefinition, BeforeInstr, LeavingBlock };
   struct Insertion {
@@ -93,7 +118,9 @@ class Allocator {
   // allocator.cc
   void survey();
   void note_tuple(const machine::Operand& operand, Position position);
+  void note_sharing(const machine::Instr& instr);
   void survey_phis(BlockId block);
+  bool phis_form_tuple(const machine::Block& block, size_t first, size_t edge) const;
   void allocate_block(BlockId block);
   bool allocate_plain_instr(machine::Instr& instr, OperandSet mine);
   void allocate_instr(machine::Instr& instr);
@@ -101,6 +128,9 @@ class Allocator {
   void place_arguments();
   void spare_during_clause(const RegisterSet& sources);
   void place_results(machine::Instr& instr, const RegisterSet& sources);
+  Register place_result(machine::Instr& instr, unsigned index, const RegisterSet& sources, const RegisterSet& taken);
+  Register place_tied_result(machine::Instr& instr, Register reg, Register hint, const RegisterSet& freed);
+  RegisterSet registers_of_tuples(const machine::Instr& instr) const;
   uint32_t move_to_result_registers(uint32_t index);
   void define(Word word, Register reg, uint32_t index);
   void occupy(Word word, Register reg);
@@ -114,10 +144,20 @@ class Allocator {
   // placement.cc
   unsigned alignment_of(unsigned size) const { return std::min(std::bit_ceil(size), file_.max_alignment); }
   Register choose(Word word, unsigned size, const RegisterSet& open, Register hint);
+  bool fits(const Request& request, Register first, unsigned count) const;
+  Register where_it_is_planned(Request& request) const;
+  Register at_the_hint(const Request& request, Register hint) const;
+  Register beside_its_tuple(const Request& request) const;
+  Register in_room_for_its_tuple(const Request& request) const;
+  Register in_any_room(const Request& request) const;
+  void plan_followers(const Request& request, Register reg);
+  Register find_cheap_window(unsigned size, const RegisterSet& open) const;
   Register choose_lone(const RegisterSet& taken, Register hint) const;
   Register find_window(unsigned size, const RegisterSet& open, bool spares_plans) const;
   void plan(Word word, Register reg);
   Register make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed, const RegisterSet& forbidden);
+  Register cheapest_window_to_clear(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
+                                    const RegisterSet& forbidden);
   bool is_in_place(const machine::Operand& operand) const;
   void gather_sources(const machine::Instr& instr);
   Register choose_gathering_place(const machine::Operand& operand, const RegisterSet& fixed);

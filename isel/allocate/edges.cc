@@ -1,4 +1,7 @@
 // Where words are at the ends of blocks, and the moves between.
+//
+// A block starts with the registers as one predecessor left them. Once all blocks are done, each other edge into it
+// gets the parallel move that turns its own predecessor's end into that start, and that feeds the phis.
 #include <algorithm>
 
 #include "isel/allocate/allocator.h"

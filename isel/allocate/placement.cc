@@ -1,4 +1,15 @@
 // Choosing registers, and moving words to make room or to bring a tuple together.
+//
+// Words are placed one by one where they are defined, yet a tuple's words must lie side by side when an instruction
+// reads it, and a phi costs a move unless it shares its input's register. So the first word of such a group to be
+// placed makes a plan for the others, and later words keep out of planned registers while they can:
+//
+//   a = ...           a flows into the phi p, the low word of the pair (p, q). The allocator finds the free pair r2:r3,
+//   b = ...           gives a r2, and plans r2 for p and r3 for q. Then b avoids r3, and q later finds it free.
+//   p = phi a, ...
+//   load (p, q)
+//
+// A plan is only a wish. Where it fails, the words are moved together just before the instruction that needs them so.
 #include <algorithm>
 
 #include "isel/allocate/allocator.h"
@@ -9,10 +20,22 @@ using namespace machine;
 
 namespace {
 
-constexpr unsigned kMaxFlowSteps = 6;
+// The costs of clearing a window for a result. Each outweighs any number of the ones before it.
+constexpr int64_t kMoveCost = 1;
+constexpr int64_t kDearRegisterCost = 1 << 10;  // Of touching one that is not cheap.
+constexpr int64_t kSpillCost = int64_t{1} << 50;
+
+// The costs of bringing one word to its place in a tuple, where a plain move is 3. A word that is in the way takes a
+// second move, and a broken plan may take one later.
+constexpr unsigned kIntoVacantCost = 3;
+constexpr unsigned kIntoPlannedCost = 4;
+constexpr unsigned kIntoOccupiedCost = 7;
+constexpr unsigned kDearWindowCost = 1000;
+constexpr unsigned kImpossible = ~0u;
 
 }  // namespace
 
+// The lowest aligned run of open registers. With `spares_plans`, none of them is being kept for another word.
 Register Allocator::find_window(unsigned size, const RegisterSet& open, bool spares_plans) const {
   const unsigned alignment = alignment_of(size);
   for (Register first = open.next(); first < RegisterSet::kSize; first = open.next(first + 1)) {
@@ -44,56 +67,91 @@ void Allocator::plan(Word word, Register reg) {
   }
 }
 
-// Follows the phis and copies that the word flows into. If one of them has a place, the word goes there. Else it goes
-// where the widest tuple among them fits, and that becomes the plan for all. Returns kNowhere if room must be made.
+// The attempts go from those that save a move to those that only find room. Returns kNowhere if room must be made.
 Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Register hint) {
-  const auto fits = [&](Register first, unsigned count) {
-    return first % alignment_of(count) == 0 && open.contains(first, count);
-  };
-  std::array<Word, kMaxFlowSteps + 1> unplanned{};
-  size_t num_unplanned = 0;
-  Word widest = word;
-  Register reg = kNowhere;
-  unsigned steps = 0;
-  for (Word next = word; next != kNoWord && steps < kMaxFlowSteps && reg == kNowhere;
-       next = words_[next].flows_into, ++steps) {
+  Request request{.word = word, .size = size, .open = open};
+  Register reg = where_it_is_planned(request);
+  if (reg == kNowhere) reg = at_the_hint(request, hint);
+  if (reg == kNowhere && request.is_part_of_tuple()) {
+    if (const Register beside = beside_its_tuple(request); beside != kNowhere) return beside;
+    reg = in_room_for_its_tuple(request);
+  }
+  if (reg == kNowhere) reg = in_any_room(request);
+  if (reg != kNowhere) plan_followers(request, reg);
+  return reg;
+}
+
+bool Allocator::fits(const Request& request, Register first, unsigned count) const {
+  return first % alignment_of(count) == 0 && request.open.contains(first, count);
+}
+
+// Follows the word, and the phis and copies that it flows into, to the first whose planned register is open. On the
+// way it notes those that have no plan, and the widest tuple among them, for the other attempts.
+Register Allocator::where_it_is_planned(Request& request) const {
+  Word widest = request.word;
+  Word next = request.word;
+  for (unsigned steps = 0; next != kNoWord && steps < kMaxFlowSteps; next = words_[next].flows_into, ++steps) {
     const WordState& state = words_[next];
     if (state.planned == kNowhere) {
-      unplanned[num_unplanned++] = next;
+      request.unplanned[request.num_unplanned++] = next;
       if (state.tuple_size > words_[widest].tuple_size) widest = next;
-    } else if (fits(state.planned, size)) {
-      reg = state.planned;
+    } else if (fits(request, state.planned, request.size)) {
+      return state.planned;
     }
   }
   // A tuple whose plan has failed gets a new one. Its words that are elsewhere will have to move.
-  if (reg == kNowhere && words_[word].planned != kNowhere && words_[word].tuple_size > size) {
-    unplanned[num_unplanned++] = word;
+  if (words_[request.word].planned != kNowhere && words_[request.word].tuple_size > request.size) {
+    request.unplanned[request.num_unplanned++] = request.word;
   }
+  const WordState& member = words_[widest];
+  const bool lies_within = member.tuple_offset + request.size <= member.tuple_size;
+  request.offset = lies_within ? member.tuple_offset : 0;
+  request.tuple_size = lies_within ? member.tuple_size : request.size;
+  request.tuple = widest - request.offset;
+  return kNowhere;
+}
 
-  const bool has_tuple = words_[widest].tuple_offset + size <= words_[widest].tuple_size;
-  const unsigned offset = has_tuple ? words_[widest].tuple_offset : 0;
-  const unsigned whole = has_tuple ? words_[widest].tuple_size : size;
-  const RegisterSet cheap = open & file_.cheap;
-  if (reg == kNowhere && hint != kNowhere && hint >= offset && fits(hint - offset, whole) && fits(hint, size))
-    reg = hint;
-  if (reg == kNowhere && whole > size && offset % alignment_of(size) == 0) {
-    for (unsigned i = 0; i < whole; ++i) {
-      const Register sibling = words_[widest - offset + i].reg;
-      if (i != offset && sibling != kNowhere && sibling >= i && fits(sibling - i + offset, size) &&
-          (sibling - i) % alignment_of(whole) == 0) {
-        return sibling - i + offset;
-      }
+Register Allocator::at_the_hint(const Request& request, Register hint) const {
+  const bool serves = hint != kNowhere && hint >= request.offset &&
+                      fits(request, hint - request.offset, request.tuple_size) && fits(request, hint, request.size);
+  return serves ? hint : kNowhere;
+}
+
+// Next to a word of the same tuple that has a register already.
+Register Allocator::beside_its_tuple(const Request& request) const {
+  if (request.offset % alignment_of(request.size) != 0) return kNowhere;
+  for (unsigned i = 0; i < request.tuple_size; ++i) {
+    const Register sibling = words_[request.tuple + i].reg;
+    if (i == request.offset || sibling == kNowhere || sibling < i) continue;
+    const Register first = sibling - i;
+    if (first % alignment_of(request.tuple_size) == 0 && fits(request, first + request.offset, request.size)) {
+      return first + request.offset;
     }
-    const Register first = find_window(whole, cheap, true);
-    reg = first != kNowhere ? first : find_window(whole, cheap, false);
-    if (reg != kNowhere) reg += offset;
   }
-  if (reg == kNowhere) reg = find_window(size, cheap, true);
-  if (reg == kNowhere) reg = find_window(size, cheap, false);
-  if (reg == kNowhere && cheap.size() < size) reg = find_window(size, open, false);
-  if (reg == kNowhere) return kNowhere;
+  return kNowhere;
+}
 
-  for (const Word next : std::span(unplanned).first(num_unplanned)) {
+Register Allocator::in_room_for_its_tuple(const Request& request) const {
+  if (request.offset % alignment_of(request.size) != 0) return kNowhere;
+  const Register first = find_cheap_window(request.tuple_size, request.open);
+  return first == kNowhere ? kNowhere : first + request.offset;
+}
+
+// If the cheap registers are only too scattered, moving words is better than taking a dear one.
+Register Allocator::in_any_room(const Request& request) const {
+  const Register reg = find_cheap_window(request.size, request.open);
+  if (reg != kNowhere || (request.open & file_.cheap).size() >= request.size) return reg;
+  return find_window(request.size, request.open, false);
+}
+
+Register Allocator::find_cheap_window(unsigned size, const RegisterSet& open) const {
+  const RegisterSet cheap = open & file_.cheap;
+  const Register first = find_window(size, cheap, true);
+  return first != kNowhere ? first : find_window(size, cheap, false);
+}
+
+void Allocator::plan_followers(const Request& request, Register reg) {
+  for (const Word next : std::span(request.unplanned).first(request.num_unplanned)) {
     const WordState& state = words_[next];
     const Register first = reg - state.tuple_offset;
     if (reg >= state.tuple_offset && first % alignment_of(state.tuple_size) == 0 &&
@@ -101,60 +159,68 @@ Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Re
       plan(next, reg);
     }
   }
-  return reg;
 }
 
 // Clears `size` registers for a result. What lives there moves away if it can, and is spilled if not. The words in
 // `fixed` can't move before the instruction has read them.
 Register Allocator::make_room(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
                               const RegisterSet& forbidden) {
+  const Register first = cheapest_window_to_clear(size, open, fixed, forbidden);
+  is_stuck_ = first == kNowhere;
+  if (is_stuck_) return first;
+
+  const RegisterSet window = RegisterSet::range(first, size);
+  (window - open).for_each([&](Register r) {
+    const RegisterSet outside = file_.usable - occupied_ - forbidden - window;
+    const Register cheap = (outside & file_.cheap).next();
+    if (fixed.contains(r) || outside.next() == kNowhere) {
+      spill_once_read(r);
+    } else {
+      move(occupants_[r], cheap != kNowhere ? cheap : outside.next());
+    }
+  });
+  return first;
+}
+
+Register Allocator::cheapest_window_to_clear(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
+                                             const RegisterSet& forbidden) {
   const RegisterSet vacant = file_.usable - occupied_ - forbidden;
-  const RegisterSet candidates = file_.usable - forbidden;
   const unsigned num_vacant = vacant.size();
   const unsigned num_cheap = (vacant & file_.cheap).size();
-  constexpr int64_t kCostly = 1 << 10;
-  constexpr int64_t kSpill = int64_t{1} << 50;
-  Register best = kNowhere;
-  const Register cheap_end = file_.cheap.end();
-  int64_t best_cost = INT64_MAX;
-  const Register end = candidates.end();
-  for (Register first = 0; first + size <= end; first += alignment_of(size)) {
-    if (best_cost < kCostly && first >= cheap_end) break;
-    if (!candidates.contains(first, size)) continue;
+  const auto cost_of_clearing = [&](Register first) {
     unsigned vacant_outside = num_vacant;
     unsigned cheap_outside = num_cheap;
     for (Register r = first; r < first + size; ++r) {
       vacant_outside -= vacant.contains(r);
       cheap_outside -= vacant.contains(r) && file_.cheap.contains(r);
     }
-    int64_t cost = file_.cheap.contains(first, size) ? 0 : kCostly;
+    int64_t cost = file_.cheap.contains(first, size) ? 0 : kDearRegisterCost;
     unsigned moved = 0;
     for (Register r = first; r < first + size; ++r) {
       if (open.contains(r)) continue;
       if (fixed.contains(r) || moved == vacant_outside) {
-        cost += kSpill - static_cast<int64_t>(distance_to_use(occupants_[r])) * 2 * kCostly;
+        // Among spills, the one that is needed last costs least.
+        cost += kSpillCost - static_cast<int64_t>(distance_to_use(occupants_[r])) * 2 * kDearRegisterCost;
       } else {
-        cost += ++moved > cheap_outside ? kCostly : 1;
+        cost += ++moved > cheap_outside ? kDearRegisterCost : kMoveCost;
       }
     }
-    if (cost < best_cost) {
+    return cost;
+  };
+
+  const RegisterSet candidates = file_.usable - forbidden;
+  const Register cheap_end = file_.cheap.end();
+  const Register end = candidates.end();
+  Register best = kNowhere;
+  int64_t best_cost = INT64_MAX;
+  for (Register first = 0; first + size <= end; first += alignment_of(size)) {
+    if (best_cost < kDearRegisterCost && first >= cheap_end) break;
+    if (!candidates.contains(first, size)) continue;
+    if (const int64_t cost = cost_of_clearing(first); cost < best_cost) {
       best = first;
       best_cost = cost;
     }
   }
-  is_stuck_ = best == kNowhere;
-  if (is_stuck_) return best;
-
-  const RegisterSet window = RegisterSet::range(best, size);
-  (window - open).for_each([&](Register r) {
-    const RegisterSet outside = file_.usable - occupied_ - forbidden - window;
-    const Register to = std::min((outside & file_.cheap).next(), kNowhere);
-    if (fixed.contains(r) || outside.next() == kNowhere) {
-      spill_once_read(r);
-    } else {
-      move(occupants_[r], to != kNowhere ? to : outside.next());
-    }
-  });
   return best;
 }
 
@@ -185,6 +251,7 @@ void Allocator::gather_sources(const Instr& instr) {
   }
 }
 
+// The window that the fewest moves bring the operand's words to, without touching those in `fixed`.
 Register Allocator::choose_gathering_place(const Operand& operand, const RegisterSet& fixed) {
   const RegisterSet vacant = file_.usable - occupied_;
   if (operand.words == 1) {
@@ -192,19 +259,20 @@ Register Allocator::choose_gathering_place(const Operand& operand, const Registe
     return reg != kNowhere ? reg : least_needed((occupied_ & file_.usable) - fixed);
   }
   Register best = kNowhere;
-  constexpr unsigned kCostlyWindow = 1000;
   const Register cheap_end = file_.cheap.end();
-  unsigned best_cost = ~0u;
+  unsigned best_cost = kImpossible;
   const Register end = file_.usable.end();
   for (Register first = 0; first + operand.words <= end; first += alignment_of(operand.words)) {
-    if (best_cost < kCostlyWindow && first >= cheap_end) break;
+    if (best_cost < kDearWindowCost && first >= cheap_end) break;
     if (!file_.usable.contains(first, operand.words)) continue;
-    unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : kCostlyWindow;
+    unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : kDearWindowCost;
     for (unsigned i = 0; i < operand.words && cost < best_cost; ++i) {
       const Register from = words_[operand.value + i].reg;
       if (from == first + i) continue;
-      const unsigned step = !vacant.contains(first + i) ? 7 : planned_until_[first + i] > now_ ? 4 : 3;
-      cost = fixed.contains(from) || fixed.contains(first + i) ? ~0u : cost + step;
+      const unsigned step = !vacant.contains(first + i)        ? kIntoOccupiedCost
+                            : planned_until_[first + i] > now_ ? kIntoPlannedCost
+                                                               : kIntoVacantCost;
+      cost = fixed.contains(from) || fixed.contains(first + i) ? kImpossible : cost + step;
     }
     if (cost < best_cost) {
       best = first;

@@ -1,4 +1,8 @@
 // Deciding which words give up their registers.
+//
+// It spills by next use, after Belady: the word that is read furthest ahead leaves. Distances follow the layout, and go
+// round a loop for a word that the loop reads again. A use beyond the current loop counts as very far, so that loops
+// keep their own values.
 #include <algorithm>
 #include <numeric>
 
@@ -12,7 +16,13 @@ namespace {
 
 // With this many registers to spare, a spill is too rare to be worth choosing well.
 constexpr unsigned kComfortableMargin = 8;
+// Added for each loop that must be left before the use, up to so many. It outweighs any distance within one.
 constexpr uint64_t kAfterLoop = uint64_t{1} << 28;
+constexpr uint64_t kMostLoopsLeft = 4;
+// What needs no store is cheaper to give up, so its use counts as so many times further. A constant needs no load
+// either.
+constexpr uint64_t kStoredFactor = 2;
+constexpr uint64_t kConstantFactor = 16;
 
 }  // namespace
 
@@ -60,14 +70,10 @@ uint64_t Allocator::distance_to_use(Word word) {
       distance = end - now_ + behind - start;
       break;
     }
-    loops_left = std::min<uint64_t>(loops_left + 1, 4);
+    loops_left = std::min<uint64_t>(loops_left + 1, kMostLoopsLeft);
   }
-  // What costs no store is cheaper to give up.
-  return std::min(distance * (state.is_constant  ? 16
-                              : state.is_spilled ? 2
-                                                 : 1),
-                  kAfterLoop - 1) +
-         loops_left * kAfterLoop;
+  const uint64_t factor = state.is_constant ? kConstantFactor : state.is_spilled ? kStoredFactor : 1;
+  return std::min(distance * factor, kAfterLoop - 1) + loops_left * kAfterLoop;
 }
 
 Register Allocator::least_needed(const RegisterSet& among) {

@@ -8,7 +8,9 @@ using namespace machine;
 
 namespace {
 
+// How many instructions a load may pass. This covers memory's latency, and keeps the pass linear.
 constexpr size_t kWindow = 160;
+// How many more words of the other banks hoisted loads may hold. More would overlap more loads, but risk spills there.
 constexpr int kOtherBanksBudget = 32;
 
 bool is_movable_load(const Instr& instr, const InstrInfo& info) {
@@ -48,6 +50,7 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
   }
 }
 
+// Finds the pressure at each instruction, and counts the uses of the scarce words.
 void Scheduler::measure(BlockId block, const Liveness& liveness) {
   live_.reset(function_->num_words());
   liveness.for_each_live_out(block, [&](Word word) {
@@ -67,6 +70,7 @@ void Scheduler::measure(BlockId block, const Liveness& liveness) {
   }
 }
 
+// Finds when each instruction could start if only loads took time.
 void Scheduler::find_ready_times() {
   const uint32_t start = block_start_;
   for (Slot& slot : slots_) {
@@ -105,9 +109,9 @@ void Scheduler::join(const Instr& instr, Convoy& convoy) {
       const WordState& state = words_[word];
       const bool is_read = state.convoy == convoy_id_;
       if (result.bank == scarce_bank_) {
-        convoy.added[0] += state.uses > (is_read ? state.uses_in_convoy : 0);
+        convoy.added.scarce += state.uses > (is_read ? state.uses_in_convoy : 0);
       } else {
-        convoy.added[1] += info.has(kLoads);
+        convoy.added.others += info.has(kLoads);
       }
     }
   }
@@ -139,51 +143,66 @@ bool Scheduler::blocks(const Slot& slot, const Slot& load_slot) const {
   return info.has(kStores) && (load.memory & kInvariantMemory) == 0 && may_alias(instr, load);
 }
 
+bool Scheduler::changes_what_it_reads(const Instr& instr, const Convoy& convoy) const {
+  return instr.num_results != 0 && instr.result().is_physical() &&
+         (convoy.reads & target_->special_bit(instr.result())) != 0;
+}
+
+// Only quick arithmetic comes along, and not if an instruction that stays behind reads its flag.
+bool Scheduler::may_join(size_t position, const Convoy& convoy) const {
+  const InstrInfo& info = target_->info((*instrs_)[slots_[position].instr]);
+  const bool flag_is_needed_elsewhere =
+      (info.implicit_writes & flags_) != 0 && !convoy.needs_flag && slots_[position + 1].flag_is_live_before;
+  return !info.has(kLoads | kStores) && info.latency == 0 && !flag_is_needed_elsewhere;
+}
+
+// Adds the convoy's results to the slot's pressure, since they will be live there.
+bool Scheduler::may_pass(Slot& slot, const Convoy& convoy) const {
+  slot.pressure.scarce += convoy.added.scarce;
+  slot.pressure.others += convoy.added.others;
+  return (convoy.added.scarce <= 0 || slot.pressure.scarce <= budget_.scarce) && slot.pressure.others <= budget_.others;
+}
+
+// Returns whether the load has moved.
 bool Scheduler::hoist(size_t position) {
-  const Instr& load = (*instrs_)[slots_[position].instr];
   ++convoy_id_;
   Convoy convoy;
-  join(load, convoy);
+  join((*instrs_)[slots_[position].instr], convoy);
   moved_.assign(1, slots_[position]);
   passed_.clear();
+  // As they were at the highest place where the convoy can stop: not between the setting of a flag and its use.
   size_t num_moved = 0;
   size_t num_passed = 0;
 
   for (size_t distance = 1; distance <= std::min(position, kWindow); ++distance) {
-    const size_t at = position - distance;
-    Slot slot = slots_[at];
+    Slot slot = slots_[position - distance];
     const Instr& instr = (*instrs_)[slot.instr];
-    const InstrInfo& info = target_->info(instr);
-    if (blocks(slot, slots_[position])) break;
-    if (instr.num_results != 0 && instr.result().is_physical()) {
-      if ((convoy.reads & target_->special_bit(instr.result())) != 0) break;
-    }
+    if (blocks(slot, slots_[position]) || changes_what_it_reads(instr, convoy)) break;
     if (feeds_convoy(instr, convoy)) {
-      const bool flag_is_needed_elsewhere =
-          (info.implicit_writes & flags_) != 0 && !convoy.needs_flag && slots_[at + 1].flag_is_live_before;
-      if (info.has(kLoads | kStores) || info.latency != 0 || flag_is_needed_elsewhere) break;
+      if (!may_join(position - distance, convoy)) break;
       join(instr, convoy);
       moved_.push_back(slot);
       continue;
     }
-    for (size_t i = 0; i < 2; ++i) slot.pressure[i] += convoy.added[i];
-    if ((convoy.added[0] > 0 && slot.pressure[0] > budget_[0]) || slot.pressure[1] > budget_[1]) break;
+    if (!may_pass(slot, convoy)) break;
     passed_.push_back(slot);
     if (!slot.flag_is_live_before && !convoy.needs_flag) {
       num_moved = moved_.size();
       num_passed = passed_.size();
     }
   }
-  if (num_passed == 0) return false;
+  if (num_passed != 0) put_convoy_before_passed(position + 1, num_moved, num_passed);
+  return num_passed != 0;
+}
 
+void Scheduler::put_convoy_before_passed(size_t end, size_t num_moved, size_t num_passed) {
   const Pressure on_arrival = passed_[num_passed - 1].pressure;
-  auto out = slots_.begin() + static_cast<ptrdiff_t>(position + 1 - num_moved - num_passed);
+  auto out = slots_.begin() + static_cast<ptrdiff_t>(end - num_moved - num_passed);
   for (size_t i = num_moved; i-- > 0; ++out) {
     *out = moved_[i];
     out->pressure = on_arrival;
   }
   for (size_t i = num_passed; i-- > 0; ++out) *out = passed_[i];
-  return true;
 }
 
 }  // namespace gcnisel::isel

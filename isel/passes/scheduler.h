@@ -1,12 +1,19 @@
 // Hoists each load, with the arithmetic for its address, until it joins the last load that can start as early.
 //
+// A load walks up its block. An instruction that computes one of its operands joins it in a *convoy*, and any other is
+// passed. The convoy stops at what it may not pass, or where its results would take the pressure beyond the budget.
+//
+//   a = load p          a = load p
+//   x = mul a, a        q = add p, 64      The second load and its address have passed the product, so both loads are
+//   q = add p, 64       b = load q         in flight before anything waits for the first.
+//   b = load q          x = mul a, a
+//
 // Needs:    SSA form, and the liveness of the scarce bank. What changes the active lanes stands last in its block.
 // Promises: no more live words of the scarce bank than `budget`, wherever there weren't before. Liveness between blocks
 //           stays as it is.
 // Cost:     a bounded walk back from each load.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -21,8 +28,10 @@ class Scheduler {
            machine::Bank scarce_bank, unsigned budget);
 
  private:
-  // The live words of the scarce bank, and those that hoisting has added in the others.
-  using Pressure = std::array<int, 2>;
+  struct Pressure {
+    int scarce = 0;  // The live words of that bank.
+    int others = 0;  // Only the words that hoisting has added in the others.
+  };
 
   struct Slot {
     uint32_t instr = 0;
@@ -44,6 +53,10 @@ class Scheduler {
   bool feeds_convoy(const machine::Instr& instr, const Convoy& convoy) const;
   void join(const machine::Instr& instr, Convoy& convoy);
   bool blocks(const Slot& slot, const Slot& load) const;
+  bool changes_what_it_reads(const machine::Instr& instr, const Convoy& convoy) const;
+  bool may_join(size_t position, const Convoy& convoy) const;
+  bool may_pass(Slot& slot, const Convoy& convoy) const;
+  void put_convoy_before_passed(size_t end, size_t num_moved, size_t num_passed);
 
   const machine::TargetInfo* target_ = nullptr;
   machine::Function* function_ = nullptr;
@@ -62,7 +75,7 @@ class Scheduler {
   uint32_t convoy_id_ = 0;
   uint32_t block_start_ = 0;  // Later than all ready times of earlier blocks.
   std::vector<Slot> slots_;
-  std::vector<Slot> passed_, moved_;
+  std::vector<Slot> passed_, moved_;  // Both from the bottom up.
   std::vector<machine::Instr> reordered_;
   WordSet live_;
 };

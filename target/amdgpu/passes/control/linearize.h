@@ -3,6 +3,13 @@
 // A block at which lanes may wait gets a gate in front, which sets exec to them: to a saved exec where all the lanes of
 // a dominator reunite, to the rest of them for an `else`, and otherwise to a mask that its edges have filled.
 //
+//   A: branch m, B, C        A:     saved = exec; exec &= m; if no lanes, go to the gate of C
+//   B: jump D                B:     ...
+//   C: jump D                gate:  exec = saved & ~exec; if no lanes, go to the gate of D
+//   D:                       C:     ...
+//                            gate:  exec = saved
+//                            D:
+//
 // Needs:    SSA form as selection leaves it. A kBranch tests scc or a lane mask, and its first target is the
 //           next block.
 // Promises: exec is not zero in any block that lanes pass through, and changes only at the end of one with two

@@ -80,38 +80,55 @@ bool WavePlan::mark_divergent_loops(BlockId from, BlockId to, BlockId wave_goes_
   return found;
 }
 
-// Returns whether it must run again.
+// Returns whether it must run again: a loop's header was passed before the loop was known to be divergent.
 bool WavePlan::follow_wave() {
   links_.assign(1, {kNoBlock, 0});
   waiting_.assign(function_->num_blocks(), 0);
   bool found_divergent_loop = false;
   for (const BlockId id : function_->forward()) {
-    const machine::Block& block = function_->block(id);
+    Block& plan = blocks_[id];
     List waiting = waiting_[id];
-    blocks_[id].is_gated = links_[waiting].block == id;
-    if (blocks_[id].is_gated) waiting = links_[waiting].rest;
-    for (BlockId inner = id; blocks_[id].heads_divergent_loop && inner < block.loop_end; ++inner) {
-      for (const BlockId exit : function_->block(inner).successors[kLaneEdges]) {
-        if (exit >= block.loop_end) waiting = unite(waiting, prepend(exit, 0));
-      }
-    }
-    const BlockId next = blocks_[id].next_waiting = links_[waiting].block;
-    const auto arrive = [&](BlockId at, List list) { waiting_[at] = unite(waiting_[at], list); };
+    plan.is_gated = links_[waiting].block == id;
+    if (plan.is_gated) waiting = links_[waiting].rest;
+    if (plan.heads_divergent_loop) waiting = with_loop_exits(id, waiting);
+    plan.next_waiting = links_[waiting].block;
 
-    if (blocks_[id].is_gated && !blocks_[id].reunites && waiting != 0) arrive(next, waiting);
-    if (is_divergent(block.instrs.back())) {
-      const BlockId later = block.successors[kLaneEdges][1];
-      waiting = unite(waiting, prepend(later, 0));
-      arrive(id + 1, waiting);
-      arrive(std::min(later, next), waiting);
-      found_divergent_loop |= mark_divergent_loops(id, later, id + 1);
-      continue;
+    // A gate that may find no lanes skips to the next one.
+    if (plan.is_gated && !plan.reunites && waiting != 0) arrive(plan.next_waiting, waiting);
+    found_divergent_loop |= is_divergent(function_->block(id).instrs.back()) ? follow_divergent_branch(id, waiting)
+                                                                             : follow_uniform_edges(id, waiting);
+  }
+  return found_divergent_loop;
+}
+
+// Lanes that left in an earlier iteration may wait at any exit.
+WavePlan::List WavePlan::with_loop_exits(BlockId header, List waiting) {
+  const BlockId end = function_->block(header).loop_end;
+  for (BlockId inner = header; inner < end; ++inner) {
+    for (const BlockId exit : function_->block(inner).successors[kLaneEdges]) {
+      if (exit >= end) waiting = unite(waiting, prepend(exit, 0));
     }
-    for (const BlockId successor : block.successors[kLaneEdges]) {
-      if (successor <= id) continue;
-      arrive(std::min(successor, next), successor <= next ? waiting : unite(waiting, prepend(successor, 0)));
-      found_divergent_loop |= mark_divergent_loops(id, successor, std::min(successor, next));
-    }
+  }
+  return waiting;
+}
+
+// Some lanes wait at the later target. The wave takes the others to the next block, or skips ahead if there are none.
+bool WavePlan::follow_divergent_branch(BlockId from, List waiting) {
+  const BlockId later = function_->block(from).successors[kLaneEdges][1];
+  waiting = unite(waiting, prepend(later, 0));
+  arrive(from + 1, waiting);
+  arrive(std::min(later, blocks_[from].next_waiting), waiting);
+  return mark_divergent_loops(from, later, from + 1);
+}
+
+// The wave follows its lanes, unless others wait before their target. It then goes there, and leaves its own to wait.
+bool WavePlan::follow_uniform_edges(BlockId from, List waiting) {
+  const BlockId next = blocks_[from].next_waiting;
+  bool found_divergent_loop = false;
+  for (const BlockId successor : function_->block(from).successors[kLaneEdges]) {
+    if (successor <= from) continue;
+    arrive(std::min(successor, next), successor <= next ? waiting : unite(waiting, prepend(successor, 0)));
+    found_divergent_loop |= mark_divergent_loops(from, successor, std::min(successor, next));
   }
   return found_divergent_loop;
 }

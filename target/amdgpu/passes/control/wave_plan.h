@@ -4,6 +4,15 @@
 // and the wave never jumps past a block at which lanes may wait. A uniform branch stays a branch. This is the partial
 // linearization of Moll and Hack, with a loop's exits waiting from its header on if lanes can leave it one by one.
 //
+// One walk carries a sorted list of the blocks at which lanes may be waiting. A block that heads its own list is
+// *gated*. For `if (divergent) { if (uniform) return; B } else { C }; D`, in the layout A, A1, B, C, D, End:
+//
+//   block  ends in          lanes may wait at   the wave goes on to
+//   A      divergent A1|C   C                   A1, or C if no lane takes A1
+//   A1     uniform B|End    C                   B; or C, not End, leaving its lanes to wait at End
+//   B      jump D           C                   C, leaving its lanes to wait at D
+//   C      jump D           D, End              D
+//
 // Needs:    equal lane and wave edges, none critical, in the order that ir::Layout describes.
 // Cost:     for each block, the length of its list of waiting blocks; once more for each level of divergent loops.
 #pragma once
@@ -43,6 +52,10 @@ class WavePlan {
 
   void find_anchors();
   bool follow_wave();
+  List with_loop_exits(machine::BlockId header, List waiting);
+  void arrive(machine::BlockId at, List waiting) { waiting_[at] = unite(waiting_[at], waiting); }
+  bool follow_divergent_branch(machine::BlockId from, List waiting);
+  bool follow_uniform_edges(machine::BlockId from, List waiting);
   bool mark_divergent_loops(machine::BlockId from, machine::BlockId to, machine::BlockId wave_goes_to);
   List prepend(machine::BlockId block, List rest);
   List unite(List a, List b);
