@@ -95,8 +95,8 @@ Statement state_scalar_offset() {
     const Term address = base + added + offset.term;
     const auto reaches = [&](unsigned further) {
       const Term bytes = (offset + further).term;
-      const Term field = through_field(bytes, gpu.instruction_set < InstructionSet::Gfx8 ? 10 : 20);
-      const Term takes_both = truth(gpu.instruction_set >= InstructionSet::Gfx900);
+      const Term field = through_field(bytes, !descends_from(gpu.instruction_set, InstructionSet::Gfx8) ? 10 : 20);
+      const Term takes_both = truth(descends_from(gpu.instruction_set, InstructionSet::Gfx900));
       return (takes_both || !has_term || bytes == 0) &&
              aligned_down(base) + aligned_down(added) + aligned_down(field) == address + number(further, 64);
     };
@@ -113,8 +113,8 @@ Statement state_global_offset() {
   return on_each_gpu({0}, [](const Gpu& gpu, unsigned) -> std::optional<Case> {
     if (gpu.global_access == amdgpu::GlobalAccess::Flat) return std::nullopt;
     const Term offset = any_bits("offset", 64);
-    const Term field =
-        gpu.instruction_set < InstructionSet::Gfx900 ? through_field(offset, 12) : through_field(offset, 13, true);
+    const Term field = !descends_from(gpu.instruction_set, InstructionSet::Gfx900) ? through_field(offset, 12)
+                                                                                   : through_field(offset, 13, true);
     return Case{
         "a global access", Guards{gpu}.fits_global(Offset(offset)).term, field == offset, {{"the offset", offset}}};
   });
@@ -126,7 +126,8 @@ Statement state_flat_offset() {
     if (!gpu.has_flat) return std::nullopt;
     const Term base = any_bits("base", 64), offset = any_bits("offset", 64), is_in_bounds = any_truth("in-bounds");
     const Term same_memory = uninterpreted("memory", {base}, 2) == uninterpreted("memory", {base + offset}, 2);
-    const Term field = gpu.instruction_set < InstructionSet::Gfx900 ? number(0, 64) : through_field(offset, 12);
+    const Term field =
+        !descends_from(gpu.instruction_set, InstructionSet::Gfx900) ? number(0, 64) : through_field(offset, 12);
     return Case{
         "a flat access",
         Guards{gpu}.fits_flat(Offset(offset), Truth(is_in_bounds)).term && z3::implies(is_in_bounds, same_memory),
@@ -146,9 +147,9 @@ Statement state_private_offset() {
     const Term guard = Guards{gpu}.fits_private(base.facts, Offset(resize(constant, 64, true)), Truth(no_wrap)).term;
     const Term is_defined =
         !base.value.poison && !is_negative(address) && z3::implies(no_wrap, z3::uge(address, constant));
-    const bool is_buffer = gpu.instruction_set < InstructionSet::Gfx942;
+    const bool is_buffer = !descends_from(gpu.instruction_set, InstructionSet::Gfx942);
     const Term field = is_buffer ? through_field(constant, 12) : through_field(constant, 13, true);
-    const Term takes_any_base = truth(is_buffer && gpu.instruction_set >= InstructionSet::Gfx900);
+    const Term takes_any_base = truth(is_buffer && descends_from(gpu.instruction_set, InstructionSet::Gfx900));
     Case query{"a private access",
                guard && base.is_consistent() && is_defined,
                field == constant && (takes_any_base || !is_negative(base.value.bits)),

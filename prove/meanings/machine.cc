@@ -13,7 +13,6 @@ namespace {
 using amdgpu::OperandType;
 using Modifiers = Operand::Modifiers;
 
-bool is_packed(OperandType type) { return type >= OperandType::PackedB16 && type <= OperandType::PackedF32; }
 unsigned register_width(OperandType type) { return is_64_bit(type) || type == OperandType::PackedF32 ? 64 : 32; }
 unsigned element_width(OperandType type) { return register_width(type) / (is_16_bit(type) || is_packed(type) ? 2 : 1); }
 

@@ -42,7 +42,7 @@ Instr with_ideal_registers(const Instr& instr) {
 machine::Dialect machine_dialect(const Subtarget& subtarget) {
   const auto spell_out_wait = [&subtarget](const Instr& instr) {
     std::string text;
-    if (instr.opcode == op::s_waitcnt) print_instr(instr, subtarget, text);
+    if (row(instr.opcode).has(kWaitsOnCounters)) print_instr(instr, subtarget, text);
     return text.substr(text.find(' ') + 1);
   };
   const auto find_fault = [&subtarget](const Instr& instr, machine::Stage stage) {

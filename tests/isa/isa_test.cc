@@ -15,6 +15,7 @@
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/printer.h"
 #include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/isa/waitcnt.h"
 #include "tests/support/shell.h"
 
 namespace gcnisel::amdgpu {
@@ -58,7 +59,7 @@ class RandomInstrs {
       case OperandType::Literal16:
       case OperandType::Literal32: return Operand::immediate(below(65536));
       case OperandType::Waitcnt:
-        return Operand::immediate(Waitcnt{uint8_t(below(70)), uint8_t(below(16)), uint8_t(below(20))}.pack(gpu_));
+        return Operand::immediate(Waitcnt{{uint8_t(below(70)), uint8_t(below(16)), uint8_t(below(20))}}.pack(gpu_));
       case OperandType::HardwareRegister:
         return Operand::immediate(HardwareField{.offset = uint8_t(below(8)), .width = uint8_t(1 + below(8))}.pack());
       default: break;
@@ -167,8 +168,8 @@ std::string text_of(const Instr& instr, const Gpu& gpu) {
 std::string listing_of(const Instr& instr, const Gpu& gpu) {
   EncodedInstr encoded = encode(instr, gpu, kBranchDistance);
   std::string listing = text_of(instr, gpu) + " ; encoding: ";
-  for (unsigned i = 0; i < 4 * encoded.words; ++i) {
-    absl::StrAppendFormat(&listing, "%c0x%02x", i == 0 ? '[' : ',', encoded.bits >> 8 * i & 0xff);
+  for (unsigned i = 0; i < 4 * encoded.size; ++i) {
+    absl::StrAppendFormat(&listing, "%c0x%02x", i == 0 ? '[' : ',', encoded.words[i / 4] >> i % 4 * 8 & 0xff);
   }
   return listing + "]";
 }
@@ -199,10 +200,9 @@ TEST_P(TableTest, EveryRowDecodesBack) {
   Decoder decoder(gpu_);
   std::set<uint16_t> reported;
   for (const Instr& instr : sample_instrs(gpu_)) {
-    std::vector<uint32_t> words;
-    encode(instr, gpu_, words, kBranchDistance);
-    std::optional<DecodedInstr> decoded = decoder.decode(words);
-    if ((!decoded || decoded->instr != instr || decoded->words != words.size()) &&
+    EncodedInstr encoded = encode(instr, gpu_, kBranchDistance);
+    std::optional<DecodedInstr> decoded = decoder.decode(encoded.span());
+    if ((!decoded || decoded->instr != instr || decoded->words != encoded.size) &&
         reported.insert(instr.opcode).second) {
       ADD_FAILURE() << text_of(instr, gpu_) << " decodes as " << (decoded ? text_of(decoded->instr, gpu_) : "nothing");
     }
@@ -246,6 +246,35 @@ TEST(Legality, NamesTheBrokenRule) {
   EXPECT_THAT(fault(make_instr(op::v_rcp_f64, {vgpr(1, 2)}, {vgpr(2, 2)})), HasSubstr("misaligned"));
   EXPECT_THAT(fault(make_instr(op::s_mov_b64, {sgpr(0, 2)}, {Operand::immediate(-99)})), HasSubstr("64-bit constant"));
   EXPECT_THAT(fault(make_instr(op::v_mov_b64, {vgpr(0, 2)}, {vgpr(2, 2)})), HasSubstr("lacks"));
+}
+
+// No GPU of the table has these features yet.
+TEST(Legality, FollowsTheWidthOfTheBusAndTheRoomForLiterals) {
+  Subtarget gpu = *find_subtarget("gfx900");
+  gpu.constant_bus_width = 2;
+  gpu.has_long_literals = true;
+  const Instr fma = make_instr(op::v_fma_f32, {vgpr(0)}, {sgpr(0), Operand::immediate(99), vgpr(1)});
+  EXPECT_EQ(find_encoding_fault(fma, gpu), "");
+  EXPECT_EQ(find_encoding_fault(make_instr(op::v_fma_f32, {vgpr(0)}, {sgpr(0), sgpr(1), sgpr(2)}), gpu),
+            "it reads too many scalar values");
+  const EncodedInstr encoded = encode(fma, gpu);
+  EXPECT_EQ(encoded.size, 3u);
+  EXPECT_EQ(encoded.words[2], 99u);
+  EXPECT_EQ(Decoder(gpu).decode(encoded.span()).value().instr, fma);
+}
+
+TEST(Waitcnt, IsSpelledByOneInstructionForEachOpcodeThatItsCountersName) {
+  Gpu gpu = *find_gpu("gfx900");
+  gpu.counters.add({"vscnt", op::s_sleep, {0, 6}, {}}, {Traffic::VectorStore});
+  Waitcnt wait, read_back;
+  for (Traffic traffic : {Traffic::VectorLoad, Traffic::Lds, Traffic::VectorStore}) wait.finish_all(traffic, gpu);
+  std::vector<unsigned> opcodes;
+  for_each_wait_instr(wait, gpu, [&](const Instr& instr) {
+    opcodes.push_back(instr.opcode);
+    read_back.tighten(Waitcnt::of(instr, gpu));
+  });
+  EXPECT_THAT(opcodes, ::testing::ElementsAre(op::s_waitcnt, op::s_sleep));
+  EXPECT_EQ(read_back, wait);
 }
 
 TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {

@@ -36,7 +36,7 @@ uint32_t count_instrs(const machine::Function& function) {
 bool is_branch(const Instr& instr) { return row(instr.opcode).form == Form::Sopp; }
 
 std::string_view find_fault(const Instr& instr, const ir::Module& module, const Subtarget& subtarget) {
-  if (row(instr.opcode).form <= Form::Pseudo) return "it is no instruction of the hardware";
+  if (!is_encodable(row(instr.opcode).form)) return "it is no instruction of the hardware";
   if (std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.is_virtual(); })) {
     return "it has a virtual register";
   }
@@ -81,8 +81,9 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
       if (reference == Operand::Kind::Block) jumps.emplace_back(&instr, size);
       if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size));
       const EncodedInstr encoded = encode(instr, subtarget);
-      std::memcpy(&code.body[size], &encoded.bits, sizeof encoded.bits);
-      size += 4 * encoded.words;
+      if (code.body.size() < size + sizeof encoded.words) code.body.resize(size_t{2} * size + sizeof encoded.words);
+      std::memcpy(&code.body[size], encoded.words.data(), sizeof encoded.words);
+      size += 4 * encoded.size;
     }
   }
   code.body.resize(size);
@@ -94,7 +95,7 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
       if (distance != static_cast<int16_t>(distance)) return refuse(module, code, instr->opcode, "it is out of range");
     }
     const EncodedInstr encoded = encode(*instr, subtarget, distance);
-    std::memcpy(&code.body[offset], &encoded.bits, size_t{4} * encoded.words);
+    std::memcpy(&code.body[offset], encoded.words.data(), size_t{4} * encoded.size);
   }
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@ package(default_visibility = ["//bazel:above_target"])
 filegroup(
     name = "table_text",
     srcs = [
+        "table/sets.instrs",
         "table/scalar.instrs",
         "table/vector.instrs",
         "table/compare.instrs",

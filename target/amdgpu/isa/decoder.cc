@@ -23,11 +23,16 @@ size_t slot(Form form, unsigned code) { return static_cast<size_t>(form) * kCode
 // Decodes one instruction.
 class Decoder::Reader {
  public:
-  Reader(const Decoder& decoder, uint64_t bits)
-      : opcodes_(decoder.opcodes_), gpu_(decoder.gpu_), layout_(layout_of(gpu_)), bits_(bits) {}
+  Reader(const Decoder& decoder, std::span<const uint32_t> words)
+      : opcodes_(decoder.opcodes_),
+        gpu_(decoder.gpu_),
+        layout_(layout_of(gpu_)),
+        words_(words),
+        bits_(word(0) | uint64_t{word(1)} << 32) {}
 
   std::optional<DecodedInstr> read() {
     if (!read_any_form() || !is_valid_) return std::nullopt;
+    decoded_.words = form_words_ + has_literal_;
     int tied = info(instr_.opcode).tied_source;
     if (tied >= 0 && row(instr_.opcode).form != Form::Mfma) instr_.source(tied) = instr_.result();
     return decoded_;
@@ -44,7 +49,7 @@ class Decoder::Reader {
     if (sop::kSopk.matches(bits_)) return start(Form::Sopk, get(sop::kSopkCode)) && salu_with_immediate();
     if (sop::kSop2.matches(bits_)) return start(Form::Sop2, get(sop::kSop2Code)) && salu();
     if (layout_.has_smrd && smrd::kPrefix.matches(bits_)) return start(Form::Smem, get(smrd::kCode)) && smrd();
-    decoded_.words = 2;
+    form_words_ = 2;
     if (smem::kPrefix.matches(bits_)) return start(Form::Smem, get(smem::kCode)) && smem();
     if (gpu_.has_packed_16_bit && vop3p::kPrefix.matches(bits_)) {
       return start(Form::Vop3p, get(vop3p::kCode)) ? vop3p() : start(Form::Mfma, get(vop3p::kCode)) && mfma();
@@ -57,6 +62,7 @@ class Decoder::Reader {
            start_vmem(kSegments[get(flat::kSegment)], get(flat::kCode), get(flat::kGlc)) && flat();
   }
 
+  uint32_t word(unsigned index) const { return index < words_.size() ? words_[index] : 0; }
   unsigned get(Field field) const { return field.in(bits_); }
   const Row& facts() const { return row(instr_.opcode); }
   unsigned num_sources() const { return num_listed_sources(instr_.opcode); }
@@ -92,10 +98,14 @@ class Decoder::Reader {
     instr_.operands[index] = is_high ? Operand::high_immediate(value >> 32) : Operand::immediate(value);
   }
 
+  uint32_t literal() {
+    has_literal_ = true;
+    return word(form_words_);
+  }
+
   void set_literal(unsigned index) {
     is_valid_ &= takes_literal_;
-    decoded_.words = 2;
-    uint32_t word = get(kLiteral);
+    uint32_t word = literal();
     OperandType type = facts().types[index];
     if (type == OperandType::F64) return set_constant(index, uint64_t{word} << 32);
     set_constant(index, type == OperandType::I64 ? static_cast<uint64_t>(static_cast<int32_t>(word)) : word);
@@ -119,7 +129,8 @@ class Decoder::Reader {
     bool is_flat_scratch = flat_scratch_word < kFlatScratch.words;
     is_valid_ &= operand.takes(kScalar) && (is_flat_scratch || !sgpr(code).overlaps(kFlatScratch));
     is_valid_ &= index >= instr_.num_results || code < kFirstIntegerCode;
-    instr_.operands[index] = sgpr(is_flat_scratch ? kFlatScratch.value + flat_scratch_word : code, operand.words);
+    unsigned words = type == OperandType::Mask ? gpu_.mask.words : operand.words;
+    instr_.operands[index] = sgpr(is_flat_scratch ? kFlatScratch.value + flat_scratch_word : code, words);
   }
 
   void set_vector(unsigned index, unsigned code, Bank bank) {
@@ -142,9 +153,8 @@ class Decoder::Reader {
     takes_literal_ = true;
     if (instr_.num_results != 0) set(0, get(sop::kResult));
     for (unsigned i = 0; i < num_sources(); ++i) {
-      bool is_field = source_type(instr_.opcode, i) == OperandType::IndexMode;
-      is_field ? set_constant(index_of_source(i), get(sop::kSources[i]))
-               : set(index_of_source(i), get(sop::kSources[i]));
+      is_field(source_type(instr_.opcode, i)) ? set_constant(index_of_source(i), get(sop::kSources[i]))
+                                              : set(index_of_source(i), get(sop::kSources[i]));
     }
     return true;
   }
@@ -154,7 +164,7 @@ class Decoder::Reader {
     for (unsigned i = 0; i < instr_.num_operands; ++i) {
       OperandType type = facts().types[i];
       auto extended = static_cast<uint32_t>(sop::kImmediate.signed_in(bits_));
-      if (type < OperandType::Count) {
+      if (!is_field(type)) {
         set(i, get(sop::kResult));
       } else if (type == OperandType::Literal32) {
         set_literal(i);
@@ -174,8 +184,7 @@ class Decoder::Reader {
     if (get(smrd::kIsImmediate)) {
       instr_.offset = static_cast<int32_t>(get(smrd::kOffset) * 4);
     } else if (get(smrd::kOffset) == kLiteralCode) {
-      instr_.offset = static_cast<int32_t>(get(kLiteral) * 4);
-      decoded_.words = 2;
+      instr_.offset = static_cast<int32_t>(literal() * 4);
       return gpu_.has_smem_literal_offset;
     } else {
       set(2, get(smrd::kOffset));
@@ -204,13 +213,13 @@ class Decoder::Reader {
                       : source0 == kDppCode       ? kDpp
                       : facts().has(kOneEncoding) ? kGeneral
                                                   : kE32;
-    takes_literal_ = instr_.encoding != kSdwa && instr_.encoding != kDpp;
+    takes_literal_ = !rearranges_sources(instr_);
     if (!takes_literal_) source0 = kFirstVectorCode + get(sdwa::kSource0);
     for (unsigned i = 0; i < instr_.num_results + num_sources(); ++i) {
       OperandType type = facts().types[i];
       if (type == OperandType::Mask) {
-        instr_.operands[i] = kVcc;
-      } else if (type >= OperandType::Count) {
+        instr_.operands[i] = gpu_.mask.vcc;
+      } else if (is_field(type)) {
         set_literal(i);
       } else if (i == 0) {
         set_usually_vector(i, get(vop::kResult));
@@ -221,7 +230,7 @@ class Decoder::Reader {
       }
     }
     if (takes_literal_) return true;
-    decoded_.words = 2;
+    form_words_ = 2;
     return instr_.encoding == kSdwa ? sdwa() : dpp();
   }
 
@@ -259,6 +268,7 @@ class Decoder::Reader {
   }
 
   void long_valu_operands() {
+    takes_literal_ = gpu_.has_long_literals;
     set_usually_vector(0, get(vop3::kResult));
     for (unsigned i = 0; i < num_sources(); ++i) set(index_of_source(i), get(vop3::kSources[i]));
   }
@@ -326,7 +336,7 @@ class Decoder::Reader {
     control(kGlc, glc && facts().atomic == Atomic::None);
     control(kSlc, slc);
     control(kSc1, sc1);
-    is_valid_ &= !sc1 || gpu_.cache_model >= CacheModel::WriteBackL2;
+    is_valid_ &= !sc1 || gpu_.has_sc1_bit;
   }
 
   bool mubuf() {
@@ -360,16 +370,19 @@ class Decoder::Reader {
   }
 
   const std::vector<uint16_t>& opcodes_;
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   const Layout& layout_;
+  const std::span<const uint32_t> words_;
   const uint64_t bits_;
   DecodedInstr decoded_;
   Instr& instr_ = decoded_.instr;
+  unsigned form_words_ = 1;  // Before any literal.
   bool takes_literal_ = false;
+  bool has_literal_ = false;
   bool is_valid_ = true;
 };
 
-Decoder::Decoder(const Gpu& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesPerForm) {
+Decoder::Decoder(const Subtarget& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesPerForm) {
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     if (!gpu.has(opcode) || opcode == op::v_mov_b32_dpp) continue;
     bool returns =
@@ -379,8 +392,7 @@ Decoder::Decoder(const Gpu& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesPerForm
 }
 
 std::optional<DecodedInstr> Decoder::decode(std::span<const uint32_t> words) const {
-  if (words.empty()) return std::nullopt;
-  std::optional<DecodedInstr> decoded = Reader(*this, words[0] | kLiteral(words.size() > 1 ? words[1] : 0)).read();
+  std::optional<DecodedInstr> decoded = Reader(*this, words).read();
   return decoded && decoded->words <= words.size() ? decoded : std::nullopt;
 }
 

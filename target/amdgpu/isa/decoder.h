@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "isel/machine/instr.h"
-#include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
@@ -21,7 +21,7 @@ struct DecodedInstr {
 
 class Decoder {
  public:
-  explicit Decoder(const Gpu& gpu);
+  explicit Decoder(const Subtarget& gpu);
 
   // Nothing if the words start with an instruction that the table lacks, or one that uses GDS, an index or the like.
   std::optional<DecodedInstr> decode(std::span<const uint32_t> words) const;
@@ -29,7 +29,7 @@ class Decoder {
  private:
   class Reader;
 
-  Gpu gpu_;
+  Subtarget gpu_;
   std::vector<uint16_t> opcodes_;  // By form and code; 0 where there is none.
 };
 

@@ -24,35 +24,42 @@ class Encoder {
 
   EncodedInstr encode() {
     switch (form_) {
-      case Form::Sop1: return with_literal(sop::kSop1.bits | sop::kSop1Code(code_) | salu_operands());
-      case Form::Sop2: return with_literal(sop::kSop2.bits | sop::kSop2Code(code_) | salu_operands());
-      case Form::Sopc: return with_literal(sop::kSopc.bits | sop::kSopcCode(code_) | salu_operands());
-      case Form::Sopk: return with_literal(sop::kSopk.bits | sop::kSopkCode(code_) | immediate_operands());
-      case Form::Sopp: return {sop::kSopp.bits | sop::kSoppCode(code_) | immediate_operands(), 1};
-      case Form::Smem: return layout_.has_smrd ? with_literal(smrd()) : EncodedInstr{smem(), 2};
+      case Form::Sop1: return one_word(sop::kSop1.bits | sop::kSop1Code(code_) | salu_operands());
+      case Form::Sop2: return one_word(sop::kSop2.bits | sop::kSop2Code(code_) | salu_operands());
+      case Form::Sopc: return one_word(sop::kSopc.bits | sop::kSopcCode(code_) | salu_operands());
+      case Form::Sopk: return one_word(sop::kSopk.bits | sop::kSopkCode(code_) | immediate_operands());
+      case Form::Sopp: return one_word(sop::kSopp.bits | sop::kSoppCode(code_) | immediate_operands());
+      case Form::Smem: return layout_.has_smrd ? one_word(smrd()) : two_words(smem());
       case Form::Vop1:
       case Form::Vop2:
       case Form::Vopc:
-        if (instr_.encoding == kSdwa) return {sdwa(), 2};
-        if (instr_.encoding == kDpp || instr_.opcode == op::v_mov_b32_dpp) return {dpp(), 2};
-        if (instr_.encoding == kE32 || row_.has(kOneEncoding)) return with_literal(e32());
-        return {vop3(), 2};
-      case Form::Vop3: return {vop3(), 2};
-      case Form::Vop3p: return {vop3p(), 2};
-      case Form::Mfma: return {mfma(), 2};
-      case Form::Ds: return {ds(), 2};
-      case Form::Mubuf: return {mubuf(), 2};
+        if (instr_.encoding == kSdwa) return two_words(sdwa());
+        if (is_dpp(instr_)) return two_words(dpp());
+        if (instr_.encoding == kE32 || row_.has(kOneEncoding)) return one_word(e32());
+        return two_words(vop3());
+      case Form::Vop3: return two_words(vop3());
+      case Form::Vop3p: return two_words(vop3p());
+      case Form::Mfma: return two_words(mfma());
+      case Form::Ds: return two_words(ds());
+      case Form::Mubuf: return two_words(mubuf());
       case Form::Flat:
       case Form::Global:
-      case Form::Scratch: return {flat(), 2};
+      case Form::Scratch: return two_words(flat());
       case Form::Absent:
       case Form::Pseudo: break;
     }
-    return {~uint64_t{0}, 2};  // No instruction, so that the slip cannot pass for code.
+    return two_words(~uint64_t{0});  // No instruction, so that the slip cannot pass for code.
   }
 
  private:
-  EncodedInstr with_literal(uint64_t word) const { return {word | kLiteral(literal_), has_literal_ ? 2u : 1u}; }
+  EncodedInstr with_literal(EncodedInstr encoded) const {
+    if (has_literal_) encoded.append(literal_);
+    return encoded;
+  }
+  EncodedInstr one_word(uint64_t bits) const { return with_literal({{static_cast<uint32_t>(bits)}, 1}); }
+  EncodedInstr two_words(uint64_t bits) const {
+    return with_literal({{static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)}, 2});
+  }
 
   unsigned literal(uint32_t value) {
     literal_ = value;
@@ -138,7 +145,7 @@ class Encoder {
     if (instr_.opcode == op::v_swap_b32) return short_valu(result_code(1), 0);
     if (num_sources_ == 3) {
       for (unsigned k : {1, 2}) {
-        if (type(k) != OperandType::Literal16 && type(k) != OperandType::Literal32) continue;
+        if (!is_literal_field(type(k))) continue;
         literal(instr_.source(k).value & (type(k) == OperandType::Literal16 ? 0xffff : ~0u));
         return short_valu(source_code(0), source_code(3 - k));
       }

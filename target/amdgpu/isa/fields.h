@@ -1,23 +1,13 @@
-// Where each form keeps its fields. The encoder and the decoder share this; an instruction is one 64-bit number.
+// Where each form keeps its fields. The encoder and the decoder share this. A field counts its bits within
+// the first two words of an instruction. A literal is one more word after those that its form has.
 #pragma once
 
 #include <cstdint>
 
+#include "target/amdgpu/isa/bit_field.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu::fields {
-
-struct Field {
-  uint8_t low = 0;
-  uint8_t width = 0;  // 0 where a generation lacks the field.
-
-  constexpr uint64_t mask() const { return (uint64_t{1} << width) - 1; }
-  constexpr uint64_t operator()(uint64_t value) const { return (value & mask()) << low; }
-  constexpr uint32_t in(uint64_t bits) const { return static_cast<uint32_t>(bits >> low & mask()); }
-  constexpr int32_t signed_in(uint64_t bits) const {
-    return static_cast<int32_t>(in(bits) << (32 - width)) >> (32 - width);
-  }
-};
 
 // The fixed bits that tell a form, from bit 31 down.
 struct Prefix {
@@ -28,8 +18,6 @@ struct Prefix {
     return (static_cast<uint32_t>(instruction) ^ bits) >> (32 - width) == 0;
   }
 };
-
-inline constexpr Field kLiteral{32, 32};
 
 inline constexpr unsigned kSdwaCode = 249;
 inline constexpr unsigned kDppCode = 250;

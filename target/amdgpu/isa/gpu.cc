@@ -21,6 +21,9 @@ constexpr Gpu gfx6() {
   gpu.buffer_scratch_offset_needs_nonnegative_base = gpu.ds_offset_needs_nonnegative_base = true;
   gpu.ds_needs_m0 = gpu.store_data_needs_expcnt = true;
   gpu.smem_offsets = {0, 255 * 4};
+  gpu.counters.add({"vmcnt", op::s_waitcnt, {0, 4}, {}}, {Traffic::VectorLoad, Traffic::VectorStore});
+  gpu.counters.add({"expcnt", op::s_waitcnt, {4, 3}, {}}, {Traffic::StoreData});
+  gpu.counters.add({"lgkmcnt", op::s_waitcnt, {8, 4}, {}}, {Traffic::Lds, Traffic::ScalarLoad});
   gpu.max_lds_bytes = 32768;
   gpu.lds_granule = 256;
   gpu.wait_states.valu_sgpr_to_smem = gpu.wait_states.salu_sgpr_to_buffer_smem = 4;
@@ -66,6 +69,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.instruction_set = instruction_set;
   gpu.has_xnack = true;
   gpu.has_fast_fma_f32 = gpu.has_packed_16_bit = gpu.has_op_sel = gpu.has_scalar_sdwa = true;
+  gpu.high_half = HighHalf::KeptByMarkedRows;
   gpu.min_max_flush_denormals = true;
   gpu.has_sdwa_mac = gpu.trig_needs_reduced_range = false;
   gpu.global_access = GlobalAccess::Global;
@@ -76,7 +80,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.flat_reaches_scratch_by_words = gpu.trap_needs_queue = false;
   gpu.flat_offsets = {0, 4095};
   gpu.global_offsets = {-4096, 4095};
-  gpu.max_vmcnt = 63;
+  gpu.counters.list[gpu.counters.index_of(Traffic::VectorLoad)].high_bits = {14, 2};
   gpu.wait_states.salu_m0_to_movrel = 1;
   return gpu;
 }
@@ -103,6 +107,7 @@ constexpr Gpu cdna2() {
   gpu.has_packed_f32 = gpu.has_dpp_row_broadcast = gpu.has_shift64_high_register_bug = true;
   gpu.cache_model = CacheModel::WriteBackL2;
   gpu.has_tg_split = true;
+  gpu.has_sc1_bit = true;
   gpu.barrier_needs_drained_counters = false;
   gpu.vgpr_file = 512;
   gpu.vgpr_granule = gpu.max_waves = 8;

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "target/amdgpu/isa/bit_field.h"
 #include "target/amdgpu/isa/instr_table.h"
 
 namespace gcnisel::amdgpu {
@@ -29,6 +31,44 @@ enum class CacheModel : uint8_t {
   InvalidateVolatileL1,  // Acquire by buffer_wbinvl1_vol.
   WriteBackL2,           // The same; system scope adds buffer_wbl2 and buffer_invl2.
   ScopeBits,             // sc0 and sc1 give the scope of accesses, buffer_wbl2 and buffer_inv.
+};
+
+// What an instruction with a 16-bit result does to the other half of its register.
+enum class HighHalf : uint8_t { Zeroed, KeptByMarkedRows, Kept };
+
+// The kinds of operation that go on after their instruction has issued, and that code must wait for.
+enum class Traffic : uint8_t {
+  VectorLoad,  // Or an atomic that returns a value.
+  VectorStore,
+  StoreData,  // The late read of a store's registers, where Gpu::store_data_needs_expcnt.
+  Lds,
+  ScalarLoad,
+};
+inline constexpr size_t kNumKindsOfTraffic = static_cast<size_t>(Traffic::ScalarLoad) + 1;
+
+// A counter of unfinished operations. An instruction stalls the wave until it has fallen to a given count.
+struct Counter {
+  std::string_view name;
+  Opcode wait = op::s_waitcnt;
+  Field low_bits;  // Of that count, in the instruction's operand.
+  Field high_bits;
+
+  // A count that fills its field waits for nothing.
+  constexpr uint8_t max() const { return static_cast<uint8_t>((1 << (low_bits.width + high_bits.width)) - 1); }
+};
+
+struct Counters {
+  static constexpr unsigned kMost = 5;
+
+  std::array<Counter, kMost> list{};
+  uint8_t size = 0;
+  std::array<uint8_t, kNumKindsOfTraffic> indices{};
+
+  constexpr void add(const Counter& counter, std::initializer_list<Traffic> counted) {
+    for (const Traffic traffic : counted) indices[static_cast<size_t>(traffic)] = size;
+    list[size++] = counter;
+  }
+  constexpr unsigned index_of(Traffic traffic) const { return indices[static_cast<size_t>(traffic)]; }
 };
 
 // Which rules keep matrix instructions apart from their neighbours.
@@ -82,7 +122,10 @@ struct Gpu {
   bool has_packed_16_bit = false;
   bool has_packed_f32 = false;
   bool has_fast_16_bit_matrices = false;
-  bool has_op_sel = false;  // Also: rows with kKeepsHighHalf do keep it.
+  bool has_op_sel = false;
+  HighHalf high_half = HighHalf::Zeroed;
+  uint8_t constant_bus_width = 1;  // How many SGPRs and literals one vector instruction may read.
+  bool has_long_literals = false;  // A 64-bit vector encoding may be followed by a literal, as a 32-bit one may.
   bool has_integer_clamp = false;
   bool has_inverse_two_pi = false;  // As an inline constant.
   bool has_sdwa = false;
@@ -101,6 +144,7 @@ struct Gpu {
   GlobalAccess global_access = GlobalAccess::BufferAddr64;
   FlatScratchSetup flat_scratch_setup = FlatScratchSetup::None;
   CacheModel cache_model = CacheModel::InvalidateL1;
+  bool has_sc1_bit = false;  // The third cache bit of vector memory instructions.
   bool has_flat = false;
   bool has_buffer_addr64 = false;
   bool has_aperture_registers = false;     // Else the apertures are hidden arguments.
@@ -125,7 +169,7 @@ struct Gpu {
   OffsetRange global_offsets;  // Of global_* and scratch_*.
   OffsetRange ds_offsets = {0, 65535};
   uint8_t max_private_access_bytes = 4;
-  uint8_t max_vmcnt = 15;
+  Counters counters;
   uint32_t max_lds_bytes = 65536;  // For one group.
   uint32_t lds_granule = 512;
 
@@ -161,6 +205,11 @@ struct Gpu {
 
   // Whether the instruction has a 32-bit encoding beside its general one.
   bool has_e32(unsigned opcode) const { return is_short_valu(encoding(opcode).form) && !row(opcode).has(kOneEncoding); }
+
+  // Of an instruction with a 16-bit result.
+  bool keeps_high_half(unsigned opcode) const {
+    return high_half == HighHalf::Kept || (high_half == HighHalf::KeptByMarkedRows && row(opcode).has(kKeepsHighHalf));
+  }
 
   // How many passes of four cycles a matrix instruction takes.
   unsigned matrix_passes(unsigned opcode) const {

@@ -14,6 +14,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 #include "isel/machine/instr_info.h"
@@ -25,8 +26,13 @@ namespace gcnisel::amdgpu {
 using op::Opcode;
 
 // The table's columns. Chips that share one have the same instructions and encodings.
-enum class InstructionSet : uint8_t { Gfx6, Gfx7, Gfx8, Gfx900, Gfx904, Gfx906, Gfx908, Gfx90a, Gfx942 };
-inline constexpr size_t kNumInstructionSets = 9;
+inline constexpr size_t kNumInstructionSets = kParentSets.size();
+
+// Whether the set is `ancestor`, or lies below it in the tree of table/sets.instrs.
+constexpr bool descends_from(InstructionSet set, InstructionSet ancestor) {
+  while (set != ancestor && kParentSets[static_cast<size_t>(set)] != set) set = kParentSets[static_cast<size_t>(set)];
+  return set == ancestor;
+}
 
 enum class Form : uint8_t {
   Absent,
@@ -51,6 +57,7 @@ enum class Form : uint8_t {
 };
 inline constexpr size_t kNumForms = static_cast<size_t>(Form::Scratch) + 1;
 
+constexpr bool is_encodable(Form form) { return form != Form::Absent && form != Form::Pseudo; }
 constexpr bool is_short_valu(Form form) { return form == Form::Vop1 || form == Form::Vop2 || form == Form::Vopc; }
 
 // Where an instruction executes. Control is the SOPP instructions: branches, waits and the like.
@@ -72,7 +79,7 @@ enum class OperandType : uint8_t {
   PackedF16,
   PackedF32,
   Tuple,  // Registers of any other size.
-  // The rest are fields of the instruction.
+  // Fields of the instruction.
   Count,  // 16 bits, printed in decimal.
   Signed16,
   Unsigned16,
@@ -85,15 +92,40 @@ enum class OperandType : uint8_t {
   IndexMode,
 };
 
+constexpr bool is_among(OperandType type, std::initializer_list<OperandType> types) {
+  uint32_t set = 0;
+  for (const OperandType each : types) set |= 1u << static_cast<unsigned>(each);
+  return (set >> static_cast<unsigned>(type) & 1) != 0;
+}
+
 constexpr bool is_float(OperandType type) {
   using enum OperandType;
-  return type == F16 || type == F32 || type == F64 || type == PackedF16 || type == PackedF32;
+  return is_among(type, {F16, F32, F64, PackedF16, PackedF32});
 }
-constexpr bool is_16_bit(OperandType type) { return type >= OperandType::B16 && type <= OperandType::F16; }
-constexpr bool is_64_bit(OperandType type) { return type >= OperandType::B64 && type <= OperandType::Mask; }
+constexpr bool is_16_bit(OperandType type) {
+  using enum OperandType;
+  return is_among(type, {B16, I16, F16});
+}
+constexpr bool is_64_bit(OperandType type) {
+  using enum OperandType;
+  return is_among(type, {B64, I64, F64, Mask});
+}
 constexpr bool is_signed(OperandType type) {
   using enum OperandType;
-  return type == I16 || type == I32 || type == I64 || type == Signed16;
+  return is_among(type, {I16, I32, I64, Signed16});
+}
+constexpr bool is_packed(OperandType type) {
+  using enum OperandType;
+  return is_among(type, {PackedB16, PackedF16, PackedF32});
+}
+// Bits of the instruction itself, where the other types are registers or constants that a source code names.
+constexpr bool is_field(OperandType type) {
+  using enum OperandType;
+  return is_among(
+      type, {Count, Signed16, Unsigned16, Literal16, Literal32, Label, Symbol, Waitcnt, HardwareRegister, IndexMode});
+}
+constexpr bool is_literal_field(OperandType type) {
+  return is_among(type, {OperandType::Literal16, OperandType::Literal32});
 }
 
 enum RowTrait : uint32_t {
@@ -103,7 +135,7 @@ enum RowTrait : uint32_t {
   kTakesSdwa = 1 << 3,
   kTakesDpp = 1 << 4,
   kTakesOpSel = 1 << 5,     // Where Gpu::has_op_sel.
-  kKeepsHighHalf = 1 << 6,  // Its 16-bit result leaves the register's other half alone, where Gpu::has_op_sel.
+  kKeepsHighHalf = 1 << 6,  // Its 16-bit result leaves the register's other half alone; see Gpu::keeps_high_half.
   kOneEncoding = 1 << 7,    // A VOP1 or VOP2 instruction with no VOP3 encoding. Its Instr::encoding is 0.
   kTranscendental = 1 << 8,
   kDotProduct = 1 << 9,
@@ -116,6 +148,7 @@ enum RowTrait : uint32_t {
   kStride64 = 1 << 16,
   kBufferResource = 1 << 17,  // s_buffer_load
   k16BitMatrices = 1 << 18,
+  kWaitsOnCounters = 1 << 19,
 };
 
 // The outcomes of a comparison for which it gives true.

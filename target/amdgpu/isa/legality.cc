@@ -1,5 +1,7 @@
 #include "target/amdgpu/isa/legality.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 
 #include "target/amdgpu/isa/operands.h"
@@ -11,7 +13,7 @@ using machine::Instr;
 using machine::Operand;
 
 bool is_literal(const Operand& operand, OperandType type, const Gpu& gpu) {
-  if (type >= OperandType::Count) return type == OperandType::Literal16 || type == OperandType::Literal32;
+  if (is_field(type)) return is_literal_field(type);
   return !operand.is_none() && !operand.is_register() && !is_inline_constant(type, operand, gpu);
 }
 
@@ -34,23 +36,27 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
   return operand.value % std::min<unsigned>(operand.words, 4) != 0 ? "a scalar tuple is misaligned" : "";
 }
 
-bool overfills_constant_bus(const Instr& instr, const Gpu& gpu) {
-  std::optional<Operand> carried;
-  if (info(instr.opcode).implicit_reads & kVccBit) carried = kVcc;
-  if (info(instr.opcode).implicit_reads & kM0Bit) carried = kM0;
+// The distinct SGPRs and literals that a vector instruction reads. Each takes a place on the constant bus.
+unsigned count_scalar_values(const Instr& instr, const Gpu& gpu) {
+  std::array<Operand, Instr::kMaxOperands + 1> values;
+  unsigned count = 0;
+  auto add = [&](const Operand& value) {
+    if (std::count(values.begin(), values.begin() + count, value) == 0) values[count++] = value;
+  };
+  if (info(instr.opcode).implicit_reads & kVccBit) add(kVcc);
+  if (info(instr.opcode).implicit_reads & kM0Bit) add(kM0);
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     Operand source = instr.source(i).with_modifiers(0);
-    if (!source.is_register(kScalar) && !is_literal(source, source_type(instr.opcode, i), gpu)) continue;
     if (instr.opcode == op::v_writelane_b32 && source == kM0) continue;
-    if (carried && *carried != source) return true;
-    carried = source;
+    if (source.is_register(kScalar) || is_literal(source, source_type(instr.opcode, i), gpu)) add(source);
   }
-  return false;
+  return count;
 }
 
 std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   bool is_e32 = is_short_valu(facts.form) ? instr.encoding == kE32 || facts.has(kOneEncoding) : instr.encoding == kE32;
+  bool takes_long_literal = gpu.has_long_literals && facts.unit == Unit::Valu && instr.encoding == kGeneral;
   std::optional<uint32_t> literal;
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const Operand& source = instr.source(i);
@@ -58,7 +64,7 @@ std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
     if (type == OperandType::Signed16 && source.value + 0x8000 > 0xffff) return "the immediate is out of range";
     if (type == OperandType::Unsigned16 && source.value > 0xffff) return "the immediate is out of range";
     if (!is_literal(source, type, gpu)) continue;
-    bool has_room = facts.unit == Unit::Salu || (is_e32 && (i == 0 || type >= OperandType::Count));
+    bool has_room = facts.unit == Unit::Salu || (is_e32 ? i == 0 || is_field(type) : takes_long_literal);
     if (!has_room || (literal && *literal != source.value)) return "the encoding has no room for this literal";
     if (source.is_immediate() && !fits_literal(type, source)) return "no literal gives this 64-bit constant";
     literal = source.value;
@@ -79,18 +85,18 @@ uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   }
   if (instr.opcode == op::v_div_scale_f32 || instr.opcode == op::v_div_scale_f64) return kNeg;
   if (has_signs) return halves | kNeg | kAbs;
-  return instr.encoding == kSdwa && instr.operands[index].is_register() ? uint8_t{kSext} : halves;
+  bool is_extendable = instr.encoding == kSdwa && instr.operands[index].is_register() && type != OperandType::Mask;
+  return is_extendable ? uint8_t{kSext} : halves;
 }
 
 std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   bool is_sdwa = instr.encoding == kSdwa;
-  bool is_dpp = instr.encoding == kDpp || instr.opcode == op::v_mov_b32_dpp;
   if (!gpu.has_e32(instr.opcode)) return "the instruction has only one encoding";
   if (is_sdwa && !(gpu.has_sdwa && facts.has(kTakesSdwa) && (gpu.has_sdwa_mac || info(instr.opcode).tied_source < 0))) {
     return "the instruction has no SDWA encoding";
   }
-  if (is_dpp && !(facts.has(kTakesDpp) && is_dpp_pattern(Dpp::of(instr.controls).pattern, gpu) && gpu.has_dpp)) {
+  if (is_dpp(instr) && !(facts.has(kTakesDpp) && is_dpp_pattern(Dpp::of(instr.controls).pattern, gpu) && gpu.has_dpp)) {
     return "the instruction has no such DPP encoding";
   }
   bool is_free = is_sdwa && gpu.has_scalar_sdwa;
@@ -99,8 +105,9 @@ std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const Operand& operand = instr.operands[i];
     if (facts.types[i] == OperandType::Mask) {
-      if (operand != kVcc && !(is_free && facts.form == Form::Vopc)) return "the encoding's lane mask must be vcc";
-    } else if (i >= instr.num_results + (instr.encoding == kE32 && !is_dpp ? 1u : 0u) && !is_free &&
+      if (!operand.overlaps(kVcc) && !(is_free && facts.form == Form::Vopc))
+        return "the encoding's lane mask must be vcc";
+    } else if (i >= instr.num_results + (instr.encoding == kE32 && !is_dpp(instr) ? 1u : 0u) && !is_free &&
                !operand.is_register(kVector)) {
       return "the encoding needs a VGPR as this source";
     }
@@ -166,7 +173,9 @@ std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
     return "a scalar load cannot write exec or m0";
   }
   bool is_valu = row(instr.opcode).unit == Unit::Valu;
-  return is_valu && others > 1 && overfills_constant_bus(instr, gpu) ? "it reads more than one scalar value" : "";
+  if (!is_valu || others <= gpu.constant_bus_width || count_scalar_values(instr, gpu) <= gpu.constant_bus_width)
+    return "";
+  return gpu.constant_bus_width == 1 ? "it reads more than one scalar value" : "it reads too many scalar values";
 }
 
 std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {

@@ -1,7 +1,6 @@
 // Registers, constants, modifiers and controls: what AMDGPU puts into the fields of a machine::Instr.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "isel/machine/instr.h"
@@ -38,6 +37,14 @@ enum SpecialBit : uint8_t { kSccBit = 1, kVccBit = 2, kM0Bit = 4, kExecBit = 8, 
 
 // Instr::encoding
 enum EncodingChoice : uint8_t { kGeneral, kE32, kSdwa, kDpp };
+
+// SDWA takes a part of each source, and DPP takes it from another lane.
+constexpr bool rearranges_sources(const machine::Instr& instr) {
+  return instr.encoding == kSdwa || instr.encoding == kDpp;
+}
+constexpr bool is_dpp(const machine::Instr& instr) {
+  return instr.encoding == kDpp || instr.opcode == op::v_mov_b32_dpp;
+}
 
 // Operand::modifiers
 enum Modifier : uint8_t {
@@ -130,30 +137,6 @@ struct MatrixControls {
     return {static_cast<uint8_t>(controls >> 8 & 7), static_cast<uint8_t>(controls >> 11 & 15),
             static_cast<uint8_t>(controls >> 15 & 7)};
   }
-};
-
-// The operand of s_waitcnt: how many operations of each kind may still be outstanding.
-struct Waitcnt {
-  static constexpr uint8_t kNoWait = 0xff;
-  static constexpr uint8_t kMaxExp = 7;
-  static constexpr uint8_t kMaxLgkm = 15;
-
-  uint8_t vm = kNoWait;
-  uint8_t exp = kNoWait;
-  uint8_t lgkm = kNoWait;
-
-  // A count that fills its field waits for nothing.
-  constexpr uint32_t pack(const Gpu& gpu) const {
-    uint32_t vm_field = std::min(vm, gpu.max_vmcnt);
-    return (vm_field & 15) | (vm_field >> 4) << 14 | std::min(exp, kMaxExp) << 4 | std::min(lgkm, kMaxLgkm) << 8;
-  }
-  static constexpr Waitcnt unpack(uint32_t bits, const Gpu& gpu) {
-    auto count = [](uint32_t field, uint8_t max) { return (field & max) == max ? kNoWait : uint8_t(field & max); };
-    return {count((bits & 15) | (bits >> 14) << 4, gpu.max_vmcnt), count(bits >> 4, kMaxExp),
-            count(bits >> 8, kMaxLgkm)};
-  }
-
-  friend constexpr bool operator==(const Waitcnt&, const Waitcnt&) = default;
 };
 
 // The operand of s_getreg and s_setreg: some bits of a hardware register.

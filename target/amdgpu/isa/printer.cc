@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/waitcnt.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -102,7 +103,7 @@ class Printer {
       case OperandType::Literal16: return put(Hex{low_half});
       case OperandType::Literal32:
         return form_ == Form::Sopk && operand.value <= 64 ? put(operand.value) : put(Hex{operand.value});
-      case OperandType::Waitcnt: return waitcnt(Waitcnt::unpack(low_half, gpu_));
+      case OperandType::Waitcnt: return waitcnt(Waitcnt::of(instr_, gpu_));
       case OperandType::HardwareRegister: return hardware_field(HardwareField::unpack(low_half));
       case OperandType::IndexMode: return index_mode(operand.value);
       default: return constant(operand, type);
@@ -118,11 +119,13 @@ class Printer {
     put(static_cast<int32_t>(inline_constant_bits(type, code)));
   }
 
-  void waitcnt(Waitcnt wait) {
-    if (wait == Waitcnt{}) wait = {gpu_.max_vmcnt, Waitcnt::kMaxExp, Waitcnt::kMaxLgkm};
+  // A wait for nothing lists every counter, at its largest count.
+  void waitcnt(const Waitcnt& wait) {
     std::string_view space;
-    for (auto [name, count] : {std::pair{"vmcnt(", wait.vm}, {"expcnt(", wait.exp}, {"lgkmcnt(", wait.lgkm}}) {
-      if (count != Waitcnt::kNoWait) put(std::exchange(space, " "), name, count, ')');
+    for (unsigned i = 0; i < gpu_.counters.size; ++i) {
+      const Counter& counter = gpu_.counters.list[i];
+      if (counter.wait == instr_.opcode && (wait.counts[i] != Waitcnt::kNoWait || wait.is_empty()))
+        put(std::exchange(space, " "), counter.name, '(', std::min(wait.counts[i], counter.max()), ')');
     }
   }
 
@@ -167,7 +170,7 @@ class Printer {
     if (has(kClamp)) put(" clamp");
     if (has(kOmodMask)) put(kOmods[static_cast<unsigned>(omod_of(instr_.controls))]);
     if (instr_.encoding == kSdwa) sdwa_controls(Sdwa::of(instr_.controls));
-    if (instr_.encoding == kDpp || instr_.opcode == op::v_mov_b32_dpp) dpp_controls(Dpp::of(instr_.controls));
+    if (is_dpp(instr_)) dpp_controls(Dpp::of(instr_.controls));
   }
 
   void matrix_controls(MatrixControls controls) {

@@ -47,7 +47,8 @@ Subtarget::Subtarget(const Gpu& gpu)
 std::string Subtarget::target_id() const {
   std::string id(name);
   for (auto [feature, mode] : {std::pair{":sramecc", sramecc}, {":xnack", xnack}}) {
-    if (mode >= FeatureMode::Off) absl::StrAppend(&id, feature, mode == FeatureMode::On ? "+" : "-");
+    if (mode == FeatureMode::Off || mode == FeatureMode::On)
+      absl::StrAppend(&id, feature, mode == FeatureMode::On ? "+" : "-");
   }
   return id;
 }

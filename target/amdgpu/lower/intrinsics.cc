@@ -6,6 +6,7 @@
 #include <string>
 
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/waitcnt.h"
 #include "target/amdgpu/lower/builder.h"
 
 namespace gcnisel::amdgpu {

@@ -42,7 +42,7 @@ FieldFolder::Field FieldFolder::field_made_by(const Instr& instr, BlockId block)
 bool FieldFolder::takes_field(const Instr& instr, unsigned source, const Field& field) const {
   const Row& facts = row(instr.opcode);
   if (!facts.has(kTakesSdwa) || !subtarget_.has_e32(instr.opcode) || info(instr.opcode).tied_source >= 0 ||
-      instr.encoding > kE32 || instr.controls != 0 || instr.num_results != 1 || instr.num_sources() > 2) {
+      rearranges_sources(instr) || instr.controls != 0 || instr.num_results != 1 || instr.num_sources() > 2) {
     return false;
   }
   if (facts.form == Form::Vopc && !subtarget_.has_scalar_sdwa) return false;
@@ -94,7 +94,7 @@ bool FieldFolder::run(machine::Function& function) {
           keep(source);
         }
       }
-      if (made.select == Select::Dword || instr.encoding > kE32 || !instr.result().is_virtual()) continue;
+      if (made.select == Select::Dword || rearranges_sources(instr) || !instr.result().is_virtual()) continue;
       fields_[instr.result().value] = made;
       has_fields = true;
     }

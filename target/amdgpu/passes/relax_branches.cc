@@ -6,6 +6,7 @@
 
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/waitcnt.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -31,7 +32,7 @@ std::vector<int64_t> pessimistic_starts(const machine::Function& function, const
   std::vector<int64_t> starts = {0};
   for (const machine::Block& block : function.blocks()) {
     int64_t end = starts.back();
-    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, subtarget).words;
+    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, subtarget).size;
     starts.push_back(end);
   }
   return starts;
@@ -51,7 +52,7 @@ void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Subta
   const Operand sign = Operand::immediate(target.value > id ? 0 : ~0u);
   block.instrs = {
       // A load whose result is never used could still be on its way to the pair.
-      make_instr(op::s_waitcnt, {}, {Operand::immediate(Waitcnt{.lgkm = 0}.pack(subtarget))}),
+      make_wait(Traffic::ScalarLoad, subtarget),
       make_instr(op::s_getpc_b64, {pair}, {}),
       make_instr(op::s_add_u32, {pair.part(0)}, {pair.part(0), target}),
       make_instr(op::s_addc_u32, {pair.part(1)}, {pair.part(1), sign}),

@@ -52,7 +52,7 @@ unsigned accumulating_form(unsigned opcode) {
 }
 
 void shrink_vector(Instr& instr, const Subtarget& subtarget) {
-  if (instr.opcode == op::v_mov_b32 && instr.encoding <= kE32 && is_literal(instr.source(0), subtarget)) {
+  if (instr.opcode == op::v_mov_b32 && !rearranges_sources(instr) && is_literal(instr.source(0), subtarget)) {
     const uint32_t bits = instr.source(0).value;
     if (!try_inline_move(instr, op::v_not_b32, ~bits, subtarget)) {
       try_inline_move(instr, op::v_bfrev_b32, reverse_bits(bits), subtarget);

@@ -68,7 +68,9 @@ MemoryModel::Instrs MemoryModel::after(const dag::Node& node) const {
     invalidate(access.scope, instrs);
   }
   if (access.has(ir::kVolatile) && is_load_or_store(node) && access.space != ir::AddressSpace::Local) {
-    add_wait({.vm = 0}, instrs);
+    Waitcnt wait;
+    wait.finish_all(node.op == Op::Load ? Traffic::VectorLoad : Traffic::VectorStore, subtarget_);
+    add_wait(wait, instrs);
   }
   return instrs;
 }
@@ -83,10 +85,16 @@ void MemoryModel::write_back(Scope scope, Instrs& out) const {
 
 // LDS lies apart from the vector cache, so even the waves of one compute unit must wait for it.
 void MemoryModel::wait_for_earlier_accesses(Scope scope, Instrs& out) const {
-  Waitcnt counts;
-  if (spans_compute_units(scope)) counts.vm = 0;
-  if (ir::includes(scope, Scope::Workgroup)) counts.lgkm = 0;
-  add_wait(counts, out);
+  Waitcnt wait;
+  if (spans_compute_units(scope)) {
+    wait.finish_all(Traffic::VectorLoad, subtarget_);
+    wait.finish_all(Traffic::VectorStore, subtarget_);
+  }
+  if (ir::includes(scope, Scope::Workgroup)) {
+    wait.finish_all(Traffic::Lds, subtarget_);
+    wait.finish_all(Traffic::ScalarLoad, subtarget_);
+  }
+  add_wait(wait, out);
 }
 
 void MemoryModel::invalidate(Scope scope, Instrs& out) const {
@@ -102,9 +110,11 @@ void MemoryModel::invalidate(Scope scope, Instrs& out) const {
 }
 
 // Even a wait for nothing keeps the scheduler from moving accesses across it.
-void MemoryModel::add_wait(Waitcnt counts, Instrs& out) const {
-  out.push_back(machine::make_instr(op::s_waitcnt, {}, {machine::Operand::immediate(counts.pack(subtarget_))}));
-  out.back().controls = kSoftWait;
+void MemoryModel::add_wait(const Waitcnt& wait, Instrs& out) const {
+  for_each_wait_instr(wait, subtarget_, [&](machine::Instr instr) {
+    instr.controls = kSoftWait;
+    out.push_back(instr);
+  });
 }
 
 }  // namespace gcnisel::amdgpu

@@ -15,6 +15,7 @@
 #include "dag/node.h"
 #include "isel/machine/instr.h"
 #include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/isa/waitcnt.h"
 
 namespace gcnisel::amdgpu {
 
@@ -34,7 +35,7 @@ class MemoryModel {
   void write_back(ir::Scope scope, Instrs& out) const;
   void wait_for_earlier_accesses(ir::Scope scope, Instrs& out) const;
   void invalidate(ir::Scope scope, Instrs& out) const;
-  void add_wait(Waitcnt counts, Instrs& out) const;
+  void add_wait(const Waitcnt& wait, Instrs& out) const;
 
   const Subtarget& subtarget_;
 };

@@ -1,6 +1,7 @@
 // Operands: their modifiers, and the copies that bring them to where an instruction can read them.
-#include <optional>
+#include <algorithm>
 
+#include "absl/container/inlined_vector.h"
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
@@ -64,32 +65,38 @@ void Selector::constrain(Instr& instr) {
       const bool stays = operand.bank == kAccumulator ? int(i) == facts.tied_source && details.form == Form::Mfma
                                                       : wanted.takes(operand.bank);
       if (!stays) operand = in_bank(wanted.takes(kVector) ? kVector : kScalar, operand, operand.words);
-    } else if (operand.is_immediate() && type < OperandType::Count &&
+    } else if (operand.is_immediate() && !is_field(type) &&
                (!wanted.takes_immediate || !is_inline_constant(type, operand, subtarget_))) {
       is_literal[i] = true;
       operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max<unsigned>(wanted.words, 1));
     }
     num_scalars += operand.is_register(kScalar);
   }
-  if (num_scalars < 2 || details.unit != Unit::Valu || instr.opcode == op::v_writelane_b32) return;
+  if (num_scalars > subtarget_.constant_bus_width && details.unit == Unit::Valu && instr.opcode != op::v_writelane_b32)
+    share_constant_bus(instr, is_literal);
+}
 
-  // One scalar value reaches a vector instruction: a lane mask, which has no other way; else a literal, which may then
-  // need no register at all; else the widest.
-  Operand carried = (facts.implicit_reads & kVccBit) != 0 ? subtarget_.mask.vcc : Operand{};
-  unsigned best_claim = carried.is_none() ? 0 : ~0u;
-  for (unsigned i = 0; i < facts.num_sources; ++i) {
+// The places on the bus go first to lane masks, which have no other way; then to literals, which may then need no
+// register at all; then to the widest values. The rest are copied to vector registers.
+void Selector::share_constant_bus(Instr& instr, std::span<const bool> is_literal) {
+  const machine::InstrInfo& facts = info(instr.opcode);
+  absl::InlinedVector<Operand, 2> carried;
+  if ((facts.implicit_reads & kVccBit) != 0) carried.push_back(subtarget_.mask.vcc);
+  const auto lacks_place = [&](const Operand& operand) {
+    return operand.is_register(kScalar) && std::ranges::count(carried, operand.with_modifiers(0)) == 0;
+  };
+  const auto claim_of = [&](unsigned i) -> unsigned {
     const Operand& operand = instr.source(i);
-    const unsigned claim = !facts.source(i).takes(kVector)       ? 4
-                           : is_literal[i] && operand.words == 1 ? 3
-                                                                 : operand.words;
-    if (operand.is_register(kScalar) && claim > best_claim) {
-      carried = operand.with_modifiers(0);
-      best_claim = claim;
-    }
+    if (!lacks_place(operand)) return 0;
+    return !facts.source(i).takes(kVector) ? 4 : is_literal[i] && operand.words == 1 ? 3 : operand.words;
+  };
+  while (carried.size() < subtarget_.constant_bus_width) {
+    unsigned best = 0;
+    for (unsigned i = 1; i < facts.num_sources; ++i) best = claim_of(i) > claim_of(best) ? i : best;
+    carried.push_back(instr.source(best).with_modifiers(0));
   }
   for (Operand& operand : instr.sources()) {
-    if (operand.is_register(kScalar) && operand.with_modifiers(0) != carried)
-      operand = in_bank(kVector, operand, operand.words);
+    if (lacks_place(operand)) operand = in_bank(kVector, operand, operand.words);
   }
 }
 
@@ -99,12 +106,18 @@ bool Selector::fits_bus(NodeId a, NodeId b, NodeId c) const {
     return !is_inline_constant(OperandType::B32, Operand::immediate(static_cast<uint32_t>(node(id).payload)),
                                subtarget_);
   };
-  return takes_bus(a) + (b != a && takes_bus(b)) + (c != a && c != b && takes_bus(c)) <= 1;
+  return takes_bus(a) + (b != a && takes_bus(b)) + (c != a && c != b && takes_bus(c)) <= subtarget_.constant_bus_width;
 }
 
 bool Selector::has_clean_high_half(NodeId id) const {
-  const Op op = node(id).op;
-  return op == Op::F32ToF16 || op == Op::Fadd || op == Op::Fmul || op == Op::Fmin || op == Op::Fmax;
+  switch (node(id).op) {
+    case Op::F32ToF16: return !subtarget_.keeps_high_half(op::v_cvt_f16_f32);
+    case Op::Fadd: return !subtarget_.keeps_high_half(op::v_add_f16);
+    case Op::Fmul: return !subtarget_.keeps_high_half(op::v_mul_f16);
+    case Op::Fmin: return !subtarget_.keeps_high_half(op::v_min_f16);
+    case Op::Fmax: return !subtarget_.keeps_high_half(op::v_max_f16);
+    default: return false;
+  }
 }
 
 bool Selector::is_lone_field(NodeId id) const {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "ir/hash_map.h"
@@ -80,6 +81,7 @@ class Selector final : public isel::Selector, public Features {
 
   // operands.cc
   void constrain(machine::Instr& instr) override;
+  void share_constant_bus(machine::Instr& instr, std::span<const bool> is_literal);
   Operand wide_constant(uint64_t bits) override;
   void copy_word(Operand result, Operand source) override;
   Operand in_bank(machine::Bank bank, Operand value, unsigned words);

@@ -69,7 +69,8 @@ std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget&
   }
   if (descriptor.preloaded_words() != 0 && !gpu.has_kernarg_preload) return "this GPU cannot preload arguments";
   if (descriptor.item_id_dimensions() > 3) return "the descriptor asks for four work-item ids";
-  if (descriptor.properties & kWave32) return "the descriptor asks for 32-lane waves";
+  if (unsigned lanes = descriptor.properties & kWave32 ? 32 : 64; lanes != gpu.wave_size())
+    return absl::StrCat("the descriptor asks for ", lanes, "-lane waves");
   if (descriptor.clamps_f16_overflow()) return "the f16 overflow mode is not simulated";
   if (gpu.fixed_sgpr_count != 0 && descriptor.sgprs() != gpu.fixed_sgpr_count) {
     return absl::StrCat("a kernel for this GPU must declare exactly ", gpu.fixed_sgpr_count, " SGPRs");
@@ -178,7 +179,7 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
   auto has = [&](Descriptor::UserSgprs input) { return (descriptor.properties & input) != 0; };
 
   uint32_t lane_bytes = align_up(descriptor.scratch_bytes, 16);
-  uint32_t wave_offset = (wave.index + 1) * std::max(lane_bytes, 16u) * kLanes;
+  uint32_t wave_offset = (wave.index + 1) * std::max(lane_bytes, 16u) * gpu_.wave_size();
   bool by_offset = gpu_.flat_scratch_setup == FlatScratchSetup::SizeAndOffset;
   bool is_architected = gpu_.flat_scratch_setup == FlatScratchSetup::Architected;
   wave.scratch_address = kScratchAddress + wave_offset;
@@ -212,10 +213,10 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
 
 void Dispatch::set_up_item_ids(Wave& wave, const Triple& size) const {
   constexpr unsigned kPackedIdBits = 10;
-  unsigned lanes = std::min(size[0] * size[1] * size[2] - wave.index * kLanes, kLanes);
-  wave.set_scalar(kExec, ~uint64_t{0} >> (kLanes - lanes));
+  unsigned lanes = std::min(size[0] * size[1] * size[2] - wave.index * gpu_.wave_size(), gpu_.wave_size());
+  wave.set_scalar(wave.mask.exec, ~uint64_t{0} >> (kMaxLanes - lanes));
   for (unsigned lane = 0; lane < lanes; ++lane) {
-    unsigned rest = wave.index * kLanes + lane;
+    unsigned rest = wave.index * gpu_.wave_size() + lane;
     wave.vgprs[0][lane] = 0;
     for (unsigned i = 0; i < kernel_.descriptor.item_id_dimensions(); rest /= size[i++]) {
       if (gpu_.has_packed_item_ids) {
@@ -242,17 +243,18 @@ void Dispatch::start_group(uint64_t index, Group& group) {
     fill_with_noise(storage.data(), count * sizeof storage[0]);
   };
   renew(group.lds, lds_.bytes);
-  group.waves.resize((size[0] * size[1] * size[2] + kLanes - 1) / kLanes);
+  group.waves.resize((size[0] * size[1] * size[2] + gpu_.wave_size() - 1) / gpu_.wave_size());
   for (unsigned i = 0; i < group.waves.size(); ++i) {
     Wave& wave = group.waves[i];
     wave.index = i;
+    wave.mask = gpu_.mask;
     wave.state = Wave::State::Running;
     wave.pc = kernel_.entry() + (descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
     wave.lane_scratch_bytes = descriptor.scratch_bytes;
     wave.queue_address = queue_address_;
     renew(wave.vgprs, limits.vgprs());
     renew(wave.agprs, limits.agprs());
-    renew(wave.scratch, size_t{descriptor.scratch_bytes} * kLanes);
+    renew(wave.scratch, size_t{descriptor.scratch_bytes} * gpu_.wave_size());
     fill_with_noise(wave.sgprs.data(), sizeof wave.sgprs);
     set_up_sgprs(wave, id, group.waves.size());
     set_up_item_ids(wave, size);

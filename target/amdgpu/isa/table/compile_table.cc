@@ -21,7 +21,15 @@ namespace {
 using Words = std::vector<std::string>;
 using Dictionary = std::map<std::string, std::string>;
 
-const Words kSets = {"gfx6", "gfx7", "gfx8", "gfx900", "gfx904", "gfx906", "gfx908", "gfx90a", "gfx942"};
+struct InstructionSet {
+  std::string name;
+  std::string parent;  // "-" for a root.
+};
+using InstructionSets = std::vector<InstructionSet>;  // Parents first.
+
+bool has_set(const InstructionSets& sets, const std::string& name) {
+  return std::ranges::count(sets, name, &InstructionSet::name) != 0;
+}
 
 struct FormFacts {
   std::string unit;
@@ -59,12 +67,12 @@ const Dictionary kGenericTraits = {{"commutative", "kCommutative"},
                                    {"convergent", "kConvergent"},
                                    {"early", "kEarlyClobber"}};
 const Dictionary kRowTraits = {
-    {"mods", "kSourceModifiers"}, {"clamp", "kTakesClamp"},   {"opsel", "kTakesOpSel"},
-    {"keeps", "kKeepsHighHalf"},  {"single", "kOneEncoding"}, {"trans", "kTranscendental"},
-    {"dot", "kDotProduct"},       {"mix", "kMixedPrecision"}, {"double", "kDoubleRate"},
-    {"signed", "kSignExtends"},   {"lo", "kLowHalf"},         {"hi", "kHighHalf"},
-    {"two", "kTwoAddresses"},     {"st64", "kStride64"},      {"resource", "kBufferResource"},
-    {"halves", "k16BitMatrices"}};
+    {"mods", "kSourceModifiers"}, {"clamp", "kTakesClamp"},     {"opsel", "kTakesOpSel"},
+    {"keeps", "kKeepsHighHalf"},  {"single", "kOneEncoding"},   {"trans", "kTranscendental"},
+    {"dot", "kDotProduct"},       {"mix", "kMixedPrecision"},   {"double", "kDoubleRate"},
+    {"signed", "kSignExtends"},   {"lo", "kLowHalf"},           {"hi", "kHighHalf"},
+    {"two", "kTwoAddresses"},     {"st64", "kStride64"},        {"resource", "kBufferResource"},
+    {"halves", "k16BitMatrices"}, {"waits", "kWaitsOnCounters"}};
 const std::set<std::string> kOtherTraits = {"swap",   "when", "tied",    "favour", "reads", "writes", "nomods",
                                             "nosdwa", "half", "quarter", "passes", "bytes", "atomic", "nomemory"};
 const std::map<std::string, int> kSpecialBits = {{"scc", 1}, {"vcc", 2}, {"m0", 4}, {"exec", 8}, {"mode", 16}};
@@ -184,14 +192,20 @@ void add_address_operands(Instruction& instruction) {
   }
 }
 
-Instruction parse_row(const Words& words) {
+InstructionSet parse_set(const Words& words, const InstructionSets& earlier) {
+  if (words.size() != 3 || has_set(earlier, words[1]) || (words[2] != "-" && !has_set(earlier, words[2])))
+    throw std::runtime_error("expected a new name, and an earlier set or '-'");
+  return {words[1], words[2]};
+}
+
+Instruction parse_row(const Words& words, const InstructionSets& sets) {
   if (words.size() < 5) throw std::runtime_error("expected a name, a form, results, sources and opcodes");
   Instruction instruction;
   instruction.name = words[0];
   instruction.form = words[1];
   for (size_t i = 4; i < words.size(); ++i) {
     auto [key, value] = split_once(words[i], '=');
-    if (std::ranges::count(kSets, key) != 0) {
+    if (has_set(sets, key)) {
       instruction.opcodes[key] = value;
     } else if (kGenericTraits.contains(key) || kRowTraits.contains(key) || kOtherTraits.contains(key)) {
       instruction.traits[key] = value;
@@ -213,7 +227,8 @@ Instruction parse_row(const Words& words) {
 
 class TableWriter {
  public:
-  explicit TableWriter(const std::vector<Instruction>& instructions) : instructions_(instructions) {}
+  TableWriter(const InstructionSets& sets, const std::vector<Instruction>& instructions)
+      : sets_(sets), instructions_(instructions) {}
 
   void add(const Instruction& instruction) {
     absl::StrAppend(&opcodes_, "  ", instruction.name, opcodes_.empty() ? " = machine::kFirstTargetOpcode" : "", ",\n");
@@ -222,8 +237,17 @@ class TableWriter {
   }
 
   std::string header() const {
+    Words names, parents;
+    for (const auto& [name, parent] : sets_) {
+      names.push_back(camel_case(name));
+      parents.push_back("InstructionSet::" + camel_case(parent == "-" ? name : parent));
+    }
     return absl::StrCat(
         "// Generated from the instruction table.\n#pragma once\n\n#include \"isel/machine/instr.h\"\n\n"
+        "namespace gcnisel::amdgpu {\n\nenum class InstructionSet : uint8_t { ",
+        absl::StrJoin(names, ", "), " };\n// A root is its own parent.\ninline constexpr std::array kParentSets = {",
+        absl::StrJoin(parents, ", "),
+        "};\n\n}  // namespace gcnisel::amdgpu\n\n"
         "namespace gcnisel::amdgpu::op {\n\nenum Opcode : uint16_t {\n",
         opcodes_, "  kNumOpcodes,\n};\n\n}  // namespace gcnisel::amdgpu::op\n");
   }
@@ -357,10 +381,11 @@ class TableWriter {
       for (const Operand& operand : *list) types.push_back("T::" + kTypes.at(operand.type).enumerator);
     }
     Words encodings;
-    std::string entry = "-";
-    for (const std::string& set : kSets) {
-      if (instruction.opcodes.contains(set)) entry = instruction.opcodes.at(set);
-      encodings.push_back(encoding(instruction, entry));
+    Dictionary entries = instruction.opcodes;
+    entries["-"] = "-";
+    for (const auto& [name, parent] : sets_) {
+      entries.emplace(name, entries.at(parent));
+      encodings.push_back(encoding(instruction, entries.at(name)));
     }
     std::string atomic = "Atomic::None, T::None";
     if (instruction.has("atomic")) {
@@ -374,6 +399,7 @@ class TableWriter {
                            absl::StrJoin(encodings, ", "));
   }
 
+  const InstructionSets& sets_;
   const std::vector<Instruction>& instructions_;
   std::string opcodes_;
   std::string infos_;
@@ -387,6 +413,7 @@ int main(int argc, char** argv) {
   std::string location = "compile_table";
   try {
     if (argc < 4) throw std::runtime_error("usage: compile_table OPCODES.h TABLES.cc FILE.instrs...");
+    InstructionSets sets;
     std::vector<Instruction> instructions;
     for (const std::string& path : Words(argv + 3, argv + argc)) {
       std::ifstream file(path);
@@ -396,11 +423,15 @@ int main(int argc, char** argv) {
         location = absl::StrCat(path, ":", ++line_number);
         Words words = absl::StrSplit(split_once(line, '#').first, ' ', absl::SkipEmpty());
         if (words.empty()) continue;
-        instructions.push_back(parse_row(words));
+        if (words[0] == "set") {
+          sets.push_back(parse_set(words, sets));
+          continue;
+        }
+        instructions.push_back(parse_row(words, sets));
         instructions.back().location = location;
       }
     }
-    TableWriter writer(instructions);
+    TableWriter writer(sets, instructions);
     for (const Instruction& instruction : instructions) {
       location = instruction.location;
       writer.add(instruction);

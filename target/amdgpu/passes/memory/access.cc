@@ -79,7 +79,7 @@ Access access_of(const Instr& instr, uint32_t position, const Subtarget& subtarg
     access.kind = traits.has(machine::kStores) ? Kind::Store : Kind::Load;
   }
   access.position = position;
-  if (access.kind > Kind::Store) return access;
+  if (!access.moves_data()) return access;
 
   const Row& facts = row(instr.opcode);
   access.form = facts.form;

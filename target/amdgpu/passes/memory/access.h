@@ -31,6 +31,7 @@ struct Access {
   std::array<machine::Operand, 3> address{};
   machine::Operand value;  // What it loads or stores.
 
+  bool moves_data() const { return kind == Kind::Load || kind == Kind::Store; }
   bool has_base_of(const Access& other) const { return form == other.form && address == other.address; }
   bool is_invariant() const { return (memory & machine::kInvariantMemory) != 0; }
   bool may_alias(const Access& other) const;

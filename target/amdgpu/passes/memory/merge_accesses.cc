@@ -103,7 +103,7 @@ bool AccessMerger::gather_group(size_t index) {
     Access& other = accesses_[is_load ? index + step : index - step];
     if (step > kMaxNeighbours || std::abs(int64_t{other.position} - origin.position) > max_distance) return false;
     if (other.kind == Kind::Barrier || (other.kind == Kind::Fence && !origin.is_invariant())) break;
-    if (other.kind > Kind::Store) continue;
+    if (!other.moves_data()) continue;
     if (other.can_merge && other.kind == origin.kind && other.has_base_of(origin) && other.memory == origin.memory &&
         other.controls == origin.controls) {
       const bool is_free =

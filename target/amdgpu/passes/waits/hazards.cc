@@ -38,7 +38,6 @@ bool reads_implicitly(const Instr& instr, const Operand& operand) {
          ((implicit & kExecBit) != 0 && operand.overlaps(kExec));
 }
 
-bool is_dpp(const Instr& instr) { return instr.encoding == kDpp || instr.opcode == op::v_mov_b32_dpp; }
 bool is_matrix(unsigned opcode) { return row(opcode).form == Form::Mfma; }
 bool reads_lane(const Instr& instr) {
   return instr.opcode == op::v_readlane_b32 || instr.opcode == op::v_readfirstlane_b32;

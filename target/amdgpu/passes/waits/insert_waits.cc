@@ -1,6 +1,9 @@
 #include "target/amdgpu/passes/waits/insert_waits.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -9,14 +12,14 @@ using machine::Instr;
 using machine::Operand;
 
 // A wait that follows another within fewer cycles of arithmetic joins it: so little hides no latency.
-constexpr unsigned kNoRecentWait = 20;
+constexpr unsigned kJoiningCycles = 20;
 
 bool is_arithmetic(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
   return (unit == Unit::Valu || unit == Unit::Salu) && !info(instr.opcode).has(machine::kHasSideEffects);
 }
 
-bool is_wait(const Instr& instr) { return instr.opcode == op::s_waitcnt; }
+bool is_wait(const Instr& instr) { return row(instr.opcode).has(kWaitsOnCounters); }
 
 bool may_reach_lds_through_flat(const Instr& instr) {
   const unsigned spaces = instr.memory & machine::kAnyMemory;
@@ -56,10 +59,11 @@ bool enters_loop(const machine::Function& function, machine::BlockId id) {
 void WaitInserter::run(machine::Function& function, bool is_kernel) {
   if (insertions_.size() < function.num_blocks()) insertions_.resize(function.num_blocks());
   flow_.run(function, [&](machine::BlockId id, const InFlight& at_entry) -> const InFlight& {
-    board_.load(at_entry, subtarget_);
+    board_.load(at_entry);
     at_exit_.scalar_reads = at_entry.scalar_reads;
     at_exit_.vccz_is_stale = at_entry.vccz_is_stale;
-    walk(function, id, id == 0 && !is_kernel ? Waitcnt{0, 0, 0} : Waitcnt{});
+    if (id == 0 && !is_kernel) needed_.counts = {};  // A caller may have left anything in flight.
+    walk(function, id);
     board_.store(at_exit_);
     return at_exit_;
   });
@@ -69,91 +73,93 @@ void WaitInserter::run(machine::Function& function, bool is_kernel) {
   }
 }
 
-// `wait` gathers all that is needed before the next instruction, so that neighbouring waits become one.
-void WaitInserter::walk(const machine::Function& function, machine::BlockId id, Waitcnt wait) {
+void WaitInserter::walk(const machine::Function& function, machine::BlockId id) {
   Insertions& insertions = insertions_[id];
   insertions.clear();
   size_t place = 0;
-  Waitcnt last_wait;
-  uint64_t cycles_since_wait = kNoRecentWait;
-  const auto flush = [&] {
-    if (wait == Waitcnt{}) return;
-    board_.apply(wait);
-    if (!has_scalar_loads()) at_exit_.scalar_reads = 0;
-    if (cycles_since_wait >= kNoRecentWait) {
-      insertions.add(place, machine::make_instr(op::s_waitcnt, {}, {Operand{}}));
-      last_wait = {};
-      cycles_since_wait = 0;
-    }
-    for (const Counter counter : kCounters) {
-      count_of(last_wait, counter) = std::min(count_of(last_wait, counter), count_of(wait, counter));
-    }
-    insertions.last().source(0) = Operand::immediate(last_wait.pack(subtarget_));
-    wait = {};
-  };
-  // Left in flight, a scalar load would cost a wait in every iteration, and make the loop's LDS waits total.
-  const auto leave_block = [&] {
-    if (has_scalar_loads() && enters_loop(function, id)) wait.lgkm = 0;
-  };
-
   for (const Instr& instr : function.block(id).instrs) {
     if (is_wait(instr)) {
-      add_written_wait(instr, wait);
+      add_written_wait(instr);
       continue;
     }
-    if (board_.has_pending_registers()) protect_registers(instr, wait);
-    if ((at_exit_.scalar_reads & objects_of(instr)) != 0 && may_write_global_memory(instr)) wait.lgkm = 0;
-    if (needs_all_drained(instr, subtarget_)) {
-      for (const Counter counter : kCounters) drain(counter, wait);
-    }
-    if (info(instr.opcode).has(machine::kTerminator)) leave_block();
-    if (at_exit_.vccz_is_stale && (instr.opcode == op::s_cbranch_vccz || instr.opcode == op::s_cbranch_vccnz)) {
-      if (subtarget_.has_smem_vccz_bug && has_scalar_loads()) wait.lgkm = 0;
-      flush();
-      insertions.add(place, machine::make_instr(subtarget_.mask.move, {subtarget_.mask.vcc}, {subtarget_.mask.vcc}));
-      at_exit_.vccz_is_stale = false;
-      cycles_since_wait = kNoRecentWait;
-    }
-    flush();
+    if (board_.busy_counters() != 0) protect_registers(instr);
+    protect_memory(instr);
+    if (info(instr.opcode).has(machine::kTerminator)) finish_scalar_loads_before_loop(function, id);
+    if (at_exit_.vccz_is_stale && (instr.opcode == op::s_cbranch_vccz || instr.opcode == op::s_cbranch_vccnz))
+      refresh_vccz(place, insertions);
+    if (!needed_.is_empty()) place_needed_wait(place, insertions);
     issue(instr);
     track_vccz(instr);
-    cycles_since_wait += is_arithmetic(instr) ? std::max<unsigned>(info(instr.opcode).issue_cycles, 4) : kNoRecentWait;
+    open_.cycles_since +=
+        is_arithmetic(instr) ? std::max<unsigned>(info(instr.opcode).issue_cycles, 4) : kJoiningCycles;
     ++place;
   }
-  leave_block();
-  flush();
+  finish_scalar_loads_before_loop(function, id);
+  if (!needed_.is_empty()) place_needed_wait(place, insertions);
+  close_wait(insertions);
 }
 
-void WaitInserter::add_written_wait(const Instr& instr, Waitcnt& wait) const {
-  Waitcnt written = Waitcnt::unpack(instr.source(0).value, subtarget_);
-  for (const Counter counter : kCounters) {
-    if ((instr.controls & kSoftWait) != 0 && board_.traffic(counter) == 0) continue;
-    count_of(wait, counter) = std::min(count_of(wait, counter), count_of(written, counter));
+void WaitInserter::add_written_wait(const Instr& instr) {
+  const Waitcnt written = Waitcnt::of(instr, subtarget_);
+  for (unsigned counter = 0; counter < subtarget_.counters.size; ++counter) {
+    const bool is_idle = (instr.controls & kSoftWait) != 0 && board_.orderings(counter) == 0;
+    if (!is_idle) needed_.tighten(counter, written.counts[counter]);
   }
 }
 
-void WaitInserter::drain(Counter counter, Waitcnt& wait) const {
-  if (board_.traffic(counter) != 0) count_of(wait, counter) = 0;
-}
-
-void WaitInserter::protect_registers(const Instr& instr, Waitcnt& wait) const {
+void WaitInserter::protect_registers(const Instr& instr) {
+  const unsigned loads = ~(1u << counter_for(Traffic::StoreData));
   for (const Operand& source : instr.sources()) {
-    if (!source.is_physical()) continue;
-    board_.require(kVmCounter, source, wait);
-    board_.require(kLgkmCounter, source, wait);
-  }
-  // Two loads into one register need no wait between them if they land in order.
-  const Unit unit = row(instr.opcode).unit;
-  const auto lands_in_order = [&](Counter counter, Unit on) {
-    return unit == on && (board_.traffic(counter) & kFlatTraffic) == 0 && !may_reach_lds_through_flat(instr);
-  };
-  for (const Operand& result : instr.results()) {
-    if (!lands_in_order(kVmCounter, Unit::Vmem)) board_.require(kVmCounter, result, wait);
-    if (!lands_in_order(kLgkmCounter, Unit::Ds)) board_.require(kLgkmCounter, result, wait);
-    board_.require(kExpCounter, result, wait);
+    if (source.is_physical()) board_.require(loads, source, needed_);
   }
   const unsigned implicit = info(instr.opcode).implicit_reads | info(instr.opcode).implicit_writes;
-  if ((implicit & kVccBit) != 0) board_.require(kLgkmCounter, kVcc, wait);
+  if ((implicit & kVccBit) != 0) board_.require(1u << counter_for(Traffic::ScalarLoad), subtarget_.mask.vcc, needed_);
+
+  // Two loads into one register need no wait between them if they land in order.
+  unsigned overtaken = ~0u;
+  if (const Unit unit = row(instr.opcode).unit; unit == Unit::Vmem || unit == Unit::Ds) {
+    const unsigned own = counter_for(unit == Unit::Ds ? Traffic::Lds : Traffic::VectorLoad);
+    if ((board_.orderings(own) & kFlatInAnyOrder) == 0 && !may_reach_lds_through_flat(instr)) overtaken = ~(1u << own);
+  }
+  for (const Operand& result : instr.results()) board_.require(overtaken, result, needed_);
+}
+
+void WaitInserter::protect_memory(const Instr& instr) {
+  if (at_exit_.scalar_reads != 0 && may_write_global_memory(instr) && (at_exit_.scalar_reads & objects_of(instr)) != 0)
+    needed_.finish_all(Traffic::ScalarLoad, subtarget_);
+  if (!needs_all_drained(instr, subtarget_)) return;
+  for (unsigned counter = 0; counter < subtarget_.counters.size; ++counter) {
+    if (board_.orderings(counter) != 0) needed_.tighten(counter, 0);
+  }
+}
+
+// Left in flight, a scalar load would cost a wait in every iteration, and make the loop's LDS waits total.
+void WaitInserter::finish_scalar_loads_before_loop(const machine::Function& function, machine::BlockId id) {
+  if (has_scalar_loads() && enters_loop(function, id)) needed_.finish_all(Traffic::ScalarLoad, subtarget_);
+}
+
+void WaitInserter::refresh_vccz(size_t place, Insertions& insertions) {
+  if (subtarget_.has_smem_vccz_bug && has_scalar_loads()) needed_.finish_all(Traffic::ScalarLoad, subtarget_);
+  if (!needed_.is_empty()) place_needed_wait(place, insertions);
+  close_wait(insertions);
+  insertions.add(place, machine::make_instr(subtarget_.mask.move, {subtarget_.mask.vcc}, {subtarget_.mask.vcc}));
+  at_exit_.vccz_is_stale = false;
+}
+
+void WaitInserter::place_needed_wait(size_t place, Insertions& insertions) {
+  board_.apply(needed_);
+  if (!has_scalar_loads()) at_exit_.scalar_reads = 0;
+  if (open_.counts.is_empty() || open_.cycles_since >= kJoiningCycles) {
+    close_wait(insertions);
+    open_ = {{}, place, 0};
+  }
+  open_.counts.tighten(std::exchange(needed_, {}));
+}
+
+void WaitInserter::close_wait(Insertions& insertions) {
+  if (open_.counts.is_empty()) return;
+  for_each_wait_instr(open_.counts, subtarget_, [&](const Instr& wait) { insertions.add(open_.place, wait); });
+  open_.counts = {};
 }
 
 void WaitInserter::issue(const Instr& instr) {
@@ -162,22 +168,23 @@ void WaitInserter::issue(const Instr& instr) {
   if (facts.unit == Unit::Smem) {
     const bool may_change = facts.access_bytes != 0 && (instr.memory & machine::kInvariantMemory) == 0;
     if (may_change) at_exit_.scalar_reads |= objects_of(instr);
-    return board_.issue(kLgkmCounter, kScalarTraffic, result);
+    return board_.issue(counter_for(Traffic::ScalarLoad), kScalarInAnyOrder, result);
   }
-  if (facts.unit == Unit::Ds) return board_.issue(kLgkmCounter, kOrderedTraffic, result);
+  if (facts.unit == Unit::Ds) return board_.issue(counter_for(Traffic::Lds), kInOrder, result);
   if (facts.unit != Unit::Vmem) return;
 
+  const bool stores = info(instr.opcode).has(machine::kStores);
+  const unsigned counter = counter_for(stores && result.is_none() ? Traffic::VectorStore : Traffic::VectorLoad);
   if (facts.access_bytes == 0) {  // A cache control.
-    board_.issue_uncounted(kVmCounter);
+    board_.issue_uncounted(counter);
   } else if (may_reach_lds_through_flat(instr)) {
-    board_.issue(kVmCounter, kFlatTraffic, result);
-    board_.issue(kLgkmCounter, kFlatTraffic, result);
+    board_.issue(counter, kFlatInAnyOrder, result);
+    board_.issue(counter_for(Traffic::Lds), kFlatInAnyOrder, result);
   } else {
-    board_.issue(kVmCounter, kOrderedTraffic, result);
+    board_.issue(counter, kInOrder, result);
   }
-  if (subtarget_.store_data_needs_expcnt && info(instr.opcode).has(machine::kStores)) {
-    board_.issue(kExpCounter, kOrderedTraffic, vmem_operands(instr).data);
-  }
+  if (subtarget_.store_data_needs_expcnt && stores)
+    board_.issue(counter_for(Traffic::StoreData), kInOrder, vmem_operands(instr).data);
 }
 
 // Only a write of the whole of vcc by an ALU updates vccz.

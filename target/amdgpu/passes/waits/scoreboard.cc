@@ -5,13 +5,13 @@
 namespace gcnisel::amdgpu {
 namespace {
 
-Counter counter_of(unsigned key) { return static_cast<Counter>(key / kNumRegisterIndices); }
+unsigned counter_of(unsigned key) { return key / kNumRegisterIndices; }
 
 }  // namespace
 
 void InFlight::clear() {
   registers.clear();
-  traffic = {};
+  orderings = {};
   scalar_reads = 0;
   vccz_is_stale = false;
 }
@@ -20,9 +20,9 @@ bool InFlight::join(const InFlight& other) {
   bool grew = (other.vccz_is_stale && !vccz_is_stale) || (other.scalar_reads & ~scalar_reads) != 0;
   scalar_reads |= other.scalar_reads;
   vccz_is_stale |= other.vccz_is_stale;
-  for (const Counter counter : kCounters) {
-    grew |= (other.traffic[counter] & ~traffic[counter]) != 0;
-    traffic[counter] |= other.traffic[counter];
+  for (unsigned counter = 0; counter < orderings.size(); ++counter) {
+    grew |= (other.orderings[counter] & ~orderings[counter]) != 0;
+    orderings[counter] |= other.orderings[counter];
   }
   auto own = registers.begin();
   for (const Register& theirs : other.registers) {
@@ -38,18 +38,22 @@ bool InFlight::join(const InFlight& other) {
   return grew;
 }
 
-void Scoreboard::load(const InFlight& state, const Subtarget& subtarget) {
-  max_wait_ = {static_cast<uint8_t>(subtarget.max_vmcnt - 1), Waitcnt::kMaxExp - 1, Waitcnt::kMaxLgkm - 1};
-  traffic_ = state.traffic;
-  newest_ = {};
+Scoreboard::Scoreboard(const Counters& counters)
+    : num_counters_(counters.size), serials_(size_t{num_counters_} * kNumRegisterIndices) {
+  for (unsigned counter = 0; counter < num_counters_; ++counter) max_wait_[counter] = counters.list[counter].max() - 1;
+}
+
+void Scoreboard::load(const InFlight& state) {
+  orderings_ = state.orderings;
+  busy_counters_ = 0;
   finished_ = issued_;
-  for (const Counter counter : kCounters) issued_[counter] += max_wait_[counter] + 1;
+  for (unsigned counter = 0; counter < num_counters_; ++counter) issued_[counter] += max_wait_[counter] + 1;
   marked_.clear();
-  for (const auto [key, later] : state.registers) mark(counter_of(key), key, issued_[counter_of(key)] - later);
+  for (const auto [key, later] : state.registers) mark(key, issued_[counter_of(key)] - later);
 }
 
 void Scoreboard::store(InFlight& state) {
-  state.traffic = traffic_;
+  state.orderings = orderings_;
   state.registers.clear();
   std::erase_if(marked_, [&](uint16_t key) { return serials_[key] <= finished_[counter_of(key)]; });
   std::ranges::sort(marked_);
@@ -59,27 +63,29 @@ void Scoreboard::store(InFlight& state) {
   }
 }
 
-void Scoreboard::mark(Counter counter, unsigned key, uint64_t serial) {
+void Scoreboard::mark(unsigned key, uint64_t serial) {
+  const unsigned counter = counter_of(key);
   serials_[key] = serial;
   newest_[counter] = std::max(newest_[counter], serial);
+  busy_counters_ |= 1u << counter;
   marked_.push_back(static_cast<uint16_t>(key));
 }
 
-void Scoreboard::issue(Counter counter, Traffic kind, const machine::Operand& target) {
-  traffic_[counter] |= kind;
+void Scoreboard::issue(unsigned counter, Ordering ordering, const machine::Operand& target) {
+  orderings_[counter] |= ordering;
   ++issued_[counter];
   if (!target.is_physical()) return;
   const unsigned first = counter * kNumRegisterIndices + register_index(target);
-  for (unsigned key = first; key < first + target.words; ++key) mark(counter, key, issued_[counter]);
+  for (unsigned key = first; key < first + target.words; ++key) mark(key, issued_[counter]);
 }
 
-void Scoreboard::apply(Waitcnt wait) {
-  for (const Counter counter : kCounters) {
-    const uint8_t count = count_of(wait, counter);
-    if (count > max_wait_[counter] || (count != 0 && traffic_[counter] != kOrderedTraffic)) continue;
+void Scoreboard::apply(const Waitcnt& wait) {
+  for (unsigned counter = 0; counter < num_counters_; ++counter) {
+    const uint8_t count = wait.counts[counter];
+    if (count > max_wait_[counter] || (count != 0 && orderings_[counter] != kInOrder)) continue;
     finished_[counter] = std::max(finished_[counter], issued_[counter] - count);
-    if (newest_[counter] <= finished_[counter]) newest_[counter] = 0;
-    if (count == 0) traffic_[counter] = 0;
+    if (newest_[counter] <= finished_[counter]) busy_counters_ &= ~(1u << counter);
+    if (count == 0) orderings_[counter] = 0;
   }
 }
 

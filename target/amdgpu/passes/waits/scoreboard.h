@@ -1,29 +1,34 @@
 // Which memory operations are in flight at one point of a function, and which registers they will touch.
+//
+// Each counter numbers its operations as they issue, and each register remembers the number of the last one that will
+// touch it. If the operations finish in order, the register is safe once only the later ones are left:
+//
+//   global_load_dword v0    number 1
+//   global_load_dword v1    number 2
+//   global_load_dword v2    number 3: to read v0, wait until at most 3 - 1 = 2 are outstanding
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include "isel/machine/instr.h"
-#include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/isa/waitcnt.h"
 #include "target/amdgpu/passes/waits/register_index.h"
 
 namespace gcnisel::amdgpu {
 
-enum Counter : uint8_t { kVmCounter, kExpCounter, kLgkmCounter };
-inline constexpr std::array kCounters = {kVmCounter, kExpCounter, kLgkmCounter};
-
-constexpr uint8_t& count_of(Waitcnt& wait, Counter counter) {
-  return counter == kVmCounter ? wait.vm : counter == kExpCounter ? wait.exp : wait.lgkm;
-}
-
-// What may be in flight on one counter.
-enum Traffic : uint8_t {
-  kOrderedTraffic = 1 << 0,
-  kScalarTraffic = 1 << 1,  // These two finish in any order, so that only a count of zero proves anything.
-  kFlatTraffic = 1 << 2,
+// The kinds of operation that may be in flight on one counter.
+enum Ordering : uint8_t {
+  kInOrder = 1 << 0,
+  kScalarInAnyOrder = 1 << 1,  // With these two, only a count of zero proves anything.
+  kFlatInAnyOrder = 1 << 2,
 };
+
+template <typename T>
+using ByCounter = std::array<T, Counters::kMost>;
 
 // A set of the objects that accesses name, which may hold more than was put in.
 using ObjectSet = uint64_t;
@@ -41,7 +46,7 @@ struct InFlight {
   };
 
   std::vector<Register> registers;  // By rising key.
-  std::array<uint8_t, kCounters.size()> traffic{};
+  ByCounter<uint8_t> orderings{};
   ObjectSet scalar_reads = 0;  // What scalar loads may still have to read, and a store could change.
   bool vccz_is_stale = false;
 
@@ -51,43 +56,49 @@ struct InFlight {
 
 class Scoreboard {
  public:
-  void load(const InFlight& state, const Subtarget& subtarget);
+  explicit Scoreboard(const Counters& counters);
+
+  void load(const InFlight& state);
   void store(InFlight& state);
 
-  uint8_t traffic(Counter counter) const { return traffic_[counter]; }
-  bool has_pending_registers() const { return newest_ != std::array<uint64_t, kCounters.size()>{}; }
+  uint8_t orderings(unsigned counter) const { return orderings_[counter]; }
+  // One bit for each counter that has an unfinished operation on some register.
+  unsigned busy_counters() const { return busy_counters_; }
 
   // Counts an operation that will touch `target`, if that is a register.
-  void issue(Counter counter, Traffic kind, const machine::Operand& target);
+  void issue(unsigned counter, Ordering ordering, const machine::Operand& target);
   // For an operation that the counter may or may not count.
-  void issue_uncounted(Counter counter) { traffic_[counter] |= kOrderedTraffic; }
+  void issue_uncounted(unsigned counter) { orderings_[counter] |= kInOrder; }
 
-  // Tightens `wait` so that the counter's operations on the register are over.
-  void require(Counter counter, const machine::Operand& physical, Waitcnt& wait) const {
-    if (newest_[counter] == 0) return;
-    const uint64_t* first = &serials_[counter * kNumRegisterIndices + register_index(physical)];
-    const uint64_t serial = *std::max_element(first, first + physical.words);
-    if (serial <= finished_[counter]) return;
-    const uint8_t count = traffic_[counter] == kOrderedTraffic ? later_than(counter, serial) : 0;
-    count_of(wait, counter) = std::min(count_of(wait, counter), count);
+  // Tightens `wait` so that the operations on the register are over, for each counter whose bit is set.
+  void require(unsigned counters, const machine::Operand& physical, Waitcnt& wait) const {
+    for (unsigned rest = counters & busy_counters_; rest != 0; rest &= rest - 1) {
+      const unsigned counter = std::countr_zero(rest);
+      const uint64_t* first = &serials_[counter * kNumRegisterIndices + register_index(physical)];
+      const uint64_t serial = *std::max_element(first, first + physical.words);
+      if (serial > finished_[counter])
+        wait.tighten(counter, orderings_[counter] == kInOrder ? later_than(counter, serial) : 0);
+    }
   }
 
-  void apply(Waitcnt wait);
+  void apply(const Waitcnt& wait);
 
  private:
-  uint8_t later_than(Counter counter, uint64_t serial) const {
+  uint8_t later_than(unsigned counter, uint64_t serial) const {
     return static_cast<uint8_t>(std::min<uint64_t>(issued_[counter] - serial, max_wait_[counter]));
   }
-  void mark(Counter counter, unsigned key, uint64_t serial);
+  void mark(unsigned key, uint64_t serial);
 
+  const unsigned num_counters_;
   // Operations get rising serial numbers, across blocks and functions, so that nothing ever needs clearing.
-  std::array<uint64_t, kCounters.size()> issued_{};
-  std::array<uint64_t, kCounters.size()> finished_{};
-  std::array<uint64_t, kCounters.size()> newest_{};  // Of the unfinished ones that touch a register, or 0.
-  std::array<uint8_t, kCounters.size()> traffic_{};
-  std::array<uint8_t, kCounters.size()> max_wait_{};
-  std::array<uint64_t, kCounters.size() * kNumRegisterIndices> serials_{};
-  std::vector<uint16_t> marked_;  // The keys that were set since load().
+  ByCounter<uint64_t> issued_{};
+  ByCounter<uint64_t> finished_{};
+  ByCounter<uint64_t> newest_{};  // Of those that touch a register.
+  ByCounter<uint8_t> orderings_{};
+  ByCounter<uint8_t> max_wait_{};  // The largest count that still waits.
+  unsigned busy_counters_ = 0;
+  std::vector<uint64_t> serials_;  // By key.
+  std::vector<uint16_t> marked_;   // The keys that were set since load().
 };
 
 }  // namespace gcnisel::amdgpu

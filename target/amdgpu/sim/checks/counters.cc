@@ -14,37 +14,37 @@ constexpr unsigned kStoreDataCycles = 16;
 
 }  // namespace
 
-uint32_t Counters::Queue::push(uint64_t finish_cycle) {
+uint32_t CounterCheck::Queue::push(uint64_t finish_cycle) {
   finish_cycles_[++issued_ % finish_cycles_.size()] = finish_cycle;
   return issued_;
 }
 
-uint64_t Counters::Queue::drain_to(unsigned outstanding) {
+uint64_t CounterCheck::Queue::drain_to(unsigned outstanding) {
   if (outstanding == Waitcnt::kNoWait || issued_ - finished_ <= outstanding) return 0;
   finished_ = issued_ - outstanding;
   return finish_cycles_[finished_ % finish_cycles_.size()];
 }
 
-std::string Counters::too_early(const Touch& touch, const char* verb) const {
+std::string CounterCheck::too_early(const Touch& touch, const char* verb) const {
   return absl::StrCat(touch.name(), " is ", verb, " before its ",
                       std::string(mnemonic(registers_[touch.reg].opcode, *gpu_)), " has been waited for");
 }
 
 // vccz is a copy that only a write of all of vcc renews.
-Fault Counters::check_vccz(const Step& step) {
+Fault CounterCheck::check_vccz(const Step& step) {
   if (step.instr.opcode == op::s_cbranch_vccz || step.instr.opcode == op::s_cbranch_vccnz) {
     return vccz_spoiler_ == nullptr ? Fault{} : absl::StrCat("vccz is unreliable after ", vccz_spoiler_);
   }
   for (const machine::Operand& result : step.instr.results()) {
-    if (result.overlaps(kVcc)) vccz_spoiler_ = result.words == 1 ? "a write of half of vcc" : nullptr;
+    if (result.overlaps(kVcc)) vccz_spoiler_ = result.words < gpu_->mask.words ? "a write of half of vcc" : nullptr;
   }
   if (gpu_->has_smem_vccz_bug && (step.is(Unit::Smem) || !scalar_.is_empty()))
     vccz_spoiler_ = "a scalar load on this GPU";
   return {};
 }
 
-Fault Counters::check(const Step& step) {
-  if (vector_.is_empty() && lds_.is_empty() && scalar_.is_empty() && stores_.is_empty()) return check_vccz(step);
+Fault CounterCheck::check(const Step& step) {
+  if (loads().is_empty() && lds().is_empty() && scalar_.is_empty() && store_data().is_empty()) return check_vccz(step);
   // A load may follow another into the same register, or into its other half; issue() checks that they land in order.
   bool may_queue = step.is(Unit::Vmem) || step.is(Unit::Ds);
   int merged_source = may_queue && !step.stores() ? info(step.instr.opcode).tied_source : -1;
@@ -55,35 +55,37 @@ Fault Counters::check(const Step& step) {
   for (const Touch& write : step.writes) {
     const Tickets& tickets = registers_[write.reg];
     if (!may_queue && is_loading(tickets)) return too_early(write, "overwritten");
-    if (stores_.is_pending(tickets.store))
+    if (store_data().is_pending(tickets.store))
       return absl::StrCat(write.name(), " is overwritten before expcnt shows that its store has read it");
   }
-  if (step.instr.opcode == op::s_barrier && gpu_->barrier_needs_drained_counters && lds_.is_pending(last_lds_write_)) {
+  if (step.instr.opcode == op::s_barrier && gpu_->barrier_needs_drained_counters && lds().is_pending(last_lds_write_)) {
     return "the barrier is reached before the wave's LDS writes have been waited for";
   }
   return check_vccz(step);
 }
 
-Fault Counters::issue(const Step& step, Reached reached, uint64_t cycle) {
+Fault CounterCheck::issue(const Step& step, Reached reached, uint64_t cycle) {
   Tickets issued{.opcode = step.instr.opcode};
   if (step.is(Unit::Smem)) {
     issued.scalar = scalar_.push(cycle + kScalarMemoryCycles);
   } else {
-    if (reached.lds) issued.lds = lds_.push(cycle + kLdsCycles);
-    if (reached.vector_memory) issued.vector = vector_.push(cycle + kVectorMemoryCycles);
+    if (reached.lds) issued.lds = lds().push(cycle + kLdsCycles);
+    Queue& queue = queue_of(step.stores() && step.writes.empty() ? Traffic::VectorStore : Traffic::VectorLoad);
+    if (reached.vector_memory) issued.vector = queue.push(cycle + kVectorMemoryCycles);
   }
   if (reached.lds && step.stores()) last_lds_write_ = issued.lds;
   for (const Touch& write : step.writes) {
     const Tickets& before = registers_[write.reg];
-    if ((reached.lds && vector_.is_pending(before.vector)) || (reached.vector_memory && lds_.is_pending(before.lds))) {
+    if ((reached.lds && loads().is_pending(before.vector)) || (reached.vector_memory && lds().is_pending(before.lds))) {
       return too_early(write, "overwritten");
     }
     registers_[write.reg] = issued;
   }
   if (gpu_->store_data_needs_expcnt && step.is(Unit::Vmem) && step.stores()) {
     machine::Operand data = vmem_operands(step.instr).data;
-    uint32_t ticket = stores_.push(cycle + kStoreDataCycles);
-    stores_.drain_to(Waitcnt::kMaxExp);  // The wave stalls rather than let the counter overflow.
+    uint32_t ticket = store_data().push(cycle + kStoreDataCycles);
+    // The wave stalls rather than let the counter overflow.
+    store_data().drain_to(gpu_->counters.list[gpu_->counters.index_of(Traffic::StoreData)].max());
     for (const Touch& read : step.reads) {
       if (read.is_in(data) && step.instr.num_results == 0) registers_[read.reg].store = ticket;
     }
@@ -91,11 +93,16 @@ Fault Counters::issue(const Step& step, Reached reached, uint64_t cycle) {
   return {};
 }
 
-uint64_t Counters::wait(Waitcnt wait) {
-  uint64_t cycle = std::max(vector_.drain_to(wait.vm), stores_.drain_to(wait.vm == 0 ? 0 : wait.exp));
-  // Scalar loads return in any order, so while one is pending no count but zero proves anything.
-  if (wait.lgkm == 0) cycle = std::max(cycle, scalar_.drain_to(0));
-  return scalar_.is_empty() ? std::max(cycle, lds_.drain_to(wait.lgkm)) : cycle;
+uint64_t CounterCheck::wait(const Waitcnt& wait) {
+  const unsigned scalar_counter = gpu_->counters.index_of(Traffic::ScalarLoad);
+  uint64_t cycle = wait.counts[scalar_counter] == 0 ? scalar_.drain_to(0) : 0;
+  for (unsigned counter = 0; counter < gpu_->counters.size; ++counter) {
+    // While a scalar load is pending, no count but zero proves anything about what shares its counter.
+    if (counter != scalar_counter || scalar_.is_empty())
+      cycle = std::max(cycle, ordered_[counter].drain_to(wait.counts[counter]));
+  }
+  // A store that has finished has read its data.
+  return wait.count_for(Traffic::VectorStore, *gpu_) == 0 ? std::max(cycle, store_data().drain_to(0)) : cycle;
 }
 
 }  // namespace gcnisel::amdgpu::sim

@@ -3,13 +3,14 @@
 
 #include <array>
 
+#include "target/amdgpu/isa/waitcnt.h"
 #include "target/amdgpu/sim/core/units.h"
 
 namespace gcnisel::amdgpu::sim {
 
-class Counters {
+class CounterCheck {
  public:
-  explicit Counters(const Gpu& gpu) : gpu_(&gpu) {}
+  explicit CounterCheck(const Subtarget& gpu) : gpu_(&gpu) {}
 
   // Before each instruction.
   Fault check(const Step& step);
@@ -18,7 +19,7 @@ class Counters {
   Fault issue(const Step& step, Reached reached, uint64_t cycle);
 
   // Returns the cycle at which the wait ends.
-  uint64_t wait(Waitcnt wait);
+  uint64_t wait(const Waitcnt& wait);
 
   bool has_scalar_loads() const { return !scalar_.is_empty(); }
 
@@ -46,17 +47,20 @@ class Counters {
     uint16_t opcode = 0;
   };
 
-  bool is_loading(const Tickets& tickets) const {
-    return vector_.is_pending(tickets.vector) || lds_.is_pending(tickets.lds) || scalar_.is_pending(tickets.scalar);
+  Queue& queue_of(Traffic traffic) { return ordered_[gpu_->counters.index_of(traffic)]; }
+  Queue& loads() { return queue_of(Traffic::VectorLoad); }
+  Queue& lds() { return queue_of(Traffic::Lds); }
+  Queue& store_data() { return queue_of(Traffic::StoreData); }
+
+  bool is_loading(const Tickets& tickets) {
+    return loads().is_pending(tickets.vector) || lds().is_pending(tickets.lds) || scalar_.is_pending(tickets.scalar);
   }
   std::string too_early(const Touch& touch, const char* verb) const;
   Fault check_vccz(const Step& step);
 
-  const Gpu* gpu_;
-  Queue vector_;
-  Queue lds_;
-  Queue scalar_;
-  Queue stores_;
+  const Subtarget* gpu_;
+  std::array<Queue, Counters::kMost> ordered_;  // By counter.
+  Queue scalar_;                                // These finish in any order.
   std::array<Tickets, kNumRegisters> registers_{};
   uint32_t last_lds_write_ = 0;
   const char* vccz_spoiler_ = nullptr;

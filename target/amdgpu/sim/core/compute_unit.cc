@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/legality.h"
 
 namespace gcnisel::amdgpu::sim {
@@ -61,7 +62,7 @@ ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalM
 }
 
 absl::Status ComputeUnit::run(Group& group) {
-  monitors_.assign(group.waves.size(), Monitor{Counters(gpu_), WaitStateCheck(gpu_)});
+  monitors_.assign(group.waves.size(), Monitor{CounterCheck(gpu_), WaitStateCheck(gpu_)});
   coherence_.start_group(group.waves.size(), gpu_.has_tg_split && kernel_.descriptor.splits_groups());
   auto count = [&](Wave::State state) { return std::ranges::count(group.waves, state, &Wave::state); };
   while (count(Wave::State::Ended) != std::ssize(group.waves)) {
@@ -117,8 +118,8 @@ absl::Status ComputeUnit::run_slice(Group& group, Wave& wave) {
 }
 
 Fault ComputeUnit::decode(uint64_t pc, std::unique_ptr<Step>& step) {
-  std::array<uint32_t, 2> words{};
-  size_t count = code_.contains(pc, 8) ? 2 : 1;
+  std::array<uint32_t, EncodedInstr::kMaxWords> words{};
+  size_t count = std::min<uint64_t>(words.size(), (code_.address + code_.size - pc) / 4);
   std::memcpy(words.data(), &object_.image[pc], 4 * count);
   std::optional<DecodedInstr> decoded = decoder_.decode(std::span(words).first(count));
   if (!decoded) return absl::StrFormat("unknown instruction %08x %08x", words[0], words[1]);
@@ -159,8 +160,8 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   Fault fault = execute(step, group, wave, monitor);
   if (wave.pc != next) monitor.cycle += kTakenBranchCycles;
   monitor.cycle += uint64_t{kWaitStateCycles} * (step.wait_states - 1);
-  if (step.instr.opcode == op::s_waitcnt) {
-    monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::unpack(step.constant(0), gpu_)));
+  if (step.facts->has(kWaitsOnCounters)) {
+    monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::of(step.instr, gpu_)));
     if (!monitor.counters.has_scalar_loads()) coherence_.finish_scalar_loads(wave.index);
   }
   stall_cycles_ += monitor.cycle - issued;

@@ -28,7 +28,7 @@ class ComputeUnit {
  private:
   // What the checks remember about one wave.
   struct Monitor {
-    Counters counters;
+    CounterCheck counters;
     WaitStateCheck wait_states;
     uint64_t cycle = 0;
   };

@@ -36,7 +36,7 @@ Fault swizzle(const Instr& instr, Wave& wave) {
 
 void permute(const Instr& instr, Wave& wave) {
   const Lanes addresses = *wave.lanes(instr.source(0));
-  auto other = [&](unsigned lane) { return (addresses[lane] + instr.offset) / 4 % kLanes; };
+  auto other = [&](unsigned lane) { return (addresses[lane] + instr.offset) / 4 % wave.size(); };
   if (instr.opcode == op::ds_bpermute_b32) return pull(wave, instr.result(), instr.source(1), other);
   Lanes received{};
   for (unsigned lane : LanesOf{wave.exec()}) received[other(lane)] = (*wave.lanes(instr.source(1)))[lane];
@@ -59,8 +59,8 @@ class Factor {
   Factor(const Lanes* registers, unsigned words, unsigned size, Element element) {
     unsigned bits = element == Element::F32 ? 32 : element == Element::I8 ? 8 : 16;
     unsigned run = words * 32 / bits;
-    depth_ = run * kLanes / size;
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
+    depth_ = run * kMaxLanes / size;
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       for (unsigned i = 0; i < run; ++i) {
         values_[lane % size * depth_ + lane / size * run + i] =
             decode(registers[i * bits / 32][lane] >> i * bits % 32, element);
@@ -79,7 +79,7 @@ class Factor {
     return Format<float>::from_bits(element == Element::Bf16 ? bits << 16 : bits);
   }
 
-  std::array<double, 8 * kLanes> values_{};
+  std::array<double, 8 * kMaxLanes> values_{};
   unsigned depth_;
 };
 
@@ -95,8 +95,9 @@ uint32_t accumulate(uint32_t start, std::span<const double> a, std::span<const d
 
 }  // namespace
 
-int dpp_source_lane(unsigned pattern, unsigned lane) {
-  constexpr int kRow = 16, kWave = kLanes;
+int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size) {
+  constexpr int kRow = 16;
+  const int lanes = static_cast<int>(wave_size);
   int self = static_cast<int>(lane), row = self / kRow * kRow, column = self % kRow;
   int distance = static_cast<int>(pattern) % kRow;
   if (pattern < Dpp::kRowShiftLeft) return static_cast<int>((lane & ~3u) | (pattern >> lane % 4 * 2 & 3));
@@ -108,10 +109,10 @@ int dpp_source_lane(unsigned pattern, unsigned lane) {
     default: break;
   }
   switch (pattern) {
-    case Dpp::kWaveShiftLeft: return self + 1 < kWave ? self + 1 : -1;
-    case Dpp::kWaveRotateLeft: return (self + 1) % kWave;
+    case Dpp::kWaveShiftLeft: return self + 1 < lanes ? self + 1 : -1;
+    case Dpp::kWaveRotateLeft: return (self + 1) % lanes;
     case Dpp::kWaveShiftRight: return self - 1;
-    case Dpp::kWaveRotateRight: return (self + kWave - 1) % kWave;
+    case Dpp::kWaveRotateRight: return (self + lanes - 1) % lanes;
     case Dpp::kRowMirror: return self ^ 15;
     case Dpp::kRowHalfMirror: return self ^ 7;
     case Dpp::kRowBroadcast15: return row - 1;
@@ -127,11 +128,11 @@ Fault run_cross_lane(const Step& step, Wave& wave) {
     case op::v_readlane_b32: {
       if (!instr.source(0).is_register()) return "it must read a VGPR";
       unsigned lane = instr.num_sources() == 2 ? scalar_source(step, wave, 1) : std::countr_zero(wave.exec());
-      wave.set_scalar(instr.result(), (*wave.lanes(instr.source(0)))[lane % kLanes]);
+      wave.set_scalar(instr.result(), (*wave.lanes(instr.source(0)))[lane % wave.size()]);
       return {};
     }
     case op::v_writelane_b32:
-      (*wave.lanes(instr.result()))[scalar_source(step, wave, 1) % kLanes] = scalar_source(step, wave, 0);
+      (*wave.lanes(instr.result()))[scalar_source(step, wave, 1) % wave.size()] = scalar_source(step, wave, 0);
       return {};
     case op::v_swap_b32:
       for (unsigned lane : LanesOf{wave.exec()})
@@ -158,8 +159,8 @@ Fault run_matrix_product(const Step& step, Wave& wave) {
   Factor b(wave.lanes(instr.source(1)), instr.source(1).words, size, element);
   std::array<Lanes, 16> result;
   for (unsigned reg = 0; reg < instr.result().words; ++reg) {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      unsigned row = (reg / 4 * (kLanes / size) + lane / size) * 4 + reg % 4;
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+      unsigned row = (reg / 4 * (kMaxLanes / size) + lane / size) * 4 + reg % 4;
       auto start = static_cast<uint32_t>(addend.is_register() ? wave.lanes(addend)[reg][lane] : step.constant(2));
       result[reg][lane] = accumulate(start, a.line(row), b.line(lane % size), element);
     }

@@ -228,7 +228,7 @@ class MemoryInstr {
     static constexpr Lanes kZeros{};
     const Lanes& low = operand.words >= 1 ? wave_.lanes(operand)[0] : kZeros;
     const Lanes& high = operand.words == 2 ? wave_.lanes(operand)[1] : kZeros;
-    for (unsigned lane = 0; lane < kLanes; ++lane) addresses_[lane] = uint64_t{high[lane]} << 32 | low[lane];
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) addresses_[lane] = uint64_t{high[lane]} << 32 | low[lane];
   }
 
   // The usual case, made fast: if the lowest and the highest address reach whole words of one memory, and the rest
@@ -302,14 +302,14 @@ class MemoryInstr {
     uint64_t wave_offset = resource.base() + scalar - wave_.scratch_address;
     bool is_intact = resource.base_and_stride - resource.base() == BufferResource::kSwizzled &&
                      resource.controls == BufferResource::kScratchControls && resource.size == UINT32_MAX;
-    if (!is_intact || wave_offset % (4 * kLanes) != 0 || wave_offset > UINT32_MAX) {
+    if (!is_intact || wave_offset % (uint64_t{4} * wave_.size()) != 0 || wave_offset > UINT32_MAX) {
       return fail("the scratch descriptor and soffset do not lead to this wave's scratch");
     }
     if (size_ > 4) return fail("a buffer instruction can move only one dword of scratch");
     if (gpu_.buffer_scratch_offset_needs_nonnegative_base && static_cast<int32_t>(vector) < 0) {
       return fail("lane %d has a negative scratch address in its VGPR, which this GPU drops", lane);
     }
-    return in_scratch(static_cast<uint32_t>(wave_offset / kLanes + vector + instr_.offset), lane);
+    return in_scratch(static_cast<uint32_t>(wave_offset / wave_.size() + vector + instr_.offset), lane);
   }
 
   Place by_resource(const VmemOperands& operands, uint64_t scalar, uint64_t vector, unsigned lane) {
@@ -364,8 +364,8 @@ class MemoryInstr {
   const unsigned size_;
   const bool stores_;
   const bool is_watched_;
-  std::array<uint64_t, kLanes> addresses_;  // From the VGPR; read first, as a load may overwrite it.
-  const uint8_t* last_memory_ = nullptr;    // The start of what the latest place lies in.
+  std::array<uint64_t, kMaxLanes> addresses_;  // From the VGPR; read first, as a load may overwrite it.
+  const uint8_t* last_memory_ = nullptr;       // The start of what the latest place lies in.
   Fault fault_;
 };
 

@@ -16,10 +16,10 @@ void run_arithmetic(const Step& step, Wave& wave) {
   bool saves_exec = facts.implicit_writes & kExecBit;
   ScalarCall call;
   for (unsigned i = 0; i < instr.num_sources(); ++i) call.sources[i] = source(step, wave, i);
-  call.sources[instr.num_sources()] = wave.scalar(saves_exec ? kExec : kScc);
+  call.sources[instr.num_sources()] = wave.scalar(saves_exec ? wave.mask.exec : kScc);
   step.scalar_routine(call);
   if (instr.num_results != 0) wave.set_scalar(instr.result(), saves_exec ? wave.exec() : call.result);
-  if (saves_exec) wave.set_scalar(kExec, call.result);
+  if (saves_exec) wave.set_scalar(wave.mask.exec, call.result);
   if (facts.implicit_writes & kSccBit) wave.set_scalar(kScc, call.flag);
 }
 
@@ -27,8 +27,8 @@ bool is_taken(unsigned opcode, const Wave& wave) {
   switch (opcode) {
     case op::s_cbranch_scc0: return wave.scalar(kScc) == 0;
     case op::s_cbranch_scc1: return wave.scalar(kScc) != 0;
-    case op::s_cbranch_vccz: return wave.scalar(kVcc) == 0;
-    case op::s_cbranch_vccnz: return wave.scalar(kVcc) != 0;
+    case op::s_cbranch_vccz: return wave.vcc() == 0;
+    case op::s_cbranch_vccnz: return wave.vcc() != 0;
     case op::s_cbranch_execz: return wave.exec() == 0;
     case op::s_cbranch_execnz: return wave.exec() != 0;
     default: return true;

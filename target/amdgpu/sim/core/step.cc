@@ -16,9 +16,10 @@ void add_touches(std::vector<Touch>& touches, const Operand& operand, int index)
   }
 }
 
-void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> operands, unsigned implicit) {
+void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> operands, unsigned implicit,
+                     const LaneMask& mask) {
   for (size_t i = 0; i < operands.size(); ++i) add_touches(touches, operands[i], static_cast<int>(i));
-  for (auto [bit, special] : {std::pair{kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
+  for (auto [bit, special] : {std::pair{kVccBit, mask.vcc}, {kM0Bit, kM0}, {kExecBit, mask.exec}}) {
     if (implicit & bit) add_touches(touches, special, Touch::kImplicit);
   }
 }
@@ -42,7 +43,7 @@ std::string Touch::name() const {
   return text;
 }
 
-Step::Step(const DecodedInstr& decoded, const Gpu& gpu)
+Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
     : DecodedInstr(decoded),
       facts(&row(instr.opcode)),
       denormals(denormal_rule(instr.opcode, gpu)),
@@ -50,8 +51,8 @@ Step::Step(const DecodedInstr& decoded, const Gpu& gpu)
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
   if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
-  add_all_touches(reads, instr.sources(), implicit_reads);
-  add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes);
+  add_all_touches(reads, instr.sources(), implicit_reads, gpu.mask);
+  add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes, gpu.mask);
   is_relative_move = (implicit_reads & kM0Bit) && instr.num_results == 1 && !is(Unit::Ds);
   if (is(Unit::Salu)) scalar_routine = sim::scalar_routine(instr.opcode);
   if (is(Unit::Valu) && instr.num_sources() != 0) {

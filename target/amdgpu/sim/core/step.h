@@ -32,7 +32,7 @@ struct Touch {
 };
 
 struct Step : DecodedInstr {
-  Step(const DecodedInstr& decoded, const Gpu& gpu);
+  Step(const DecodedInstr& decoded, const Subtarget& gpu);
 
   const Row* facts;
   std::vector<Touch> reads;  // Without the implicit exec, scc and mode, which no load can write.

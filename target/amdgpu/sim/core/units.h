@@ -13,7 +13,7 @@ Fault run_scalar(const Step& step, Wave& wave, const Gpu& gpu);
 Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation);
 
 // The lane from which a DPP pattern brings each lane's first source, or -1.
-int dpp_source_lane(unsigned pattern, unsigned lane);
+int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size);
 
 // Lane reads and writes, ds_swizzle, ds_permute and the like.
 Fault run_cross_lane(const Step& step, Wave& wave);

@@ -14,7 +14,7 @@ using machine::Operand;
 using Type = OperandType;
 using Pair = std::array<Lanes, 2>;
 
-constexpr unsigned kHalfWave = kLanes / 2;
+constexpr unsigned kHalfWave = kMaxLanes / 2;
 
 constexpr std::array<uint32_t, kHalfWave> kLaneBits = [] {
   std::array<uint32_t, kHalfWave> bits{};
@@ -46,7 +46,7 @@ void update(Lanes& lanes, auto function) {
 // Changes each lane's float, which is of type T.
 template <typename T>
 void update_as(Pair& value, auto function) {
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
     uint64_t bits = sizeof(T) == 8 ? uint64_t{value[1][lane]} << 32 | value[0][lane] : value[0][lane];
     bits = Format<T>::bits(function(Format<T>::from_bits(bits)));
     value[0][lane] = static_cast<uint32_t>(bits);
@@ -71,7 +71,7 @@ struct Part {
 
   static Part half(bool is_high) { return {is_high ? 16u : 0u, 16}; }
   static Part of(Select select) {
-    if (select >= Select::Word0) return half(select == Select::Word1);
+    if (select == Select::Word0 || select == Select::Word1) return half(select == Select::Word1);
     return select == Select::Dword ? Part{} : Part{8 * (static_cast<unsigned>(select) - 1), 8};
   }
 
@@ -83,7 +83,7 @@ struct Part {
   void insert(Lanes& lanes, UnusedBits unused, const Lanes& old) const {
     extract_low(lanes, unused == UnusedBits::SignExtend);
     uint32_t kept = unused == UnusedBits::Preserve ? ~(~0u >> (32 - bits) << shift) : 0;
-    for (unsigned lane = 0; lane < kLanes; ++lane) lanes[lane] = lanes[lane] << shift | (old[lane] & kept);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) lanes[lane] = lanes[lane] << shift | (old[lane] & kept);
   }
 
   void extract_low(Lanes& lanes, bool is_signed) const { Part{0, bits}.extract(lanes, is_signed); }
@@ -172,8 +172,8 @@ class VectorInstr {
   void move_across_lanes(Lanes& lanes) {
     Dpp dpp = Dpp::of(instr_.controls);
     const Lanes before = lanes;
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      int from = dpp_source_lane(dpp.pattern, lane);
+    for (unsigned lane = 0; lane < wave_.size(); ++lane) {
+      int from = dpp_source_lane(dpp.pattern, lane, wave_.size());
       bool has_source = from >= 0 && (wave_.exec() >> from & 1);
       lanes[lane] = has_source ? before[from] : 0;
       bool is_written =
@@ -186,9 +186,9 @@ class VectorInstr {
     const Operand& operand = instr_.source(i);
     Type type = type_of(i);
     if (type == Type::Mask) return pass_mask(i, wave_.scalar(operand));
-    if (type == Type::Literal16 || type == Type::Literal32) type = facts_.types[0];
+    if (is_literal_field(type)) type = facts_.types[0];
     bool flushes = is_float(type) && flushes_source(type);
-    if (operand.is_register(kVector) && operand.modifiers == 0 && instr_.encoding <= kE32 && !is_16_bit(type) &&
+    if (operand.is_register(kVector) && operand.modifiers == 0 && !rearranges_sources(instr_) && !is_16_bit(type) &&
         !flushes) {
       call_.sources[i] = wave_.lanes(operand);
       return;
@@ -213,7 +213,7 @@ class VectorInstr {
   }
 
   void pass_lanes_below(unsigned i, bool is_high_half) {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
       copies_[i][0][lane] = static_cast<uint32_t>(((uint64_t{1} << lane) - 1) >> (is_high_half ? kHalfWave : 0));
     }
     call_.sources[i] = copies_[i].data();
@@ -238,7 +238,7 @@ class VectorInstr {
   void compute() {
     unsigned num_sources = instr_.num_sources();
     for (unsigned i = 0; i < num_sources; ++i) fetch(i);
-    if (info(instr_.opcode).implicit_reads & kVccBit) pass_mask(num_sources, wave_.scalar(kVcc));
+    if (info(instr_.opcode).implicit_reads & kVccBit) pass_mask(num_sources, wave_.vcc());
     if (instr_.opcode == op::v_mbcnt_lo_u32_b32 || instr_.opcode == op::v_mbcnt_hi_u32_b32) {
       pass_lanes_below(num_sources, instr_.opcode == op::v_mbcnt_hi_u32_b32);
     }
@@ -248,7 +248,7 @@ class VectorInstr {
     finish_float(type);
     const Lanes& old = *wave_.lanes(instr_.result());
     if (is_16_bit(type)) {
-      bool keeps = facts_.has(kKeepsHighHalf) && gpu_.has_op_sel;
+      bool keeps = gpu_.keeps_high_half(instr_.opcode);
       Part::half(instr_.result().modifiers & kOpSel)
           .insert(result_[0], keeps ? UnusedBits::Preserve : UnusedBits::Pad, old);
     }
@@ -281,7 +281,7 @@ class VectorInstr {
     compute_half(false);
     result_[1] = high;
     if (facts_.types[0] == Type::PackedF32) return;
-    for (unsigned lane = 0; lane < kLanes; ++lane) result_[0][lane] = (result_[0][lane] & 0xffff) | high[lane] << 16;
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) result_[0][lane] = (result_[0][lane] & 0xffff) | high[lane] << 16;
   }
 
   // The arithmetic is in f32. A constant counts as an f16 whatever its source's type.
@@ -325,7 +325,7 @@ class VectorInstr {
     }
     Lanes enabled;
     expand_mask(enabled_, enabled);
-    for (unsigned lane = 0; lane < kLanes; ++lane) reg[lane] ^= (reg[lane] ^ value[lane]) & -enabled[lane];
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) reg[lane] ^= (reg[lane] ^ value[lane]) & -enabled[lane];
   }
 
   const Step& step_;

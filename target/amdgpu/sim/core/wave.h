@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/sim/launch.h"
 #include "target/amdgpu/sim/meanings/routines.h"
 
@@ -50,6 +51,7 @@ struct Wave {
 
   unsigned index = 0;  // In its group.
   State state = State::Running;
+  LaneMask mask = kWave64;
   uint64_t pc = 0;                    // An offset into the code object's image.
   std::array<uint32_t, 256> sgprs{};  // By operand number, so with vcc, exec, scc and the rest.
   std::vector<Lanes> vgprs;
@@ -72,7 +74,9 @@ struct Wave {
   // The first register of a tuple.
   Lanes* lanes(const machine::Operand& operand) { return &(operand.bank == kVector ? vgprs : agprs)[operand.value]; }
 
-  uint64_t exec() const { return scalar(kExec); }
+  unsigned size() const { return mask.lanes(); }
+  uint64_t exec() const { return scalar(mask.exec); }
+  uint64_t vcc() const { return scalar(mask.vcc); }
   Mode mode() const { return {sgprs[kMode.value]}; }
   BufferResource resource(const machine::Operand& operand) const {
     return {scalar(operand.part(0, 2)), sgprs[operand.value + 2], sgprs[operand.value + 3]};

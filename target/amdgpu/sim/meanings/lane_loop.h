@@ -53,7 +53,7 @@ void write_lane(T value, Lanes* result, Lanes* flags, unsigned lane) {
 // `call` is a copy and the outputs are __restrict, so that the compiler can use the host's vector instructions.
 template <typename Meaning, size_t... kIndices>
 void run_on_lanes(LaneCall call, Lanes* __restrict result, Lanes* __restrict flags, std::index_sequence<kIndices...>) {
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
     write_lane(Meaning{}(read_lane<std::tuple_element_t<kIndices, ParametersOf<Meaning>>>(call.sources[kIndices], lane,
                                                                                           call.context)...),
                result, flags, lane);

@@ -8,8 +8,9 @@
 
 namespace gcnisel::amdgpu::sim {
 
-inline constexpr unsigned kLanes = 64;
-using Lanes = std::array<uint32_t, kLanes>;
+// A vector register has room for the largest wave. In a smaller one the other lanes are never enabled.
+inline constexpr unsigned kMaxLanes = 64;
+using Lanes = std::array<uint32_t, kMaxLanes>;
 
 // Where within its stated error an approximate instruction's result lies.
 enum class Approximation : uint8_t { Nearest, Above, Below };
