@@ -26,6 +26,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   splits_.clear();
   next_slot_ = function.num_words();
   survey();
+  if (function.has_calls) find_words_across_calls();
   index_uses();
 
   for (const BlockId id : function.forward()) {
@@ -145,44 +146,18 @@ void Allocator::allocate_block(BlockId id) {
 
   now_ = blocks_[id].start;
   index_ = 0;
-  id == 0 ? place_arguments() : enter_block(id);
+  block_ = id;
+  id == 0 ? receive_values(0) : enter_block(id);
   for (; index_ < instrs.size() && !is_stuck_; ++index_) {
     now_ = blocks_[id].start + index_;
     Instr& instr = instrs[index_];
-    if (instr.opcode == kResult && instr.result().bank == file_.bank) {
-      index_ = move_to_result_registers(index_);
+    if (instr.opcode == kResult || instr.opcode == kCall) {
+      index_ = pass_values(index_);
     } else if (!mine[index_].empty() && instr.opcode != kArgument && !allocate_plain_instr(instr, mine[index_])) {
       allocate_instr(instr);
     }
   }
   if (!function_->block(id).successors[edges_].empty()) blocks_[id].at_exit = save_state();
-}
-
-void Allocator::place_arguments() {
-  block_ = 0;
-  for (Instr& instr : function_->block(0).instrs) {
-    if (instr.opcode != kArgument || !is_mine(instr.result())) continue;
-    for (unsigned i = 0; i < instr.result().words; ++i) {
-      const Word word = instr.result().value + i;
-      define(word, instr.source(0).value + i, 0);
-      if (words_[word].last_use < now_) release(word);
-    }
-    instr.result() = instr.source(0);
-  }
-}
-
-// Returns the index of the run's last instruction.
-uint32_t Allocator::move_to_result_registers(uint32_t first) {
-  std::vector<Instr>& instrs = function_->block(block_).instrs;
-  uint32_t index = first;
-  for (; instrs[index].opcode == kResult && instrs[index].result().bank == file_.bank; ++index) {
-    Instr& instr = instrs[index];
-    moves_.add({Place::kRegister, instr.result().value}, place_of(instr.source(0), 0));
-    used_.insert(instr.result().value);
-    instr.source(0) = instr.result();
-  }
-  insert_moves(block_, first, Moment::BeforeInstr);
-  return index - 1;
 }
 
 // The short way to what allocate_instr would do, for most instructions: their sources are in place, and at most one
@@ -202,7 +177,7 @@ bool Allocator::allocate_plain_instr(Instr& instr, OperandSet mine) {
   if (mine.results != 0) {
     const WordState& state = words_[instr.result().value];
     if (instr.result().words != 1 || state.tuple_size != 1 || state.planned != kNowhere ||
-        state.flows_into != kNoWord) {
+        state.flows_into != kNoWord || state.crosses_call) {
       return false;
     }
     RegisterSet taken = occupied_;

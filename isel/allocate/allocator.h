@@ -11,7 +11,8 @@
 //   use b, c
 //   use a
 //
-// placement.cc chooses registers, spilling.cc chooses what leaves them, and edges.cc makes the moves between blocks.
+// placement.cc chooses registers, spilling.cc chooses what leaves them, edges.cc makes the moves between blocks, and
+// calls.cc those that a calling convention asks for.
 //
 // Needs:    SSA form, and the bank's liveness. A block may have one critical edge, but not to a loop's header.
 // Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload, and
@@ -40,6 +41,7 @@ struct RegisterFile {
   unsigned max_alignment = 1;  // See BankInfo.
   RegisterSet usable;
   RegisterSet cheap;  // Among them. Moving words about is better than touching any other, and that than spilling.
+  RegisterSet preserved = {};  // Among them: those that keep their values across a call.
 };
 
 struct Allocation {
@@ -72,6 +74,7 @@ class Allocator {
     uint32_t definition = 0;  // The index just after its instruction; the bits of a constant.
     bool is_constant = false;
     bool is_spilled = false;
+    bool crosses_call = false;
   };
 
   // How far a word looks along the phis and copies that it flows into. More saves few moves, and costs each word.
@@ -125,13 +128,11 @@ class Allocator {
   bool allocate_plain_instr(machine::Instr& instr, OperandSet mine);
   void allocate_instr(machine::Instr& instr);
   void define_result(const machine::Instr& instr, Word word, unsigned part, Register reg);
-  void place_arguments();
   void spare_during_clause(const RegisterSet& sources);
   void place_results(machine::Instr& instr, const RegisterSet& sources);
   Register place_result(machine::Instr& instr, unsigned index, const RegisterSet& sources, const RegisterSet& taken);
   Register place_tied_result(machine::Instr& instr, Register reg, Register hint, const RegisterSet& freed);
   RegisterSet registers_of_tuples(const machine::Instr& instr) const;
-  uint32_t move_to_result_registers(uint32_t index);
   void define(Word word, Register reg, uint32_t index);
   void occupy(Word word, Register reg);
   void release(Word word);
@@ -144,6 +145,7 @@ class Allocator {
   // placement.cc
   unsigned alignment_of(unsigned size) const { return std::min(std::bit_ceil(size), file_.max_alignment); }
   Register choose(Word word, unsigned size, const RegisterSet& open, Register hint);
+  Register choose_among(Word word, unsigned size, const RegisterSet& open, Register hint);
   bool fits(const Request& request, Register first, unsigned count) const;
   Register where_it_is_planned(Request& request) const;
   Register at_the_hint(const Request& request, Register hint) const;
@@ -172,6 +174,12 @@ class Allocator {
   void evict(Register reg);
   void spill_once_read(Register reg);
   void make_room_for_loop(BlockId header);
+
+  // calls.cc
+  void find_words_across_calls();
+  void receive_values(uint32_t first);
+  uint32_t pass_values(uint32_t first);
+  void shelter_from_call();
 
   // edges.cc
   void enter_block(BlockId block);
@@ -213,6 +221,7 @@ class Allocator {
   std::vector<machine::Instr> scratch_;
   std::vector<Register> phi_inputs_;  // Where the inputs are that come from the chosen predecessor.
   ParallelMove moves_;
+  WordSet live_;
   uint32_t next_slot_ = 0;  // A word's slot has its number; these follow.
   bool has_spills_ = false;
   bool has_evicted_ = false;  // A constant gives up its register without a spill.

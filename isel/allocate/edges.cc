@@ -53,7 +53,6 @@ void Allocator::enter_block(BlockId id) {
     return from >= id ? SIZE_MAX : source.successors[edges_].size() > 1 ? 1 : source.instrs.size();
   });
   load_exit_state(*chosen);
-  block_ = id;
 
   phi_inputs_.clear();
   for (const Phi& phi : block.phis) {

@@ -67,8 +67,16 @@ void Allocator::plan(Word word, Register reg) {
   }
 }
 
-// The attempts go from those that save a move to those that only find room. Returns kNowhere if room must be made.
+// Returns kNowhere if room must be made.
 Register Allocator::choose(Word word, unsigned size, const RegisterSet& open, Register hint) {
+  if (words_[word].crosses_call) {
+    if (const Register reg = choose_among(word, size, open & file_.preserved, hint); reg != kNowhere) return reg;
+  }
+  return choose_among(word, size, open, hint);
+}
+
+// The attempts go from those that save a move to those that only find room.
+Register Allocator::choose_among(Word word, unsigned size, const RegisterSet& open, Register hint) {
   Request request{.word = word, .size = size, .open = open};
   Register reg = where_it_is_planned(request);
   if (reg == kNowhere) reg = at_the_hint(request, hint);

@@ -135,6 +135,7 @@ Phi Function::add_phi(BlockId block, Operand result, size_t num_inputs) {
 }
 
 void Function::clear() {
+  has_calls = false;
   num_blocks_ = 0;
   word_banks_.clear();
   phi_inputs_.clear();

@@ -120,6 +120,9 @@ class Function {
   // Empties the function and keeps its storage for the next.
   void clear();
 
+  // Whether it has a kCall, or needs a stack for another reason. If not, calls cost the passes nothing.
+  bool has_calls = false;
+
  private:
   void move_blocks(std::span<const BlockId> order);
 

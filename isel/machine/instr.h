@@ -91,8 +91,9 @@ constexpr void for_each_word_of(const Operand& operand, const Visit& visit) {
 enum GenericOpcode : uint16_t {
   kCopy,       // result = source. The source may be an immediate or lie in another bank.
   kUndefined,  // result = anything.
-  kArgument,   // result = a physical register's value at entry. These open the entry block.
-  kResult,     // physical result = source. A run of these, just before the return, copies in parallel.
+  kArgument,   // result = a physical register's value. A run of these opens the entry block, or follows a call.
+  kResult,     // physical result = source. A run of these, just before a call or the return, copies in parallel.
+  kCall,       // It finds all it needs in fixed registers, and changes any that the convention doesn't preserve.
   kSwap,       // Exchanges the two physical registers that it defines.
   kSpill,      // Stores its source in the spill slot `offset` of the source's bank.
   kReload,     // Loads its result from the spill slot `offset` of the result's bank.

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "target/amdgpu/abi/frame.h"
+
 namespace gcnisel::amdgpu {
 
 // The values that a kernel asks to find in registers at entry, in the order in which they are packed from s0.
@@ -21,6 +23,7 @@ struct KernelInputs {
 
 struct FunctionInfo {
   KernelInputs inputs;
+  Frame frame;
   bool uses_hidden_arguments = false;
   uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
   bool uses_dynamic_lds = false;

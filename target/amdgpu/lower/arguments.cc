@@ -99,21 +99,16 @@ void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes
 
 void Builder::lower_function_arguments() {
   const ir::Signature& signature = function().signature;
-  unsigned next_vector = 0;
-  // Without a scratch descriptor, the first four scalar registers are free for arguments too.
-  unsigned next_scalar = subtarget_.uses_scratch_instructions ? 0 : convention::kFirstScalarArgument;
+  convention::ArgumentPlaces places(subtarget_, info_->frame);
   const auto next_register = [&](bool is_uniform, unsigned bytes_on_stack) {
-    if (is_uniform && next_scalar < convention::kReturnAddress.value) {
-      const unsigned number = next_scalar;
-      next_scalar = next_scalar == 3 ? convention::kFirstScalarArgument : next_scalar + 1;
-      return entry_value(Type::I32, {.place = kFirstScalarArgument + number});
-    }
+    const auto [reg, offset] = places.next_word(is_uniform);
+    if (reg.is_register(kScalar)) return entry_value(Type::I32, {.place = kFirstScalarArgument + reg.value});
     NodeId word = dag::kNoNode;
-    if (next_vector < convention::kItemIds.value) {
-      word = entry_value(Type::I32, {.place = kFirstVectorArgument + next_vector++, .divergent = 1});
+    if (reg.is_register()) {
+      word = entry_value(Type::I32, {.place = kFirstVectorArgument + reg.value, .divergent = 1});
     } else {
       dag::Scalars loaded;
-      load(ir::Type::integer(8 * bytes_on_stack), stack_address({4, 4}),
+      load(ir::Type::integer(8 * bytes_on_stack), frame_address(offset),
            dag::Access{.align_log2 = 2, .flags = ir::kInvariant, .space = AddressSpace::Private}, loaded);
       word = loaded[0].low;
     }
@@ -125,10 +120,8 @@ void Builder::lower_function_arguments() {
     const ir::Parameter& parameter = signature.parameters[id];
     if (parameter.passing == ir::Passing::ByVal) {
       const uint32_t alignment = parameter.alignment != 0 ? parameter.alignment : types().alignment(parameter.pointee);
-      const uint64_t offset = ir::align_up(frame_bytes_, std::max(alignment, 4u));
-      frame_bytes_ = ir::align_up(offset + std::max<uint64_t>(types().size(parameter.pointee), 1), 4);
       if (parameter.type.bits() != 32) fail("a byval argument must point to private memory");
-      define(id, frame_address(offset));
+      define(id, frame_address(places.next_object(types().size(parameter.pointee), alignment)));
       continue;
     }
     dag::Scalars value;

@@ -17,8 +17,6 @@ using ir::AddressSpace;
 
 // Beyond every GPU's limits, which are checked on the finished kernel. It only keeps the sums from wrapping.
 constexpr uint64_t kFarTooManyBytes = 1 << 30;
-// The stack pointer of a function that is no kernel is aligned to this.
-constexpr uint32_t kStackAlignment = 16;
 
 }  // namespace
 
@@ -26,12 +24,9 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
   info_ = &info;
   module_ = &module;
   prepared_ = &function;
-  frame_bytes_ = 0;
   survey();
   lay_out_lds();
-  absl::Status status = dag::Builder::build(module, function);
-  info.scratch_bytes = static_cast<uint32_t>(ir::align_up(frame_bytes_, 4));
-  return status;
+  return dag::Builder::build(module, function);
 }
 
 void Builder::survey() {
@@ -82,21 +77,6 @@ NodeId Builder::entry_value(Type type, dag::Input input) {
   NodeId value = dag::kNoNode;
   dag_.in_entry_block([&] { value = dag_.input(type, input); });
   return value;
-}
-
-NodeId Builder::frame_address(uint64_t offset) {
-  if (is_kernel()) return dag_.i32(offset);
-  const NodeId base = entry_value(Type::I32, {.place = kStackBase, .value_bits = 26, .align_log2 = 4});
-  return dag_.with_constant(Op::Add, base, offset, dag::kPoisonFlags);
-}
-
-NodeId Builder::stack_address(ir::StackSlot slot) {
-  const bool realigns = !is_kernel() && slot.alignment > kStackAlignment;
-  const uint64_t offset = ir::align_up(frame_bytes_, std::max(4u, realigns ? kStackAlignment : slot.alignment));
-  const uint64_t slack = realigns ? slot.alignment - kStackAlignment : 0;
-  frame_bytes_ = std::min(offset + slack + slot.size, kFarTooManyBytes);
-  const NodeId address = frame_address(offset + slack);
-  return realigns ? dag_.with_constant(Op::And, address, -uint64_t{slot.alignment}) : address;
 }
 
 NodeId Builder::hidden_arguments() {

@@ -29,7 +29,6 @@ class Builder final : public dag::Builder {
   void survey();
   void lay_out_lds();
   NodeId global_address(ir::GlobalId global) override;
-  NodeId stack_address(ir::StackSlot slot) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
   bool saturates() const override { return subtarget_.has(op::v_add_i32); }
@@ -39,11 +38,14 @@ class Builder final : public dag::Builder {
   }
   bool is_kernel() const { return function().signature.is_kernel; }
   NodeId entry_value(dag::Type type, dag::Input input);
-  NodeId frame_address(uint64_t offset);
   NodeId hidden_arguments();
   NodeId aperture(ir::AddressSpace space);
   NodeId item_id(unsigned dimension);
   bool require_flat();
+
+  // stack.cc
+  NodeId frame_address(uint64_t offset);
+  NodeId stack_address(ir::StackSlot slot) override;
 
   // arguments.cc
   void lower_arguments() override;
@@ -97,7 +99,6 @@ class Builder final : public dag::Builder {
   FunctionInfo* info_ = nullptr;
   std::vector<ir::GlobalId> lds_variables_;
   std::vector<uint32_t> lds_addresses_;  // By global; only those of lds_variables_ are set.
-  uint64_t frame_bytes_ = 0;
   uint64_t hidden_offset_ = 0;
   unsigned item_dimensions_ = 1;
   bool sees_private_memory_ = false;      // Its own, or a caller's.

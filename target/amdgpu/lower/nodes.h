@@ -24,6 +24,9 @@ enum Place : uint32_t {
   kFirstVectorArgument = 0x200,
 };
 
+// No private address has more, on any GPU.
+inline constexpr uint8_t kPrivateAddressBits = 26;
+
 struct InstructionPayload {
   uint16_t opcode = 0;
   uint16_t offset = 0;

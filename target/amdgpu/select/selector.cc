@@ -189,7 +189,7 @@ void Selector::begin_function() {
   // Only the allocator will know whether anything spills, and by then every register has its place.
   inputs.scratch_descriptor = !subtarget_.uses_scratch_instructions;
   inputs.flat_scratch_init =
-      uses_flat && info_->scratch_bytes != 0 && subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
+      uses_flat && info_->frame.bytes() != 0 && subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
 
   NodeId stack_base = dag::kNoNode;
   for (const NodeId id : entry_values) {
@@ -202,9 +202,8 @@ void Selector::begin_function() {
     instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
   }
   if (stack_base != dag::kNoNode) {
-    const auto lanes_log2 =
-        static_cast<uint32_t>(subtarget_.uses_scratch_instructions ? 0 : std::countr_zero(subtarget_.wave_size()));
-    values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(lanes_log2)}).first;
+    const Operand shift = Operand::immediate(convention::stack_shift(subtarget_));
+    values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, shift}).first;
   }
   if (subtarget_.ds_needs_m0 && (uses_ds || uses_flat))
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/abi/calling_convention.h"
 
 namespace gcnisel::amdgpu {
 
@@ -44,6 +44,9 @@ constexpr auto kSpecialBits = [] {
   }
   return table;
 }();
+
+constexpr auto kReadByCaller = bits_of(kExec) | bits_of(convention::kStackPointer) | bits_of(convention::kFrameSize);
+constexpr auto kReadByCallee = kReadByCaller | bits_of(sgpr(0, convention::kReturnAddress.value));
 
 uint16_t inverse(uint16_t branch) { return branch == op::s_cbranch_execz ? op::s_cbranch_execnz : op::s_cbranch_scc1; }
 
@@ -135,7 +138,8 @@ void BranchTidier::find_steps(BlockId id) {
     for (const Operand& result : instr.results()) written |= bits_of(result);
     Registers read = kSpecialBits[facts.implicit_reads];
     for (const Operand& source : instr.sources()) read |= bits_of(source);
-    if (instr.opcode == op::s_setpc_b64) read |= bits_of(kExec);
+    if (instr.opcode == op::s_setpc_b64) read |= kReadByCaller;
+    if (instr.opcode == op::s_swappc_b64) read |= kReadByCallee;
     if (row(instr.opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
         !instr.result().overlaps(kFlatScratch) && !instr.result().overlaps(kM0)) {
       if ((run.written | run.read) != 0) steps_.push_back(std::exchange(run, {0, 0, kStays}));

@@ -55,6 +55,10 @@ void VccAssigner::choose(const Block& block, BlockId id) {
   for (uint32_t index = 0; index < block.instrs.size(); ++index) {
     const Instr& instr = block.instrs[index];
     if ((info(instr.opcode).implicit_reads & kVccBit) != 0) is_reserved = false;
+    if (instr.opcode == machine::kCall && busy_until > index) {
+      holder->in_vcc = false;
+      busy_until = 0;
+    }
     if (instr.num_results == 0) continue;
     const unsigned last = instr.num_results - 1u;
     const Operand& result = instr.result(last);

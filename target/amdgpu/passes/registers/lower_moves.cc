@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "target/amdgpu/abi/calling_convention.h"
-#include "target/amdgpu/abi/kernel_entry.h"
-
 namespace gcnisel::amdgpu {
 
 using machine::Instr;
@@ -12,64 +9,50 @@ using machine::Operand;
 
 namespace {
 
-constexpr uint8_t kSpillObject = 0xff;
+bool is_made_here(const Instr& instr) {
+  return instr.opcode < machine::kFirstTargetOpcode || instr.opcode == op::p_stack_top ||
+         instr.opcode == op::p_set_stack_top;
+}
 
-// The vector registers of a function that is no kernel whose values in its active lanes the caller relies on.
-isel::RegisterSet callee_saved_vgprs(const RegisterUse& use) {
-  isel::RegisterSet changed = use.banks[kVector].used;
-  if (use.banks[kAccumulator].used.end() != 0) changed = changed | isel::RegisterSet::range(use.spare_vgpr, 2);
-  isel::RegisterSet saved;
-  changed.for_each([&](unsigned number) {
-    if (convention::is_callee_saved(kVector, number)) saved.insert(number);
-  });
-  return saved;
+void count_registers(const RegisterUse& use, FunctionInfo& info) {
+  const bool has_accumulators = use.banks[kAccumulator].used.end() != 0;
+  info.num_sgprs = use.banks[kScalar].used.end();
+  info.num_agprs = use.banks[kAccumulator].used.end() + use.accumulator_slots;
+  info.num_vgprs = use.lane_vgprs.empty() && !has_accumulators ? use.banks[kVector].used.end()
+                                                               : use.spare_vgpr + 2 * has_accumulators;
+  info.spilled_sgprs = use.banks[kScalar].spill_slots;
+  info.spilled_vgprs = use.banks[kVector].spill_slots - use.accumulator_slots + use.banks[kAccumulator].spill_slots;
 }
 
 }  // namespace
 
-absl::Status MoveLowering::run(machine::Function& function, bool is_kernel, const RegisterUse& use,
-                               FunctionInfo& info) {
+void MoveLowering::run(machine::Function& function, bool is_kernel, const RegisterUse& use, FunctionInfo& info) {
   use_ = &use;
   info_ = &info;
-  is_kernel_ = is_kernel;
-  is_out_of_reach_ = false;
-  const bool has_accumulators = use.banks[kAccumulator].used.end() != 0;
-  info.num_sgprs = std::max(use.banks[kScalar].used.end(), is_kernel ? 0 : convention::kStackPointer.value + 1);
-  info.num_agprs = use.banks[kAccumulator].used.end() + use.accumulator_slots;
-  info.num_vgprs = use.num_lane_vgprs == 0 && !has_accumulators ? use.banks[kVector].used.end()
-                                                                : use.spare_vgpr + 2 * has_accumulators;
-  info.spilled_sgprs = use.banks[kScalar].spill_slots;
-  info.spilled_vgprs = use.banks[kVector].spill_slots - use.accumulator_slots + use.banks[kAccumulator].spill_slots;
-  first_slot_offset_ = info.scratch_bytes;
-  info.scratch_bytes +=
-      4 * (info.spilled_vgprs + (is_kernel ? 0 : callee_saved_vgprs(use).size() + use.num_lane_vgprs));
-  info.inputs.scratch = info.scratch_bytes != 0;
+  count_registers(use, info);
+  frame_.begin(function, is_kernel, use, info);
 
   for (const machine::BlockId id : function.forward()) {
     std::vector<Instr>& instrs = function.block(id).instrs;
     const auto needs_lowering = [&](const Instr& instr) {
       info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == subtarget_.mask.vcc;
-      return instr.opcode < machine::kFirstTargetOpcode || instr.opcode == op::s_setpc_b64;
+      return is_made_here(instr) || instr.opcode == op::s_setpc_b64;
     };
     if (std::ranges::count_if(instrs, needs_lowering) == 0 && id != 0) continue;
     out_.clear();
-    if (id == 0) is_kernel ? set_up_scratch() : save_or_restore(true);
+    if (id == 0) frame_.prologue();
     for (const Instr& instr : instrs) {
-      if (instr.opcode == op::s_setpc_b64) save_or_restore(false);
-      if (instr.opcode < machine::kFirstTargetOpcode) {
-        const size_t first = out_.size();
-        lower(instr);
-        for (Instr& made : std::span(out_).subspan(first)) made.origin = instr.origin;
+      if (instr.opcode == op::s_setpc_b64) frame_.epilogue();
+      if (!is_made_here(instr)) {
+        out_.push_back(instr);
         continue;
       }
-      out_.push_back(instr);
+      const size_t first = out_.size();
+      lower(instr);
+      for (Instr& made : std::span(out_).subspan(first)) made.origin = instr.origin;
     }
     function.block(id).take_instrs(out_);
   }
-  if (is_out_of_reach_)
-    return absl::ResourceExhaustedError(
-        "a function that is no kernel can spill only within the first 4 KiB of its frame");
-  return absl::OkStatus();
 }
 
 void MoveLowering::lower(const Instr& instr) {
@@ -88,6 +71,9 @@ void MoveLowering::lower(const Instr& instr) {
     case machine::kSwap: return swap(instr.result(0), instr.result(1));
     case machine::kSpill:
     case machine::kReload: return spill(instr);
+    case machine::kCall: return frame_.call();
+    case op::p_stack_top: return frame_.read_stack_top(instr.result());
+    case op::p_set_stack_top: return frame_.write_stack_top(instr.source(0));
     default: return;  // The others only told the allocator of a register.
   }
 }
@@ -155,70 +141,15 @@ void MoveLowering::spill(const Instr& instr) {
     const Operand home = agpr(use_->banks[kAccumulator].used.end() + slot);
     return is_store ? copy(home, reg) : copy(reg, home);
   }
-  if (reg.bank == kVector) return access_slot(is_store, reg, slot - use_->accumulator_slots);
+  if (reg.bank == kVector) return frame_.access_vector_slot(is_store, reg, slot - use_->accumulator_slots);
   if (reg.bank == kAccumulator) {
     const Operand spare = vgpr(use_->spare_vgpr);
     if (is_store) copy(spare, reg);
-    access_slot(is_store, spare, use_->banks[kVector].spill_slots - use_->accumulator_slots + slot);
+    frame_.access_vector_slot(is_store, spare, use_->banks[kVector].spill_slots - use_->accumulator_slots + slot);
     if (!is_store) copy(reg, spare);
     return;
   }
-  const Operand lanes = vgpr(use_->first_lane_vgpr + slot / subtarget_.wave_size());
-  const Operand lane = Operand::immediate(slot % subtarget_.wave_size());
-  is_store ? emit(op::v_writelane_b32, {lanes}, {reg, lane, lanes}) : emit(op::v_readlane_b32, {reg}, {lanes, lane});
-}
-
-void MoveLowering::access_slot(bool is_store, const Operand& reg, uint32_t slot) {
-  const bool is_buffer = !subtarget_.uses_scratch_instructions;
-  const auto reach = static_cast<uint32_t>((is_buffer ? subtarget_.buffer_offsets : subtarget_.global_offsets).max);
-  uint32_t offset = first_slot_offset_ + 4 * slot;
-  Operand base = !is_kernel_ ? convention::kStackPointer : is_buffer ? Operand::immediate(0) : Operand{};
-  if (offset > reach) {
-    is_out_of_reach_ |= !is_kernel_;
-    info_->num_sgprs = std::max(info_->num_sgprs, use_->spare_sgpr + 1);
-    base = sgpr(use_->spare_sgpr);
-    emit(op::s_mov_b32, {base}, {Operand::immediate((offset & ~reach) * (is_buffer ? subtarget_.wave_size() : 1))});
-    offset &= reach;
-  }
-  if (is_buffer) {
-    is_store ? emit(op::buffer_store_dword, {}, {reg, {}, convention::kScratchDescriptor, base})
-             : emit(op::buffer_load_dword, {reg}, {{}, convention::kScratchDescriptor, base});
-  } else {
-    is_store ? emit(op::scratch_store_dword, {}, {{}, reg, base}) : emit(op::scratch_load_dword, {reg}, {{}, base});
-  }
-  out_.back().offset = static_cast<int32_t>(offset);
-  out_.back().memory = machine::kPrivateMemory;
-  out_.back().object = kSpillObject;
-}
-
-void MoveLowering::set_up_scratch() {
-  const EntryRegisters entry = entry_registers(info_->inputs, subtarget_);
-  if (entry.scratch_wave_offset.is_none()) return;
-  const auto add_wave_offset = [&](const Operand& to, const Operand& from) {
-    emit(op::s_add_u32, {to.part(0)}, {from.part(0), entry.scratch_wave_offset});
-    emit(op::s_addc_u32, {to.part(1)}, {from.part(1), Operand::immediate(0)});
-  };
-  const Operand& init = entry.flat_scratch_init;
-  info_->uses_flat_scratch = !init.is_none();
-  if (!init.is_none() && subtarget_.flat_scratch_setup == FlatScratchSetup::Pointer) {
-    add_wave_offset(kFlatScratch, init);
-  } else if (!init.is_none()) {
-    emit(op::s_mov_b32, {kFlatScratch.part(0)}, {init.part(1)});
-    emit(op::s_add_i32, {init.part(0)}, {init.part(0), entry.scratch_wave_offset});
-    emit(op::s_lshr_b32, {kFlatScratch.part(1)}, {init.part(0), Operand::immediate(8)});
-  }
-  add_wave_offset(entry.scratch_descriptor, entry.scratch_descriptor);
-}
-
-// Spilled scalars lie in lanes that may be inactive, and there every register is the caller's.
-void MoveLowering::save_or_restore(bool saves) {
-  uint32_t slot = info_->spilled_vgprs;
-  callee_saved_vgprs(*use_).for_each([&](unsigned number) { access_slot(saves, vgpr(number), slot++); });
-  if (use_->num_lane_vgprs == 0) return;
-  info_->uses_vcc = true;
-  emit(subtarget_.mask.save_and_widen_exec, {subtarget_.mask.vcc}, {Operand::immediate(~0u)});
-  for (unsigned i = 0; i < use_->num_lane_vgprs; ++i) access_slot(saves, vgpr(use_->first_lane_vgpr + i), slot++);
-  emit(subtarget_.mask.move, {subtarget_.mask.exec}, {subtarget_.mask.vcc});
+  frame_.access_scalar_slot(is_store, reg, slot);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "target/amdgpu/abi/calling_convention.h"
+#include "target/amdgpu/passes/registers/budget.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -10,15 +11,34 @@ namespace {
 using isel::RegisterFile;
 using isel::RegisterSet;
 
-// Below these, a limit would not hold a function's arguments or one instruction's operands.
-constexpr unsigned kFewestVgprsOfKernel = 12;
-constexpr unsigned kFewestVgprsOfFunction = 40;
-constexpr unsigned kFewestSgprs = 24;
 constexpr unsigned kVgprsOfWidestInstruction = 8;  // Three 64-bit sources and a result.
+constexpr unsigned kSpareVgprs = 2;
+// Where the two share a file, the accumulators start on a multiple of this.
+constexpr unsigned kAccumulatorGranule = 4;
 // What tuples and their alignment tend to waste.
 constexpr unsigned kSlack = 2;
 // The calling convention's register for a value that no function of ours reads.
 constexpr unsigned kSpareSgprOfFunction = 15;
+
+constexpr RegisterSet registers_of(const machine::Operand& tuple) {
+  return RegisterSet::range(tuple.value, tuple.words);
+}
+
+constexpr RegisterSet callee_saved(machine::Bank bank) {
+  RegisterSet set;
+  for (isel::Register number = 0; number < RegisterSet::kSize; ++number) {
+    if (convention::is_callee_saved(bank, number)) set.insert(number);
+  }
+  return set;
+}
+
+constexpr RegisterSet kSavedScalars = callee_saved(kScalar);
+constexpr RegisterSet kSavedVectors = callee_saved(kVector);
+constexpr RegisterSet kSavedAccumulators = callee_saved(kAccumulator);
+
+unsigned in_accumulator_granules(unsigned count) {
+  return static_cast<unsigned>(ir::align_up(count, kAccumulatorGranule));
+}
 
 bool uses_accumulators(const machine::Function& function) {
   for (machine::Word word = 0; word < function.num_words(); ++word) {
@@ -39,135 +59,165 @@ bool has_wide_shift(const machine::Function& function, Matches matches) {
   });
 }
 
-RegisterSet caller_saved(machine::Bank bank, const RegisterSet& registers) {
-  RegisterSet set;
-  registers.for_each([&](unsigned number) {
-    if (!convention::is_callee_saved(bank, number)) set.insert(number);
-  });
-  return set;
-}
-
 }  // namespace
 
-unsigned RegisterPlanner::least_waves(const ir::Signature& signature) const {
-  const ir::FunctionAttributes& attributes = signature.attributes;
-  const unsigned for_group =
-      subtarget_.min_waves_for_group(std::min(attributes.max_work_group_size, Gpu::kMaxGroupSize));
-  return std::min<unsigned>(subtarget_.max_waves, std::max(for_group, subtarget_.limits.min_waves));
-}
-
-unsigned RegisterPlanner::vgpr_limit(const ir::Signature& signature) const {
-  unsigned limit = subtarget_.max_vgprs_for_waves(least_waves(signature));
-  if (subtarget_.limits.max_vgprs != 0) limit = std::min(limit, subtarget_.limits.max_vgprs);
-  return std::max(limit, signature.is_kernel ? kFewestVgprsOfKernel : kFewestVgprsOfFunction);
-}
-
-unsigned RegisterPlanner::same_occupancy_as(unsigned vgprs) const {
-  return subtarget_.max_vgprs_for_waves(subtarget_.waves_with_vgprs(std::min<unsigned>(vgprs, subtarget_.vgpr_file)));
-}
-
 void RegisterPlanner::schedule(machine::Function& function, const ir::Signature& signature) {
+  const RegisterBudget budget(subtarget_, signature, function.has_calls);
   liveness_.compute(function, kVector, machine::kLaneEdges);
-  const unsigned limit = std::min<unsigned>(vgpr_limit(signature), subtarget_.addressable_vgprs);
-  unsigned budget = std::min(limit, subtarget_.max_vgprs_for_waves(subtarget_.max_waves));
-  if (liveness_.max_pressure() > budget) order_.start(function, target_info(), liveness_, kVector);
+  const unsigned limit = std::min<unsigned>(budget.vgprs(), subtarget_.addressable_vgprs);
+  // It starts at what costs no occupancy, and rises with each block that no order keeps within it.
+  unsigned allowance = std::min(limit, subtarget_.max_vgprs_for_waves(subtarget_.max_waves));
+  if (liveness_.max_pressure() > allowance) order_.start(function, target_info(), liveness_, kVector);
   // Sums are read from a separate accumulator file all at once, on purpose: see Selector::read_phi.
   const bool reads_sums =
       subtarget_.addressable_agprs != 0 && !subtarget_.has_unified_vgpr_file && uses_accumulators(function);
   for (const machine::BlockId block : function.forward()) {
     const unsigned pressure = liveness_.pressure(block);
-    if (pressure <= budget || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
+    if (pressure <= allowance || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
     // No order helps a block that adds next to nothing to a set that is spilled anyway.
     const size_t incoming = liveness_.live_in(block).size();
     const bool is_hopeless = incoming > limit && pressure <= incoming + kSlack;
     const unsigned lowest = is_hopeless ? pressure : order_.reorder(block, pressure);
-    budget = std::max(budget, std::min(limit, same_occupancy_as(lowest)));
+    allowance = std::max(allowance, std::min(limit, budget.same_occupancy_as(lowest)));
   }
-  scheduler_.run(function, target_info(), liveness_, kVector, budget - kSlack);
+  scheduler_.run(function, target_info(), liveness_, kVector, allowance - kSlack);
 }
 
-RegisterFile RegisterPlanner::scalar_file(const ir::Signature& signature) const {
-  const unsigned extras = subtarget_.extra_sgprs(true, true);
-  unsigned limit =
-      std::min<unsigned>(subtarget_.addressable_sgprs, subtarget_.max_sgprs_for_waves(least_waves(signature)) - extras);
-  if (subtarget_.fixed_sgpr_count != 0) limit = std::min(limit, subtarget_.fixed_sgpr_count - extras);
-  if (subtarget_.limits.max_sgprs != 0) {
-    limit = std::min(limit, std::max(subtarget_.limits.max_sgprs, kFewestSgprs + extras) - extras);
+// One function's allocation, as each step hands it to the next.
+struct RegisterPlanner::Plan {
+  machine::Function& function;
+  bool is_kernel;
+  RegisterBudget budget;
+  RegisterUse& use;
+
+  unsigned vgpr_limit = 0;
+  unsigned num_lane_vgprs = 0;
+  RegisterSet preserved_lanes = {};  // Those registers, in a function that calls.
+  unsigned set_aside = 0;            // The vector registers that follow the allocator's.
+  unsigned shared_with_accumulators = 0;
+
+  unsigned working_vgprs() const {
+    return is_kernel && !function.has_calls ? kVgprsOfWidestInstruction : convention::kVectorResults;
   }
-  RegisterSet usable = RegisterSet::range(0, signature.is_kernel ? limit - 1 : convention::kReturnAddress.value);
-  if (!signature.is_kernel) usable.erase(kSpareSgprOfFunction);
-  if (!subtarget_.uses_scratch_instructions)
-    usable = usable - RegisterSet::range(0, convention::kScratchDescriptor.words);
-  return {kScalar, target_info().banks[kScalar].max_alignment, usable, usable};
+};
+
+absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Signature& signature, const Frame& frame,
+                                       RegisterUse& use) {
+  use = {};
+  Plan plan{function, signature.is_kernel, {subtarget_, signature, function.has_calls}, use};
+  if (absl::Status status = allocate_scalars(plan); !status.ok()) return status;
+  reserve_lanes(plan, frame);
+  if (absl::Status status = allocate_accumulators(plan); !status.ok()) return status;
+  if (absl::Status status = allocate_vectors(plan); !status.ok()) return status;
+  place_spare_registers(plan);
+  return absl::OkStatus();
 }
 
-absl::Status RegisterPlanner::allocate_bank(machine::Function& function, const RegisterFile& file, RegisterUse& use) {
-  const absl::StatusOr<isel::Allocation> allocation = allocator_.run(function, target_info(), liveness_, file);
-  if (allocation.ok()) use.banks[file.bank] = *allocation;
+absl::Status RegisterPlanner::allocate_bank(Plan& plan, const RegisterFile& file) {
+  const absl::StatusOr<isel::Allocation> allocation = allocator_.run(plan.function, target_info(), liveness_, file);
+  if (allocation.ok()) plan.use.banks[file.bank] = *allocation;
   return allocation.status();
 }
 
-absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Signature& signature, RegisterUse& use) {
-  use = {};
-  liveness_.compute(function, kScalar, machine::kWaveEdges);
-  if (absl::Status status = allocate_bank(function, scalar_file(signature), use); !status.ok()) return status;
-  use.spare_sgpr = signature.is_kernel ? std::max(use.banks[kScalar].used.end(), 4u) : kSpareSgprOfFunction;
-  use.num_lane_vgprs = (use.banks[kScalar].spill_slots + subtarget_.wave_size() - 1) / subtarget_.wave_size();
+// A function that is no kernel stays below the registers that it would have to save: spilling costs it no more.
+absl::Status RegisterPlanner::allocate_scalars(Plan& plan) {
+  const bool needs_stack = plan.function.has_calls;
+  RegisterSet usable =
+      RegisterSet::range(0, plan.is_kernel ? plan.budget.sgprs() - 1 : convention::kReturnAddress.value);
+  if (!plan.is_kernel) usable.erase(kSpareSgprOfFunction);
+  if (!subtarget_.uses_scratch_instructions) usable = usable - registers_of(convention::kScratchDescriptor);
+  if (needs_stack) usable = usable - registers_of(convention::kReturnAddress) - registers_of(convention::kStackPointer);
 
-  // A requested limit gives way to the registers that hold spilled scalars. That of the occupancy can't.
-  const unsigned working_vgprs = signature.is_kernel ? kVgprsOfWidestInstruction : convention::kVectorResults;
-  const unsigned needed =
-      std::min(use.num_lane_vgprs + working_vgprs, subtarget_.max_vgprs_for_waves(least_waves(signature)));
-  unsigned limit = std::max(vgpr_limit(signature), needed);
-  unsigned set_aside = use.num_lane_vgprs;
-  unsigned shared_with_accumulators = 0;
-  if (subtarget_.addressable_agprs != 0 && uses_accumulators(function)) {
-    liveness_.compute(function, kAccumulator, machine::kLaneEdges);
-    const unsigned most =
-        std::min<unsigned>(subtarget_.addressable_agprs, subtarget_.has_unified_vgpr_file ? limit - limit / 4 : limit);
-    RegisterSet usable = RegisterSet::range(0, most);
-    if (!signature.is_kernel) usable = caller_saved(kAccumulator, usable);
-    const RegisterFile file{kAccumulator, subtarget_.vgpr_tuple_alignment, usable,
-                            usable & RegisterSet::range(0, std::min(most, liveness_.max_pressure()))};
-    if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
-    if (subtarget_.has_unified_vgpr_file) shared_with_accumulators = (use.banks[kAccumulator].used.end() + 3) / 4 * 4;
-    set_aside += 2;
+  liveness_.compute(plan.function, kScalar, machine::kWaveEdges);
+  absl::Status status = allocate_bank(
+      plan, {kScalar, target_info().banks[kScalar].max_alignment, usable, usable, usable & kSavedScalars});
+  const unsigned fixed_end = needs_stack ? convention::kStackPointer.value + 1 : convention::kScratchDescriptor.words;
+  plan.use.spare_sgpr = plan.is_kernel ? std::max(plan.use.banks[kScalar].used.end(), fixed_end) : kSpareSgprOfFunction;
+  return status;
+}
+
+void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
+  // The caller's value of the register for a growing frame's size is kept in a last slot.
+  const unsigned slots = plan.use.banks[kScalar].spill_slots + (frame.grows && !plan.is_kernel);
+  plan.num_lane_vgprs = (slots + subtarget_.wave_size() - 1) / subtarget_.wave_size();
+  if (plan.function.has_calls) {
+    for (isel::Register reg = 0; plan.preserved_lanes.size() < plan.num_lane_vgprs && reg < RegisterSet::kSize; ++reg) {
+      if (kSavedVectors.contains(reg)) plan.preserved_lanes.insert(reg);
+    }
+  } else {
+    plan.set_aside = plan.num_lane_vgprs;
   }
-  limit = std::min<unsigned>(limit - shared_with_accumulators, subtarget_.addressable_vgprs);
-  if (set_aside + working_vgprs > limit) {
+  // A limit that was asked for gives way to them. That of the occupancy can't.
+  const unsigned needed = std::max(plan.set_aside + plan.working_vgprs(), plan.preserved_lanes.end() + kSpareVgprs);
+  plan.vgpr_limit = std::max(plan.budget.vgprs(), std::min(needed, plan.budget.most_vgprs()));
+}
+
+// In a shared file they leave a quarter to the vector bank. No callee is trusted to preserve one, as gfx908's don't.
+absl::Status RegisterPlanner::allocate_accumulators(Plan& plan) {
+  if (subtarget_.addressable_agprs == 0 || !uses_accumulators(plan.function)) return absl::OkStatus();
+  const bool shares_file = subtarget_.has_unified_vgpr_file;
+  const unsigned most = std::min<unsigned>(subtarget_.addressable_agprs,
+                                           shares_file ? plan.vgpr_limit - plan.vgpr_limit / 4 : plan.vgpr_limit);
+  RegisterSet usable = RegisterSet::range(0, most);
+  if (!plan.is_kernel) usable = usable - kSavedAccumulators;
+
+  liveness_.compute(plan.function, kAccumulator, machine::kLaneEdges);
+  const RegisterSet cheap = usable & RegisterSet::range(0, std::min(most, liveness_.max_pressure()));
+  absl::Status status = allocate_bank(plan, {kAccumulator, subtarget_.vgpr_tuple_alignment, usable, cheap});
+  if (shares_file) plan.shared_with_accumulators = in_accumulator_granules(plan.use.banks[kAccumulator].used.end());
+  plan.set_aside += kSpareVgprs;
+  return status;
+}
+
+// A kernel's cheap registers cost no occupancy, and another function's need no saving.
+RegisterFile RegisterPlanner::vector_file(const Plan& plan, unsigned limit) const {
+  const RegisterSet usable = RegisterSet::range(0, limit - plan.set_aside) - plan.preserved_lanes;
+  const unsigned besides = plan.set_aside + plan.shared_with_accumulators;
+  const unsigned free_of_cost = std::max(plan.budget.same_occupancy_as(liveness_.max_pressure() + besides), besides);
+  const RegisterSet cheap =
+      plan.is_kernel ? usable & RegisterSet::range(0, std::min(free_of_cost - besides, limit)) : usable - kSavedVectors;
+  return {kVector, subtarget_.vgpr_tuple_alignment, usable, cheap, usable & kSavedVectors};
+}
+
+absl::Status RegisterPlanner::allocate_vectors(Plan& plan) {
+  unsigned limit = std::min<unsigned>(plan.vgpr_limit - plan.shared_with_accumulators, subtarget_.addressable_vgprs);
+  const bool lanes_fit = !plan.function.has_calls || plan.preserved_lanes.size() == plan.num_lane_vgprs;
+  if (!lanes_fit || plan.set_aside + std::max(plan.working_vgprs(), plan.preserved_lanes.end()) > limit) {
     return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
   }
 
   // Some GPUs misread a shift's amount from the last register of the allocation, so another must be able to follow it.
   const bool guards_last_vgpr =
-      subtarget_.has_shift64_high_register_bug && set_aside == 0 &&
-      has_wide_shift(function, [](const machine::Operand& amount) { return amount.is_register(kVector); });
+      subtarget_.has_shift64_high_register_bug && plan.set_aside == 0 &&
+      has_wide_shift(plan.function, [](const machine::Operand& amount) { return amount.is_register(kVector); });
   if (guards_last_vgpr && limit % subtarget_.vgpr_granule == 0) --limit;
 
-  liveness_.compute(function, kVector, machine::kLaneEdges);
-  const unsigned besides = set_aside + shared_with_accumulators;
-  const unsigned cheap_limit = std::max(same_occupancy_as(liveness_.max_pressure() + besides), besides) - besides;
-  RegisterFile file{kVector, subtarget_.vgpr_tuple_alignment, RegisterSet::range(0, limit - set_aside), {}};
-  file.cheap = signature.is_kernel ? file.usable & RegisterSet::range(0, std::min(cheap_limit, limit))
-                                   : caller_saved(kVector, file.usable);
-  if (absl::Status status = allocate_bank(function, file, use); !status.ok()) return status;
+  liveness_.compute(plan.function, kVector, machine::kLaneEdges);
+  if (absl::Status status = allocate_bank(plan, vector_file(plan, limit)); !status.ok()) return status;
 
-  if (const unsigned end = use.banks[kVector].used.end();
-      guards_last_vgpr && end % subtarget_.vgpr_granule == 0 &&
-      has_wide_shift(function, [&](const machine::Operand& amount) { return amount == vgpr(end - 1); })) {
-    use.banks[kVector].used.insert(end);
-  }
-
-  use.first_lane_vgpr = std::max(use.banks[kVector].used.end(), signature.is_kernel ? 0 : convention::kVectorResults);
-  use.spare_vgpr = use.first_lane_vgpr + use.num_lane_vgprs;
-  if (signature.is_kernel && subtarget_.addressable_agprs != 0) {
-    const unsigned vgprs = subtarget_.has_unified_vgpr_file ? (use.first_lane_vgpr + set_aside + 3) / 4 * 4 : 0;
-    const unsigned room =
-        std::min<unsigned>(subtarget_.addressable_agprs, std::max(vgpr_limit(signature), vgprs) - vgprs);
-    const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());
-    use.accumulator_slots = std::min(use.banks[kVector].spill_slots, room - taken);
+  RegisterSet& used = plan.use.banks[kVector].used;
+  if (guards_last_vgpr && used.end() % subtarget_.vgpr_granule == 0 &&
+      has_wide_shift(plan.function, [&](const machine::Operand& amount) { return amount == vgpr(used.end() - 1); })) {
+    used.insert(used.end());
   }
   return absl::OkStatus();
+}
+
+void RegisterPlanner::place_spare_registers(Plan& plan) const {
+  RegisterUse& use = plan.use;
+  const unsigned end = std::max(
+      {use.banks[kVector].used.end(), plan.preserved_lanes.end(), plan.is_kernel ? 0 : convention::kVectorResults});
+  const RegisterSet lanes =
+      plan.function.has_calls ? plan.preserved_lanes : RegisterSet::range(end, plan.num_lane_vgprs);
+  lanes.for_each([&](isel::Register reg) { use.lane_vgprs.push_back(reg); });
+  use.spare_vgpr = std::max(end, lanes.end());
+
+  // The accumulators that the budget has left over are faster spill slots than memory.
+  if (!plan.is_kernel || plan.function.has_calls || subtarget_.addressable_agprs == 0) return;
+  const unsigned vgprs = subtarget_.has_unified_vgpr_file ? in_accumulator_granules(end + plan.set_aside) : 0;
+  const unsigned room = std::min<unsigned>(subtarget_.addressable_agprs, std::max(plan.budget.vgprs(), vgprs) - vgprs);
+  const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());
+  use.accumulator_slots = std::min(use.banks[kVector].spill_slots, room - taken);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -1,12 +1,17 @@
-// Runs the scheduler and the allocator within the registers that the GPU and the function's attributes allow.
+// Runs the scheduler and the allocator within a function's budget of registers.
+//
+// The banks are allocated one after another, because each one's spills take registers from the next. Scalars spill to
+// the lanes of vector registers, and accumulators go through two vector registers or share a file with them. The vector
+// bank gets what is left, and spills to unused accumulators or to scratch memory. A kernel's vector file ends up as:
+//
+//   v0 ... | the allocator's | lanes for spilled scalars | two spares | accumulators in use | accumulators as slots |
+//
+// In a function that calls, those lanes lie in the first registers that a callee preserves instead.
 //
 // Needs:    SSA form. Scheduling comes before control flow is linearized, and allocation after.
 // Promises: allocation leaves only physical registers, with generic copies, spills and reloads for lower-moves.
 // Cost:     a liveness analysis and a few walks, once for scheduling and once for each bank.
 #pragma once
-
-#include <array>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "ir/signature.h"
@@ -14,20 +19,11 @@
 #include "isel/passes/liveness.h"
 #include "isel/passes/pressure_order.h"
 #include "isel/passes/scheduler.h"
-#include "target/amdgpu/abi/function_info.h"
+#include "target/amdgpu/abi/frame.h"
 #include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/passes/registers/register_use.h"
 
 namespace gcnisel::amdgpu {
-
-// The registers that allocation has used, and those that it has set aside for lower_moves.
-struct RegisterUse {
-  std::array<isel::Allocation, 3> banks;
-  unsigned first_lane_vgpr = 0;  // From here on, their lanes hold spilled scalars.
-  unsigned num_lane_vgprs = 0;
-  unsigned spare_vgpr = 0;         // This and the next, for moves between accumulators.
-  unsigned accumulator_slots = 0;  // So many vector spill slots are the accumulators after those in use.
-  unsigned spare_sgpr = 0;         // For swaps, and the address of far spill slots.
-};
 
 class RegisterPlanner {
  public:
@@ -36,16 +32,20 @@ class RegisterPlanner {
   // Reorders the blocks that cost occupancy, and then hoists loads as far as the occupancy reached allows.
   void schedule(machine::Function& function, const ir::Signature& signature);
 
-  // Scalars spill to lanes of vector registers, and vectors to scratch memory. Either spills only beyond what the
-  // function's largest work-group, or its attributes, allow.
-  absl::Status allocate(machine::Function& function, const ir::Signature& signature, RegisterUse& use);
+  // A bank spills only beyond what the budget allows.
+  absl::Status allocate(machine::Function& function, const ir::Signature& signature, const Frame& frame,
+                        RegisterUse& use);
 
  private:
-  unsigned least_waves(const ir::Signature& signature) const;
-  unsigned vgpr_limit(const ir::Signature& signature) const;
-  unsigned same_occupancy_as(unsigned vgprs) const;
-  isel::RegisterFile scalar_file(const ir::Signature& signature) const;
-  absl::Status allocate_bank(machine::Function& function, const isel::RegisterFile& file, RegisterUse& use);
+  struct Plan;
+
+  absl::Status allocate_scalars(Plan& plan);
+  void reserve_lanes(Plan& plan, const Frame& frame) const;
+  absl::Status allocate_accumulators(Plan& plan);
+  absl::Status allocate_vectors(Plan& plan);
+  isel::RegisterFile vector_file(const Plan& plan, unsigned limit) const;
+  void place_spare_registers(Plan& plan) const;
+  absl::Status allocate_bank(Plan& plan, const isel::RegisterFile& file);
 
   const Subtarget& subtarget_;
   isel::Liveness liveness_;

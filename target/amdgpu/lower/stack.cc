@@ -1,0 +1,25 @@
+// The addresses of what lies on the stack. abi/frame.h has the layout.
+#include "target/amdgpu/lower/builder.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::NodeId;
+using dag::Op;
+
+NodeId Builder::frame_address(uint64_t offset) {
+  if (is_kernel()) return dag_.i32(offset);
+  const NodeId base =
+      entry_value(dag::Type::I32, {.place = kStackBase, .value_bits = kPrivateAddressBits, .align_log2 = 4});
+  return dag_.with_constant(Op::Add, base, offset, dag::kPoisonFlags);
+}
+
+// Only a kernel's frame is aligned to more than Frame::kAlignment. Elsewhere the slot gets room to be rounded down in.
+NodeId Builder::stack_address(ir::StackSlot slot) {
+  if (is_kernel() || slot.alignment <= Frame::kAlignment)
+    return frame_address(info_->frame.add(slot.size, slot.alignment));
+  const uint64_t slack = slot.alignment - Frame::kAlignment;
+  const NodeId last_start = frame_address(info_->frame.add(slack + slot.size, Frame::kAlignment) + slack);
+  return dag_.with_constant(Op::And, last_start, -uint64_t{slot.alignment});
+}
+
+}  // namespace gcnisel::amdgpu
