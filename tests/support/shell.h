@@ -28,6 +28,7 @@ inline std::string get_file(const std::string& name) {
 inline Outcome run(const std::string& command, const std::string& input = "") {
   put_file("stdin", input);
   const int status =
+      // NOLINTNEXTLINE(bugprone-command-processor): running the tests' own commands is the point.
       std::system(("cd '" + testing::TempDir() + "' && (" + command + ") <stdin >stdout 2>stderr").c_str());
   return {WEXITSTATUS(status), get_file("stdout"), get_file("stderr")};
 }
