@@ -27,7 +27,7 @@ isel_library(
         "//driver",
         "//ir/text",
         "//target/amdgpu",
-        "//target/amdgpu/intrinsics",
+        "//target/amdgpu/dialect",
     ],
     alwayslink = True,
 )

@@ -6,7 +6,7 @@
 #include "api/kernel_reports.h"
 #include "driver/one_pass.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 namespace gcnisel {
 namespace {
@@ -76,7 +76,7 @@ absl::StatusOr<Result> BackEnd::compile(const ir::Module& module, const Options&
 absl::StatusOr<std::string> BackEnd::run_one_pass(std::string_view name, ir::Source source, const Options& options) {
   target_.set_options(for_target(options));
   return driver::run_one_pass(target_, name, std::move(source),
-                              [](ir::Source text) { return ir::read_module(std::move(text), amdgpu::intrinsics()); });
+                              [](ir::Source text) { return ir::read_module(std::move(text), amdgpu::dialect()); });
 }
 
 Diagnostic make_diagnostic(Severity severity, ir::Report report) {

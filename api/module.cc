@@ -6,7 +6,7 @@
 #include "api/contents.h"
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 namespace gcnisel {
 
@@ -17,7 +17,7 @@ Diagnostic out_of_memory() noexcept { return {Severity::Error, "", 0, 0, "out of
 
 Module Module::parse(std::string text, std::string name) noexcept try {
   const DefaultFloatEnvironment environment;
-  absl::StatusOr<ir::Module> module = ir::read_module({std::move(name), std::move(text)}, amdgpu::intrinsics());
+  absl::StatusOr<ir::Module> module = ir::read_module({std::move(name), std::move(text)}, amdgpu::dialect());
   return Module(std::make_shared<Contents>(module.ok() ? Contents{*std::move(module), std::nullopt}
                                                        : Contents{{}, error_of(module.status())}));
 } catch (const std::bad_alloc&) {

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -39,20 +43,36 @@ struct Global : Symbol {
   bool is_externally_initialized = false;  // The host may change the initial value.
   std::vector<uint8_t> bytes;              // The start of the initial value; the rest is zero.
   std::vector<Relocation> relocations;     // By rising offset.
+  std::optional<uint32_t> fixed_address;   // In LDS, where an earlier tool has placed it.
 
   // Of an LDS variable. Wide accesses need more than frontends give to arrays.
-  uint64_t placed_alignment() const { return std::max<uint64_t>(alignment, size % 16 == 0 && size != 0 ? 16 : 1); }
+  uint64_t placed_alignment() const {
+    if (fixed_address) return uint64_t{1} << std::countr_zero(*fixed_address | 1u << 31);
+    return std::max<uint64_t>(alignment, size % 16 == 0 && size != 0 ? 16 : 1);
+  }
 };
 
-inline constexpr unsigned kDefaultCodeObjectVersion = 5;
+// A further symbol for a function, or for a place in a variable. Code and initial values name the target itself.
+struct Alias : Symbol {
+  SymbolId target = 0;
+  int64_t offset = 0;
+  uint64_t size = 0;
+};
+
+struct Dialect;
 
 struct Module {
   Source source;
   TypeTable types;
+  const Dialect* dialect = nullptr;  // For the printer. Null is the generic one.
   const IntrinsicTable* intrinsics = &IntrinsicTable::generic();
   std::vector<Global> globals;
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
-  unsigned code_object_version = kDefaultCodeObjectVersion;
+  std::vector<Alias> aliases;
+
+  unsigned code_object_version = 0;  // 0 if the module states none.
+  std::optional<std::array<uint32_t, 2>> opencl_version;
+  std::vector<std::string> printf_formats;  // The runtime prints by these what kernels leave in its buffer.
 
   bool contains(SymbolId id) const {
     return is_function(id) ? function_of(id) < functions.size() : id < globals.size();
@@ -76,7 +96,9 @@ struct Module {
 // Whether the function gets code of its own. All others are only inlined.
 inline bool is_emitted(const Function& function) {
   const Signature& signature = function.signature;
-  return !function.is_declaration() && (signature.is_kernel || !signature.may_be_dropped());
+  if (function.is_declaration()) return false;
+  const bool is_needed = signature.is_referenced && signature.linkage != Linkage::AvailableExternally;
+  return signature.is_kernel || is_needed || !signature.may_be_dropped();
 }
 
 }  // namespace gcnisel::ir

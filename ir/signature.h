@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/value.h"
@@ -17,12 +18,16 @@ namespace gcnisel::ir {
 enum class Linkage : uint8_t { External, Weak, WeakOdr, LinkOnce, LinkOnceOdr, AvailableExternally, Internal, Private };
 enum class Visibility : uint8_t { Default, Hidden, Protected };
 
+// What is in this section is only there for LLVM's tools, and no object file holds it.
+inline constexpr std::string_view kUnemittedSection = "llvm.metadata";
+
 struct Symbol {
   std::string name;
   Location location = kNoLocation;
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
   uint32_t alignment = 0;  // 0 on a function that states none.
+  std::string section;     // Empty for the usual one.
 
   bool is_local() const { return linkage == Linkage::Internal || linkage == Linkage::Private; }
   // Whether the linker may put something different in its place, so that its contents here prove nothing.
@@ -58,6 +63,26 @@ struct DenormalMode {
   friend bool operator==(DenormalMode, DenormalMode) = default;
 };
 
+inline constexpr uint32_t kLargestWorkGroup = 1024;
+inline constexpr uint32_t kAnyNumberOfGroups = ~uint32_t{0};
+
+// The runtime launches the last two by itself, when it loads and unloads the code.
+enum class KernelRole : uint8_t { Ordinary, Initializer, Finalizer };
+
+// A kernel's argument as OpenCL C declares it. What the frontend doesn't say is empty.
+struct SourceArgument {
+  std::string name;
+  std::string type;
+  std::string base_type;   // With typedefs resolved.
+  std::string access;      // Such as "read_only".
+  std::string qualifiers;  // Such as "const restrict".
+};
+
+struct VectorTypeHint {
+  Type type = kVoid;  // Void for none.
+  bool is_signed = false;
+};
+
 struct FunctionAttributes {
   DenormalMode denormals_f32;
   DenormalMode denormals;  // Of the other float types.
@@ -65,20 +90,30 @@ struct FunctionAttributes {
   bool states_denormals_f32 = false;
   bool states_denormals = false;
   uint32_t min_work_group_size = 1;
-  uint32_t max_work_group_size = 1024;                 // Narrowed by the required size.
+  uint32_t max_work_group_size = kLargestWorkGroup;    // Narrowed by the required size.
   std::array<uint32_t, 3> required_work_group_size{};  // Zeros if there is none.
   bool uniform_work_group_size = false;
   uint32_t min_waves_per_eu = 0;  // These four are 0 if not stated.
   uint32_t max_waves_per_eu = 0;
   uint32_t max_vgprs = 0;
   uint32_t max_sgprs = 0;
-  std::optional<uint32_t> implicit_argument_bytes;  // "amdgpu-implicitarg-num-bytes"
+  std::optional<uint32_t> implicit_argument_bytes;  // The size of the hidden arguments, if it is not the usual one.
+  uint32_t reserved_lds_bytes = 0;                  // The start of LDS, which an earlier tool has laid out.
+  bool has_unsafe_float_atomics = false;
   std::string target_cpu;
   std::string target_features;
+
+  // These are only passed on to the runtime.
+  KernelRole role = KernelRole::Ordinary;
+  std::array<uint32_t, 3> max_work_groups = {kAnyNumberOfGroups, kAnyNumberOfGroups, kAnyNumberOfGroups};
+  std::array<uint32_t, 3> work_group_size_hint{};  // Zeros if there is none.
+  VectorTypeHint vector_type_hint;
+  std::vector<SourceArgument> source_arguments;  // It may be shorter than the parameters.
 };
 
 struct Signature : Symbol {
   bool is_kernel = false;
+  bool is_referenced = false;  // Data, an alias or @llvm.used holds its address.
   Parameter result;
   std::vector<Parameter> parameters;
   FunctionAttributes attributes;

@@ -90,6 +90,7 @@ isel_binary(
         ":files",
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu/dialect",
         "//target/amdgpu/intrinsics:meanings",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "ir/interpret/interpreter.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/dialect/dialect.h"
 #include "target/amdgpu/intrinsics/meanings/meanings.h"
 #include "target/amdgpu/sim/documents.h"
 #include "tools/files.h"
@@ -71,7 +72,7 @@ absl::Status run(const std::string& source_path, const std::string& launch_path)
   if (absl::Status status = tools::enter_users_directory(); !status.ok()) return status;
   const absl::StatusOr<std::string> text = tools::read_file(source_path), json = tools::read_file(launch_path);
   const absl::StatusOr<ir::Module> module =
-      text.ok() ? ir::read_module({source_path, *text}, amdgpu::intrinsics()) : text.status();
+      text.ok() ? ir::read_module({source_path, *text}, amdgpu::dialect()) : text.status();
   if (!module.ok()) return module.status();
   const absl::StatusOr<std::vector<Launch>> launches = json.ok() ? amdgpu::sim::parse_launches(*json) : json.status();
   if (!launches.ok()) return launches.status();

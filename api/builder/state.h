@@ -9,7 +9,7 @@
 #include "gcnisel/builder.h"
 #include "ir/builder/builder.h"
 #include "ir/hash_map.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 namespace gcnisel {
 
@@ -17,7 +17,8 @@ class Builder::State {
  public:
   explicit State(ir::Source source) {
     module.source = std::move(source);
-    module.intrinsics = &amdgpu::intrinsics();
+    module.dialect = &amdgpu::dialect();
+    module.intrinsics = module.dialect->intrinsics;
   }
 
   // Runs one call of the public builder, unless an earlier one has failed. Without memory, the state is given up.

@@ -13,6 +13,6 @@ isel_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//ir",
-        "//ir/builder",
+        "//ir/import",
     ],
 )

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "ir/import/dialect.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -23,19 +24,11 @@ std::string word(Enum value) {
   return std::string(name_of(value));
 }
 
-std::string escaped(std::string_view text) {
-  std::string result = "\"";
-  for (unsigned char c : text) {
-    result += absl::ascii_isprint(c) && c != '"' && c != '\\' ? std::string(1, c) : absl::StrFormat("\\%02X", c);
-  }
-  return result + '"';
-}
-
 std::string identifier(const char* sigil, const std::string& name) {
   const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '$' || c == '-'; };
   const bool is_bare =
       !name.empty() && !absl::ascii_isdigit(name[0]) && std::all_of(name.begin(), name.end(), is_plain);
-  return sigil + (is_bare ? name : escaped(name));
+  return sigil + (is_bare ? name : quote(name));
 }
 
 std::string decimal(Int128 value) {
@@ -85,41 +78,15 @@ std::string flag_words(const Value& value) {
   return text;
 }
 
-std::string symbol_words(const Symbol& symbol) {
+// `external` is the word for a declaration that is not weak.
+std::string symbol_words(const Symbol& symbol, bool is_declaration = false, const char* external = "") {
   static constexpr const char* kLinkages[] = {
       "", "weak ", "weak_odr ", "linkonce ", "linkonce_odr ", "available_externally ", "internal ", "private "};
   static constexpr const char* kVisibilities[] = {"", "hidden ", "protected "};
-  return StrCat(kLinkages[static_cast<int>(symbol.linkage)], kVisibilities[static_cast<int>(symbol.visibility)]);
-}
-
-std::string attribute_words(const FunctionAttributes& attributes) {
-  std::string text;
-  const auto add = [&](const char* key, const std::string& value) {
-    StrAppend(&text, " \"", key, "\"=", escaped(value));
-  };
-  const auto mode = [](DenormalMode mode) {
-    return StrCat(mode.flush_results ? "preserve-sign," : "ieee,", mode.flush_inputs ? "preserve-sign" : "ieee");
-  };
-  if (attributes.denormals != DenormalMode()) add("denormal-fp-math", mode(attributes.denormals));
-  if (attributes.denormals_f32 != attributes.denormals) add("denormal-fp-math-f32", mode(attributes.denormals_f32));
-  if (attributes.min_work_group_size != 1 ||
-      attributes.max_work_group_size != FunctionAttributes().max_work_group_size) {
-    add("amdgpu-flat-work-group-size", StrCat(attributes.min_work_group_size, ",", attributes.max_work_group_size));
-  }
-  if (attributes.uniform_work_group_size) add("uniform-work-group-size", "true");
-  if (const uint32_t most = attributes.max_waves_per_eu; attributes.min_waves_per_eu != 0) {
-    add("amdgpu-waves-per-eu", StrCat(attributes.min_waves_per_eu, most != 0 ? StrCat(",", most) : ""));
-  }
-  if (attributes.max_vgprs != 0) add("amdgpu-num-vgpr", StrCat(attributes.max_vgprs));
-  if (attributes.max_sgprs != 0) add("amdgpu-num-sgpr", StrCat(attributes.max_sgprs));
-  if (attributes.implicit_argument_bytes)
-    add("amdgpu-implicitarg-num-bytes", StrCat(*attributes.implicit_argument_bytes));
-  if (!attributes.target_cpu.empty()) add("target-cpu", attributes.target_cpu);
-  if (!attributes.target_features.empty()) add("target-features", attributes.target_features);
-  if (const auto [x, y, z] = attributes.required_work_group_size; x != 0) {
-    StrAppend(&text, " !reqd_work_group_size !{i32 ", x, ", i32 ", y, ", i32 ", z, "}");
-  }
-  return text;
+  const char* linkage = !is_declaration    ? kLinkages[static_cast<int>(symbol.linkage)]
+                        : symbol.is_weak() ? "extern_weak "
+                                           : external;
+  return StrCat(linkage, kVisibilities[static_cast<int>(symbol.visibility)]);
 }
 
 std::string ordering_words(const Access& access) {
@@ -129,25 +96,33 @@ std::string ordering_words(const Access& access) {
   return StrCat(scope.empty() ? "" : StrCat(" syncscope(\"", scope, "\")"), " ", word(access.ordering));
 }
 
-std::string access_metadata(const Access& access) {
-  return StrCat(access.has(kNonTemporal) ? ", !nontemporal !{i32 1}" : "",
-                access.has(kInvariant) ? ", !invariant.load !{}" : "",
-                access.has(kNoClobber) ? ", !amdgpu.noclobber !{}" : "",
-                access.has(kCoarseGrained) ? ", !amdgpu.no.fine.grained.memory !{}" : "",
-                access.has(kNotRemote) ? ", !amdgpu.no.remote.memory !{}" : "",
-                access.has(kNotPrivate) ? ", !noalias.addrspace !{i32 5, i32 6}" : "",
-                access.has(kIgnoreDenormals) ? ", !amdgpu.ignore.denormal.mode !{}" : "");
-}
-
 class Printer {
  public:
-  explicit Printer(const Module& module) : module_(module), types_(module.types) {}
+  explicit Printer(const Module& module)
+      : module_(module),
+        types_(module.types),
+        dialect_(module.dialect != nullptr ? *module.dialect : Dialect::generic()) {
+    for (const Notion& notion : dialect_.notions.rows()) {
+      if (notion.print) printed_notions_[notion.place].push_back(&notion);
+    }
+  }
 
-  std::string global(const Global& global) const;
+  std::string triple() const {
+    return dialect_.triple.empty() ? "" : StrCat("target triple = ", quote(dialect_.triple), "\n");
+  }
+
+  std::string global(const Global& global);
+  std::string alias(const Alias& alias) const;
   std::string function(const Function& function);
   std::string declarations() const;
+  std::string module_metadata();
 
  private:
+  std::string statements(Place place, const PrintedSubject& subject);
+  Type pointer_to(SymbolId id) const {
+    return Type::pointer(is_function(id) ? AddressSpace::Generic : module_.globals[id].space);
+  }
+  std::string address(SymbolId id, int64_t offset) const;
   std::string type(Type type) const { return types_.name(type); }
   std::string value(ValueId id) const;
   std::string typed(ValueId id) const { return type(function_->type_of(id)) + " " + value(id); }
@@ -166,14 +141,43 @@ class Printer {
 
   const Module& module_;
   const TypeTable& types_;
+  const Dialect& dialect_;
+  std::map<Place, std::vector<const Notion*>> printed_notions_;
   std::map<std::string, std::string> intrinsics_;  // Declarations, by name.
   const Function* function_ = nullptr;
   std::vector<std::string> names_;
   std::string block_prefix_;
 };
 
+// The string attributes or the metadata that the dialect's rows give back.
+std::string Printer::statements(Place place, const PrintedSubject& subject) {
+  std::string text;
+  for (const Notion* notion : printed_notions_[place]) {
+    for (const std::string& value : notion->print(subject)) {
+      if (place == Place::FunctionString) {
+        StrAppend(&text, " ", quote(notion->name), value.empty() ? "" : "=" + quote(value));
+      } else {
+        StrAppend(&text, place == Place::FunctionMetadata ? " !" : ", !", std::string(notion->name), " ", value);
+      }
+    }
+  }
+  return text;
+}
+
+std::string Printer::address(SymbolId id, int64_t offset) const {
+  const std::string name = identifier("@", module_.symbol(id).name);
+  return offset == 0 ? name : StrCat("getelementptr (i8, ", type(pointer_to(id)), " ", name, ", i64 ", offset, ")");
+}
+
+std::string Printer::alias(const Alias& alias) const {
+  return StrCat(identifier("@", alias.name), " = ", symbol_words(alias), "alias ",
+                is_function(alias.target) ? "void ()" : StrCat("[", alias.size, " x i8]"), ", ",
+                alias.offset == 0 ? type(pointer_to(alias.target)) + " " : "", address(alias.target, alias.offset),
+                "\n");
+}
+
 // The variable's type is gone, so it is printed as runs of bytes between pointers.
-std::string Printer::global(const Global& global) const {
+std::string Printer::global(const Global& global) {
   std::vector<std::string> field_types, fields;
   const auto add = [&](const std::string& field_type, const std::string& field) {
     field_types.push_back(field_type);
@@ -183,16 +187,13 @@ std::string Printer::global(const Global& global) const {
   const auto add_bytes = [&](uint64_t end) {
     if (const uint64_t set = std::min<uint64_t>(end, global.bytes.size()); set > offset) {
       const std::string bytes(global.bytes.begin() + offset, global.bytes.begin() + set);
-      add(StrCat("[", set - std::exchange(offset, set), " x i8]"), "c" + escaped(bytes));
+      add(StrCat("[", set - std::exchange(offset, set), " x i8]"), "c" + quote(bytes));
     }
     if (end > offset) add(StrCat("[", end - offset, " x i8]"), "zeroinitializer");
   };
   for (const Relocation& relocation : global.relocations) {
     add_bytes(relocation.offset);
-    const Global& target = module_.globals[relocation.target];
-    const std::string pointer = type(Type::pointer(target.space));
-    add(pointer,
-        StrCat("getelementptr (i8, ", pointer, " ", identifier("@", target.name), ", i64 ", relocation.addend, ")"));
+    add(type(pointer_to(relocation.target)), address(relocation.target, relocation.addend));
     offset = relocation.offset + 8;
   }
   add_bytes(global.size);
@@ -204,10 +205,12 @@ std::string Printer::global(const Global& global) const {
                    ? fields[0]
                    : StrCat("<{ ", absl::StrJoin(field_types, ", "), " }> <{ ", absl::StrJoin(fields, ", "), " }>");
   }
-  return StrCat(identifier("@", global.name), " = ", global.is_declaration ? "external " : "", symbol_words(global),
+  return StrCat(identifier("@", global.name), " = ", symbol_words(global, global.is_declaration, "external "),
                 "addrspace(", static_cast<int>(global.space), ") ",
                 global.is_externally_initialized ? "externally_initialized " : "",
-                global.is_constant ? "constant " : "global ", contents, ", align ", global.alignment, "\n");
+                global.is_constant ? "constant " : "global ", contents,
+                global.section.empty() ? "" : ", section " + quote(global.section), ", align ", global.alignment,
+                statements(Place::VariableMetadata, {.module = module_, .variable = &global}), "\n");
 }
 
 std::string Printer::scalar(ValueId id) const {
@@ -287,17 +290,22 @@ std::string Printer::function(const Function& function) {
     parameters.push_back(StrCat(type(parameter.type), parameter_attributes(parameter), " ", names_[parameters.size()]));
   }
   const std::string result = parameter_attributes(signature.result) + " " + type(signature.result.type);
-  std::string text = StrCat(function.is_declaration() ? "declare " : "define ", symbol_words(signature),
-                            signature.is_kernel ? "amdgpu_kernel " : "", result.substr(1), " ",
-                            identifier("@", signature.name), "(", absl::StrJoin(parameters, ", "), ")");
+  std::string text =
+      StrCat(function.is_declaration() ? "declare " : "define ", symbol_words(signature, function.is_declaration()),
+             signature.is_kernel ? std::string(dialect_.kernel_convention) + " " : "", result.substr(1), " ",
+             identifier("@", signature.name), "(", absl::StrJoin(parameters, ", "), ")");
   if (function.is_declaration()) return text + "\n";
 
-  StrAppend(&text, signature.alignment != 0 ? StrCat(" align ", signature.alignment) : "",
-            attribute_words(signature.attributes), " {\n");
+  const PrintedSubject subject{.module = module_, .function = &signature};
+  StrAppend(&text, statements(Place::FunctionString, subject),
+            signature.section.empty() ? "" : " section " + quote(signature.section),
+            signature.alignment != 0 ? StrCat(" align ", signature.alignment) : "",
+            statements(Place::FunctionMetadata, subject), " {\n");
   for (BlockId block = 0; block < function.num_blocks(); ++block) {
     if (function.terminator(block) != kNoValue) StrAppend(&text, label(block).substr(1), ":\n");
     for (ValueId id : function.instructions(block)) {
-      StrAppend(&text, "  ", function.type_of(id).is_void() ? "" : names_[id] + " = ", instruction(id), metadata(id),
+      StrAppend(&text, "  ", function.type_of(id).is_void() ? "" : names_[id] + " = ", instruction(id),
+                statements(Place::InstructionMetadata, {.module = module_, .instruction = &function[id]}), metadata(id),
                 "\n");
     }
   }
@@ -354,7 +362,7 @@ std::string Printer::memory_access(ValueId id) const {
   if (value.op == Op::AtomicRmw) StrAppend(&text, word(value.atomic_op()), " ");
   text += value.op == Op::Store ? typed(operands[1]) + ", " + typed(operands[0]) : typed_list(operands);
   return StrCat(text, ordering_words(access), value.op == Op::CmpXchg ? " " + word(access.failure_ordering) : "",
-                ", align ", access.alignment(), access_metadata(access));
+                ", align ", access.alignment());
 }
 
 std::string Printer::call(ValueId id) {
@@ -424,18 +432,37 @@ std::string Printer::declarations() const {
   return text;
 }
 
+// Unlike other metadata, the module's must have its nodes by number.
+std::string Printer::module_metadata() {
+  std::string names, nodes;
+  unsigned count = 0;
+  const auto add = [&](std::string_view name, const Notion::Texts& operands) {
+    if (operands.empty()) return;
+    std::vector<unsigned> numbers;
+    for (const std::string& node : operands) StrAppend(&nodes, "!", numbers.emplace_back(count++), " = ", node, "\n");
+    StrAppend(&names, "!", std::string(name), " = !{!", absl::StrJoin(numbers, ", !"), "}\n");
+  };
+  Notion::Texts flags;
+  for (const Notion* notion : printed_notions_[Place::ModuleFlag]) {
+    for (const std::string& value : notion->print({module_})) {
+      flags.push_back(StrCat("!{i32 1, !", quote(notion->name), ", ", value, "}"));
+    }
+  }
+  add("llvm.module.flags", flags);
+  for (const Notion* notion : printed_notions_[Place::NamedMetadata]) add(notion->name, notion->print({module_}));
+  return names + nodes;
+}
+
 }  // namespace
 
 std::string print(const Module& module) {
   Printer printer(module);
-  std::vector<std::string> parts{"target triple = \"amdgcn-amd-amdhsa\"\n", ""};
+  std::vector<std::string> parts{printer.triple(), ""};
   for (const Global& global : module.globals) parts.back() += printer.global(global);
+  for (const Alias& alias : module.aliases) parts.back() += printer.alias(alias);
   for (const Function& function : module.functions) parts.push_back(printer.function(function));
   parts.push_back(printer.declarations());
-  if (module.code_object_version != kDefaultCodeObjectVersion) {
-    parts.push_back(StrCat("!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 ",
-                           module.code_object_version * 100, "}\n"));
-  }
+  parts.push_back(printer.module_metadata());
   std::erase(parts, "");
   return absl::StrJoin(parts, "\n");
 }

@@ -6,11 +6,10 @@
 
 namespace gcnisel::ir {
 
-absl::StatusOr<Module> read_module(Source source, const IntrinsicTable& intrinsics) {
+absl::StatusOr<Module> read_module(Source source, const Dialect& dialect) {
   Module module;
-  module.intrinsics = &intrinsics;
   module.source = std::move(source);
-  if (absl::Status status = Parser(module).parse(); !status.ok()) return status;
+  if (absl::Status status = Parser(module, dialect).parse(); !status.ok()) return status;
   return module;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "absl/status/statusor.h"
+#include "ir/import/dialect.h"
 #include "ir/module.h"
 
 namespace gcnisel::ir {
 
 // The module is verified, and keeps the source for later diagnostics.
-absl::StatusOr<Module> read_module(Source source, const IntrinsicTable& intrinsics = IntrinsicTable::generic());
+absl::StatusOr<Module> read_module(Source source, const Dialect& dialect = Dialect::generic());
 
 }  // namespace gcnisel::ir

@@ -9,6 +9,7 @@ isel_test(
     deps = [
         "//ir/text",
         "//target/amdgpu:machine_text",
+        "//target/amdgpu/dialect",
         "//target/amdgpu/emit",
         "//tests/support:shell",
     ],

@@ -8,7 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/abi/kernel_entry.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 #include "target/amdgpu/machine_text.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 #include "target/amdgpu/passes/relax_branches.h"
@@ -71,7 +71,7 @@ FunctionInfo demanding_info(const Subtarget& gpu) {
 
 // Gives every function of the module the same blocks, and writes ours.s, ours.o and ours.hsaco. Returns the errors.
 std::string emit_all(const std::string& module_text, const std::string& blocks, const Subtarget& gpu) {
-  const ir::Module module = ir::read_module({"m.ll", module_text}, amdgpu::intrinsics()).value();
+  const ir::Module module = ir::read_module({"m.ll", module_text}, amdgpu::dialect()).value();
   std::vector<FunctionCode> printed;
   std::vector<FunctionCode> encoded;
   for (const ir::Function& source : module.functions) {
@@ -224,7 +224,7 @@ TEST(Abi, FindsTheHiddenArgumentsThatAKernelReads) {
     }
     declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr())",
                                               index);
-    return find_hidden_slots_read(ir::read_module({"", text}, amdgpu::intrinsics()).value().functions[0]);
+    return find_hidden_slots_read(ir::read_module({"", text}, amdgpu::dialect()).value().functions[0]);
   };
   EXPECT_EQ(slots("20"), 1u << 10);
   EXPECT_EQ(slots("21"), 3u << 10);

@@ -65,6 +65,8 @@ def code_object_seeds():
 
 def ir_words():
     keywords = " ".join(re.findall(r'"([\w -]+)"', read_all("ir/text/parser/words.cc")[0])).split()
+    for table in ("ir/import/llvm_notions.cc", "target/amdgpu/dialect/dialect.cc"):
+        keywords += re.findall(r'"([\w.-]+)"', read_all(table)[0])
     for prefix, files in [("@llvm.", "ir/intrinsics.def"), ("@llvm.amdgcn.", "target/amdgpu/intrinsics/*.def")]:
         keywords += [prefix + name for name in re.findall(r'"([\w.]+)"', "".join(read_all(files)))]
     return keywords

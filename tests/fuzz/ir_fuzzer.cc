@@ -5,15 +5,14 @@
 
 #include "api/back_end.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 using namespace gcnisel;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static constexpr const char* kGpus[] = {"gfx600", "gfx700", "gfx803", "gfx900",
                                           "gfx906", "gfx908", "gfx90a", "gfx942"};
-  const absl::StatusOr<ir::Module> module =
-      ir::read_module({"input.ll", std::string(data, size)}, amdgpu::intrinsics());
+  const absl::StatusOr<ir::Module> module = ir::read_module({"input.ll", std::string(data, size)}, amdgpu::dialect());
   if (!module.ok() || size == 0) return 0;
 
   const unsigned choice = static_cast<uint8_t>(data[size - 1]);

@@ -9,7 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "api/back_end.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 namespace gcnisel::golden {
 namespace {
@@ -89,7 +89,7 @@ absl::StatusOr<std::string> compile(ir::Source source, const std::string& gpu, c
   options.gpu = gpu;
   options.verify_each = true;
   if (!passes.empty()) return BackEnd().run_one_pass(passes[0], std::move(source), options);
-  const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source), amdgpu::intrinsics());
+  const absl::StatusOr<ir::Module> module = ir::read_module(std::move(source), amdgpu::dialect());
   if (!module.ok()) return module.status();
   absl::StatusOr<Result> result = BackEnd().compile(*module, options);
   if (!result.ok()) return result.status();

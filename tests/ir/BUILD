@@ -33,6 +33,7 @@ isel_test(
         "//ir/builder",
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu/dialect",
         "//target/amdgpu/intrinsics:meanings",
     ],
 )

@@ -19,7 +19,7 @@
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
 #include "ir/verifier.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 #include "tests/ir/promises.h"
 
 namespace gcnisel::ir {
@@ -81,7 +81,7 @@ std::string essentials(const std::string& printed) {
 }
 
 std::string run_case(const std::string& steps, const std::string& input) {
-  absl::StatusOr<Module> module = read_module({"case.ll", input}, amdgpu::intrinsics());
+  absl::StatusOr<Module> module = read_module({"case.ll", input}, amdgpu::dialect());
   absl::Status status = module.status();
   std::string analysed;
   for (absl::string_view step : absl::StrSplit(steps, ' ')) {
@@ -91,12 +91,11 @@ std::string run_case(const std::string& steps, const std::string& input) {
   if (!status.ok()) return absl::StrCat(status.message(), "\n");
 
   const std::string printed = print(*module);
-  const absl::Status again = read_module({"printed.ll", printed}, amdgpu::intrinsics()).status();
+  const absl::Status again = read_module({"printed.ll", printed}, amdgpu::dialect()).status();
   EXPECT_TRUE(again.ok()) << again;
   if (steps == "read") {
     const std::string loose = absl::StrReplaceAll(input, {{"\n  ", "\r\n\t"}, {" {\n", "\r\n{\r\n"}, {"\n", "\r\n"}});
-    const absl::StatusOr<Module> same =
-        read_module({"loose.ll", loose.substr(0, loose.size() - 2)}, amdgpu::intrinsics());
+    const absl::StatusOr<Module> same = read_module({"loose.ll", loose.substr(0, loose.size() - 2)}, amdgpu::dialect());
     EXPECT_EQ(same.ok() ? print(*same) : same.status().ToString(), printed);
   }
   return analysed.empty() ? essentials(printed) : analysed;
@@ -126,7 +125,8 @@ TEST_P(GoldenTest, Matches) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, GoldenTest,
-                         testing::Values("reader", "errors", "lower", "shape", "scalar", "memory", "loops", "analyses"),
+                         testing::Values("reader", "errors", "import", "lower", "shape", "scalar", "memory", "loops",
+                                         "analyses"),
                          [](const auto& info) { return std::string(info.param); });
 
 // Inputs that are too large or too odd for a text file of cases.

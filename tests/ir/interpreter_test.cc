@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ir/text/reader.h"
+#include "target/amdgpu/dialect/dialect.h"
 #include "target/amdgpu/intrinsics/meanings/meanings.h"
 
 namespace gcnisel::ir::interpret {
@@ -21,7 +22,7 @@ define amdgpu_kernel void @test(ptr addrspace(1) %out) )" + attributes +
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
 )" + body + "\n  ret void\n}"},
-                                                    amdgpu::intrinsics());
+                                                    amdgpu::dialect());
   if (!module.ok()) return module.status();
   return run(*module, 0, {{2, 1, 1}, {2, 1, 1}, {Bytes(8)}}, amdgpu::Meanings(), options);
 }

@@ -14,6 +14,7 @@ isel_library(
         "//api:compiler",
         "//ir/interpret",
         "//ir/text",
+        "//target/amdgpu/dialect",
         "//target/amdgpu/intrinsics:meanings",
         "//target/amdgpu/sim",
         "//tools:files",

@@ -4,7 +4,7 @@
 
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
-#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/dialect/dialect.h"
 
 namespace gcnisel::random_programs {
 namespace {
@@ -154,7 +154,7 @@ class Reducer {
       : best_(std::move(program)), still_fails_(still_fails) {}
 
   Program run() {
-    absl::StatusOr<ir::Module> module = ir::read_module({"program", best_.text}, amdgpu::intrinsics());
+    absl::StatusOr<ir::Module> module = ir::read_module({"program", best_.text}, amdgpu::dialect());
     if (!module.ok()) return best_;
     module_ = *std::move(module);
     for (std::string before; before != best_.text;) {

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "ir/text/reader.h"
+#include "target/amdgpu/dialect/dialect.h"
 #include "target/amdgpu/intrinsics/meanings/meanings.h"
 #include "target/amdgpu/sim/simulator.h"
 #include "tools/files.h"
@@ -51,7 +52,7 @@ Trial draw_trial(uint64_t seed) {
 }
 
 absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
-  absl::StatusOr<ir::Module> module = ir::read_module({"program.ll", trial.program.text}, amdgpu::intrinsics());
+  absl::StatusOr<ir::Module> module = ir::read_module({"program.ll", trial.program.text}, amdgpu::dialect());
   if (!module.ok()) return module;
   // Reducing makes many endless loops.
   const ir::interpret::Options options = {.max_instructions = 40'000 * trial.program.launch.num_items(),

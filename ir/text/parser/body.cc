@@ -57,7 +57,7 @@ ValueId Parser::use_local(Type type) {
   if (entry.state == LocalName::Unseen) {
     entry = {LocalName::UsedValue, builder_.placeholder(type), here()};
     ++num_undefined_;
-  } else if (entry.state >= LocalName::UsedBlock) {
+  } else if (entry.is_block()) {
     fail(here(), spelling(current()) + " is a label, not a value");
   } else if (ok() && function_->type_of(entry.id) != type) {
     fail(here(), spelling(current()) + " has type " + quoted(function_->type_of(entry.id)) + ", not " + quoted(type));
@@ -75,7 +75,7 @@ BlockId Parser::use_block() {
   if (entry.state == LocalName::Unseen) {
     entry = {LocalName::UsedBlock, builder_.add_block(), here()};
     ++num_undefined_;
-  } else if (entry.state < LocalName::UsedBlock) {
+  } else if (!entry.is_block()) {
     fail(here(), spelling(current()) + " is a value, not a label");
   }
   advance();
@@ -97,12 +97,12 @@ void Parser::report_undefined_locals() {
   for (const auto& [number, entry] : sparse_locals_) consider(entry);
   for (const auto& [name, entry] : named_locals_.entries()) consider(entry);
   lexer_.seek(first);
-  fail(first, spelling(current()) + " is not defined");
+  fail_undefined(current());
 }
 
 // One instruction with its name and metadata. Returns whether it ends the block.
 bool Parser::parse_statement() {
-  while (at(Token::DebugRecord)) skip_hint();
+  while (at(Token::DebugRecord)) skip_word_and_brackets();
   const Lexeme name = current();
   if (accept(Token::Local)) expect(Token::Equal, "'='");
   if (at(Token::Label) || at(Token::RightBrace)) {
@@ -115,7 +115,9 @@ bool Parser::parse_statement() {
 
   // Some instructions come to nothing, or to a value that was there before.
   const bool is_new = id != kNoValue && id >= first_new && (*function_)[id].block != kNoBlock;
-  while (at(Token::Metadata) || accept(Token::Comma)) parse_attachment(is_new ? id : kNoValue);
+  while (at(Token::Metadata) || accept(Token::Comma)) {
+    parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});
+  }
   if (id != kNoValue && !function_->type_of(id).is_void()) {
     define_value(name.token == Token::Local ? name : next_unnamed(), id);
   } else if (name.token == Token::Local) {
@@ -127,7 +129,6 @@ bool Parser::parse_statement() {
 void Parser::parse_body(const Body& body) {
   constexpr size_t kBytesPerInstruction = 32;  // Few average less.
   const size_t expected_values = (body.end - body.begin) / kBytesPerInstruction + body.parameters.size() + 8;
-  body_ = &body;
   function_ = &module_.functions[body.function];
   function_->reserve(expected_values);
   numbered_locals_.assign(expected_values, {});
@@ -137,7 +138,7 @@ void Parser::parse_body(const Body& body) {
 
   lexer_.seek(body.begin);
   builder_.set_location(body.begin);
-  builder_.begin_body(body.function);
+  importer_.begin_body(body.function);
   for (ValueId i = 0; i < body.parameters.size(); ++i) {
     define_value(body.parameters[i].token == Token::Local ? body.parameters[i] : next_unnamed(), i);
   }

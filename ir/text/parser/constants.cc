@@ -41,18 +41,16 @@ bool read_whole(std::string_view text, Number& number, Format... format) {
 
 }  // namespace
 
+// As in LLVM 22, the bits that don't fit the type are dropped.
 Uint128 Parser::parse_integer(Type type) {
   Uint128 magnitude = current().number;
   const bool is_negative = current().text[0] == '-';
-  bool fits = true;
   if (!current().is_numbered) {
     magnitude = 0;
     for (char digit : current().text.substr(is_negative || current().text[0] == '+')) {
-      fits &= !__builtin_mul_overflow(magnitude, 10, &magnitude);
-      fits &= !__builtin_add_overflow(magnitude, digit - '0', &magnitude);
+      magnitude = 10 * magnitude + (digit - '0');
     }
   }
-  if (!fits || magnitude > low_mask(type.bits())) fail(here(), spelling(current()) + " does not fit " + quoted(type));
   advance();
   return (is_negative ? -magnitude : magnitude) & low_mask(type.bits());
 }
@@ -178,17 +176,11 @@ ValueId Parser::parse_constant(Type type) {
 ValueId Parser::parse_global_address() {
   const Lexeme name = current();
   advance();
-  const auto found = global_names_.find(name_of(name));
-  if (found == global_names_.end() || found->second.kind != GlobalName::Variable) {
-    fail(name.location, found == global_names_.end()
-                            ? spelling(name) + " is not defined"
-                            : "the address of " + spelling(name) + " cannot be taken\n" +
-                                  "note: function pointers and indirect calls are not supported");
-    return kNoValue;
-  }
-  const ValueId address = builder_.address_of(found->second.id);
-  if (!found->second.is_generic) return address;
-  return builder_.cast(Op::AddrSpaceCast, address, Type::pointer(AddressSpace::Generic));
+  const std::string_view text = name_of(name);
+  if (const auto alias = aliases_.find(text); alias != aliases_.end()) resolve_alias(alias->second);
+  const auto found = global_names_.find(text);
+  if (found == global_names_.end()) fail_undefined(name);
+  return ok() ? importer_.address_of(found->second, text, name.location) : kNoValue;
 }
 
 // It becomes instructions.
@@ -197,7 +189,7 @@ ValueId Parser::parse_constant_expression() {
   const Op op = take<Op>();
   const Flags flags = parse_flags();
   if (op == Op::ICmp || op == Op::FCmp) return parse_compare(op, flags);
-  if (at(Token::Hint)) skip_hint();
+  if (at_word("inrange")) skip_word_and_brackets();
   expect(Token::LeftParen, "'('");
   ValueId id = kNoValue;
   if (is_cast(op)) {
@@ -219,78 +211,20 @@ ValueId Parser::parse_constant_expression() {
   return id;
 }
 
-// Initial values.
-
-void Parser::store_bits(Global& global, Uint128 bits, uint64_t offset, uint64_t size) {
-  if (bits == 0 || !ok()) return;
-  if (offset + size > global.bytes.size()) {
-    initializer_bytes_ += offset + size - global.bytes.size();
-    if (initializer_bytes_ > kMaxInitializerSize) {
-      return fail(global.location, absl::StrCat("initial values may take at most ", kMaxInitializerSize, " bytes"));
-    }
-    global.bytes.resize(offset + size);
-  }
-  for (uint64_t i = 0; i < size; ++i) global.bytes[offset + i] |= static_cast<uint8_t>(bits >> 8 * i);
-}
-
-// Evaluates the instructions that a constant expression became.
-void Parser::store_constant(Global& global, ValueId id, uint64_t offset, Location location) {
-  if (!ok()) return;
-  const Function& function = *function_;
-  const Type type = function.type_of(id);
-  if (function[id].op == Op::Aggregate) {
-    // Lanes that are no whole bytes are packed.
-    for (uint32_t i = 0; i < type.lanes(); ++i) {
-      const ValueId lane = function.operand(id, i);
-      const unsigned first_bit = i * type.element_bits();
-      if (type.element_bits() % 8 == 0) {
-        store_constant(global, lane, offset + first_bit / 8, location);
-      } else if (function[lane].op == Op::Constant) {
-        for (unsigned bit = 0; bit < type.element_bits(); ++bit) {
-          const Uint128 value = function.constant_bits(lane) >> bit & 1;
-          store_bits(global, value << (first_bit + bit) % 8, offset + (first_bit + bit) / 8, 1);
-        }
-      }
-    }
-    return;
-  }
-
-  uint64_t addend = 0;
-  for (;; id = function.operand(id, 0)) {
-    const Value& value = function[id];
-    const bool is_wide = value.num_operands > 0 && type.is_scalar() && type.bits() == 64 &&
-                         function.type_of(function.operand(id, 0)).bits() == 64;
-    if (is_wide && (value.op == Op::Gep || value.op == Op::Add) &&
-        function[function.operand(id, 1)].op == Op::Constant) {
-      addend += function[function.operand(id, 1)].bits * (value.op == Op::Gep ? value.stride : 1);
-    } else if (!is_wide || value.op < Op::PtrToInt || value.op > Op::AddrSpaceCast) {
-      break;
-    }
-  }
-  const Value& root = function[id];
-  if (root.op == Op::Constant) {
-    store_bits(global, function.constant_bits(id) + addend, offset, types_.store_size(type));
-  } else if (root.op == Op::GlobalAddress && root.type.bits() == 64) {
-    global.relocations.push_back({offset, root.global, static_cast<int64_t>(addend)});
-  } else if (root.op != Op::Zero && root.op != Op::Undef && root.op != Op::Poison) {
-    fail(location, "an initial value can hold only numbers, and addresses in global or constant memory plus a number");
-  }
-}
-
 void Parser::parse_initializer(Global& global, Type type, uint64_t offset) {
   if (accept(Token::Zeroinitializer) || accept(Token::Undef) || accept(Token::Poison)) return;
   const Location location = here();
   if (at(Token::Integer) || at(Token::Float)) {
     const Uint128 bits = parse_scalar_bits(type);
-    store_bits(global, bits, offset, types_.store_size(type));
+    importer_.store_bits(global, offset, bits, types_.store_size(type));
   } else if (at(Token::ByteString)) {
-    for (char byte : parse_byte_string(type)) store_bits(global, static_cast<uint8_t>(byte), offset++, 1);
+    for (char byte : parse_byte_string(type)) importer_.store_bits(global, offset++, static_cast<uint8_t>(byte), 1);
   } else if (type.is_aggregate()) {
     parse_members(type, [&](Type member, uint64_t index) {
       parse_initializer(global, member, offset + types_.member_offset(type, index));
     });
   } else {
-    store_constant(global, parse_value(type), offset, location);
+    importer_.store(global, offset, parse_value(type), location);
   }
 }
 

@@ -35,13 +35,13 @@ ValueId Parser::parse_instruction() {
     return kNoValue;
   }
   const Op op = take<Op>();
-  const Flags flags = op <= Op::Phi || op == Op::Call ? parse_flags() : Flags{0};
+  const Flags flags = is_terminator(op) || accesses_memory(op) ? Flags{0} : parse_flags();
   const auto next_typed_value = [&] {
     expect(Token::Comma, "','");
     return parse_typed_value();
   };
 
-  if (op < Op::ICmp) {
+  if (is_binary(op)) {
     const Type type = parse_sized_type();
     const ValueId left = parse_value(type);
     expect(Token::Comma, "','");
@@ -89,7 +89,7 @@ ValueId Parser::parse_instruction() {
 ValueId Parser::parse_compare(Op op, Flags flags) {
   const auto predicate = op == Op::ICmp ? find_by_name(current().text, Predicate::Eq, Predicate::Sle)
                                         : find_by_name(current().text, Predicate::FFalse, Predicate::FTrue);
-  if (!predicate || current().token < Token::Word) {
+  if (!predicate || !is_word(current().token)) {
     fail_expected(op == Op::ICmp ? "a predicate, such as 'eq' or 'slt'" : "a predicate, such as 'oeq' or 'ult'");
     return kNoValue;
   }
@@ -116,7 +116,7 @@ ValueId Parser::parse_gep(Flags flags) {
   const ValueId base = parse_typed_value();
   ValueList indices;
   while (accept_operand_comma()) {
-    accept(Token::Hint);
+    if (is_in_constant_) accept_word("inrange");
     indices.push_back(parse_typed_value());
   }
   return builder_.gep(element, base, indices, flags);
@@ -221,7 +221,7 @@ void Parser::parse_scope_and_ordering(Access& access) {
 
 ValueId Parser::parse_memory_access(Op op) {
   Access access;
-  const bool is_atomic = op >= Op::AtomicRmw || accept(Token::Atomic);
+  const bool is_atomic = is_atomic_update(op) || accept(Token::Atomic);
   if (op == Op::CmpXchg) accept_word("weak");  // One that never fails without cause will do.
   if (accept(Token::Volatile)) access.flags |= kVolatile;
   std::optional<AtomicOp> atomic_op;
@@ -231,15 +231,13 @@ ValueId Parser::parse_memory_access(Op op) {
   }
 
   ValueId address = kNoValue, value = kNoValue, replacement = kNoValue;
-  if (op >= Op::AtomicRmw) {
+  if (is_atomic_update(op)) {
     address = parse_typed_value();
     expect(Token::Comma, "','");
   }
   const Type type = parse_sized_type();
   if (op != Op::Load) value = parse_value(type);
-  if (atomic_op && atomic_op != AtomicOp::Xchg && type.is_float() && body_->has_unsafe_atomics) {
-    access.flags |= kAtomicPromises;
-  }
+  if (atomic_op) access.flags |= importer_.implied_flags(*atomic_op, type);
   if (op != Op::AtomicRmw) {
     expect(Token::Comma, "','");
     (op == Op::CmpXchg ? replacement : address) = parse_typed_value();

@@ -85,7 +85,7 @@ void Lexer::advance() {
   const Token token = kBegunBy[static_cast<unsigned char>(*at)];
   if (token == Token::Word) return lex_word(at);
   if (token == Token::Local) return lex_name(Token::Local, at + 1);
-  if (token >= Token::Equal) return finish(token, at, at + 1);
+  if (is_punctuation(token)) return finish(token, at, at + 1);
   return token == Token::Integer ? lex_number(at) : lex_rare(at);
 }
 

@@ -22,24 +22,25 @@ enum class Token : uint8_t {
   LeftParen, RightParen, LeftBracket, RightBracket, LeftBrace, RightBrace, Less, Greater,
 
   // Words. The first few stand for a class of them, and Lexeme::number says which.
-  Word,        // One that has no meaning to us.
+  Word,        // Any other. It may be an attribute, which is the importer's to know.
   SimpleType,  // Lexeme::type
   Opcode,      // An Op.
   Flag,        // Flags.
   Ordering,
   Linkage,
   Visibility,
-  Passing,
-  Extension,
-  Hint,        // An attribute or marker that changes nothing for us. It may have arguments in parentheses.
-  ForeignType, ForeignInstruction, ForeignAttribute, ForeignConvention,  // Valid LLVM that we refuse.
+  ForeignType, ForeignInstruction,  // Valid LLVM that we refuse.
 
-  Addrspace, Alias, Align, Asm, Atomic, Attributes, ByteString, ComdatWord, Constant, Declare, Define, Distinct,
-  External, ExternallyInitialized, False, GlobalWord, Inreg, Kernel, LabelWord, Module, Noalias, Null, Opaque, Poison,
-  Ptr, Range, Readonly, Section, SourceFilename, Splat, Syncscope, Tail, Target, To, True, Type, Undef, Volatile,
-  Writeonly, X, Zeroinitializer,
+  Addrspace, Alias, Align, Asm, Atomic, Attributes, ByteString, Constant, Declare, Define, Distinct, External,
+  ExternallyInitialized, ExternWeak, False, GlobalWord, LabelWord, Module, Null, Opaque, Poison, Ptr, SourceFilename,
+  Splat, Syncscope, Tail, Target, To, True, Type, Undef, Volatile, X, Zeroinitializer,
 };
 // clang-format on
+
+constexpr bool is_word(Token token) { return token >= Token::Word; }
+constexpr bool is_punctuation(Token token) { return token >= Token::Equal && !is_word(token); }
+// Whether it can stand before the '=' of a definition at the top level.
+constexpr bool is_definable(Token token) { return token >= Token::Local && token <= Token::Metadata; }
 
 struct Lexeme {
   Token token = Token::End;

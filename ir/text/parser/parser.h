@@ -1,4 +1,5 @@
-// The parser behind read_module. Its parts are in the files beside this one, by what they read.
+// The parser behind read_module. Its parts are in the files beside this one, by what they read. It only
+// decodes: what attributes, metadata and the names of intrinsics mean is left to the Importer.
 //
 // LLVM's text refers forwards to everything, so a first look only notes where each top-level entity starts, skipping
 // whatever is in brackets. Named types, attribute groups and metadata are then read where something needs them.
@@ -15,8 +16,8 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "ir/builder/builder.h"
 #include "ir/hash_map.h"
+#include "ir/import/importer.h"
 #include "ir/module.h"
 #include "ir/text/parser/lexer.h"
 #include "ir/text/parser/name_table.h"
@@ -24,35 +25,29 @@
 namespace gcnisel::ir {
 
 inline constexpr size_t kMaxSourceSize = size_t{1} << 28;
-inline constexpr uint64_t kMaxInitializerSize = uint64_t{1}
-                                                << 28;  // Of all globals, up to their last bytes that are set.
 
-class Parser {
+class Parser final : private MetadataDecoder {
  public:
-  explicit Parser(Module& module)
-      : module_(module), types_(module.types), lexer_(module.source.text), builder_(module) {}
+  Parser(Module& module, const Dialect& dialect)
+      : module_(module),
+        types_(module.types),
+        lexer_(module.source.text),
+        importer_(module, dialect),
+        builder_(importer_.builder()) {}
+  Parser(const Parser&) = delete;
 
   absl::Status parse();
 
  private:
   using ValueList = absl::InlinedVector<ValueId, 8>;
 
-  // What a call to a name in "llvm." turns into, if it is no intrinsic of ours.
-  enum class Substitute : uint8_t {
-    Nothing,
-    FirstArgument,
-    False,
-    UnknownSize,
-    AtomicIncrement,
-    AtomicDecrement,
-    AtomicFloatAdd,
-    AtomicFloatMin,
-    AtomicFloatMax,
-    FromHalfBits,
-    ToHalfBits,
-    RoundToInteger,
-    RoundEvenToInteger,
+  struct Places {
+    Place word;
+    Place string;
   };
+  static constexpr Places kOfFunction = {Place::FunctionWord, Place::FunctionString};
+  static constexpr Places kOfParameter = {Place::ParameterWord, Place::ParameterString};
+  static constexpr Places kOfVariable = {Place::VariableWord, Place::VariableString};
 
   struct Entity {
     Lexeme start;  // Its first token.
@@ -63,13 +58,19 @@ class Parser {
     std::optional<Type> type = {};
     bool is_open = false;
   };
-  struct GlobalName {
-    enum Kind : uint8_t { Variable, Function, Variadic, Intrinsic, Substituted, Dropped } kind;
-    uint32_t id = 0;          // A GlobalId, FunctionId, Intrinsic or Substitute.
-    bool is_generic = false;  // A variable that is declared with no address space.
+  struct AttributeGroup {
+    Location definition = 0;
+    bool suits_calls = false;
+  };
+  struct PendingAlias {
+    std::string_view name;
+    Symbol symbol;
+    uint64_t size = 0;
+    Location aliasee = 0;
+    enum State : uint8_t { Unread, Open, Resolved } state = Unread;
   };
   struct Initializer {
-    GlobalId global;
+    Referent variable;
     Type type;
     Location value;
   };
@@ -78,12 +79,13 @@ class Parser {
     Location begin;
     Location end;
     std::vector<Lexeme> parameters;  // Their names; Token::End where there is none.
-    bool has_unsafe_atomics = false;
   };
   struct LocalName {
     enum State : uint8_t { Unseen, UsedValue, DefinedValue, UsedBlock, DefinedBlock } state = Unseen;
     uint32_t id = 0;
     Location first_use = 0;
+
+    bool is_block() const { return state == UsedBlock || state == DefinedBlock; }
   };
 
   // Reads somewhere else for as long as it lives.
@@ -117,7 +119,7 @@ class Parser {
   void advance() { lexer_.advance(); }
   bool accept(Token token) { return at(token) && (advance(), true); }
   bool accept_word(std::string_view word) { return at_word(word) && (advance(), true); }
-  bool at_word(std::string_view word) const { return current().token >= Token::Word && current().text == word; }
+  bool at_word(std::string_view word) const { return is_word(current().token) && current().text == word; }
   void expect(Token token, const char* what) {
     if (!accept(token)) fail_expected(what);
   }
@@ -130,9 +132,13 @@ class Parser {
   bool ok() const { return builder_.ok(); }
   [[gnu::cold]] void fail(Location location, std::string_view message);
   [[gnu::cold]] void fail_expected(const char* what);
+  [[gnu::cold]] void fail_undefined(const Lexeme& name);
+  void stop_if_failed() {
+    if (!ok()) lexer_.stop();
+  }
   bool at_opening_bracket() const;
   void skip_brackets();
-  void skip_hint();
+  void skip_word_and_brackets();
   std::string_view name_of(const Lexeme& lexeme);
   std::string spelling(const Lexeme& lexeme) const;
   std::string quoted(Type type) const { return "'" + types_.name(type) + "'"; }
@@ -165,33 +171,47 @@ class Parser {
   std::string parse_byte_string(Type type);
   ValueId parse_constant_expression();
   void parse_initializer(Global& global, Type type, uint64_t offset);
-  void store_constant(Global& global, ValueId id, uint64_t offset, Location location);
-  void store_bits(Global& global, Uint128 bits, uint64_t offset, uint64_t size);
 
   // attributes.cc
+  bool at_attribute_word() const { return at(Token::Word) || at(Token::Align); }
+  bool at_misspelt_type();
+  void parse_word_attribute(Place place, const Notion* notion, const Subject& subject);
+  void parse_word_attribute(Place place, const Subject& subject);
+  void parse_string_attribute(Place place, const Subject& subject);
+  bool parse_attribute(Places places, const Subject& subject);
+  void parse_attribute_group(Places places, const Subject& subject);
   void parse_symbol_properties(Symbol& symbol, bool& is_external);
-  void parse_parameter_attributes(Parameter& parameter);
-  void parse_function_attributes(Signature& signature, Body& body, Location end);
-  void parse_string_attribute(FunctionAttributes& attributes, Body& body, std::optional<DenormalMode>& f32_mode);
-  void parse_attachment(ValueId id);
-  Location parse_node_reference();
-  std::vector<Uint128> read_numbers(Location node);
-  std::vector<Location> read_node_operands(Location node);
-  uint32_t read_unroll_count(Location node);
-  void read_module_flags(Location node);
+  void parse_leading_attributes(Signature& function, Parameter& result);
+  void parse_parameter_attributes(Parameter& parameter) {
+    while (at_attribute_word() || at(Token::String)) parse_attribute(kOfParameter, {.parameter = &parameter});
+  }
+  void parse_function_attributes(Signature& function, Location end);
+  void parse_call_attributes();
+
+  // metadata.cc
+  Metadata parse_string_value();
+  Metadata parse_metadata();
+  Metadata parse_node_operand();
+  std::vector<Metadata> decode_node(uint32_t node) override;
+  void skip_metadata();
+  void check_skipped_metadata();
+  void parse_attachment(Place place, const Subject& subject);
 
   // module.cc
   void find_entities();
   void note_definition(const Lexeme& name);
   void parse_entity(const Entity& entity);
   void parse_target();
+  std::string symbol_name(const Lexeme& name);
+  void define_global_name(const Lexeme& name, const Referent& meaning);
+  void skip_constant();
   void parse_global(Location end);
-  void parse_alias(const Lexeme& name, Location end);
-  void parse_function(Location end);
+  void parse_alias(const Lexeme& name, const Symbol& symbol);
+  void resolve_alias(PendingAlias& alias);
+  void parse_constants_of_symbols();
   bool parse_parameters(Signature& signature, Body& body);
-  void define_global_name(const Lexeme& name, GlobalName meaning);
-  void resolve_aliases();
-  void parse_initializers();
+  bool skip_intrinsic_declaration(Location end);
+  void parse_function(Location end);
 
   // body.cc
   void parse_body(const Body& body);
@@ -223,32 +243,33 @@ class Parser {
   ValueId parse_switch();
 
   // calls.cc
-  ValueId parse_word(IntrinsicTable::Words words);
+  std::optional<Referent> parse_callee();
+  void parse_arguments(const Referent& callee, Call& call, ValueList& arguments);
   ValueId parse_call(Flags flags);
-  std::optional<GlobalName> parse_callee();
-  std::optional<GlobalName> find_builtin(std::string_view name);
-  ValueId substitute_call(Substitute substitute, Type result, const ValueList& arguments);
 
   Module& module_;
   TypeTable& types_;
   Lexer lexer_;
-  Builder builder_;
+  Importer importer_;
+  Builder& builder_;
   unsigned depth_ = 0;
   std::deque<std::string> unescaped_names_;
 
   std::vector<Entity> entities_;
   HashMap<std::string_view, NamedType> named_types_;
-  HashMap<std::string_view, GlobalName> global_names_;
-  HashMap<uint32_t, Location> attribute_groups_, metadata_nodes_;
-  std::vector<std::pair<Lexeme, Lexeme>> aliases_;
+  HashMap<std::string_view, Referent> global_names_;
+  HashMap<uint32_t, AttributeGroup> attribute_groups_;
+  HashMap<uint32_t, Location> metadata_nodes_;
+  Lexeme highest_skipped_node_;
+  HashMap<std::string_view, PendingAlias> aliases_;
+  std::vector<std::string_view> alias_names_;  // In the text's order.
   std::vector<Initializer> initializers_;
   std::vector<Body> bodies_;
   unsigned open_type_definitions_ = 0;
-  uint64_t initializer_bytes_ = 0;
+  Signature call_site_;  // Takes the attributes of calls, and is never read.
 
   // Of the body at hand.
   Function* function_ = nullptr;
-  const Body* body_ = nullptr;
   std::vector<LocalName> numbered_locals_;
   NameTable<LocalName> named_locals_;
   HashMap<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.

@@ -27,16 +27,15 @@ void Parser::fail_expected(const char* what) {
     case Token::ForeignType:
       return fail(here(), absl::StrCat("the type ", found, " is not supported\nnote: integers have 1 to ",
                                        kMaxIntegerBits, " bits, and floats are half, bfloat, float and double"));
-    case Token::ForeignInstruction:
-    case Token::ForeignAttribute: return fail(here(), found + " is not supported");
-    case Token::ForeignConvention:
-      return fail(here(), "the calling convention " + found + " is not supported\nhelp: a kernel is 'amdgpu_kernel'");
+    case Token::ForeignInstruction: return fail(here(), found + " is not supported");
     case Token::Asm: return fail(here(), "inline assembly is not supported\nhelp: use an 'llvm.amdgcn' intrinsic");
     default:
       if (at(Token::Invalid) && current().text == "\"") return fail(here(), "the string is never closed");
       return fail(here(), absl::StrCat("expected ", what, ", not ", found));
   }
 }
+
+void Parser::fail_undefined(const Lexeme& name) { fail(name.location, spelling(name) + " is not defined"); }
 
 bool Parser::at_opening_bracket() const {
   return at(Token::LeftParen) || at(Token::LeftBracket) || at(Token::LeftBrace) || at(Token::Less);
@@ -47,7 +46,7 @@ void Parser::skip_brackets() {
   if (!lexer_.skip_brackets()) fail(here(), spelling(current()) + " is never closed");
 }
 
-void Parser::skip_hint() {
+void Parser::skip_word_and_brackets() {
   advance();
   if (at(Token::LeftParen)) skip_brackets();
 }
@@ -59,13 +58,12 @@ std::string_view Parser::name_of(const Lexeme& lexeme) {
 
 // The token as it was written, in quotes, and fit for one line of a message.
 std::string Parser::spelling(const Lexeme& lexeme) const {
-  constexpr size_t kLongest = 80;
   if (lexeme.text.data() == nullptr) return absl::StrCat("'%", lexeme.number, "'");
   const char* start = module_.source.text.data() + lexeme.location;
   const std::string_view text(start, lexeme.text.data() + lexeme.text.size() + lexeme.is_quoted - start);
   std::string shown = "'";
-  for (char c : text.substr(0, kLongest)) shown += static_cast<unsigned char>(c) < ' ' ? '?' : c;
-  return shown + (text.size() > kLongest ? "...'" : "'");
+  for (char c : text.substr(0, kLongestQuotation)) shown += static_cast<unsigned char>(c) < ' ' ? '?' : c;
+  return shown + (text.size() > kLongestQuotation ? "...'" : "'");
 }
 
 std::string Parser::parse_string() {

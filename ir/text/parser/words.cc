@@ -14,8 +14,6 @@ constexpr Token class_of(TypeKind) { return Token::SimpleType; }
 constexpr Token class_of(Ordering) { return Token::Ordering; }
 constexpr Token class_of(Linkage) { return Token::Linkage; }
 constexpr Token class_of(Visibility) { return Token::Visibility; }
-constexpr Token class_of(Passing) { return Token::Passing; }
-constexpr Token class_of(Extension) { return Token::Extension; }
 constexpr Token class_of(Token token) { return token; }
 
 template <typename Meaning>
@@ -64,51 +62,28 @@ constexpr WordInfo kWords[] = {
 
     word("default", Visibility::Default), word("hidden", Visibility::Hidden), word("protected", Visibility::Protected),
 
-    word("byval", Passing::ByVal), word("byref", Passing::ByRef), word("sret", Passing::StructReturn),
-
-    word("zeroext", Extension::Zero), word("signext", Extension::Sign),
-
     word("...", Token::Ellipsis),
 
     word("addrspace", Token::Addrspace), word("alias", Token::Alias), word("align", Token::Align),
     word("asm", Token::Asm), word("atomic", Token::Atomic), word("attributes", Token::Attributes),
-    word("c", Token::ByteString), word("comdat", Token::ComdatWord), word("constant", Token::Constant),
-    word("declare", Token::Declare), word("define", Token::Define), word("distinct", Token::Distinct),
-    word("external", Token::External), word("extern_weak", Token::External),
-    word("externally_initialized", Token::ExternallyInitialized), word("false", Token::False),
-    word("global", Token::GlobalWord), word("inreg", Token::Inreg), word("amdgpu_kernel", Token::Kernel),
-    word("spir_kernel", Token::Kernel), word("label", Token::LabelWord), word("module", Token::Module),
-    word("noalias", Token::Noalias), word("null", Token::Null), word("opaque", Token::Opaque),
-    word("poison", Token::Poison), word("ptr", Token::Ptr), word("range", Token::Range),
-    word("readonly", Token::Readonly), word("readnone", Token::Readonly), word("section", Token::Section),
-    word("partition", Token::Section), word("code_model", Token::Section),
-    word("source_filename", Token::SourceFilename), word("splat", Token::Splat), word("syncscope", Token::Syncscope),
-    word("tail", Token::Tail), word("musttail", Token::Tail), word("notail", Token::Tail),
-    word("target", Token::Target), word("to", Token::To), word("true", Token::True), word("type", Token::Type),
-    word("undef", Token::Undef), word("volatile", Token::Volatile), word("writeonly", Token::Writeonly),
-    word("x", Token::X), word("zeroinitializer", Token::Zeroinitializer),
+    word("c", Token::ByteString), word("constant", Token::Constant), word("declare", Token::Declare),
+    word("define", Token::Define), word("distinct", Token::Distinct), word("external", Token::External),
+    word("extern_weak", Token::ExternWeak), word("externally_initialized", Token::ExternallyInitialized),
+    word("false", Token::False), word("global", Token::GlobalWord), word("label", Token::LabelWord),
+    word("module", Token::Module), word("null", Token::Null), word("opaque", Token::Opaque),
+    word("poison", Token::Poison), word("ptr", Token::Ptr), word("source_filename", Token::SourceFilename),
+    word("splat", Token::Splat), word("syncscope", Token::Syncscope), word("tail", Token::Tail),
+    word("musttail", Token::Tail), word("notail", Token::Tail), word("target", Token::Target), word("to", Token::To),
+    word("true", Token::True), word("type", Token::Type), word("undef", Token::Undef),
+    word("volatile", Token::Volatile), word("x", Token::X), word("zeroinitializer", Token::Zeroinitializer),
 };
 
 constexpr WordClass kWordClasses[] = {
-    {Token::Hint,
-     "dso_local dso_preemptable unnamed_addr local_unnamed_addr ccc fastcc coldcc spir_func noundef nonnull "
-     "nocapture captures dereferenceable dereferenceable_or_null nofree returned immarg nofpclass writable "
-     "initializes dead_on_unwind dead_on_return noext allocalign allocptr elementtype alignstack inrange nounwind "
-     "convergent noconvergent willreturn mustprogress nosync norecurse nocallback speculatable memory argmemonly "
-     "inaccessiblememonly inaccessiblemem_or_argmemonly alwaysinline noinline inlinehint optnone optsize minsize "
-     "cold hot noreturn nobuiltin builtin noduplicate nomerge uwtable strictfp no_sanitize_address "
-     "no_sanitize_hwaddress "},
     {Token::ForeignType,
      "fp128 x86_fp80 ppc_fp128 x86_amx x86_mmx token metadata vscale "},
     {Token::ForeignInstruction,
      "invoke callbr indirectbr resume landingpad catchpad catchret catchswitch cleanuppad cleanupret va_arg "
      "blockaddress dso_local_equivalent no_cfi ptrauth "},
-    {Token::ForeignAttribute,
-     "thread_local ifunc inalloca preallocated nest swiftself swifterror swiftasync naked prefix prologue "
-     "personality gc dllimport dllexport "},
-    {Token::ForeignConvention,
-     "cc amdgpu_vs amdgpu_ls amdgpu_hs amdgpu_es amdgpu_gs amdgpu_ps amdgpu_cs amdgpu_gfx amdgpu_cs_chain "
-     "amdgpu_cs_chain_preserve ptx_kernel ptx_device "},
 };
 // clang-format on
 
@@ -134,7 +109,7 @@ struct Table {
   }
 
   std::array<uint16_t, kTableSize> slots{};
-  std::array<WordInfo, 288> entries{};
+  std::array<WordInfo, 192> entries{};
   uint16_t count = 0;
 };
 constexpr Table kTable;

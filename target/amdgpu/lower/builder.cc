@@ -80,7 +80,7 @@ NodeId Builder::entry_value(Type type, dag::Input input) {
 }
 
 NodeId Builder::hidden_arguments() {
-  if (module_->code_object_version < 5) {
+  if (module_->code_object_version == 4) {
     fail("the hidden arguments of code object version " + std::to_string(module_->code_object_version) +
          " are not supported\nhelp: compile with -mcode-object-version=5");
   }

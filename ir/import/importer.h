@@ -1,0 +1,111 @@
+// Gives LLVM's notions their meaning. A reader decodes a file and feeds this; plain instructions go to its builder.
+//
+// The order is: the target, the module's metadata and the heads of all variables and functions; end_heads(); aliases
+// and initial values, between begin_constants() and end_constants(); the bodies; finish().
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ir/builder/builder.h"
+#include "ir/import/dialect.h"
+
+namespace gcnisel::ir {
+
+// Of all variables together, up to their last bytes that are set.
+inline constexpr uint64_t kMaxInitializerSize = uint64_t{1} << 28;
+
+// For messages: a name is cut off after this many characters, and a symbol's is shown as '@name'.
+inline constexpr size_t kLongestQuotation = 80;
+std::string spelling_of_symbol(std::string_view name);
+
+// What a name that starts with '@' stands for.
+struct Referent {
+  enum class Kind : uint8_t { Variable, List, Function, VariadicFunction, Intrinsic, Substitute };
+
+  Kind kind = Kind::Variable;
+  uint32_t id = 0;                             // A GlobalId, a FunctionId, an Intrinsic, or else the importer's own.
+  AddressSpace space = AddressSpace::Generic;  // Of the name's type. A variable that states none is in global memory.
+  bool is_replaceable_alias = false;
+  int64_t offset = 0;  // Of an alias, from the variable's start.
+};
+
+class Importer {
+ public:
+  Importer(Module& module, const Dialect& dialect);
+
+  Module& module() { return module_; }
+  Builder& builder() { return builder_; }
+  Function& function() { return *function_; }  // The one being built.
+  // Makes this the error, unless there is one. Returns false.
+  bool fail(Location location, std::string_view message);
+
+  // importer.cc
+
+  void set_triple(std::string_view triple, Location location);
+  void set_data_layout(std::string_view layout, Location location);
+
+  const Notion* find(Place place, std::string_view name) const { return dialect_.notions.find(place, name); }
+  void apply(const Notion& notion, const Statement& statement, const Subject& subject);
+  void apply(Place place, const Statement& statement, const Subject& subject);
+
+  // The variable's space is the one that it states.
+  Referent add_variable(Global variable);
+  Referent add_function(Signature signature, bool is_variadic);
+  void end_heads();
+
+  void begin_body(FunctionId id);
+  // Flags that the function's attributes give to each atomicrmw of this kind.
+  AccessFlags implied_flags(AtomicOp op, Type type) const;
+  void finish();
+
+  // For the rows of LLVM's lists.
+  void keep_functions_in(const Global& list);
+  bool add_kernel_that_calls(const Global& list, KernelRole role);
+
+  // constants.cc. There are no constant expressions in the IR, so a reader makes instructions of them. Those of aliases
+  // and initial values go into a function that is dropped afterwards, and are evaluated from there.
+
+  ValueId address_of(const Referent& referent, std::string_view name, Location location);
+  void begin_constants();
+  void end_constants();
+  Referent add_alias(Symbol alias, uint64_t size, ValueId aliasee);
+  Global& variable_of(const Referent& referent);
+  void store(Global& variable, uint64_t offset, ValueId constant, Location location);
+  void store_bits(Global& variable, uint64_t offset, Uint128 bits, uint64_t size);
+
+  // calls.cc
+
+  // For a name that the module doesn't define. Fails if it is no intrinsic either.
+  std::optional<Referent> find_intrinsic(std::string_view name, Location location);
+  bool check_callee(const Referent& callee, std::string_view name, Location location);
+  bool ignores_arguments(const Referent& callee) const;
+  // An intrinsic's argument of type `metadata`.
+  ValueId word_argument(const Referent& callee, size_t index, const Statement& argument);
+  ValueId call(const Referent& callee, const Call& call);
+
+ private:
+  // A constant that is the sum of `addend` and the value `base`.
+  struct Sum {
+    ValueId base;
+    uint64_t addend = 0;
+  };
+
+  Sum split_sum(ValueId constant) const;
+  void store_lanes(Global& variable, uint64_t offset, ValueId vector, Location location);
+
+  Module& module_;
+  const Dialect& dialect_;
+  Builder builder_;
+  Function* function_ = nullptr;
+  bool is_in_constants_ = false;
+  std::string data_layout_;
+  Location data_layout_location_ = kNoLocation;
+  std::deque<Global> lists_;  // LLVM's own, such as @llvm.used. They are not among the module's variables.
+  uint64_t initializer_bytes_ = 0;
+};
+
+}  // namespace gcnisel::ir
