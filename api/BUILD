@@ -10,6 +10,7 @@ isel_library(
     name = "interface",
     hdrs = [":headers"],
     strip_include_prefix = "include",
+    visibility = ["//tools:__pkg__"],
 )
 
 # All that the command needs.

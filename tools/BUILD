@@ -60,6 +60,7 @@ isel_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":files",
+        "//api:interface",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",
     ],

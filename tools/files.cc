@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <system_error>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -28,6 +31,12 @@ bool write_and_close(int file, std::string_view contents) {
     contents.remove_prefix(count);
   }
   return close(file) == 0 && contents.empty();
+}
+
+mode_t mode_of_new_files() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return DEFFILEMODE & ~mask;
 }
 
 }  // namespace
@@ -60,18 +69,35 @@ absl::StatusOr<std::string> read_file(const std::string& path) {
   return absl::InvalidArgumentError(absl::StrCat("'", path, "' passes the limit of ", kMaxInputBytes >> 20, " MiB"));
 }
 
+absl::Status check_is_not_input(const std::string& output, const std::string& input) {
+  std::error_code ignored;
+  const bool is_same = output != "-" && input != "-" && std::filesystem::is_regular_file(input, ignored) &&
+                       std::filesystem::equivalent(output, input, ignored);
+  return is_same ? absl::InvalidArgumentError(absl::StrCat("writing '", output, "' would destroy the input"))
+                 : absl::OkStatus();
+}
+
 absl::Status write_file(const std::string& path, std::string_view contents) {
+  struct stat old {};
+  const bool exists = path != "-" && lstat(path.c_str(), &old) == 0;
   // Renaming would replace a device, a pipe or a link, not write to it.
-  struct stat facts {};
-  if (path == "-" || (lstat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode))) {
+  if (path == "-" || (exists && !S_ISREG(old.st_mode))) {
     const int file = path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
     return write_and_close(file, contents) ? absl::OkStatus() : system_error("write", path);
   }
-  const std::string temporary = absl::StrCat(path, ".", getpid(), ".tmp");
-  if (write_and_close(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), contents) &&
-      std::rename(temporary.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
-  }
+
+  // A signal waits until the temporary file is gone.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const absl::Cleanup unblocker = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
+
+  // Its name is not made from the output's, which may be as long as a name can be.
+  std::string temporary = std::filesystem::path(path).replace_filename(".isel.XXXXXX");
+  const int file = mkstemp(temporary.data());
+  if (file < 0) return system_error("write", path);
+  fchmod(file, exists ? old.st_mode & ACCESSPERMS : mode_of_new_files());
+  if (write_and_close(file, contents) && std::rename(temporary.c_str(), path.c_str()) == 0) return absl::OkStatus();
   absl::Status status = system_error("write", path);
   unlink(temporary.c_str());
   return status;

@@ -10,6 +10,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "gcnisel/version.h"
 #include "target/amdgpu/sim/documents.h"
 #include "target/amdgpu/sim/simulator.h"
 #include "tools/files.h"
@@ -24,6 +25,7 @@ constexpr char kUsage[] = R"(usage: gcnsim [OPTIONS] CODE.hsaco LAUNCH.json
   -list-opcodes                      add the opcodes that a launch executed to its result
   -max-instructions=N                end a launch after N wave-instructions (default 200000000)
   -approximate=nearest|above|below   where results such as v_rcp_f32's lie within their stated error
+  -version                           print the version
 )";
 
 ExitStatus refuse(const std::string& subject, const absl::Status& status) {
@@ -78,12 +80,15 @@ ExitStatus run_command(int argc, char** argv) {
                                  {"max-instructions", required_argument, nullptr, 'm'},
                                  {"approximate", required_argument, nullptr, 'a'},
                                  {"help", no_argument, nullptr, 'h'},
+                                 {"version", no_argument, nullptr, 'v'},
                                  {}};
   Options options;
   bool is_valid = true;
   for (int letter = 0; (letter = getopt_long_only(argc, argv, "", kOptions, nullptr)) != -1;) {
-    if (letter == 'h') {
-      std::fputs(kUsage, stdout);
+    if (letter == 'h' || letter == 'v') {
+      const std::string version = absl::StrCat("gcnsim (gcn-isel) ", GCNISEL_VERSION_MAJOR, ".", GCNISEL_VERSION_MINOR,
+                                               ".", GCNISEL_VERSION_PATCH, "\n");
+      std::fputs(letter == 'h' ? kUsage : version.c_str(), stdout);
       return kAllRan;
     }
     is_valid &= set_option(letter, options);

@@ -79,6 +79,9 @@ bool run(int argc, char** argv) {
   absl::StatusOr<CommandLine> line = parse_command_line(argc, argv);
   if (!succeeded(line.status())) return false;
   if (!line->answer.empty()) return succeeded(write_file("-", line->answer));
+  for (const std::string& output : {line->output, line->stats_file}) {
+    if (!succeeded(check_is_not_input(output, line->input))) return false;
+  }
 
   absl::StatusOr<std::string> text = read_file(line->input);
   if (!succeeded(text.status())) return false;

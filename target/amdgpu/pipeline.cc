@@ -120,7 +120,9 @@ constexpr Step kSteps[] = {
 bool needs_kernel(const ir::Module& module, const ir::Function& function) {
   for (ir::ValueId id = 0; !function.signature.is_kernel && id < function.num_values(); ++id) {
     const ir::Value& value = function[id];
-    if (value.op == ir::Op::GlobalAddress && module.globals[value.global].space == ir::AddressSpace::Local) return true;
+    if (value.op != ir::Op::GlobalAddress) continue;
+    const ir::Global& variable = module.globals[value.global];
+    if (variable.space == ir::AddressSpace::Local && !variable.fixed_address) return true;
   }
   return false;
 }

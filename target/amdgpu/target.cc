@@ -10,7 +10,7 @@ namespace {
 
 // Frontends export the device functions of HIP, and a twin of each OpenCL kernel, only for other parts of the program.
 bool is_program_internal(const ir::Signature& signature) {
-  return !signature.is_kernel &&
+  return !signature.is_kernel && !signature.is_referenced &&
          (signature.visibility == ir::Visibility::Hidden || signature.name.starts_with("__clang_ocl_kern_imp_"));
 }
 

@@ -25,6 +25,8 @@ std::string kernel(const std::string& name, const std::string& attributes = "") 
 TEST(CommandLine, AnswersQuestions) {
   EXPECT_THAT(output_of(isel("-help")), HasSubstr("-filetype=asm|obj|hsaco|dot"));
   EXPECT_THAT(output_of(isel("--version")), StartsWith("isel (gcn-isel) "));
+  EXPECT_EQ(output_of(std::filesystem::absolute("tools/gcnsim").string() + " -version | cut -d' ' -f2-"),
+            output_of(isel("-version | cut -d' ' -f2-")));
   EXPECT_THAT(output_of(isel("-mcpu=help")), ContainsRegex("gfx803 .*fiji"));
   EXPECT_THAT(output_of(isel("-print-after=help")), HasSubstr("\nmerge-nops\n"));
 }
@@ -60,6 +62,35 @@ TEST(CommandLine, BadInputLeavesTheOutputAlone) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.errors, ContainsRegex("^bad.ll:2:3: error: .*\n  fly\n  \\^"));
   EXPECT_EQ(get_file("old.s"), "old");
+}
+
+TEST(CommandLine, NeverWritesOverItsInput) {
+  put_file("k.ll", kernel("k"));
+  output_of("ln -sf k.ll other.ll");
+  for (const char* flags : {"-o k.ll", "-o ./other.ll", "-stats -stats-file=k.ll"}) {
+    EXPECT_THAT(run(isel(absl::StrCat("k.ll ", flags))).errors, HasSubstr("would destroy the input"));
+    EXPECT_EQ(get_file("k.ll"), kernel("k"));
+  }
+}
+
+TEST(CommandLine, AnOutputKeepsItsModeAndMayHaveTheLongestName) {
+  put_file("k.ll", kernel("k"));
+  const std::string compile = isel("k.ll -o " + std::string(255, 'n'));
+  EXPECT_EQ(output_of(absl::StrCat("umask 027; ", compile, " && stat -c %a nnn*")), "640\n");
+  EXPECT_EQ(output_of(absl::StrCat("chmod 705 nnn*; ", compile, " && stat -c %a nnn*")), "705\n");
+}
+
+TEST(CommandLine, ASignalDuringWritingLeavesNoFile) {
+  put_file("k.ll", kernel("k"));
+  EXPECT_NE(run("mkdir limited; (ulimit -c 0; ulimit -f 1; " + isel("k.ll -o limited/k.s") + ")").status, 0);
+  EXPECT_EQ(output_of("ls -A limited"), "");
+}
+
+TEST(CommandLine, NamesWhatItGotInPlaceOfText) {
+  put_file("k.ll", kernel("k"));
+  output_of("iconv -t UTF-16 k.ll >wide.ll && " + isel("-filetype=obj k.ll -o k.o"));
+  EXPECT_THAT(run(isel("wide.ll")).errors, StartsWith("wide.ll: error: this text is in UTF-16"));
+  EXPECT_THAT(run(isel("k.o")).errors, StartsWith("k.o: error: this is an ELF file"));
 }
 
 TEST(CommandLine, RunsOneMachinePass) {

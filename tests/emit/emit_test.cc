@@ -58,7 +58,7 @@ constexpr const char* kAddresses = R"(bb0:
 
 FunctionInfo demanding_info(const Subtarget& gpu) {
   FunctionInfo info;
-  info.inputs = {true, true, true, true, true, true, {true, true, true}, true, 3};
+  info.inputs = {true, true, true, true, true, true, 0, {true, true, true}, true, 3};
   info.uses_hidden_arguments = info.uses_dynamic_lds = info.uses_vcc = true;
   info.uses_flat_scratch = gpu.has_flat;
   info.num_sgprs = 43;
@@ -205,6 +205,10 @@ TEST(Emit, Refuses) {
       {kernel + "@c = addrspace(4) constant [300000000 x i8] zeroinitializer", "", "the limit of 256 MiB"},
       {kernel + "@h = external hidden addrspace(1) global i8", "s[0:1] = p_global_address @0", "ours.hsaco: m.ll:2:"},
       {"define amdgpu_kernel void @k(ptr addrspace(4) byref([999999 x i8]) %a) { ret void }", "", "bytes of arguments"},
+      {kernel + "@v = addrspace(1) global i8 1, section \".text.x\"", "", "the section '.text.x' is only for code"},
+      {kernel + "@v = addrspace(1) global i8 1, section \".bss\"", "", "only for variables that start as zeros"},
+      {kernel + "@v = addrspace(1) global i8 1, section \".init_array.5\"", "", "this section's name is reserved"},
+      {kernel + "@v = external global i8\n@a = alias i8, ptr @v", "", "something that this module defines"},
       {kernel, "v0 = v_add_f32 s0, s1", "cannot emit v_add_f32 in 'k': it reads more than one scalar value"},
       {kernel, "%v0 = v_mov_b32 0", "it has a virtual register"},
       {kernel, "v0 = copy 0", "it is no instruction of the hardware"},

@@ -182,7 +182,7 @@ TEST(Limits, ValuesTimesExits) {
 
 TEST(Limits, Bitcode) {
   EXPECT_EQ(run_case("read", std::string("BC\xc0\xde\x35\x14\0\0", 8)),
-            "case.ll:1:1: error: this is LLVM bitcode, and only text is read\n"
+            "case.ll: error: this is LLVM bitcode, and only text is read\n"
             "  help: convert it with llvm-dis\n");
 }
 

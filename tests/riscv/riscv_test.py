@@ -194,7 +194,7 @@ class RiscvTest(unittest.TestCase):
             (function("%r = atomicrmw add ptr %p, i32 1 seq_cst"), "no atomic accesses"),
             (function("%r = alloca i32, align 64\nstore ptr %r, ptr %p"), "at most 16 bytes"),
             (function("call void @llvm.debugtrap()"), "not supported here"),
-            ("define amdgpu_kernel void @f() {\nret void\n}", "a GPU kernel"),
+            ("define spir_kernel void @f() {\nret void\n}", "a GPU kernel"),
         ]:
             with self.subTest(message):
                 result = self.compile(ir)

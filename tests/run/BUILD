@@ -15,7 +15,10 @@ filegroup(
         size = "large",
         srcs = ["python_test.sh"],
         args = ["$(location %s)" % test],
-        data = glob(["*.py"]) + [
+        data = glob([
+            "*.ll",
+            "*.py",
+        ]) + [
             ":kernels",
             "//examples:kernels",
             "//tools:difftest",

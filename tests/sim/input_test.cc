@@ -29,7 +29,7 @@ TEST(CodeObjects, AreRefusedWithTheCause) {
       {0, 0, "not an ELF file"},
       {offsetof(Elf64_Ehdr, e_machine), EM_X86_64, "not an ELF file for AMD GPUs"},
       {EI_OSABI, 0, "not compiled for amdhsa"},
-      {EI_ABIVERSION, 2, "code object version 4 is not supported"},
+      {EI_ABIVERSION, 1, "code object version 3 is not supported"},
       {offsetof(Elf64_Ehdr, e_type), ET_REL, "link it with ld.lld"},
       {offsetof(Elf64_Ehdr, e_flags), 0x36, "name no GPU"},
       {offsetof(Elf64_Ehdr, e_shoff) + 4, 1, "headers lie outside the file"},

@@ -11,11 +11,11 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Files that are mistaken for IR text, by their first bytes.
 constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
-    {"BC\xc0\xde", "this is LLVM bitcode, and only text is read\n  help: convert it with llvm-dis"},
-    {"\xde\xc0\x17\x0b", "this is LLVM bitcode, and only text is read\n  help: convert it with llvm-dis"},
-    {"\177ELF", "this is an ELF file, and not LLVM IR\n  help: make IR with clang -S -emit-llvm"},
-    {"\xff\xfe", "this text is in UTF-16, and only UTF-8 is read\n  help: convert it with iconv -f UTF-16 -t UTF-8"},
-    {"\xfe\xff", "this text is in UTF-16, and only UTF-8 is read\n  help: convert it with iconv -f UTF-16 -t UTF-8"},
+    {"BC\xc0\xde", "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis"},
+    {"\xde\xc0\x17\x0b", "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis"},
+    {"\177ELF", "this is an ELF file, and not LLVM IR\nhelp: make IR with clang -S -emit-llvm"},
+    {"\xff\xfe", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
+    {"\xfe\xff", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
 };
 
 }  // namespace
@@ -26,9 +26,7 @@ absl::Status Parser::parse() {
     return module_.source.error(0, absl::StrCat("a file may have at most ", kMaxSourceSize, " bytes"));
   }
   for (const auto& [start, message] : kOtherFormats) {
-    // Their bytes are not fit to be quoted.
-    if (text.starts_with(start))
-      return absl::InvalidArgumentError(module_.source.name + ":1:1: error: " + std::string(message));
+    if (text.starts_with(start)) return module_.source.error(kNoLocation, message);  // There is no line to quote.
   }
   lexer_.seek(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   find_entities();

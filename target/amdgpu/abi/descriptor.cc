@@ -22,7 +22,7 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   const bool architected = kernel.subtarget.flat_scratch_setup == FlatScratchSetup::Architected;
   visit("group_segment_fixed_size", info.lds_bytes, kLds, 0);
   visit("private_segment_fixed_size", info.scratch_bytes, kScratch, 0);
-  visit("kernarg_size", kernel.arguments.segment_bytes(info.uses_hidden_arguments), kArguments, 0);
+  visit("kernarg_size", kernel.argument_bytes(), kArguments, 0);
   visit("user_sgpr_count", registers.num_user_sgprs, kResources2, 1);
   if (!architected) visit("user_sgpr_private_segment_buffer", !registers.scratch_descriptor.is_none(), kProperties, 0);
   visit("user_sgpr_dispatch_ptr", info.inputs.dispatch_pointer, kProperties, 1);
@@ -30,6 +30,8 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("user_sgpr_kernarg_segment_ptr", info.inputs.argument_pointer, kProperties, 3);
   visit("user_sgpr_dispatch_id", info.inputs.dispatch_id, kProperties, 4);
   if (!architected) visit("user_sgpr_flat_scratch_init", !registers.flat_scratch_init.is_none(), kProperties, 5);
+  if (kernel.subtarget.has_kernarg_preload)
+    visit("user_sgpr_kernarg_preload_length", info.inputs.preloaded_words, kProperties, 16);
   visit(architected ? "enable_private_segment" : "system_sgpr_private_segment_wavefront_offset", info.inputs.scratch,
         kResources2, 0);
   visit("system_sgpr_workgroup_id_x", info.inputs.group_id[0], kResources2, 7);

@@ -52,7 +52,7 @@ void append_yaml_text(std::string_view text, std::string& out) {
   }
   out += "!str \"";
   for (const char c : text) {
-    if (is_word_character(c) || c == ':' || c == '+' || !absl::ascii_isascii(c)) {
+    if (!absl::ascii_iscntrl(c) && c != '"' && c != '\\') {
       out += c;
     } else {
       absl::StrAppend(&out, "\\x", absl::Hex(c, absl::kZeroPad2));

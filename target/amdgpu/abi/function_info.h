@@ -16,6 +16,7 @@ struct KernelInputs {
   bool argument_pointer = false;
   bool dispatch_id = false;
   bool flat_scratch_init = false;
+  uint8_t preloaded_words = 0;  // Of the arguments, from the first on.
   std::array<bool, 3> group_id = {true, false, false};
   bool scratch = false;  // Also brings the wave's offset, where the hardware doesn't set scratch up itself.
   uint8_t item_id_dimensions = 1;

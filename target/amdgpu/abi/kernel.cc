@@ -1,6 +1,7 @@
 #include "target/amdgpu/abi/kernel.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 
@@ -24,6 +25,19 @@ Kernel::Kernel(const ir::Module& module, const ir::Signature& signature, const F
       std::max<uint32_t>(info.num_vgprs, subtarget.has_packed_item_ids ? 1 : info.inputs.item_id_dimensions);
 }
 
+// Version 4 has as many of its arguments as fit. Later ones list theirs whatever the size, so that must cover them.
+uint32_t Kernel::hidden_bytes() const {
+  constexpr uint32_t kVersion4Bytes = 56;
+  if (!info.uses_hidden_arguments) return 0;
+  const std::optional<uint32_t> stated = signature.attributes.implicit_argument_bytes;
+  return subtarget.code_object_version == 4 ? stated.value_or(kVersion4Bytes)
+                                            : std::max(stated.value_or(0), hidden::kSize);
+}
+
+uint64_t Kernel::argument_bytes() const {
+  return ir::align_up(hidden_bytes() == 0 ? arguments.explicit_bytes : arguments.hidden_offset() + hidden_bytes(), 4);
+}
+
 unsigned Kernel::total_sgprs() const {
   return std::max<unsigned>(subtarget.fixed_sgpr_count,
                             info.num_sgprs + subtarget.extra_sgprs(info.uses_vcc, info.uses_flat_scratch));
@@ -41,6 +55,8 @@ absl::Status Kernel::check_limits(const ir::Module& module) const {
     const char* what;
   } resources[] = {
       {arguments.explicit_bytes, kMaxArgumentBytes, "bytes of arguments"},
+      {hidden_bytes(), kMaxArgumentBytes, "bytes of hidden arguments"},
+      {registers.num_user_sgprs, kMaxUserSgprs, "user SGPRs"},
       {info.lds_bytes, subtarget.max_lds_bytes, "bytes of LDS"},
       {info.scratch_bytes, kMaxWaveScratchBytes / subtarget.wave_size(), "bytes of private memory for each work-item"},
       {info.num_sgprs, subtarget.addressable_sgprs, "SGPRs"},

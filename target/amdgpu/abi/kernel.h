@@ -19,6 +19,8 @@ struct Kernel {
   Kernel(const ir::Module& module, const ir::Signature& signature, const FunctionInfo& info,
          const Subtarget& subtarget);
 
+  uint32_t hidden_bytes() const;  // 0 unless it reads hidden arguments.
+  uint64_t argument_bytes() const;
   unsigned total_sgprs() const;
   unsigned total_vgprs() const { return subtarget.total_vgprs(info.num_vgprs, info.num_agprs); }
   unsigned occupancy() const;
@@ -38,9 +40,10 @@ void append_descriptor(const Kernel& kernel, std::string& out);
 // The lines between .amdhsa_kernel and .end_amdhsa_kernel.
 void append_descriptor_directives(const Kernel& kernel, std::string& out);
 
-// Of code object version 5.
-void append_metadata_msgpack(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out);
-void append_metadata_yaml(std::span<const Kernel> kernels, const Subtarget& subtarget, std::string& out);
+void append_metadata_msgpack(const ir::Module& module, std::span<const Kernel> kernels, const Subtarget& subtarget,
+                             std::string& out);
+void append_metadata_yaml(const ir::Module& module, std::span<const Kernel> kernels, const Subtarget& subtarget,
+                          std::string& out);
 
 // Such as "amdgcn-amd-amdhsa--gfx90a:xnack-".
 std::string target_name(const Subtarget& subtarget);

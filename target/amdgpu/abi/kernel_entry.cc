@@ -64,6 +64,7 @@ EntryRegisters entry_registers(const KernelInputs& inputs, const Subtarget& subt
   registers.argument_pointer = take(inputs.argument_pointer, 2);
   registers.dispatch_id = take(inputs.dispatch_id, 2);
   registers.flat_scratch_init = take(inputs.flat_scratch_init && code_sets_up_scratch && subtarget.has_flat, 2);
+  registers.preloaded = take(inputs.preloaded_words != 0, inputs.preloaded_words);
   registers.num_user_sgprs = registers.num_sgprs;
   for (size_t axis = 0; axis < 3; ++axis) registers.group_id[axis] = take(inputs.group_id[axis], 1);
   registers.scratch_wave_offset = take(inputs.scratch && code_sets_up_scratch, 1);

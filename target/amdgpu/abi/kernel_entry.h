@@ -15,7 +15,10 @@ namespace gcnisel::amdgpu {
 // Far beyond what any runtime passes, and within reach of a scalar load's offset from gfx700 on.
 inline constexpr uint64_t kMaxArgumentBytes = 1 << 19;
 
-// Offsets into the block of hidden arguments. Those that come in threes are for x, y and z.
+inline constexpr unsigned kMaxUserSgprs = 16;
+
+// Offsets into the block of hidden arguments, from code object version 5 on. Those that come in threes are for x, y and
+// z.
 namespace hidden {
 inline constexpr uint32_t kBlockCounts = 0;     // 3 x 4 bytes
 inline constexpr uint32_t kGroupSizes = 12;     // 3 x 2 bytes
@@ -29,6 +32,12 @@ inline constexpr uint32_t kQueuePointer = 200;
 inline constexpr uint32_t kSize = 256;
 }  // namespace hidden
 
+// Before version 5, a GPU without aperture registers finds the apertures in the queue's descriptor.
+namespace queue {
+inline constexpr uint32_t kSharedBase = 0x40;
+inline constexpr uint32_t kPrivateBase = 0x44;
+}  // namespace queue
+
 struct ArgumentLayout {
   struct Slot {
     uint64_t offset = 0;
@@ -40,9 +49,6 @@ struct ArgumentLayout {
   uint32_t alignment = 4;
 
   uint64_t hidden_offset() const { return ir::align_up(explicit_bytes, 8); }
-  uint64_t segment_bytes(bool with_hidden) const {
-    return with_hidden ? hidden_offset() + hidden::kSize : ir::align_up(explicit_bytes, 4);
-  }
 };
 
 ArgumentLayout lay_out_arguments(const ir::Signature& kernel, const ir::TypeTable& types);
@@ -58,6 +64,7 @@ struct EntryRegisters {
   machine::Operand argument_pointer;
   machine::Operand dispatch_id;
   machine::Operand flat_scratch_init;
+  machine::Operand preloaded;
   std::array<machine::Operand, 3> group_id;
   machine::Operand scratch_wave_offset;
   unsigned num_user_sgprs = 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -10,18 +11,12 @@
 namespace gcnisel::amdgpu {
 namespace {
 
-constexpr const char* kSectionDirectives[] = {
-    "\t.text\n",
-    "\t.section\t.rodata,\"a\",@progbits\n",
-    "\t.data\n",
-    "\t.section\t.bss,\"aw\",@nobits\n",
-};
-
 // The assembler keeps some names for itself, and takes no escapes in .amdhsa_kernel.
-absl::Status check_spelling(const ir::Module& module, const ir::Symbol& symbol, bool is_kernel) {
+absl::Status check_spelling(const ir::Module& module, const HashSet<std::string_view>& sections,
+                            const ir::Symbol& symbol, bool is_kernel) {
   const std::string& name = symbol.name;
   const bool is_reserved = name == "." || name == ".note" || name.starts_with(".L") || name.starts_with(".amdgcn.") ||
-                           std::ranges::count(kSectionNames, name) != 0;
+                           sections.contains(name);
   const bool has_bad_character = std::ranges::any_of(name, [&](char c) {
     return c == '"' || c == '\\' || c == '\n' ? is_kernel : absl::ascii_iscntrl(c) && c != '\t';
   });
@@ -33,38 +28,50 @@ absl::Status check_spelling(const ir::Module& module, const ir::Symbol& symbol, 
 
 class AssemblyWriter {
  public:
-  AssemblyWriter(const ir::Module& module, const Subtarget& subtarget) : module_(module), subtarget_(subtarget) {}
+  AssemblyWriter(const ir::Module& module, const ModulePlan& plan, const Subtarget& subtarget)
+      : module_(module), plan_(plan), subtarget_(subtarget) {}
 
-  std::string write(std::span<const FunctionCode> functions, std::span<const Kernel> kernels) {
+  std::string write(std::span<const FunctionCode> functions) {
     size_t size = 0;
     for (const FunctionCode& function : functions) size += function.body.size() + 4096;
     out_.reserve(size);
 
-    absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version 5\n", target_name(subtarget_));
-    auto kernel = kernels.begin();
+    absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version %d\n", target_name(subtarget_),
+                          subtarget_.code_object_version);
+    auto kernel = plan_.kernels.begin();
     for (size_t i = 0; i < functions.size(); ++i) {
       write_function(functions[i], i);
       if (functions[i].signature->is_kernel) write_descriptor(*kernel++);
     }
-    if (subtarget_.pads_code_end) {
-      out_ += kSectionDirectives[kText];
+    for (SectionId id = 0; subtarget_.pads_code_end && id < plan_.sections.sections().size(); ++id) {
+      if (plan_.sections.kind_of(id) != SectionKind::Code) continue;
+      write_section(id);
       absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(kCodeEndAlignment),
                             kPaddingWord, kCodeEndWords, kPaddingWord);
     }
     for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
       if (has_symbol(module_, id)) write_global(id);
     }
+    for (const ir::Alias* alias : plan_.aliases) write_alias(*alias);
     for (const ir::SymbolId id : referenced_functions(module_, functions)) {
       const ir::Symbol& function = module_.symbol(id);
       if (module_.is_defined_elsewhere(id)) write_binding(assembly_name(module_, id), function, function.visibility);
     }
     out_ += "\n\t.amdgpu_metadata\n---\n";
-    append_metadata_yaml(kernels, subtarget_, out_);
+    append_metadata_yaml(module_, plan_.kernels, subtarget_, out_);
     out_ += "...\n\t.end_amdgpu_metadata\n";
     return std::move(out_);
   }
 
  private:
+  void write_section(SectionId id) {
+    constexpr std::array kFlags = {"\"ax\",@progbits", "\"a\",@progbits", "\"aw\",@progbits", "\"aw\",@nobits"};
+    const auto& [name, kind] = plan_.sections.sections()[id];
+    if (id == kText || id == kData) return absl::StrAppend(&out_, "\t", std::string(name), "\n");
+    absl::StrAppend(&out_, "\t.section\t", quote_for_assembly(std::string(name)), ",",
+                    kFlags[static_cast<size_t>(kind)], "\n");
+  }
+
   void write_binding(const std::string& name, const ir::Symbol& symbol, ir::Visibility visibility) {
     if (symbol.is_local()) return;
     if (visibility != ir::Visibility::Default) {
@@ -81,7 +88,8 @@ class AssemblyWriter {
   void write_function(const FunctionCode& function, size_t number) {
     const ir::Signature& signature = *function.signature;
     const std::string name = quote_for_assembly(signature.name);
-    absl::StrAppend(&out_, "\n", kSectionDirectives[kText]);
+    out_ += '\n';
+    write_section(plan_.sections.of_function(signature));
     // The assembler gives a descriptor the visibility that is stated here, and then protects the kernel.
     write_binding(name, signature, signature.visibility);
     write_label(name, alignment_of(signature), "function");
@@ -90,7 +98,7 @@ class AssemblyWriter {
   }
 
   void write_descriptor(const Kernel& kernel) {
-    out_ += kSectionDirectives[kRodata];
+    write_section(kRodata);
     absl::StrAppendFormat(&out_, "\t.p2align\t%d\n\t.amdhsa_kernel %s\n", std::countr_zero(kDescriptorBytes),
                           quote_for_assembly(kernel.signature.name));
     append_descriptor_directives(kernel, out_);
@@ -104,8 +112,9 @@ class AssemblyWriter {
   void write_global(ir::GlobalId id) {
     const ir::Global& global = module_.globals[id];
     const std::string name = assembly_name(module_, id);
-    const SectionId section = section_of(module_, id);
-    absl::StrAppend(&out_, "\n", section == kNoSection ? "" : kSectionDirectives[section]);
+    const SectionId section = plan_.sections.of_variable(id);
+    out_ += '\n';
+    if (section != kNoSection) write_section(section);
     write_binding(name, global, visibility_of(module_, id));
     if (section == kNoSection) return;
 
@@ -116,8 +125,18 @@ class AssemblyWriter {
       absl::StrAppendFormat(&out_, "\t.quad\t%s%+d\n", assembly_name(module_, pointer.target), pointer.addend);
       offset = pointer.offset + 8;
     }
-    write_bytes(global, section == kBss ? 0 : offset, global.size);
+    write_bytes(global, offset, global.size);
     absl::StrAppend(&out_, "\t.size\t", name, ", ", global.size, "\n");
+  }
+
+  // An alias of a function takes that function's type and size.
+  void write_alias(const ir::Alias& alias) {
+    const std::string name = quote_for_assembly(alias.name);
+    out_ += '\n';
+    write_binding(name, alias, alias.visibility);
+    absl::StrAppend(&out_, "\t.set\t", name, ", ", assembly_name(module_, alias.target),
+                    alias.offset == 0 ? "" : absl::StrFormat("%+d", alias.offset), "\n");
+    if (!ir::is_function(alias.target)) absl::StrAppend(&out_, "\t.size\t", name, ", ", alias.size, "\n");
   }
 
   void write_bytes(const ir::Global& global, uint64_t offset, uint64_t end) {
@@ -134,6 +153,7 @@ class AssemblyWriter {
   }
 
   const ir::Module& module_;
+  const ModulePlan& plan_;
   const Subtarget& subtarget_;
   std::string out_;
 };
@@ -142,21 +162,22 @@ class AssemblyWriter {
 
 absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<const FunctionCode> functions,
                                           const Subtarget& subtarget) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions);
-  absl::Status status = kernels.status();
-  for (const FunctionCode& function : functions) {
-    status.Update(check_spelling(module, *function.signature, function.signature->is_kernel));
-  }
-  for (const ir::SymbolId id : referenced_functions(module, functions)) {
-    status.Update(check_spelling(module, module.symbol(id), false));
-  }
+  const absl::StatusOr<ModulePlan> plan = plan_module(module, functions);
+  if (!plan.ok()) return plan.status();
+  HashSet<std::string_view> sections;
+  for (const SectionInfo& section : plan->sections.sections()) sections.insert(section.name);
+  absl::Status status;
+  const auto check = [&](const ir::Symbol& symbol, bool is_kernel = false) {
+    if (status.ok()) status = check_spelling(module, sections, symbol, is_kernel);
+  };
+  for (const FunctionCode& function : functions) check(*function.signature, function.signature->is_kernel);
+  for (const ir::SymbolId id : referenced_functions(module, functions)) check(module.symbol(id));
+  for (const ir::Alias* alias : plan->aliases) check(*alias);
   for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
-    const ir::Global& global = module.globals[id];
-    if (has_symbol(module, id) && global.linkage != ir::Linkage::Private)
-      status.Update(check_spelling(module, global, false));
+    if (has_symbol(module, id) && module.globals[id].linkage != ir::Linkage::Private) check(module.globals[id]);
   }
   if (!status.ok()) return status;
-  return AssemblyWriter(module, subtarget).write(functions, *kernels);
+  return AssemblyWriter(module, *plan, subtarget).write(functions);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -4,6 +4,7 @@
 //   executable  .text
 //   writable    .data, .dynamic, .got, .bss
 //
+// A section that the module names follows the usual one of its kind.
 // The layout is that of `ld.lld -shared --hash-style=sysv -z norelro`, so that the two can be compared byte for byte.
 
 #include <algorithm>
@@ -44,7 +45,8 @@ Elf64_Phdr segment_of(uint32_t type, uint32_t flags, const Section& section) {
 
 class Linker {
  public:
-  explicit Linker(Object object) : object_(std::move(object)), dynamic_indices_(object_.symbols.size()) {}
+  explicit Linker(Object object)
+      : object_(std::move(object)), dynamic_indices_(object_.symbols.size()), file_(object_) {}
 
   absl::StatusOr<std::string> link(const ir::Module& module, const Subtarget& subtarget) {
     if (absl::Status status = choose_symbols(module); !status.ok()) return status;
@@ -111,6 +113,14 @@ class Linker {
     return &section;
   }
 
+  // Adds the object's sections of one kind to the file, and to the list.
+  std::vector<Section*> with_kind(SectionKind kind, std::vector<Section*> sections) {
+    for (SectionId id = 0; id < object_.sections.size(); ++id) {
+      if (object_.sections[id].kind == kind) sections.push_back(file_.adopt(object_, id));
+    }
+    return sections;
+  }
+
   // The tables get their sizes here, and their contents once all addresses are known.
   void lay_out() {
     const size_t count = dynamic_symbols_.size() + 1;
@@ -127,12 +137,13 @@ class Linker {
     hash_ = add_table(".hash", SHT_HASH, 0, 4, (2 + 2 * count) * sizeof(Elf64_Word));
     names_ = add_table(".dynstr", SHT_STRTAB, 0, 1, name_bytes);
     relocations_ = add_table(".rela.dyn", SHT_RELA, 0, 8, num_pointers_ * sizeof(Elf64_Rela));
-    add_segment(PF_R, {&note, symbols_, hash_, names_, relocations_, file_.adopt(object_, kRodata)});
-    add_segment(PF_R | PF_X, {file_.adopt(object_, kText)});
-    Section* data = file_.adopt(object_, kData);
+    add_segment(PF_R, with_kind(SectionKind::Constants, {&note, symbols_, hash_, names_, relocations_}));
+    add_segment(PF_R | PF_X, with_kind(SectionKind::Code, {}));
+    std::vector<Section*> writable = with_kind(SectionKind::Data, {});
     dynamic_ = add_table(".dynamic", SHT_DYNAMIC, SHF_WRITE, 8, dynamic_entries().size());
     got_ = add_table(".got", SHT_PROGBITS, SHF_WRITE, 8, got_symbols_.size() * sizeof(uint64_t));
-    add_segment(PF_R | PF_W, {data, dynamic_, got_, file_.adopt(object_, kBss)});
+    writable.insert(writable.end(), {dynamic_, got_});
+    add_segment(PF_R | PF_W, with_kind(SectionKind::Zeros, std::move(writable)));
 
     segments_.push_back(segment_of(PT_DYNAMIC, PF_R | PF_W, *dynamic_));
     segments_.push_back({PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 0});
@@ -150,9 +161,10 @@ class Linker {
     const uint64_t address = page + (offset - page) % alignment;
     for (Section* section : sections) {
       Elf64_Shdr& header = section->header;
-      header.sh_addr = ir::align_up(address + (header.sh_offset - offset), header.sh_addralign);
+      // Sections of zeros take no room in the file, so only their addresses keep them apart.
+      header.sh_addr = ir::align_up(std::max(address + (header.sh_offset - offset), end_address_), header.sh_addralign);
+      end_address_ = header.sh_addr + header.sh_size;
     }
-    end_address_ = sections.back()->header.sh_addr + sections.back()->header.sh_size;
     segments_.push_back(
         {PT_LOAD, flags, offset, address, address, end_offset_ - offset, end_address_ - address, alignment});
   }
@@ -197,7 +209,7 @@ class Linker {
 
   void relocate() {
     using enum RelocationType;
-    for (const SectionId id : {kText, kRodata, kData}) {
+    for (SectionId id = 0; id < object_.sections.size(); ++id) {
       for (const auto& [offset, type, symbol, addend] : object_.sections[id].relocations) {
         Section& section = *file_.adopted(id);
         const uint64_t place = section.header.sh_addr + offset;

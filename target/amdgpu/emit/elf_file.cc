@@ -1,12 +1,12 @@
 #include "target/amdgpu/emit/elf_file.h"
 
+#include <array>
 #include <utility>
 
 namespace gcnisel::amdgpu {
 namespace {
 
 constexpr uint8_t kOsAbiHsa = 64;
-constexpr uint8_t kAbiVersion5 = 3;
 
 }  // namespace
 
@@ -17,7 +17,7 @@ uint32_t add_string(std::string& table, std::string_view text) {
   return offset;
 }
 
-ElfFile::ElfFile() { add_section("", SHT_NULL, 0, 0); }
+ElfFile::ElfFile(const Object& object) : adopted_(object.sections.size()) { add_section("", SHT_NULL, 0, 0); }
 
 ElfFile::Section& ElfFile::add_section(std::string_view name, uint32_t type, uint64_t flags, uint64_t alignment) {
   Section& section = sections_.emplace_back();
@@ -34,11 +34,11 @@ ElfFile::Section& ElfFile::add_section(std::string_view name, uint32_t type, uin
 }
 
 ElfFile::Section* ElfFile::adopt(Object& object, SectionId id) {
-  constexpr std::array<uint64_t, kNumSections> kFlags = {SHF_EXECINSTR, 0, SHF_WRITE, SHF_WRITE};
+  constexpr std::array<uint64_t, 4> kFlags = {SHF_EXECINSTR, 0, SHF_WRITE, SHF_WRITE};  // By SectionKind.
   Object::Section& source = object.sections[id];
   if (source.alignment == 0) return nullptr;
-  Section& section =
-      add_section(kSectionNames[id], id == kBss ? SHT_NOBITS : SHT_PROGBITS, SHF_ALLOC | kFlags[id], source.alignment);
+  Section& section = add_section(source.name, source.kind == SectionKind::Zeros ? SHT_NOBITS : SHT_PROGBITS,
+                                 SHF_ALLOC | kFlags[static_cast<size_t>(source.kind)], source.alignment);
   section.bytes = std::move(source.bytes);
   section.header.sh_size = source.size;
   return adopted_[id] = &section;
@@ -54,7 +54,9 @@ Elf64_Sym ElfFile::make_symbol(const Object::Symbol& symbol, std::string& names)
   constexpr std::array<uint8_t, 3> kVisibilities = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
   const uint8_t binding = symbol.source->is_local() ? STB_LOCAL : symbol.source->is_weak() ? STB_WEAK : STB_GLOBAL;
   const Section* section = adopted(symbol.section);
-  const uint8_t type = section == nullptr ? STT_NOTYPE : symbol.section == kText ? STT_FUNC : STT_OBJECT;
+  const uint8_t type = section == nullptr                                ? STT_NOTYPE
+                       : (section->header.sh_flags & SHF_EXECINSTR) != 0 ? STT_FUNC
+                                                                         : STT_OBJECT;
   return {.st_name = add_string(names, symbol.name),
           .st_info = static_cast<uint8_t>(ELF64_ST_INFO(binding, type)),
           .st_other = kVisibilities[static_cast<size_t>(symbol.visibility)],
@@ -105,7 +107,7 @@ std::string ElfFile::write(uint16_t type, const Subtarget& subtarget, std::span<
   std::string out;
   out.reserve(headers_offset + sections_.size() * sizeof(Elf64_Shdr));
   append_record(out, Elf64_Ehdr{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                                            kOsAbiHsa, kAbiVersion5},
+                                            kOsAbiHsa, static_cast<uint8_t>(subtarget.code_object_version - 2)},
                                 .e_type = type,
                                 .e_machine = EM_AMDGPU,
                                 .e_version = EV_CURRENT,

@@ -3,7 +3,6 @@
 
 #include <elf.h>
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <deque>
@@ -35,7 +34,7 @@ class ElfFile {
 
   enum class Hidden : uint8_t { KeepsBinding, BecomesLocal };
 
-  ElfFile();
+  explicit ElfFile(const Object& object);
 
   Section& add_section(std::string_view name, uint32_t type, uint64_t flags, uint64_t alignment);
   // Takes the bytes of one of the object's sections. Returns null if nothing is in it.
@@ -55,7 +54,7 @@ class ElfFile {
 
  private:
   std::deque<Section> sections_;
-  std::array<Section*, kNumSections> adopted_{};
+  std::vector<Section*> adopted_;  // By SectionId.
   std::string section_names_;
   size_t num_placed_ = 1;
   uint64_t end_ = sizeof(Elf64_Ehdr);

@@ -1,10 +1,13 @@
 #include "target/amdgpu/emit/function_code.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "target/amdgpu/abi/preload.h"
 #include "target/amdgpu/emit/symbols.h"
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/legality.h"
@@ -60,17 +63,43 @@ Fixup fixup_of(const Instr& instr, size_t instr_offset) {
           int64_t{instr.offset} + (is_high ? 12 : 4)};
 }
 
+// The last of the header's instructions is a branch past its padding.
+std::string encode_preload_header(std::span<const Instr> header, const Subtarget& subtarget) {
+  std::string bytes;
+  for (const Instr& instr : header) {
+    const auto words_after = static_cast<int32_t>(kPreloadHeaderBytes - bytes.size()) / 4 - 1;
+    const EncodedInstr encoded = encode(instr, subtarget, words_after);
+    bytes.append(reinterpret_cast<const char*>(encoded.words.data()), encoded.span().size_bytes());
+  }
+  while (bytes.size() < kPreloadHeaderBytes) bytes.append(reinterpret_cast<const char*>(&kPaddingWord), 4);
+  return bytes;
+}
+
+void print_preload_header(std::span<const Instr> header, const Subtarget& subtarget, size_t number, std::string& out) {
+  const std::string label = absl::StrCat(".Lpreloaded", number);
+  for (const Instr& instr : header) {
+    out += '\t';
+    print_instr(instr, subtarget, out, label);
+    out += '\n';
+  }
+  absl::StrAppend(&out, "\t.p2align\t", std::countr_zero(kPreloadHeaderBytes), "\n", label, ":\n");
+}
+
 }  // namespace
 
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
                              FunctionCode& code) {
   code.num_instrs = count_instrs(function);
-  code.body.resize(code.num_instrs * sizeof(uint64_t));
+  code.body.clear();
+  if (code.info.inputs.preloaded_words != 0) {
+    code.body = encode_preload_header(preload_header(code.info.inputs, subtarget), subtarget);
+  }
 
   std::vector<uint32_t> block_offsets;
   block_offsets.reserve(function.num_blocks());
   std::vector<std::pair<const Instr*, uint32_t>> jumps;
-  uint32_t size = 0;
+  auto size = static_cast<uint32_t>(code.body.size());
+  code.body.resize(size + code.num_instrs * sizeof(uint64_t));
   for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
     for (const Instr& instr : block.instrs) {
@@ -111,6 +140,9 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
   }
 
   std::string& out = code.body;
+  if (code.info.inputs.preloaded_words != 0) {
+    print_preload_header(preload_header(code.info.inputs, subtarget), subtarget, number, out);
+  }
   const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
   for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");

@@ -14,6 +14,8 @@
 
 namespace gcnisel::amdgpu {
 
+inline constexpr uint32_t kPaddingWord = 0xbf800000;  // s_nop 0
+
 // One half of the distance from a literal to a variable or a function, or to its entry in the global offset table.
 struct Fixup {
   uint32_t offset = 0;  // Of the literal, in the function.

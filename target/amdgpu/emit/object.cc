@@ -9,11 +9,11 @@
 namespace gcnisel::amdgpu {
 namespace {
 
-std::string make_note(std::span<const Kernel> kernels, const Subtarget& subtarget) {
+std::string make_note(const ir::Module& module, std::span<const Kernel> kernels, const Subtarget& subtarget) {
   constexpr char kOwner[] = "AMDGPU";
   constexpr uint32_t kMetadataNote = 32;
   std::string metadata;
-  append_metadata_msgpack(kernels, subtarget, metadata);
+  append_metadata_msgpack(module, kernels, subtarget, metadata);
   std::string note;
   append_record(note, Elf64_Nhdr{sizeof kOwner, static_cast<uint32_t>(metadata.size()), kMetadataNote});
   for (const std::string_view part : {std::string_view(kOwner, sizeof kOwner), std::string_view(metadata)}) {
@@ -25,27 +25,32 @@ std::string make_note(std::span<const Kernel> kernels, const Subtarget& subtarge
 
 class ObjectBuilder {
  public:
-  ObjectBuilder(const ir::Module& module, const Subtarget& subtarget) : module_(module), subtarget_(subtarget) {}
+  ObjectBuilder(const ir::Module& module, const ModulePlan& plan, const Subtarget& subtarget)
+      : module_(module), plan_(plan), subtarget_(subtarget) {
+    for (const SectionInfo& section : plan.sections.sections()) object_.sections.push_back({section});
+  }
 
-  Object build(std::span<const FunctionCode> functions, std::span<const Kernel> kernels) {
+  Object build(std::span<const FunctionCode> functions) {
     size_t code_bytes = kCodeEndAlignment + size_t{4} * kCodeEndWords;
     for (const FunctionCode& function : functions)
       code_bytes += function.body.size() + alignment_of(*function.signature);
     object_.sections[kText].bytes.reserve(code_bytes);
     reserve(kText, 4, 0);
-    auto kernel = kernels.begin();
+    auto kernel = plan_.kernels.begin();
     for (const FunctionCode& function : functions) {
       add_function(function);
       if (function.signature->is_kernel) add_descriptor(*kernel++);
     }
-    if (subtarget_.pads_code_end) {
-      reserve(kText, kCodeEndAlignment, uint64_t{4} * kCodeEndWords);
-      reserve(kText, 4, 0);
+    for (SectionId id = 0; subtarget_.pads_code_end && id < object_.sections.size(); ++id) {
+      if (object_.sections[id].kind != SectionKind::Code) continue;
+      reserve(id, kCodeEndAlignment, uint64_t{4} * kCodeEndWords);
+      reserve(id, 4, 0);
     }
     for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
       if (has_symbol(module_, id)) add_global(id);
     }
-    object_.note = make_note(kernels, subtarget_);
+    for (const ir::Alias* alias : plan_.aliases) add_alias(*alias);
+    object_.note = make_note(module_, plan_.kernels, subtarget_);
     return std::move(object_);
   }
 
@@ -56,8 +61,9 @@ class ObjectBuilder {
     const uint64_t offset = ir::align_up(section.size, alignment);
     section.alignment = std::max(section.alignment, alignment);
     section.size = offset + size;
-    while (id == kText && section.bytes.size() < offset) append_record(section.bytes, kPaddingWord);
-    if (id != kBss) section.bytes.resize(offset);
+    while (section.kind == SectionKind::Code && section.bytes.size() < offset)
+      append_record(section.bytes, kPaddingWord);
+    if (section.kind != SectionKind::Zeros) section.bytes.resize(offset);
     return offset;
   }
 
@@ -80,10 +86,11 @@ class ObjectBuilder {
 
   void add_function(const FunctionCode& function) {
     const ir::Signature& signature = *function.signature;
-    const uint64_t offset = reserve(kText, alignment_of(signature), function.body.size());
-    Object::Section& text = object_.sections[kText];
+    const SectionId home = plan_.sections.of_function(signature);
+    const uint64_t offset = reserve(home, alignment_of(signature), function.body.size());
+    Object::Section& text = object_.sections[home];
     text.bytes += function.body;
-    place(mention(signature, signature.name, visibility_of(signature)), kText, offset, function.body.size());
+    place(mention(signature, signature.name, visibility_of(signature)), home, offset, function.body.size());
     for (const Fixup& fixup : function.fixups) {
       using enum RelocationType;
       const RelocationType type = is_reached_through_got(module_, fixup.symbol)
@@ -107,11 +114,11 @@ class ObjectBuilder {
   void add_global(ir::GlobalId id) {
     const ir::Global& global = module_.globals[id];
     const uint32_t symbol = mention(id);
-    const SectionId home = section_of(module_, id);
+    const SectionId home = plan_.sections.of_variable(id);
     if (home == kNoSection) return;
     const uint64_t offset = reserve(home, global.alignment, global.size);
     place(symbol, home, offset, global.size);
-    if (home == kBss) return;
+    if (plan_.sections.kind_of(home) == SectionKind::Zeros) return;
 
     Object::Section& section = object_.sections[home];
     section.bytes.append(global.bytes.begin(), global.bytes.end());
@@ -122,7 +129,14 @@ class ObjectBuilder {
     }
   }
 
+  void add_alias(const ir::Alias& alias) {
+    const Object::Symbol target = object_.symbols[mention(alias.target)];
+    place(mention(alias, alias.name, alias.visibility), target.section, target.offset + alias.offset,
+          ir::is_function(alias.target) ? target.size : alias.size);
+  }
+
   const ir::Module& module_;
+  const ModulePlan& plan_;
   const Subtarget& subtarget_;
   Object object_;
   HashMap<const ir::Symbol*, uint32_t> indices_;
@@ -132,9 +146,9 @@ class ObjectBuilder {
 
 absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,
                                    const Subtarget& subtarget) {
-  const absl::StatusOr<std::vector<Kernel>> kernels = check_module(module, functions);
-  if (!kernels.ok()) return kernels.status();
-  return ObjectBuilder(module, subtarget).build(functions, *kernels);
+  const absl::StatusOr<ModulePlan> plan = plan_module(module, functions);
+  if (!plan.ok()) return plan.status();
+  return ObjectBuilder(module, *plan, subtarget).build(functions);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -1,7 +1,6 @@
 // A module as sections, symbols and relocations: what the two kinds of ELF file are written from.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -30,11 +29,11 @@ struct Object {
     uint32_t symbol;
     int64_t addend;
   };
-  struct Section {
-    std::string bytes;  // Empty in .bss.
+  struct Section : SectionInfo {
+    std::string bytes = {};  // Empty where it holds only zeros.
     uint64_t size = 0;
     uint32_t alignment = 0;  // 0 while nothing is in it.
-    std::vector<Relocation> relocations;
+    std::vector<Relocation> relocations = {};
   };
   struct Symbol {
     std::string name;
@@ -45,9 +44,9 @@ struct Object {
     uint64_t size = 0;
   };
 
-  std::array<Section, kNumSections> sections;
-  std::vector<Symbol> symbols;  // In the order of their first mention, as the assembler has them.
-  std::string note;             // The metadata, with its header.
+  std::vector<Section> sections;  // By SectionId.
+  std::vector<Symbol> symbols;    // In the order of their first mention, as the assembler has them.
+  std::string note;               // The metadata, with its header.
 };
 
 absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,

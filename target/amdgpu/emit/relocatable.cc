@@ -8,15 +8,16 @@ absl::StatusOr<std::string> emit_relocatable(const ir::Module& module, std::span
   absl::StatusOr<Object> object = make_object(module, functions, subtarget);
   if (!object.ok()) return object.status();
 
-  ElfFile file;
-  for (const SectionId id : {kText, kRodata, kData, kBss}) file.adopt(*object, id);
+  ElfFile file(*object);
+  for (SectionId id = 0; id < object->sections.size(); ++id) file.adopt(*object, id);
   file.adopt_note(*object);
   std::vector<uint32_t> symbol_indices;
   const ElfFile::Section& symbols = file.add_symbol_table(*object, ElfFile::Hidden::KeepsBinding, symbol_indices);
 
-  for (const SectionId id : {kText, kRodata, kData}) {
+  for (SectionId id = 0; id < object->sections.size(); ++id) {
     if (object->sections[id].relocations.empty()) continue;
-    ElfFile::Section& table = file.add_section(std::string(".rela") + kSectionNames[id], SHT_RELA, SHF_INFO_LINK, 8);
+    ElfFile::Section& table =
+        file.add_section(".rela" + std::string(object->sections[id].name), SHT_RELA, SHF_INFO_LINK, 8);
     table.header.sh_link = symbols.index;
     table.header.sh_info = file.adopted(id)->index;
     for (const auto& [offset, type, symbol, addend] : object->sections[id].relocations) {

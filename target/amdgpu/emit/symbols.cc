@@ -29,13 +29,16 @@ absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol, co
   return absl::OkStatus();
 }
 
-absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors) {
+absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors, SectionPlan& sections) {
   uint64_t stored_bytes = 0;
   for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
     if (!has_symbol(module, id)) continue;
     const ir::Global& global = module.globals[id];
     if (absl::Status status = check_symbol(module, global, descriptors); !status.ok()) return status;
-    if (section_of(module, id) < kBss) stored_bytes += global.size + global.alignment;
+    if (absl::Status status = sections.add_variable(id); !status.ok()) return status;
+    const SectionId section = sections.of_variable(id);
+    if (section != kNoSection && sections.kind_of(section) != SectionKind::Zeros)
+      stored_bytes += global.size + global.alignment;
     if (stored_bytes > kMaxStoredBytes) {
       return module.error_at(global, absl::StrCat("constants and initial values pass the limit of ",
                                                   kMaxStoredBytes >> 20, " MiB for a module"));
@@ -48,9 +51,10 @@ absl::Status check_globals(const ir::Module& module, const HashSet<std::string>&
   return absl::OkStatus();
 }
 
-absl::Status check_references(const ir::Module& module, std::span<const FunctionCode> functions) {
+// Also picks the aliases that get symbols.
+absl::Status check_references(const ir::Module& module, std::span<const FunctionCode> functions, ModulePlan& plan) {
   const std::vector<ir::SymbolId> referenced = referenced_functions(module, functions);
-  if (referenced.empty()) return absl::OkStatus();
+  if (referenced.empty() && module.aliases.empty()) return absl::OkStatus();
   HashSet<const ir::Symbol*> compiled;
   for (const FunctionCode& function : functions) compiled.insert(function.signature);
   for (const ir::SymbolId id : referenced) {
@@ -59,24 +63,17 @@ absl::Status check_references(const ir::Module& module, std::span<const Function
     return module.error_at(function,
                            absl::StrCat("the address of '", function.name, "' is needed, but it has no code"));
   }
+  for (const ir::Alias& alias : module.aliases) {
+    if (module.is_defined_elsewhere(alias.target) || !has_symbol(module, alias.target)) {
+      return module.error_at(alias, "an alias must stand for something that this module defines");
+    }
+    if (!ir::is_function(alias.target) || compiled.contains(&module.symbol(alias.target)))
+      plan.aliases.push_back(&alias);
+  }
   return absl::OkStatus();
 }
 
 }  // namespace
-
-bool has_symbol(const ir::Module& module, ir::SymbolId id) {
-  if (ir::is_function(id)) return true;
-  const ir::Global& global = module.globals[id];
-  return global.space != ir::AddressSpace::Local && !global.name.starts_with("llvm.");
-}
-
-SectionId section_of(const ir::Module& module, ir::GlobalId id) {
-  if (!has_symbol(module, id) || module.is_defined_elsewhere(id)) return kNoSection;
-  const ir::Global& global = module.globals[id];
-  if (!global.relocations.empty()) return kData;  // The loader writes to it.
-  if (global.is_constant && !global.is_externally_initialized) return kRodata;
-  return std::ranges::all_of(global.bytes, [](uint8_t byte) { return byte == 0; }) ? kBss : kData;
-}
 
 uint32_t alignment_of(const ir::Signature& function) {
   return std::max(function.alignment, function.is_kernel ? kKernelAlignment : 4);
@@ -124,22 +121,29 @@ std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::sp
   return referenced;
 }
 
-absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions) {
-  std::vector<Kernel> kernels;
+absl::StatusOr<ModulePlan> plan_module(const ir::Module& module, std::span<const FunctionCode> functions) {
+  ModulePlan plan{{}, SectionPlan(module), {}};
   HashSet<std::string> descriptors;
   for (const FunctionCode& function : functions) {
     if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
     if (!function.signature->is_kernel) continue;
-    const Kernel& kernel = kernels.emplace_back(module, *function.signature, function.info, function.subtarget);
+    const Kernel& kernel = plan.kernels.emplace_back(module, *function.signature, function.info, function.subtarget);
     if (absl::Status status = kernel.check_limits(module); !status.ok()) return status;
     descriptors.insert(kernel.signature.name + ".kd");
   }
+  absl::Status status;
   for (const FunctionCode& function : functions) {
-    if (absl::Status status = check_symbol(module, *function.signature, descriptors); !status.ok()) return status;
+    status.Update(check_symbol(module, *function.signature, descriptors));
+    if (status.ok()) status = plan.sections.add_function(*function.signature);
+    if (!status.ok()) return status;
   }
-  if (absl::Status status = check_globals(module, descriptors); !status.ok()) return status;
-  if (absl::Status status = check_references(module, functions); !status.ok()) return status;
-  return kernels;
+  for (const ir::Alias& alias : module.aliases) {
+    if (status.ok()) status = check_symbol(module, alias, descriptors);
+  }
+  if (status.ok()) status = check_globals(module, descriptors, plan.sections);
+  if (status.ok()) status = check_references(module, functions, plan);
+  if (!status.ok()) return status;
+  return plan;
 }
 
 }  // namespace gcnisel::amdgpu

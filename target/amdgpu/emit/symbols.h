@@ -10,20 +10,14 @@
 #include "ir/module.h"
 #include "target/amdgpu/abi/kernel.h"
 #include "target/amdgpu/emit/function_code.h"
+#include "target/amdgpu/emit/sections.h"
 
 namespace gcnisel::amdgpu {
 
-enum SectionId : uint8_t { kText, kRodata, kData, kBss, kNumSections, kNoSection = kNumSections };
-inline constexpr const char* kSectionNames[] = {".text", ".rodata", ".data", ".bss"};
-
-inline constexpr uint32_t kPaddingWord = 0xbf800000;  // s_nop 0
 // Where Gpu::pads_code_end: the code ends on a cache line, followed by this many words.
 inline constexpr uint32_t kCodeEndAlignment = 64;
 inline constexpr uint32_t kCodeEndWords = 256;
 
-// LDS variables and LLVM's own lists, such as llvm.used, have none.
-bool has_symbol(const ir::Module& module, ir::SymbolId id);
-SectionId section_of(const ir::Module& module, ir::GlobalId id);
 uint32_t alignment_of(const ir::Signature& function);
 
 // Code reaches kernels and the module's own variables by their distance, so no other object may take their place.
@@ -37,7 +31,13 @@ std::string quote_for_assembly(const std::string& name);
 // Those that code or an initial value refers to, in rising order.
 std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions);
 
-// The module's kernels, once it is certain that they can be launched and that all symbols fit into an object.
-absl::StatusOr<std::vector<Kernel>> check_module(const ir::Module& module, std::span<const FunctionCode> functions);
+struct ModulePlan {
+  std::vector<Kernel> kernels;
+  SectionPlan sections;
+  std::vector<const ir::Alias*> aliases;  // All but those of functions that have got no code.
+};
+
+// Fails unless the kernels can be launched and all symbols fit into an object.
+absl::StatusOr<ModulePlan> plan_module(const ir::Module& module, std::span<const FunctionCode> functions);
 
 }  // namespace gcnisel::amdgpu

@@ -3,6 +3,7 @@
 
 #include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/abi/kernel_entry.h"
+#include "target/amdgpu/abi/preload.h"
 #include "target/amdgpu/lower/builder.h"
 
 namespace gcnisel::amdgpu {
@@ -24,10 +25,41 @@ void Builder::lower_arguments() {
   is_kernel() ? lower_kernel_arguments() : lower_function_arguments();
 }
 
+// Selection finds which inputs are needed, but by then the arguments have been lowered.
+KernelInputs Builder::possible_user_inputs() const {
+  KernelInputs inputs{.scratch_descriptor = !subtarget_.uses_scratch_instructions, .argument_pointer = true};
+  for (ir::ValueId id = 0; id < function().num_values(); ++id) {
+    const ir::Value& value = function()[id];
+    const bool is_call = value.op == ir::Op::Call;
+    inputs.dispatch_pointer |= is_call || calls(value, Amdgcn::DispatchPtr);
+    inputs.queue_pointer |= is_call || calls(value, Amdgcn::QueuePtr);
+    inputs.dispatch_id |= is_call || calls(value, Amdgcn::DispatchId);
+    inputs.flat_scratch_init |= is_call || value.op == ir::Op::Alloca;
+  }
+  return inputs;
+}
+
+dag::Scalars Builder::preloaded_argument(ir::Type type, ArgumentLayout::Slot slot, uint8_t value_bits) {
+  const auto first = static_cast<uint32_t>(kFirstPreloadedWord + slot.offset / 4);
+  if (type.is_scalar() && (type.bits() == 32 || type.bits() == 64)) {
+    return {{entry_value(dag::part_type(type), {.place = first, .value_bits = value_bits}), dag::kNoNode, type.bits()}};
+  }
+  dag::Words words;
+  for (uint32_t i = 0; 32 * i < type.bits(); ++i) words.push_back(entry_value(Type::I32, {.place = first + i}));
+  if (slot.offset % 4 != 0) words[0] = dag_.with_constant(Op::Lshr, words[0], slot.offset % 4 * 8);
+  dag::Scalars value;
+  integers_.from_words(words, type, value);
+  return value;
+}
+
 void Builder::lower_kernel_arguments() {
   const ir::Signature& signature = function().signature;
   const ArgumentLayout layout = lay_out_arguments(signature, types());
   hidden_offset_ = layout.hidden_offset();
+  if (!signature.parameters.empty() && signature.parameters[0].in_register) {
+    info_->inputs.preloaded_words =
+        static_cast<uint8_t>(count_preloaded_words(signature, layout, possible_user_inputs(), subtarget_));
+  }
   const NodeId segment = entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4});
   for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
     dag_.move_to(0);
@@ -44,6 +76,11 @@ void Builder::lower_kernel_arguments() {
       access.value_bits = dag::value_bits_of(function().range_of(id), parameter.type.bits());
     }
     if (parameter.type == ir::Type::pointer(AddressSpace::Local)) access.value_bits = 17;
+    const ArgumentLayout::Slot slot = layout.slots[id];
+    if (!parameter.type.is_aggregate() && slot.offset + slot.size <= uint64_t{4} * info_->inputs.preloaded_words) {
+      define(id, preloaded_argument(parameter.type, slot, access.value_bits));
+      continue;
+    }
     dag::Scalars loaded;
     load(parameter.type, address, access, loaded);
     define(id, loaded);

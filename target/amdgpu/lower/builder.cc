@@ -44,20 +44,21 @@ void Builder::survey() {
   }
 }
 
-// The most aligned come first, which wastes least. All dynamic variables share the address after the last.
+// What an earlier tool has placed stays. Of the rest, the most aligned come first, which wastes least. All dynamic
+// variables share the address after the last.
 void Builder::lay_out_lds() {
   const auto& globals = module_->globals;
   std::ranges::sort(lds_variables_, {}, [&](ir::GlobalId id) {
     const ir::Global& variable = globals[id];
     const auto alignment = static_cast<int64_t>(variable.placed_alignment());
-    return std::tuple(variable.size == 0, -alignment, variable.size % alignment != 0, id);
+    return std::tuple(!variable.fixed_address, variable.size == 0, -alignment, variable.size % alignment != 0, id);
   });
   lds_addresses_.resize(globals.size());
-  uint64_t end = 0;
+  uint64_t end = function().signature.attributes.reserved_lds_bytes;
   for (const ir::GlobalId id : lds_variables_) {
-    const uint64_t aligned = ir::align_up(end, globals[id].placed_alignment());
-    lds_addresses_[id] = static_cast<uint32_t>(aligned);
-    end = std::min(aligned + globals[id].size, kFarTooManyBytes);
+    const uint64_t address = globals[id].fixed_address.value_or(ir::align_up(end, globals[id].placed_alignment()));
+    lds_addresses_[id] = static_cast<uint32_t>(address);
+    end = std::min(std::max(end, address + globals[id].size), kFarTooManyBytes);
     info_->uses_dynamic_lds |= globals[id].size == 0;
   }
   info_->lds_bytes = static_cast<uint32_t>(end);
@@ -66,7 +67,7 @@ void Builder::lay_out_lds() {
 NodeId Builder::global_address(ir::GlobalId id) {
   const ir::Global& global = module_->globals[id];
   if (global.space != AddressSpace::Local) return dag_.make(dag::make_node(node::GlobalAddress, Type::I64, {}, 0, id));
-  if (!is_kernel()) {
+  if (!is_kernel() && !global.fixed_address) {
     fail("only a kernel can place the LDS variable '" + global.name +
          "'\nhelp: pass its address as an argument, or make this function internal so that it is only inlined");
   }
@@ -80,10 +81,6 @@ NodeId Builder::entry_value(Type type, dag::Input input) {
 }
 
 NodeId Builder::hidden_arguments() {
-  if (module_->code_object_version == 4) {
-    fail("the hidden arguments of code object version " + std::to_string(module_->code_object_version) +
-         " are not supported\nhelp: compile with -mcode-object-version=5");
-  }
   info_->uses_hidden_arguments = true;
   if (!is_kernel()) return entry_value(Type::I64, {.place = kHiddenArgumentPointer, .align_log2 = 3});
   return dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4}),
@@ -104,11 +101,15 @@ NodeId Builder::aperture(AddressSpace space) {
   if (!require_flat()) return dag_.i32(0);
   if (subtarget_.has_aperture_registers)
     return dag_.make(dag::make_node(node::Aperture, Type::I32, {}, 0, uint64_t(space)));
-  const uint32_t offset = space == AddressSpace::Local ? hidden::kSharedBase : hidden::kPrivateBase;
+  const bool is_local = space == AddressSpace::Local;
   dag::Scalars loaded;
   dag_.in_entry_block([&] {
-    load(ir::kI32, dag_.with_constant(Op::Add, hidden_arguments(), offset),
-         dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
+    const NodeId address =
+        subtarget_.code_object_version == 4
+            ? dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kQueuePointer, .align_log2 = 2}),
+                                 is_local ? queue::kSharedBase : queue::kPrivateBase)
+            : dag_.with_constant(Op::Add, hidden_arguments(), is_local ? hidden::kSharedBase : hidden::kPrivateBase);
+    load(ir::kI32, address, dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
   });
   return loaded[0].low;
 }

@@ -9,6 +9,7 @@
 
 #include "dag/build/builder.h"
 #include "target/amdgpu/abi/function_info.h"
+#include "target/amdgpu/abi/kernel_entry.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/lower/nodes.h"
 
@@ -50,6 +51,8 @@ class Builder final : public dag::Builder {
   // arguments.cc
   void lower_arguments() override;
   void lower_return(ir::ValueId ret) override;
+  KernelInputs possible_user_inputs() const;
+  dag::Scalars preloaded_argument(ir::Type type, ArgumentLayout::Slot slot, uint8_t value_bits);
   void lower_kernel_arguments();
   void lower_function_arguments();
   unsigned registers_for(ir::Type leaf) const;

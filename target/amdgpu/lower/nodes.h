@@ -20,6 +20,7 @@ enum Place : uint32_t {
   kGroupIdX,
   kItemIdX = kGroupIdX + 3,   // Where the ids are packed, this holds all three.
   kStackBase = kItemIdX + 3,  // The private address of a function's stack arguments; its frame follows them.
+  kFirstPreloadedWord = 0x80,
   kFirstScalarArgument = 0x100,
   kFirstVectorArgument = 0x200,
 };

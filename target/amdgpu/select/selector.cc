@@ -149,8 +149,9 @@ Operand Selector::branch_condition(NodeId condition) {
 Operand Selector::entry_register(uint32_t place) const {
   if (place >= kFirstVectorArgument) return vgpr(place - kFirstVectorArgument);
   if (place >= kFirstScalarArgument) return sgpr(place - kFirstScalarArgument);
-  if (place >= kItemIdX) return is_kernel() ? vgpr(place - kItemIdX) : convention::kItemIds;
   const EntryRegisters kernel = entry_registers(info_->inputs, subtarget_);
+  if (place >= kFirstPreloadedWord) return kernel.preloaded.part(place - kFirstPreloadedWord);
+  if (place >= kItemIdX) return is_kernel() ? vgpr(place - kItemIdX) : convention::kItemIds;
   switch (place) {
     case kArgumentPointer: return kernel.argument_pointer;
     case kHiddenArgumentPointer: return convention::kHiddenArguments;
@@ -186,6 +187,7 @@ void Selector::begin_function() {
       inputs.item_id_dimensions = std::max(inputs.item_id_dimensions, static_cast<uint8_t>(place - kItemIdX + 1));
     }
   }
+  inputs.argument_pointer |= inputs.preloaded_words != 0;  // For the header that loads them.
   // Only the allocator will know whether anything spills, and by then every register has its place.
   inputs.scratch_descriptor = !subtarget_.uses_scratch_instructions;
   inputs.flat_scratch_init =
@@ -197,7 +199,8 @@ void Selector::begin_function() {
       stack_base = id;
       continue;
     }
-    const Operand place = entry_register(node(id).input().place);
+    Operand place = entry_register(node(id).input().place);
+    if (node(id).type == Type::I64) place.words = 2;
     values_[id].first = function_->new_register(place.bank, place.words);
     instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
   }

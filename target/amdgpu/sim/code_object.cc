@@ -68,8 +68,8 @@ class Loader {
       return malformed("not an ELF file for AMD GPUs");
     }
     if (ident[EI_OSABI] != kHsaOsAbi) return malformed("not compiled for amdhsa");
-    if (int version = ident[EI_ABIVERSION] + 2; version != 5 && version != 6) {
-      return malformed("code object version ", version, " is not supported; use 5 or 6");
+    if (int version = ident[EI_ABIVERSION] + 2; version < 4 || version > 6) {
+      return malformed("code object version ", version, " is not supported; use 4, 5 or 6");
     }
     if (header->e_type != ET_DYN) return malformed("not a linked code object; link it with ld.lld -shared");
     absl::StatusOr<Subtarget> gpu = find_subtarget_by_elf_flags(header->e_flags);
@@ -139,8 +139,10 @@ class Loader {
     if (type == kAbsolute64) {
       if (ELF64_R_SYM(relocation.r_info) >= dynamic_symbols_.size()) return malformed("a relocation names no symbol");
       const Symbol& symbol = dynamic_symbols_[ELF64_R_SYM(relocation.r_info)];
-      if (symbol.entry.st_shndx == SHN_UNDEF) return malformed("undefined symbol '", symbol.name, "'");
-      value += symbol.entry.st_value;
+      const bool is_defined = symbol.entry.st_shndx != SHN_UNDEF;
+      if (!is_defined && ELF64_ST_BIND(symbol.entry.st_info) != STB_WEAK)
+        return malformed("undefined symbol '", symbol.name, "'");
+      value = is_defined ? value + symbol.entry.st_value : relocation.r_addend;
     } else if (type != kRelative64) {
       return malformed("dynamic relocation type ", type, " is not supported");
     }

@@ -195,7 +195,7 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
   push(has(Descriptor::kDispatchId), 2, 0);
   push(has(Descriptor::kFlatScratchInit), 2, by_offset ? uint64_t{lane_bytes} << 32 | kScratchOffset : kScratchAddress);
   push(has(Descriptor::kScratchSize), 1, lane_bytes);
-  for (unsigned i = 0; i < descriptor.preloaded_words(); ++i, ++next) {
+  for (unsigned i = 0; launch_.preloads_arguments && i < descriptor.preloaded_words(); ++i, ++next) {
     size_t offset = size_t{4} * (descriptor.first_preloaded_word() + i);
     if (offset < arguments_.size()) std::memcpy(&wave.sgprs[next], &arguments_[offset], 4);
   }
@@ -249,7 +249,8 @@ void Dispatch::start_group(uint64_t index, Group& group) {
     wave.index = i;
     wave.mask = gpu_.mask;
     wave.state = Wave::State::Running;
-    wave.pc = kernel_.entry() + (descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
+    wave.pc =
+        kernel_.entry() + (launch_.preloads_arguments && descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
     wave.lane_scratch_bytes = descriptor.scratch_bytes;
     wave.queue_address = queue_address_;
     renew(wave.vgprs, limits.vgprs());

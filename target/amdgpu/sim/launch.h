@@ -35,6 +35,7 @@ struct Launch {
   std::array<uint64_t, 3> offset{};
   uint32_t dimensions = 3;
   uint32_t dynamic_lds_bytes = 0;
+  bool preloads_arguments = true;  // Older firmware ignores a descriptor's request for it.
   std::vector<Argument> arguments;
 };
 
