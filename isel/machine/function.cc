@@ -135,7 +135,7 @@ Phi Function::add_phi(BlockId block, Operand result, size_t num_inputs) {
 }
 
 void Function::clear() {
-  has_calls = false;
+  has_calls = numbers_waiting_lanes = false;
   num_blocks_ = 0;
   word_banks_.clear();
   phi_inputs_.clear();

@@ -122,6 +122,8 @@ class Function {
 
   // Whether it has a kCall, or needs a stack for another reason. If not, calls cost the passes nothing.
   bool has_calls = false;
+  // Whether its control flow keeps a number for each lane, for which the target sets a register aside.
+  bool numbers_waiting_lanes = false;
 
  private:
   void move_blocks(std::span<const BlockId> order);

@@ -100,6 +100,26 @@ def booleans(count):
                    "br i1 %more, label %loop, label %end\nend:"], f"%v{count}")
 
 
+def loop_exits(count):
+    """One divergent loop with many divergent exits, each of which takes its own value out."""
+    exits = range(count)
+    body = (f"{load(f'x{i}', i)}\n%m{i} = mul i32 %x{i}, %trip\n%c{i} = icmp ult i32 %m{i}, {2**31 // count}\n"
+            f"br i1 %c{i}, label %out{i}, label %b{i + 1}\n"
+            f"out{i}:\n{store(f'm{i}', i + 1)}\nbr label %end\nb{i + 1}:" for i in exits)
+    return kernel([f"br label %b0\nb0:\n%trip = phi i32 [%v0, %entry], [%next, %b{count}]", *body,
+                   "%next = add i32 %trip, %n\nbr label %b0",
+                   "end:\n%r = phi i32 " + ", ".join(f"[%x{i}, %out{i}]" for i in exits)], "%r")
+
+
+def state_machine(count):
+    """Each state leads to the next or to a far one, so the cycles are irreducible. A count in memory ends them."""
+    body = (f"s{i}:\n%x{i} = load volatile i32, ptr addrspace(1) %p\n%y{i} = lshr i32 %x{i}, 1\n"
+            f"store volatile i32 %y{i}, ptr addrspace(1) %p\n{store(f'y{i}', 1 + i % 200)}\n"
+            f"%c{i} = trunc i32 %x{i} to i1\nbr i1 %c{i}, label %s{(i * 7919 + 13) % count}, label %s{i + 1}"
+            for i in range(count))
+    return kernel(["br label %s0", *body, f"s{count}:"], "%v0")
+
+
 class ShapesTest(unittest.TestCase):
     def check(self, text, spills=False, branches_far=False, numbers=(0x9e3779b1,)):
         data = random.Random(1).randbytes(4 * ITEMS * ROWS)
@@ -141,6 +161,12 @@ class ShapesTest(unittest.TestCase):
 
     def test_booleans(self):
         self.check(booleans(600), spills=True)
+
+    def test_loop_exits(self):
+        self.check(loop_exits(400))
+
+    def test_state_machine(self):
+        self.check(state_machine(150))
 
     def test_many_kernels(self):
         self.check("".join(chain(20 + i, f"k{i}") for i in range(20)))

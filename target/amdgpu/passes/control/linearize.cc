@@ -32,6 +32,7 @@ void Linearizer::run(machine::Function& function) {
   const bool diverges =
       std::ranges::any_of(function.blocks(), [](const Block& block) { return is_divergent(block.instrs.back()); });
   diverges ? plan_.compute(function) : plan_.reset(function);
+  function.numbers_waiting_lanes = plan_.is_crowded();
   states_.assign(count, {});
   edge_blocks_.clear();
   for (BlockId id = 0; id < count; ++id) {
@@ -43,6 +44,7 @@ void Linearizer::run(machine::Function& function) {
   if (diverges) {
     route_wave();
     put_in_order();
+    if (plan_.is_crowded()) all_lanes_ = emit(0, machine::kCopy, mask_.exec, {});
     for (BlockId id = 0; id < count; ++id) {
       if (plan_[id].is_gated) fill_gate(id);
     }
@@ -145,6 +147,15 @@ BlockId Linearizer::block_on_edge(BlockId from, BlockId to) const {
   return state.targets[function_->block(state.self).successors[kLaneEdges][0] == to ? 0 : 1];
 }
 
+// Before a divergent branch all lanes take the number. Those that go the other way get a new one before any gate.
+void Linearizer::number_waiting_lanes(BlockId id) {
+  const BlockId self = states_[id].self;
+  for (const BlockId from : function_->block(self).predecessors[kLaneEdges]) {
+    function_->block(block_on_edge(order_[from], self))
+        .instrs.push_back(make_instr(op::p_wait_at, {}, {Operand::immediate(id)}));
+  }
+}
+
 void Linearizer::fill_gate(BlockId id) {
   State& state = states_[id];
   const machine::BlockList& predecessors = function_->block(state.self).predecessors[kLaneEdges];
@@ -157,7 +168,9 @@ void Linearizer::fill_gate(BlockId id) {
     return trace_variable(id, update, words);
   };
 
-  if (plan_[id].reunites || is_else(id)) {
+  if (plan_.is_crowded()) {
+    number_waiting_lanes(id);
+  } else if (plan_[id].reunites || is_else(id)) {
     Operand& saved = states_[plan_[id].anchor].saved_exec;
     if (saved.is_none()) saved = function_->new_register(kScalar, mask_.words);
   } else {
@@ -268,7 +281,9 @@ void Linearizer::end_blocks(BlockId id) {
   if (plan_[id].is_gated) {
     Block& gate = function_->block(state.gate);
     const Operand saved = states_[plan_[id].anchor].saved_exec;
-    if (!state.waiting_lanes.is_none() || plan_[id].reunites) {
+    if (plan_.is_crowded()) {
+      gate.instrs.push_back(make_instr(op::p_gather, {mask_.exec}, {Operand::immediate(id), all_lanes_}));
+    } else if (!state.waiting_lanes.is_none() || plan_[id].reunites) {
       gate.instrs.push_back(make_instr(mask_.move, {mask_.exec}, {plan_[id].reunites ? saved : state.waiting_lanes}));
     } else {
       gate.instrs.push_back(make_instr(mask_.and_not, {mask_.exec}, {saved, mask_.exec}));

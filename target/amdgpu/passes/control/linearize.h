@@ -10,6 +10,9 @@
 //                            gate:  exec = saved
 //                            D:
 //
+// In a crowded function there are no such masks. An edge writes its target's number into one vector register, by
+// p_wait_at, and a gate's p_gather sets exec to the lanes that hold its own.
+//
 // Needs:    SSA form as selection leaves it. A kBranch tests scc or a lane mask, and its first target is the
 //           next block.
 // Promises: exec is not zero in any block that lanes pass through, and changes only at the end of one with two
@@ -66,6 +69,7 @@ class Linearizer {
   bool is_else(BlockId block) const;
   BlockId block_on_edge(BlockId from, BlockId to) const;
   void fill_gate(BlockId block);
+  void number_waiting_lanes(BlockId block);
   Operand trace_variable(BlockId block, Update update, unsigned words);
   Operand in_register(Operand value, BlockId start, unsigned words);
   Operand value_on_entry(BlockId block, BlockId start, unsigned words);
@@ -83,6 +87,7 @@ class Linearizer {
   std::vector<Assignment> assignments_;
   std::vector<Operand> values_;  // Of the variable being traced, at the end of each block.
   Operand zero_;
+  Operand all_lanes_;  // Of a crowded function: exec at its entry.
   std::vector<std::pair<BlockId, machine::Phi>> open_loops_;
 };
 

@@ -1,6 +1,8 @@
 #include "target/amdgpu/passes/control/wave_plan.h"
 
 #include <algorithm>
+#include <functional>
+#include <queue>
 
 #include "target/amdgpu/isa/operands.h"
 
@@ -10,6 +12,14 @@ using machine::BlockId;
 using machine::kLaneEdges;
 using machine::kNoBlock;
 
+namespace {
+
+// A mask for each waiting block costs one instruction at an edge and one at a gate, and a number twice that. But beyond
+// this many, the masks take half of the scalar registers, and soon spill.
+constexpr uint32_t kMostWaitingBlocks = 24;
+
+}  // namespace
+
 bool is_divergent(const machine::Instr& terminator) {
   return terminator.opcode == machine::kBranch && terminator.source(0) != kScc;
 }
@@ -18,7 +28,9 @@ void WavePlan::compute(const machine::Function& function) {
   function_ = &function;
   reset(function);
   find_anchors();
-  while (follow_wave()) {
+  while (!is_crowded_ && follow_wave()) {
+  }
+  while (is_crowded_ && follow_crowded_wave()) {
   }
 }
 
@@ -47,7 +59,8 @@ void WavePlan::find_anchors() {
 }
 
 WavePlan::List WavePlan::prepend(BlockId block, List rest) {
-  links_.push_back({block, rest});
+  links_.push_back({block, rest, links_[rest].length + 1});
+  is_crowded_ |= links_.back().length > kMostWaitingBlocks;
   return static_cast<List>(links_.size() - 1);
 }
 
@@ -82,10 +95,11 @@ bool WavePlan::mark_divergent_loops(BlockId from, BlockId to, BlockId wave_goes_
 
 // Returns whether it must run again: a loop's header was passed before the loop was known to be divergent.
 bool WavePlan::follow_wave() {
-  links_.assign(1, {kNoBlock, 0});
+  links_.assign(1, {kNoBlock, 0, 0});
   waiting_.assign(function_->num_blocks(), 0);
   bool found_divergent_loop = false;
   for (const BlockId id : function_->forward()) {
+    if (is_crowded_) break;
     Block& plan = blocks_[id];
     List waiting = waiting_[id];
     plan.is_gated = links_[waiting].block == id;
@@ -104,7 +118,7 @@ bool WavePlan::follow_wave() {
 // Lanes that left in an earlier iteration may wait at any exit.
 WavePlan::List WavePlan::with_loop_exits(BlockId header, List waiting) {
   const BlockId end = function_->block(header).loop_end;
-  for (BlockId inner = header; inner < end; ++inner) {
+  for (BlockId inner = header; inner < end && !is_crowded_; ++inner) {
     for (const BlockId exit : function_->block(inner).successors[kLaneEdges]) {
       if (exit >= end) waiting = unite(waiting, prepend(exit, 0));
     }
@@ -129,6 +143,33 @@ bool WavePlan::follow_uniform_edges(BlockId from, List waiting) {
     if (successor <= from) continue;
     arrive(std::min(successor, next), successor <= next ? waiting : unite(waiting, prepend(successor, 0)));
     found_divergent_loop |= mark_divergent_loops(from, successor, std::min(successor, next));
+  }
+  return found_divergent_loop;
+}
+
+// Lanes may wait at every block that any earlier one has left some for, whether or not the wave came that way.
+bool WavePlan::follow_crowded_wave() {
+  std::priority_queue<BlockId, std::vector<BlockId>, std::greater<>> waiting;
+  waiting.push(kNoBlock);
+  bool found_divergent_loop = false;
+  for (const BlockId id : function_->forward()) {
+    const machine::Block& block = function_->block(id);
+    Block& plan = blocks_[id];
+    plan.is_gated = waiting.top() == id;
+    while (waiting.top() == id) waiting.pop();
+    for (BlockId inner = id; plan.heads_divergent_loop && inner < block.loop_end; ++inner) {
+      for (const BlockId exit : function_->block(inner).successors[kLaneEdges]) {
+        if (exit >= block.loop_end) waiting.push(exit);
+      }
+    }
+    plan.next_waiting = waiting.top();
+
+    const BlockId furthest = is_divergent(block.instrs.back()) ? id + 1 : plan.next_waiting;  // That the wave may go.
+    for (const BlockId successor : block.successors[kLaneEdges]) {
+      if (successor <= furthest) continue;
+      waiting.push(successor);
+      found_divergent_loop |= mark_divergent_loops(id, successor, furthest);
+    }
   }
   return found_divergent_loop;
 }

@@ -13,8 +13,12 @@
 //   B      jump D           C                   C, leaving its lanes to wait at D
 //   C      jump D           D, End              D
 //
+// A loop with hundreds of exits would make those lists, and the masks for them, quadratic. Such a function is
+// *crowded*. Its walk keeps one heap for all paths, which may gate a few more blocks than it must, and its lanes note
+// by number where they wait. Either way the wave reaches a block only through those that dominate it for the lanes.
+//
 // Needs:    equal lane and wave edges, none critical, in the order that ir::Layout describes.
-// Cost:     for each block, the length of its list of waiting blocks; once more for each level of divergent loops.
+// Cost:     n log n, and once more for each level of divergent loops.
 #pragma once
 
 #include <cstdint>
@@ -38,9 +42,13 @@ class WavePlan {
   };
 
   // The plan for a function with no divergent branch.
-  void reset(const machine::Function& function) { blocks_.assign(function.num_blocks(), {}); }
+  void reset(const machine::Function& function) {
+    blocks_.assign(function.num_blocks(), {});
+    is_crowded_ = false;
+  }
   void compute(const machine::Function& function);
   const Block& operator[](machine::BlockId block) const { return blocks_[block]; }
+  bool is_crowded() const { return is_crowded_; }
 
  private:
   // Sorted lists of blocks, which share their tails. 0 is the empty one.
@@ -48,6 +56,7 @@ class WavePlan {
   struct Link {
     machine::BlockId block;
     List rest;
+    uint32_t length;
   };
 
   void find_anchors();
@@ -56,12 +65,14 @@ class WavePlan {
   void arrive(machine::BlockId at, List waiting) { waiting_[at] = unite(waiting_[at], waiting); }
   bool follow_divergent_branch(machine::BlockId from, List waiting);
   bool follow_uniform_edges(machine::BlockId from, List waiting);
+  bool follow_crowded_wave();
   bool mark_divergent_loops(machine::BlockId from, machine::BlockId to, machine::BlockId wave_goes_to);
   List prepend(machine::BlockId block, List rest);
   List unite(List a, List b);
 
   const machine::Function* function_ = nullptr;
   std::vector<Block> blocks_;
+  bool is_crowded_ = false;
   std::vector<List> waiting_;  // By block, as the wave arrives.
   std::vector<Link> links_;
   std::vector<machine::BlockId> merged_;

@@ -10,8 +10,13 @@ using machine::Operand;
 namespace {
 
 bool is_made_here(const Instr& instr) {
-  return instr.opcode < machine::kFirstTargetOpcode || instr.opcode == op::p_stack_top ||
-         instr.opcode == op::p_set_stack_top;
+  switch (instr.opcode) {
+    case op::p_stack_top:
+    case op::p_set_stack_top:
+    case op::p_wait_at:
+    case op::p_gather: return true;
+    default: return instr.opcode < machine::kFirstTargetOpcode;
+  }
 }
 
 void count_registers(const RegisterUse& use, FunctionInfo& info) {
@@ -74,8 +79,19 @@ void MoveLowering::lower(const Instr& instr) {
     case machine::kCall: return frame_.call();
     case op::p_stack_top: return frame_.read_stack_top(instr.result());
     case op::p_set_stack_top: return frame_.write_stack_top(instr.source(0));
+    case op::p_wait_at: return copy(vgpr(use_->lane_vgprs.back()), instr.source(0));
+    case op::p_gather: return gather_lanes(instr.source(0), instr.source(1));
     default: return;  // The others only told the allocator of a register.
   }
+}
+
+void MoveLowering::gather_lanes(const Operand& number, const Operand& among) {
+  const LaneMask& mask = subtarget_.mask;
+  info_->uses_vcc = true;
+  emit(mask.move, {mask.exec}, {among});
+  emit(op::v_cmp_eq_u32, {mask.vcc}, {number, vgpr(use_->lane_vgprs.back())});
+  out_.back().encoding = kE32;
+  emit(mask.move, {mask.exec}, {mask.vcc});
 }
 
 // Joins a move of an odd register with that of the one below.

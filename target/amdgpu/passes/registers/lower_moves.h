@@ -23,6 +23,7 @@ class MoveLowering {
   using Operand = machine::Operand;
 
   void lower(const machine::Instr& instr);
+  void gather_lanes(const Operand& number, const Operand& among);
   void copy(Operand to, Operand from);
   bool widen_last_move(const Operand& to, const Operand& from);
   void swap(const Operand& a, const Operand& b);

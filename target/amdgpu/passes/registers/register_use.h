@@ -10,7 +10,7 @@ namespace gcnisel::amdgpu {
 
 struct RegisterUse {
   std::array<isel::Allocation, 3> banks;
-  std::vector<unsigned> lane_vgprs;  // Their lanes hold the spilled scalars, in this order.
+  std::vector<unsigned> lane_vgprs;  // Their lanes hold the spilled scalars. A last one may number the waiting lanes.
   unsigned spare_vgpr = 0;           // This and the next, for moves between accumulators. All that are used lie below.
   unsigned accumulator_slots = 0;    // So many vector spill slots are the accumulators after those in use.
   unsigned spare_sgpr = 0;           // For swaps, and the address of far spill slots.

@@ -140,6 +140,7 @@ void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
   // The caller's value of the register for a growing frame's size is kept in a last slot.
   const unsigned slots = plan.use.banks[kScalar].spill_slots + (frame.grows && !plan.is_kernel);
   plan.num_lane_vgprs = (slots + subtarget_.wave_size() - 1) / subtarget_.wave_size();
+  plan.num_lane_vgprs += plan.function.numbers_waiting_lanes;
   if (plan.function.has_calls) {
     for (isel::Register reg = 0; plan.preserved_lanes.size() < plan.num_lane_vgprs && reg < RegisterSet::kSize; ++reg) {
       if (kSavedVectors.contains(reg)) plan.preserved_lanes.insert(reg);
