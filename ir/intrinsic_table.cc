@@ -9,6 +9,10 @@ namespace {
 
 using namespace slots;  // NOLINT(google-build-using-namespace): the rows' vocabulary.
 
+enum WordList : uint8_t { kRoundingWords };
+constexpr std::string_view kRoundings[] = {"round.tonearest", "round.upward", "round.downward", "round.towardzero"};
+constexpr IntrinsicTable::Words kGenericWordLists[] = {kRoundings};
+
 constexpr IntrinsicRow kGenericRows[] = {
 #define INTRINSIC(id, name, traits, ...) IntrinsicRow(name, traits, {__VA_ARGS__}),
 #include "ir/intrinsics.def"
@@ -34,9 +38,11 @@ bool fits(const TypeSlot& slot, Type type, std::span<const Type> chosen) {
     case TypeSlot::Word: return type == slot.type;
     case TypeSlot::AnyInt: return type.is_integer() && has_lanes();
     case TypeSlot::AnyFloat: return type.is_float() && has_lanes();
+    case TypeSlot::UnnamedPointer:
     case TypeSlot::AnyPointer: return type.is_pointer() && type.is_scalar();
     case TypeSlot::AnyPointerVector: return type.is_pointer() && type.is_vector() && has_lanes();
     case TypeSlot::AnyLaneMask: return type == kI32 || type == kI64;
+    case TypeSlot::AnyVector: return type.is_vector();
     case TypeSlot::AnyType: return !type.is_void() && !type.is_aggregate();
     case TypeSlot::Same: return type == chosen[0];
     case TypeSlot::SameAsSecond: return type == chosen[1];
@@ -54,6 +60,8 @@ std::string describe(const TypeSlot& slot, const TypeTable& types) {
     case TypeSlot::AnyPointer: return "a pointer type";
     case TypeSlot::AnyPointerVector: return "a vector of pointers";
     case TypeSlot::AnyLaneMask: return "i32 or i64";
+    case TypeSlot::UnnamedPointer: return "a pointer";
+    case TypeSlot::AnyVector: return "a vector";
     case TypeSlot::AnyType: return "any type";
     case TypeSlot::Same: return "T";
     case TypeSlot::SameAsSecond: return "U";
@@ -125,6 +133,7 @@ bool IntrinsicRow::accepts(Type result, std::span<const Type> arguments, const T
     if (!fits(slots_[i], list[i], chosen)) return false;
   }
   // Limits that slots cannot state.
+  if (is(Intrinsic::FpTruncRound)) return result.element_bits() < arguments[0].element_bits();
   if (is(Intrinsic::Bswap)) return result.element_bits() % 16 == 0;
   if (is(Intrinsic::SCmp) || is(Intrinsic::UCmp)) return result.element_bits() >= 2;
   return true;
@@ -206,7 +215,8 @@ std::string IntrinsicTable::name_of(Intrinsic intrinsic) const {
 IntrinsicTable::Words IntrinsicTable::words_of(Intrinsic intrinsic, size_t argument) const {
   const IntrinsicRow& found = row(intrinsic);
   if (argument >= found.num_parameters() || found.parameter(argument).kind != TypeSlot::Word) return {};
-  return target_.word_lists[found.parameter(argument).role];
+  const uint32_t list = found.parameter(argument).role;
+  return has_trait(intrinsic, kOfTarget) ? target_.word_lists[list] : kGenericWordLists[list];
 }
 
 }  // namespace gcnisel::ir

@@ -26,7 +26,10 @@ struct TypeSlot {
     AnyPointer,
     AnyPointerVector,
     AnyLaneMask,
+    AnyVector,
     AnyType,
+    // The call chooses this one too, but it is no suffix.
+    UnnamedPointer,
     // These follow from the chosen ones.
     Same,
     SameAsSecond,
@@ -43,6 +46,7 @@ struct TypeSlot {
   Type type;
   Kind kind = Fixed;
   bool is_constant = false;
+  bool must_be_uniform = false;
   uint32_t role = 0;  // The target's own note of what the argument is for.
 };
 
@@ -53,6 +57,7 @@ inline constexpr TypeSlot kAnyInt(TypeSlot::AnyInt), kAnyFloat(TypeSlot::AnyFloa
 inline constexpr TypeSlot kAnyPointer(TypeSlot::AnyPointer), kAnyPointerVector(TypeSlot::AnyPointerVector);
 inline constexpr TypeSlot kAnyLaneMask(TypeSlot::AnyLaneMask);  // i32 or i64.
 inline constexpr TypeSlot kAnyType(TypeSlot::AnyType);          // Any scalar or vector.
+inline constexpr TypeSlot kAnyVector(TypeSlot::AnyVector), kUnnamedPointer(TypeSlot::UnnamedPointer);
 inline constexpr TypeSlot kSame(TypeSlot::Same), kSameAsSecond(TypeSlot::SameAsSecond);
 inline constexpr TypeSlot kSameBool(TypeSlot::SameBool), kSameElement(TypeSlot::SameElement);
 
@@ -64,7 +69,12 @@ constexpr TypeSlot imm(TypeSlot slot, uint32_t role = 0) {
   return slot;
 }
 
-// A metadata argument. `list` is the index of its words among those of the table.
+constexpr TypeSlot uniform(TypeSlot slot) {
+  slot.must_be_uniform = true;
+  return slot;
+}
+
+// A metadata argument. `list` is the index of its words among the generic lists, or among the target's.
 constexpr TypeSlot word(uint32_t list) {
   TypeSlot slot = imm(kI32, list);
   slot.kind = TypeSlot::Word;

@@ -27,6 +27,10 @@ enum IntrinsicTrait : uint32_t {
   kReducesVector = 1 << 22,
   kTranscendental = 1 << 23,  // A function of C's library that only approximates, and has no form for double.
 
+  kIsMasked = 1 << 24,      // It accesses the lanes of a vector that a mask picks. Preparing expands it.
+  kNeedsUniform = 1 << 25,  // Preparing makes it run once for each distinct value of its `uniform` arguments.
+
+  kExpandedByTarget = 1 << 27,  // At the end of preparing: see ir::Target.
   kLoweredByTarget = 1 << 28,
   kNamedByTarget = 1 << 29,  // Every GPU has it, under a name of its own.
   kOfTarget = 1 << 30,       // Its row is one of the target's.
@@ -50,6 +54,9 @@ constexpr bool has_trait(Intrinsic intrinsic, uint32_t traits) {
   return (static_cast<uint32_t>(intrinsic) & traits) != 0;
 }
 constexpr uint32_t row_of(Intrinsic intrinsic) { return static_cast<uint32_t>(intrinsic) & kIntrinsicRowMask; }
+
+// The second argument of FpTruncRound.
+enum class Rounding : uint8_t { ToNearest, Upward, Downward, TowardZero };
 
 // By dimension.
 inline constexpr std::array kWorkItemIds = {Intrinsic::WorkItemIdX, Intrinsic::WorkItemIdY, Intrinsic::WorkItemIdZ};

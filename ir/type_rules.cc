@@ -200,7 +200,8 @@ class Rules {
         return absl::StrCat("argument ", i + 1, " of ", name(), " is out of range");
       }
     }
-    if (has_trait(intrinsic, kTransfersBlock) && arguments[0].address_space() == AddressSpace::Constant) {
+    if (has_trait(intrinsic, kTransfersBlock | kIsMasked) && has_trait(intrinsic, kWritesMemory) &&
+        arguments[has_trait(intrinsic, kIsMasked) ? 1 : 0].address_space() == AddressSpace::Constant) {
       return name() + " cannot write to constant memory";
     }
     return {};

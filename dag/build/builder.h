@@ -124,7 +124,9 @@ class Builder {
   Scalar saturate_to_integer(NodeId value, ir::Type from, unsigned bits, bool is_signed);
   NodeId integer_to_float(Scalar value, ir::Type to, bool is_signed);
   NodeId float_extreme(ir::Intrinsic intrinsic, ir::Type type, NodeId a, NodeId b, Flags flags);
-  NodeId float_power(ir::Type type, NodeId base, Scalar exponent, Flags flags);
+  NodeId round_directed(NodeId value, ir::Type from, ir::Type to, ir::Rounding rounding);
+  NodeId real_power(ir::Type type, NodeId base, NodeId exponent, Flags flags);
+  NodeId whole_power(ir::Type type, NodeId base, Scalar exponent, Flags flags);
   NodeId classify(ir::Type type, NodeId value, uint64_t classes);
 
   // packed.cc

@@ -7,6 +7,8 @@
 namespace gcnisel::dag {
 namespace {
 
+constexpr unsigned kEqual = unsigned(ir::Predicate::FOeq);
+constexpr unsigned kUnequal = unsigned(ir::Predicate::FUne);
 constexpr unsigned kGreaterOrEqual = unsigned(ir::Predicate::FOge);
 constexpr unsigned kLess = unsigned(ir::Predicate::FOlt);
 constexpr unsigned kUnordered = unsigned(ir::Predicate::FUno);
@@ -140,7 +142,52 @@ NodeId Builder::float_extreme(ir::Intrinsic intrinsic, ir::Type type, NodeId a, 
   return dag_.select(has_nan, dag_.constant(part_type(type), nan), extreme);
 }
 
-NodeId Builder::float_power(ir::Type type, NodeId base, Scalar exponent, Flags flags) {
+// C's pow, from the power of the base's magnitude. That is already right where the exponent is 0, NaN or infinite.
+NodeId Builder::real_power(ir::Type type, NodeId base, NodeId exponent, Flags flags) {
+  constexpr uint64_t kNegativeAndFinite = 0x18, kSign = 0x80000000, kNan = 0x7fc00000;
+  const NodeId x = convert_float(base, type, ir::kF32);
+  const NodeId y = convert_float(exponent, type, ir::kF32);
+  if (graph_[x].facts.is_non_negative()) return convert_float(dag_.binary(Op::Fpow, x, y, flags), ir::kF32, type);
+
+  NodeId power = dag_.binary(Op::Fpow, dag_.unary(Op::Fabs, x), y, flags);
+  const NodeId half = dag_.binary(Op::Fmul, y, float_constant(ir::kF32, 0.5));
+  const NodeId fraction = dag_.binary(Op::Fadd, half, dag_.unary(Op::Fneg, dag_.unary(Op::Ftrunc, half)));
+  const NodeId is_odd = float_compare(kEqual, ir::kF32, dag_.unary(Op::Fabs, fraction), float_constant(ir::kF32, 0.5));
+  power = dag_.binary(Op::Or, power, dag_.select(is_odd, dag_.with_constant(Op::And, x, kSign), dag_.i32(0)));
+  if ((flags & kNoNans) == 0) {
+    const NodeId is_broken = float_compare(kUnequal, ir::kF32, dag_.unary(Op::Ftrunc, y), y);
+    const NodeId is_complex = dag_.binary(Op::And, is_broken, classify(ir::kF32, x, kNegativeAndFinite));
+    power = dag_.select(is_complex, dag_.i32(kNan), power);
+  }
+  return convert_float(power, ir::kF32, type);
+}
+
+// Rounds to nearest, and steps to the neighbour if that went the wrong way. Floats of one sign are ordered as their
+// bits are, so the step also leads from an infinity to the largest number, and from a zero to the smallest.
+NodeId Builder::round_directed(NodeId value, ir::Type from, ir::Type to, ir::Rounding rounding) {
+  const NodeId nearest = convert_float(value, from, to);
+  if (rounding == ir::Rounding::ToNearest) return nearest;
+  const NodeId back = convert_float(nearest, to, from);
+  const NodeId bits = to.bits() == 16 ? dag_.make(Op::Zext, Type::I32, {nearest}) : nearest;
+  const NodeId sign = dag_.with_constant(Op::Ashr, dag_.with_constant(Op::Shl, bits, 32 - to.bits()), 31);
+  const NodeId upwards = dag_.with_constant(Op::Or, sign, 1);
+  NodeId is_wrong = kNoNode, stepped = kNoNode;
+  if (rounding == ir::Rounding::TowardZero) {
+    const NodeId magnitude = dag_.unary(Op::Fabs, value);
+    is_wrong = float_compare(kLess, from, magnitude, dag_.unary(Op::Fabs, back));
+    stepped = dag_.with_constant(Op::Sub, bits, 1);
+  } else if (rounding == ir::Rounding::Upward) {
+    is_wrong = float_compare(kLess, from, back, value);
+    stepped = dag_.binary(Op::Add, bits, upwards);
+  } else {
+    is_wrong = float_compare(kLess, from, value, back);
+    stepped = dag_.binary(Op::Sub, bits, upwards);
+  }
+  const NodeId rounded = dag_.select(is_wrong, stepped, bits);
+  return to.bits() == 16 ? dag_.make(Op::Trunc, Type::I16, {rounded}) : rounded;
+}
+
+NodeId Builder::whole_power(ir::Type type, NodeId base, Scalar exponent, Flags flags) {
   const ir::Type wide = at_least_f32(type);
   const NodeId count = integers_.resize(exponent, 32, true).low;
   NodeId factor = convert_float(base, type, wide);

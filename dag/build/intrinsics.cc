@@ -30,7 +30,6 @@ std::optional<Op> float_node_of(Intrinsic intrinsic) {
     case Intrinsic::Log10: return Op::Flog10;
     case Intrinsic::Sin: return Op::Fsin;
     case Intrinsic::Cos: return Op::Fcos;
-    case Intrinsic::Pow: return Op::Fpow;
     default: return std::nullopt;
   }
 }
@@ -187,19 +186,23 @@ Scalar Builder::float_intrinsic(ir::ValueId id, size_t lane) {
   const auto result = [&](NodeId node) { return Scalar{node, kNoNode, call.type.element_bits()}; };
   const NodeId a = argument(0).low;
 
+  if (type == ir::kF64 && ir::has_trait(intrinsic, ir::kTranscendental)) {
+    fail(module_->intrinsics->name_of(intrinsic) + " is not supported on double\nhelp: link a math library");
+    return result(a);
+  }
   if (const std::optional<Op> op = float_node_of(intrinsic)) {
-    if (type == ir::kF64 && ir::has_trait(intrinsic, ir::kTranscendental)) {
-      fail(module_->intrinsics->name_of(intrinsic) + " is not supported on double\nhelp: link a math library");
-      return result(a);
-    }
     if (call.num_operands == 1) return result(float_operation(*op, type, {a}, flags));
-    if (call.num_operands == 2) return result(float_operation(*op, type, {a, argument(1).low}, flags));
     return result(float_operation(*op, type, {a, argument(1).low, argument(2).low}, flags));
   }
   switch (intrinsic) {
     case Intrinsic::FAbs: return result(dag_.unary(Op::Fabs, a));
     case Intrinsic::CopySign: return result(dag_.binary(Op::Fcopysign, a, argument(1).low));
-    case Intrinsic::Powi: return result(float_power(type, a, argument(1), flags));
+    case Intrinsic::Pow: return result(real_power(type, a, argument(1).low, flags));
+    case Intrinsic::FpTruncRound: {
+      const auto rounding = static_cast<ir::Rounding>(function()[function().operand(id, 1)].bits);
+      return result(round_directed(a, type, call.type.element(), rounding));
+    }
+    case Intrinsic::Powi: return result(whole_power(type, a, argument(1), flags));
     case Intrinsic::IsFpClass: return result(classify(type, a, function()[function().operand(id, 1)].bits));
     case Intrinsic::FpToSiSat:
     case Intrinsic::FpToUiSat:

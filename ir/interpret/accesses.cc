@@ -105,6 +105,26 @@ void Machine::execute_atomic(ValueId id) {
   if (result[1].bits != 0) store(id, operand(id, 2), type, bytes);
 }
 
+void Machine::execute_masked(ValueId id) {
+  const Value& value = function()[id];
+  const bool is_store = value.type.is_void();
+  const Type element = operand_type(id, is_store ? 0 : 2).element();
+  const Scalars addresses = operand(id, is_store), mask = operand(id, is_store + 1);
+  const bool skips_lanes = value.is(Intrinsic::ExpandLoad) || value.is(Intrinsic::CompressStore);
+  if (!is_store) std::ranges::copy(operand(id, 2), scalars(id).begin());
+  for (size_t lane = 0, done = 0; lane < mask.size(); ++lane) {
+    if (need(id, mask[lane]) == 0) continue;
+    Scalar address = addresses[lane % addresses.size()];
+    if (!operand_type(id, is_store).is_vector()) {
+      address.bits = Memory::advance(address.bits, (skips_lanes ? done++ : lane) * module_.types.size(element));
+    }
+    const MemoryBytes bytes =
+        access(id, address, module_.types.store_size(element), 1, is_store ? AccessKind::Exclusive : AccessKind::Read);
+    is_store ? store(id, operand(id, 0).subspan(lane, 1), element, bytes)
+             : load(bytes, element, scalars(id).subspan(lane, 1));
+  }
+}
+
 void Machine::execute_block_transfer(ValueId id) {
   const Value& value = function()[id];
   const auto size = static_cast<uint64_t>(need(id, operand(id, 2)[0]));

@@ -35,8 +35,10 @@ void Machine::execute(ValueId id) {
             from.size(), operand_type(id, 0).element_bits(), [&](size_t i) { return from[i]; }, result.size(),
             value.type.element_bits(), [&](size_t i, Scalar x) { result[i] = x; });
       }
-      [[fallthrough]];
-    case Op::AddrSpaceCast: std::ranges::copy(operand(id, 0), result.begin()); return;
+      std::ranges::copy(operand(id, 0), result.begin());
+      return;
+    case Op::AddrSpaceCast: return cast_pointer(id);
+    case Op::ICmp: return operand_type(id, 0).is_pointer() ? compare_pointers(id) : execute_lanewise(id);
     case Op::Freeze:
       for (size_t i = 0; i < result.size(); ++i) {
         result[i] = operand(id, 0)[i];
@@ -73,6 +75,7 @@ void Machine::execute_intrinsic(ValueId id) {
   const Intrinsic intrinsic = function()[id].call.intrinsic;
   const Scalars result = scalars(id);
   if (has_trait(intrinsic, kTransfersBlock)) return execute_block_transfer(id);
+  if (has_trait(intrinsic, kIsMasked)) return execute_masked(id);
   if (has_trait(intrinsic, kOfTarget) && execute_for_target(id, {item_, 1})) return;
   if (const std::optional<unsigned> of_item = dimension_of(intrinsic, kWorkItemIds)) {
     result[0] = Scalar::of(item_->id[*of_item]);
@@ -185,20 +188,6 @@ void Machine::move_members(ValueId id) {
   } else {
     std::ranges::copy(whole, result.begin());
     std::ranges::copy(operand(id, 1), &result[start]);
-  }
-}
-
-void Machine::offset_pointer(ValueId id) {
-  const Value& value = function()[id];
-  for (unsigned lane = 0; lane < value.type.lanes(); ++lane) {
-    const Scalar base = operand(id, 0)[lane], index = operand(id, 1)[lane];
-    const Int128 distance = sign_extend(index.bits, value.type.element_bits()) * value.stride;
-    const Uint128 pointer = Memory::advance(base.bits, static_cast<uint64_t>(distance));
-    // Where an object lies is not known, so only a step within it is sure not to wrap.
-    const bool stays_inside = memory_.holds(base.bits, 0) && memory_.holds(pointer, 0);
-    const bool breaks_flags = (value.flags != 0 && !stays_inside) || (value.has(kNuw) && distance < 0);
-    const Answer answer = {Scalar::of(pointer), breaks_flags ? Answer::Problem::BreaksFlags : Answer::Problem::None};
-    scalars(id)[lane] = base.is_poison() || index.is_poison() ? Scalar{} : accept(id, answer);
   }
 }
 

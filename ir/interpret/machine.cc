@@ -144,7 +144,7 @@ const Value* Machine::run_wave(std::span<Item> wave) {
     const Value* stop = status_.ok() ? wave[0].stop() : nullptr;
     if (stop == nullptr || stop->is(Intrinsic::GroupBarrier)) return stop;
     const ValueId id = wave[0].stack.back().waits_at;
-    if (!execute_for_target(id, wave)) accept(id, {.problem = Answer::Problem::Unsupported});
+    execute_across_lanes(id, wave);
   }
 }
 

@@ -91,8 +91,13 @@ class Machine {
   Answer compute_flushing(const Value& operation, Type from, Type second, const Scalar& a, const Scalar& b,
                           const Scalar& c);
   void move_members(ValueId id);
-  void offset_pointer(ValueId id);
   Scalar accept(ValueId id, const Answer& answer);
+
+  // pointers.cc
+  void offset_pointer(ValueId id);
+  void cast_pointer(ValueId id);
+  void compare_pointers(ValueId id);
+  Answer compare_pointers(Predicate predicate, Type type, Uint128 a, Uint128 b) const;
 
   // accesses.cc
   void allocate_globals();
@@ -102,9 +107,11 @@ class Machine {
   MemoryBytes access(ValueId id, Type type, AccessKind kind);
   void execute_atomic(ValueId id);
   void execute_block_transfer(ValueId id);
+  void execute_masked(ValueId id);
 
   // target_calls.cc
   class TargetCall;
+  void execute_across_lanes(ValueId id, std::span<Item> wave);
   bool execute_for_target(ValueId id, std::span<Item> lanes);
 
   const Function& function() const { return *function_; }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/function.h"
 #include "ir/interpret/arithmetic.h"
 
 namespace gcnisel::ir::interpret {
@@ -62,6 +63,12 @@ class Memory {
   // A pointer holds its object above its 64 bits of offset, so no arithmetic takes it into another object.
   static uint64_t offset_of(Uint128 pointer) { return static_cast<uint64_t>(pointer); }
   static Uint128 advance(Uint128 pointer, uint64_t bytes) { return pointer >> 64 << 64 | (offset_of(pointer) + bytes); }
+
+  // The pointer as a type of so many bits has it: the offset of a short one wraps.
+  static Uint128 wrap(Uint128 pointer, unsigned bits) {
+    if (pointer >> 64 == 0) return pointer & low_mask(bits);
+    return advance(pointer >> 64 << 64, sign_extend(offset_of(pointer), bits));
+  }
 
   Uint128 allocate(uint64_t size) {
     objects_.emplace_back(size);

@@ -1,4 +1,6 @@
 // What a target sees of the machine while it runs one of its intrinsics.
+#include <algorithm>
+
 #include "ir/interpret/machine.h"
 
 namespace gcnisel::ir::interpret {
@@ -31,6 +33,15 @@ class Machine::TargetCall final : public Call {
   ValueId id_;
   std::span<Item> lanes_;
 };
+
+void Machine::execute_across_lanes(ValueId id, std::span<Item> wave) {
+  TargetCall call(*this, id, wave);
+  if (call.instruction().is(Intrinsic::ReadFirstLane)) {
+    for (size_t lane = 0; lane < wave.size(); ++lane) std::ranges::copy(call.operand(0, 0), call.result(lane).begin());
+  } else if (!target_.execute(call)) {
+    accept(id, {.problem = Answer::Problem::Unsupported});
+  }
+}
 
 bool Machine::execute_for_target(ValueId id, std::span<Item> lanes) {
   TargetCall call(*this, id, lanes);

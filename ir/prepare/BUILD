@@ -2,6 +2,14 @@ load("//bazel:defs.bzl", "isel_library")
 
 package(default_visibility = ["//bazel:all_layers"])
 
+# prepare.h is for every target, and the others for one that expands instructions of its own.
+_HEADERS = [
+    "context.h",
+    "edit.h",
+    "prepare.h",
+    "target.h",
+]
+
 isel_library(
     name = "prepare",
     srcs = glob(
@@ -9,9 +17,9 @@ isel_library(
             "**/*.cc",
             "**/*.h",
         ],
-        exclude = ["prepare.h"],
+        exclude = _HEADERS,
     ),
-    hdrs = ["prepare.h"],
+    hdrs = _HEADERS,
     deps = [
         "//ir",
         "//ir/analysis",

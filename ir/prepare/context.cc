@@ -15,6 +15,8 @@ void Context::survey() {
     contents.allocas |= value.op == Op::Alloca;
     contents.atomics |= is_atomic_update(value.op);
     contents.memory_intrinsics |= value.calls_any(kTransfersBlock);
+    contents.masked_accesses |= value.calls_any(kIsMasked);
+    contents.wave_operations |= value.calls_any(kNeedsUniform | kExpandedByTarget);
   }
 }
 

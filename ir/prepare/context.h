@@ -25,7 +25,9 @@ struct Contents {
   bool allocas = false;
   bool generic_pointers = false;
   bool memory_intrinsics = false;
+  bool masked_accesses = false;
   bool atomics = false;
+  bool wave_operations = false;  // Intrinsics with kNeedsUniform or kExpandedByTarget.
   bool wide_integers = false;
   bool float_remainders = false;
 };
@@ -49,8 +51,9 @@ class Context {
   Function& function;
   const PrepareOptions& options;
   Contents contents;
-  bool has_loop_form = false;  // Whether what shape_loops promises still holds.
-  uint64_t unrolled_size = 0;  // The instructions that unrolling has made.
+  bool has_loop_form = false;              // Whether what shape_loops promises still holds.
+  const Uniformity* uniformity = nullptr;  // Known only to the last passes.
+  uint64_t unrolled_size = 0;              // The instructions that unrolling has made.
 
   void survey();
 

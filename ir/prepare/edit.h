@@ -99,6 +99,30 @@ ValueId lane_by_lane(Inserter& at, ValueId id, Expand expand) {
   return result;
 }
 
+// Builds `condition ? first() : second()` with branches, and moves the inserter behind it. Each side may add blocks.
+// Gives kNoValue unless both sides give a value.
+template <typename First, typename Second>
+ValueId if_else(Inserter& at, ValueId condition, First first, Second second) {
+  BlockId sides[] = {at.add_block(), at.add_block()};
+  const BlockId done = at.add_block();
+  at.branch(condition, sides[0], sides[1]);
+  ValueId values[2];
+  for (const int side : {0, 1}) {
+    at.move_to(sides[side]);
+    values[side] = side == 0 ? first() : second();
+    sides[side] = at.block();
+    at.branch(done);
+  }
+  at.move_to(done);
+  if (values[0] == kNoValue || values[1] == kNoValue) return kNoValue;
+  return at.phi(done, at.function().type_of(values[0]), values, sides);
+}
+
+template <typename Work>
+ValueId only_if(Inserter& at, ValueId condition, ValueId otherwise, Work work) {
+  return if_else(at, condition, work, [&] { return otherwise; });
+}
+
 // Builds a loop that tests at its bottom. The constructor moves the inserter into it, and repeat_while() behind it.
 class BottomTestedLoop {
  public:

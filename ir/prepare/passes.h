@@ -20,12 +20,19 @@ bool fold_work_item_ids(Context& context);
 bool apply_contraction(Context& context);
 // Turns memcpy, memmove and memset into loads and stores: straight-line code for a short constant length, else loops.
 bool expand_memory_intrinsics(Context& context);
+// Turns masked loads, stores, gathers and scatters into a branch and an access for each lane.
+bool expand_masked_accesses(Context& context);
 // Turns atomics that the target lacks into loops around a cmpxchg of 32 or 64 bits, and private ones into plain code.
+// Where the instruction for a generic pointer doesn't serve every kind of memory, it tests for the kind first.
 bool expand_atomics(Context& context);
 // Expands division, remainder and float conversions of integers wider than 64 bits.
 bool expand_wide_integers(Context& context);
 // Turns frem into a loop that gives the exact remainder.
 bool expand_float_remainders(Context& context);
+// Puts a loop around each call whose arguments must be uniform and are not, and lets the target expand its own. Without
+// Context::uniformity, all but constants count as divergent.
+bool expand_wave_operations(Context& context);
+bool has_wave_operations(const Module& module, const PreparedFunction& prepared);
 
 // shape/: the form of the CFG.
 

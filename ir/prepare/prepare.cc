@@ -30,6 +30,7 @@ constexpr Pass kPasses[] = {
     {"select-cases", select_cases, Needs::Nothing, true},
     {"lower-switches", lower_switches, Needs::Nothing, false},
     {"fold-work-item-ids", fold_work_item_ids, Needs::Nothing, false},
+    {"expand-masked-accesses", expand_masked_accesses, Needs::PlainEdges, false},
     {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false},
     {"apply-contraction", apply_contraction, Needs::PlainEdges, false},
     {"forward-constant-copies", forward_constant_copies, Needs::PlainEdges, true},
@@ -53,6 +54,7 @@ constexpr Pass kPasses[] = {
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
     {"merge-narrow-accesses", merge_narrow_accesses, Needs::PlainEdges, true},
     {"sink", sink, Needs::LoopForm, true},
+    {"expand-wave-operations", expand_wave_operations, Needs::PlainEdges, false},
     {"close-loops", close_loops, Needs::LoopForm, false},
 };
 
@@ -78,6 +80,7 @@ class Pipeline {
     run(lower_switches);
     run(fold_work_item_ids);
     run(simplify_cfg);
+    if (context_.contents.masked_accesses && run(expand_masked_accesses)) run(simplify_cfg);
     if (context_.options.contraction != Contraction::On) run(apply_contraction);
     for (int round = 0; round < kMaxCopyChain && run(forward_constant_copies); ++round) {
     }
@@ -107,6 +110,13 @@ class Pipeline {
     run(annotate_accesses);
     if (run(merge_narrow_accesses)) run(remove_dead_code);
     run(sink);
+    run(close_loops);
+  }
+
+  // For a function that has been through run_all(), once its uniformity is known.
+  void run_by_uniformity() {
+    run(expand_wave_operations);
+    run(remove_dead_code);
     run(close_loops);
   }
 
@@ -207,17 +217,27 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
   if (!pipeline.status().ok()) return pipeline.status();
 
   PreparedFunction& result = state_->result;
-  result.function.assign_compacted(state_->work, context.loops().order(), state_->renumbering);
-  sort_phi_inputs(result.function);
-  result.layout = context.loops().layout();
-  if (state_->work.num_values() > kMostKeptValues) {
-    state_->work = {};
-    state_->analyses = {};
+  const auto lay_out = [&] {
+    result.function.assign_compacted(state_->work, context.loops().order(), state_->renumbering);
+    sort_phi_inputs(result.function);
+    result.layout = context.loops().layout();
+    if (state_->work.num_values() > kMostKeptValues) {
+      state_->work = {};
+      state_->analyses = {};
+    }
+    result.cfg.compute(result.function);
+    pipeline.report(kLayOut, result.function);
+    result.uniformity.compute(result.function, result.cfg, result.layout);
+    pipeline.report("uniformity", result.function);
+  };
+  lay_out();
+  if (context.contents.wave_operations && has_wave_operations(module, result)) {
+    state_->work = result.function;
+    context.edges_changed();
+    context.uniformity = &result.uniformity;
+    pipeline.run_by_uniformity();
+    if (pipeline.status().ok()) lay_out();
   }
-  result.cfg.compute(result.function);
-  pipeline.report(kLayOut, result.function);
-  result.uniformity.compute(result.function, result.cfg, result.layout);
-  pipeline.report("uniformity", result.function);
   return pipeline.status();
 }
 

@@ -1,7 +1,6 @@
 // Brings a function into the form that the DAG builder needs, and does the few optimisations that raw IR lacks.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -12,27 +11,9 @@
 #include "ir/analysis/layout.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/module.h"
+#include "ir/prepare/target.h"
 
 namespace gcnisel::ir {
-
-// The atomicrmw instructions that a target has. Preparing turns all others into cmpxchg loops.
-class NativeAtomics {
- public:
-  // `needed` are the AccessFlags that an instruction must carry for this, such as kCoarseGrained. The type is i32, i64,
-  // float, double, <2 x half> or <2 x bfloat>. An xchg of any type of 32 or 64 bits counts as one of an integer.
-  void allow(AtomicOp op, Type type, AddressSpace space, AccessFlags needed = 0);
-  bool has(AtomicOp op, Type type, AddressSpace space, AccessFlags access_flags) const;
-
- private:
-  struct Entry {
-    bool allowed = false;
-    AccessFlags needed = 0;
-  };
-  static constexpr unsigned kNumTypes = 6, kNumSpaces = 6;
-  static int index_of(AtomicOp op, Type type, AddressSpace space);
-
-  std::array<Entry, kNumAtomicOps * kNumTypes * kNumSpaces> entries_{};
-};
 
 // Decides which optimisations run, and is told of each pass that does. An error ends the preparation.
 class PassObserver {
@@ -50,6 +31,7 @@ struct PrepareOptions {
   Contraction contraction = Contraction::On;
   bool has_unaligned_global_access = false;
   NativeAtomics atomics;
+  const Target* target = nullptr;
   PassObserver* observer = nullptr;
 };
 
@@ -58,6 +40,7 @@ struct PrepareOptions {
 // Instructions
 // - The values are the arguments, then the instructions in layout order, then constants. None is dead.
 // - Only intrinsics are called, and none of them is memcpy, memmove or memset. Allocas are in the entry block.
+// - No intrinsic is masked or left for the target to expand, and arguments that must be uniform are.
 // - An atomicrmw is one that the target has. It and cmpxchg work on 32 or 64 bits, and not on private memory.
 // - No division, remainder or conversion to or from a float has an integer wider than 64 bits.
 // - A kernel's pointer arguments keep their types; a generic one is used through an addrspacecast to global memory.

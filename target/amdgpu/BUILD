@@ -36,6 +36,7 @@ isel_library(
         "//target/amdgpu/emit",
         "//target/amdgpu/lower",
         "//target/amdgpu/passes",
+        "//target/amdgpu/prepare",
         "//target/amdgpu/select",
     ],
 )

@@ -26,6 +26,7 @@
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
+#include "target/amdgpu/prepare/prepare_target.h"
 #include "target/amdgpu/select/atomics.h"
 #include "target/amdgpu/select/selector.h"
 
@@ -136,6 +137,7 @@ class Pipeline final : public driver::Pipeline {
     subtarget_ = subtarget_for(signature, work_.subtarget, work_.options);
     if (is_new_target) {
       tools_ = std::make_unique<Tools>(subtarget_);
+      prepare_options_.target = &prepare_target_;
       prepare_options_.atomics = native_atomics(subtarget_);
       prepare_options_.has_unaligned_global_access = subtarget_.has_unaligned_global_access;
     }
@@ -173,6 +175,7 @@ class Pipeline final : public driver::Pipeline {
  private:
   ModuleWork& work_;
   Subtarget subtarget_;  // Of the current function. The tools refer to it.
+  PrepareTarget prepare_target_;
   ir::PrepareOptions prepare_options_;
   std::unique_ptr<Tools> tools_;
 };

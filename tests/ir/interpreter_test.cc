@@ -73,6 +73,8 @@ TEST(Interpreter, RefusesWhatHasNoSingleResult) {
       {"%x = shl i32 %id, 32" + kStoreX, "poison"},
       {"%x = fptoui float -1.0 to i32" + kStoreX, "poison"},
       {"%n = fdiv float 0.0, 0.0\n%x = bitcast float %n to i32" + kStoreX, "left open"},
+      {"%p = getelementptr i32, ptr addrspace(3) @lds, i32 -1\n%x = icmp ult ptr addrspace(3) %p, @lds",
+       "more than one"},
       {"%x = freeze i32 poison", "more than one"},
       {"%x = call float @llvm.exp2.f32(float 0.5)", "more than one"},
       {"%s = alloca ptr, addrspace(5)\nstore ptr addrspace(1) %out, ptr addrspace(5) %s\n"

@@ -41,7 +41,7 @@ const char* check_instruction(const PreparedFunction& prepared, ValueId id, bool
   const auto& [function, cfg, layout, uniformity] = prepared;
   const Value& value = function[id];
   if (!is_used && !has_effects(value)) return "is dead";
-  if (value.op == Op::Call || value.calls_any(kTransfersBlock)) return "is a call";
+  if (value.op == Op::Call || value.calls_any(kTransfersBlock | kIsMasked)) return "is a call";
   if (value.op == Op::Alloca && value.block != 0) return "is an alloca outside the entry";
   if (is_division(value.op) && value.type.element_bits() > 64) return "is a wide division";
   if (value.op == Op::Phi) {
@@ -93,7 +93,7 @@ NativeAtomics common_atomics() {
   for (AtomicOp op : {AtomicOp::Xchg, AtomicOp::Add, AtomicOp::Sub, AtomicOp::And, AtomicOp::Or, AtomicOp::Xor,
                       AtomicOp::Max, AtomicOp::Min, AtomicOp::UMax, AtomicOp::UMin}) {
     for (AddressSpace space : {AddressSpace::Generic, AddressSpace::Global, AddressSpace::Local}) {
-      for (Type type : {kI32, kI64}) atomics.allow(op, type, space);
+      for (Type type : {kI32, kI64}) atomics.allow(op, type, space, {});
     }
   }
   return atomics;

@@ -10,10 +10,10 @@ from machine import GPUS, floats_agree, interpret, isel, llc, simulate, unpack
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
-# One reaches an LDS argument through an extern array, one stores poison, and three cross lanes under divergent
+# One reaches an LDS argument through an extern array, one stores poison, and four cross lanes under divergent
 # branches.
 OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "poison_lane", "lanes_butterfly", "lanes_compaction",
-                           "lanes_wave_reduce"}
+                           "lanes_wave_reduce", "wave_reduce_active_lanes"}
 
 
 def with_few_registers(text):

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <optional>
 
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
@@ -59,7 +60,7 @@ class Word {
  public:
   Word(Inserter& at, ValueId address, Type type, Access access)
       : at_(at), address_(address), field_(type), word_(type.bits() == 64 ? kI64 : kI32), access_(access) {
-    access_.flags &= kVolatile | kOneAddressSpace;
+    access_.flags &= kVolatile | kOneAddressSpace | kNotPrivate;
     access_.align_log2 = std::max<uint8_t>(access.align_log2, 2);
     if (type.bits() >= 32) return;
     shift_ = at.function().constant(kI32, 0);
@@ -85,6 +86,16 @@ class Word {
         at_.access(Op::CmpXchg, TypeTable::exchange_result(word_), Operands{address_, expected, replacement}, access_);
     const ValueId found = at_.extract_member(pair, 0, word_);
     return {found, at_.extract_member(pair, 1, kI1)};
+  }
+
+  // Of and, or and xor: the same operation on the whole word, with an operand that leaves the other fields alone.
+  ValueId update_bits(const Value& atomic, ValueId field) const {
+    const ValueId neutral = at_.function().constant(word_, atomic.atomic_op() == AtomicOp::And ? ~Uint128{0} : 0);
+    Access access = access_;
+    access.flags = atomic.access.flags;
+    const ValueId old = at_.access(Op::AtomicRmw, word_, Operands{address_, with_field(neutral, field)}, access);
+    at_.function()[old].detail = atomic.detail;
+    return field_of(old);
   }
 
   ValueId field_of(ValueId word) const {
@@ -155,6 +166,104 @@ ValueId expand_private(Inserter& at, const Value& atomic, ValueId address, Value
   return pair_of(at, atomic.type, old, success);
 }
 
+class AtomicExpander {
+ public:
+  explicit AtomicExpander(Context& context)
+      : context_(context),
+        function_(context.function),
+        is_used_(context.table<uint8_t>(function_.num_values(), false)) {
+    has_private_memory_ = !function_.signature.is_kernel;
+    for (ValueId id = 0; id < function_.num_values(); ++id) {
+      if (function_[id].block == kNoBlock) continue;
+      has_private_memory_ |= function_[id].op == Op::Alloca || function_[id].op == Op::Call;
+      for (ValueId operand : function_.operands(id)) is_used_[operand] = true;
+    }
+  }
+
+  bool run() {
+    return expand_instructions(
+        context_, [&](ValueId id) { return is_atomic_update(function_[id].op) && plan(id) != Plan::Keep; },
+        [&](Inserter& at, ValueId id) { return expand(at, id); });
+  }
+
+ private:
+  // The two tests put copies of the atomic into new blocks, where they get plans of their own.
+  enum class Plan : uint8_t { Keep, Private, TestForPrivate, TestForLocal, WholeWord, Loop };
+
+  bool is_used(ValueId id) const { return id >= is_used_.size() || is_used_[id] != 0; }
+
+  bool is_native(ValueId id, Type type, AddressSpace space) const {
+    const Value& atomic = function_[id];
+    const std::optional<NativeAtomics::Terms> terms = context_.options.atomics.find(atomic.atomic_op(), type, space);
+    if (!terms || (terms->gives_no_result && is_used(id))) return false;
+    const DenormalMode mode = function_.signature.attributes.denormals_f32;
+    if (terms->flushes_denormals && !atomic.access.has(kIgnoreDenormals) &&
+        !(mode.flush_inputs && mode.flush_results)) {
+      return false;
+    }
+    return terms->needs_one_of == 0 || atomic.access.has(terms->needs_one_of) ||
+           (terms->or_stays_in_device && atomic.access.scope != Scope::System);
+  }
+
+  Plan plan(ValueId id) const {
+    const Value& atomic = function_[id];
+    const AddressSpace space = function_.type_of(function_.operand(id, 0)).address_space();
+    const Type type = function_.type_of(function_.operand(id, 1));
+    if (space == AddressSpace::Private) return Plan::Private;
+    const bool may_be_private =
+        space == AddressSpace::Generic && has_private_memory_ && !atomic.access.has(kNotPrivate);
+    if (may_be_private && type.bits() > context_.options.atomics.widest_on_generic_private) return Plan::TestForPrivate;
+    if (atomic.op == Op::CmpXchg) return type.bits() < 32 ? Plan::Loop : Plan::Keep;
+    if (is_native(id, type, space)) return Plan::Keep;
+    if (space == AddressSpace::Generic && is_native(id, type, AddressSpace::Global) &&
+        is_native(id, type, AddressSpace::Local)) {
+      return may_be_private ? Plan::TestForPrivate : Plan::TestForLocal;
+    }
+    const AtomicOp op = atomic.atomic_op();
+    const bool is_bitwise = op == AtomicOp::And || op == AtomicOp::Or || op == AtomicOp::Xor;
+    return is_bitwise && type.bits() < 32 && is_native(id, kI32, space) ? Plan::WholeWord : Plan::Loop;
+  }
+
+  // The same atomic on an address that is known to be in `space`, or for Generic not to be private.
+  ValueId copy_in(Inserter& at, ValueId id, AddressSpace space) {
+    ValueId address = function_.operand(id, 0);
+    if (space != AddressSpace::Generic) address = at.cast(Op::AddrSpaceCast, address, Type::pointer(space));
+    const ValueId copy = at.place(function_.clone(function_, id));
+    function_.operands(copy)[0] = address;
+    if (space == AddressSpace::Generic) function_[copy].access.flags |= kNotPrivate;
+    if (is_used(id)) return copy;
+    is_used_.resize(function_.num_values(), true);
+    is_used_[copy] = false;
+    return kNoValue;
+  }
+
+  ValueId expand(Inserter& at, ValueId id) {
+    const Value atomic = function_[id];
+    const ValueId address = function_.operand(id, 0);
+    const ValueId value = function_.operand(id, 1);
+    const ValueId last = function_.operands(id).back();
+    const auto either = [&](Intrinsic test, AddressSpace if_true, AddressSpace if_false) {
+      return if_else(
+          at, at.intrinsic(test, kI1, {address}), [&] { return copy_in(at, id, if_true); },
+          [&] { return copy_in(at, id, if_false); });
+    };
+    switch (plan(id)) {
+      case Plan::Private: return expand_private(at, atomic, address, value, last);
+      case Plan::TestForPrivate: return either(Intrinsic::IsPrivate, AddressSpace::Private, AddressSpace::Generic);
+      case Plan::TestForLocal: return either(Intrinsic::IsLocal, AddressSpace::Local, AddressSpace::Global);
+      case Plan::WholeWord: return Word(at, address, atomic.type, atomic.access).update_bits(atomic, value);
+      default: break;
+    }
+    if (atomic.op == Op::CmpXchg) return expand_narrow_exchange(at, atomic, address, value, last);
+    return expand_read_modify_write(at, atomic, address, value);
+  }
+
+  Context& context_;
+  Function& function_;
+  Scratch<uint8_t> is_used_;
+  bool has_private_memory_;
+};
+
 }  // namespace
 
 int NativeAtomics::index_of(AtomicOp op, Type type, AddressSpace space) {
@@ -166,35 +275,15 @@ int NativeAtomics::index_of(AtomicOp op, Type type, AddressSpace space) {
                           static_cast<unsigned>(space));
 }
 
-void NativeAtomics::allow(AtomicOp op, Type type, AddressSpace space, AccessFlags needed) {
-  if (const int index = index_of(op, type, space); index >= 0) entries_[index] = {true, needed};
+void NativeAtomics::allow(AtomicOp op, Type type, AddressSpace space, Terms terms) {
+  if (const int index = index_of(op, type, space); index >= 0) entries_[index] = terms;
 }
 
-bool NativeAtomics::has(AtomicOp op, Type type, AddressSpace space, AccessFlags access_flags) const {
+std::optional<NativeAtomics::Terms> NativeAtomics::find(AtomicOp op, Type type, AddressSpace space) const {
   const int index = index_of(op, type, space);
-  return index >= 0 && entries_[index].allowed && (entries_[index].needed & ~access_flags) == 0;
+  return index >= 0 ? entries_[index] : std::nullopt;
 }
 
-bool expand_atomics(Context& context) {
-  if (!context.contents.atomics) return false;
-  const Function& function = context.function;
-  const auto space_of = [&](ValueId id) { return function.type_of(function.operand(id, 0)).address_space(); };
-  const auto is_missing = [&](ValueId id) {
-    const Value& value = function[id];
-    if (value.op != Op::AtomicRmw && value.op != Op::CmpXchg) return false;
-    if (space_of(id) == AddressSpace::Private) return true;
-    if (value.op == Op::CmpXchg) return function.type_of(function.operand(id, 1)).bits() < 32;
-    return !context.options.atomics.has(value.atomic_op(), value.type, space_of(id), value.access.flags);
-  };
-  return expand_instructions(context, is_missing, [&](Inserter& at, ValueId id) {
-    const Value atomic = function[id];
-    const ValueId address = function.operand(id, 0);
-    const ValueId value = function.operand(id, 1);
-    const ValueId last = function.operands(id).back();
-    if (space_of(id) == AddressSpace::Private) return expand_private(at, atomic, address, value, last);
-    if (atomic.op == Op::CmpXchg) return expand_narrow_exchange(at, atomic, address, value, last);
-    return expand_read_modify_write(at, atomic, address, value);
-  });
-}
+bool expand_atomics(Context& context) { return context.contents.atomics && AtomicExpander(context).run(); }
 
 }  // namespace gcnisel::ir

@@ -1,5 +1,11 @@
 // Beside each generic pointer whose space is known, the same pointer is computed in that space. Accesses change over to
 // it, and the generic one dies unless something else uses it.
+//
+// A comparison changes over only if it gives the same. A 32-bit twin wraps where the generic pointer goes on counting,
+// and its null is the highest address and not the lowest. So equality needs pointers that never left their object, and
+// an order also needs them not to be null.
+#include <optional>
+
 #include "ir/builder/inserter.h"
 #include "ir/prepare/lower/memory_intrinsics.h"
 #include "ir/prepare/memory/pointer_facts.h"
@@ -130,11 +136,46 @@ class Inference {
       function_.replace(id, twins_[first]);
       return true;
     }
-    const ValueId second = function_.operand(id, 1);
-    const bool tests_null = spaces_[second] == kAnyFact && is_equality(function_[id].predicate());
-    if (!tests_null && (spaces_[second] != spaces_[first] || is_signed(function_[id].predicate()))) return false;
+    if (!twins_compare_alike(function_[id].predicate(), first, function_.operand(id, 1))) return false;
     use_twins(id, 0, 2, spaces_[first]);
     return true;
+  }
+
+  bool twins_compare_alike(Predicate predicate, ValueId first, ValueId second) {
+    if (spaces_[second] != kAnyFact && spaces_[second] != spaces_[first]) return false;
+    if (pointer_to(spaces_[first]).bits() == kGeneric.bits()) return true;
+    if (is_signed(predicate)) return false;
+    std::optional<Scratch<Fact>>& holds = is_equality(predicate) ? never_leaves_ : always_inside_;
+    if (!holds) holds = find_tame_pointers(is_equality(predicate));
+    return (*holds)[first] != kNoFact && (*holds)[second] != kNoFact;
+  }
+
+  bool is_inside_variable(ValueId pointer) const {
+    constexpr int kMaxSteps = 8;
+    for (int step = 0; step < kMaxSteps && function_[pointer].op == Op::Gep && function_[pointer].has(kInBounds);
+         ++step) {
+      pointer = function_.operand(pointer, 0);
+    }
+    return function_[pointer].op == Op::Alloca || function_[pointer].op == Op::GlobalAddress;
+  }
+
+  // Gives a fact to each generic pointer that comes from a cast by steps within one object.
+  Scratch<Fact> find_tame_pointers(bool may_be_null) const {
+    constexpr Fact kTame = 1;
+    Scratch<Fact> facts = context_.table<Fact>(spaces_.size(), kNoFact);
+    for (ValueId id = 0; id < spaces_.size(); ++id) {
+      if (spaces_[id] == kAnyFact && may_be_null) facts[id] = kTame;
+      if (function_[id].op != Op::AddrSpaceCast || !is_known(id)) continue;
+      if (may_be_null || is_inside_variable(function_.operand(id, 0))) facts[id] = kTame;
+    }
+    Scratch<ValueId> steps = context_.list<ValueId>();
+    for (ValueId id : derived_) {
+      if (function_[id].op == Op::Gep && !function_[id].has(kInBounds)) continue;
+      facts[id] = kAnyFact;
+      steps.push_back(id);
+    }
+    propagate_facts(function_, steps, facts);
+    return facts;
   }
 
   Context& context_;
@@ -143,6 +184,7 @@ class Inference {
   Scratch<Fact> spaces_;
   Scratch<ValueId> twins_;
   Scratch<ValueId> derived_;
+  std::optional<Scratch<Fact>> never_leaves_, always_inside_;  // These wait for the first comparison.
 };
 
 }  // namespace

@@ -23,6 +23,13 @@ ValueId constant_source(const Function& function, const Slots& slots, ValueId wr
                                                                                                           : kNoValue;
 }
 
+// `from` is `source` or a result of this. The sum of the steps wraps at 32 bits, as it did on the stack.
+ValueId wrapping_step(Inserter& at, ValueId source, ValueId from, ValueId step) {
+  const Function& function = at.function();
+  if (from != source) step = at.binary(Op::Add, function.operand(function.operand(from, 1), 0), step);
+  return at.gep(source, at.cast(Op::ZExt, step, kI64), 1);
+}
+
 }  // namespace
 
 bool forward_constant_copies(Context& context) {
@@ -55,8 +62,13 @@ bool forward_constant_copies(Context& context) {
     twins[id] = function[id].op == Op::Alloca ? copy_at(id)->source : twins[function.operand(id, 0)];
     if (function[id].op == Op::Gep) {
       at.move_before(id);
-      const ValueId index = at.resize(function.operand(id, 1), kI64, Op::SExt);
-      twins[id] = at.gep(twins[id], index, function[id].stride);
+      const ValueId index = function.operand(id, 1);
+      if (slots.slots[slots.pointer(id).slot].may_wrap) {
+        const ValueId step = at.with_constant(Op::Mul, at.resize(index, kI32), function[id].stride);
+        twins[id] = wrapping_step(at, copy_at(id)->source, twins[id], step);
+      } else {
+        twins[id] = at.gep(twins[id], at.resize(index, kI64, Op::SExt), function[id].stride);
+      }
     }
     function.remove(id);
   }

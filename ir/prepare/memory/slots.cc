@@ -52,10 +52,11 @@ void Slots::visit(const Context& context, ValueId id) {
   } else if ((value.op == Op::Gep || value.op == Op::AddrSpaceCast) && is_address(0)) {
     Pointer& pointer = pointers_[id] = pointers_[operands[0]];
     if (value.op == Op::Gep && function[operands[1]].op == Op::Constant) {
-      pointer.offset += static_cast<uint64_t>(function.signed_constant(operands[1])) * value.stride;
+      pointer.offset += static_cast<uint32_t>(function[operands[1]].bits * value.stride);
     } else {
       pointer.is_variable |= value.op == Op::Gep;
     }
+    slots[pointer.slot].may_wrap |= value.op == Op::Gep && !value.has(kInBounds);
     addresses.push_back(id);
   } else if ((value.op == Op::Load || value.op == Op::Store) && is_address(0) && value.access.is_simple()) {
     note_access(operands[0], context.module.types.store_size(accessed_type(function, id)));

@@ -16,11 +16,12 @@ class Slots {
     uint32_t size;
     bool escapes = false;  // Not all accesses to it are known and plain.
     bool has_variable_index = false;
+    bool may_wrap = false;  // An address in it comes from a step without `inbounds`, so its offset counts modulo 2^32.
   };
   struct Pointer {
     uint32_t slot = kNone;
     bool is_variable = false;
-    uint64_t offset = 0;  // Its constant part.
+    uint32_t offset = 0;  // Its constant part, which wraps as a private address does.
   };
 
   explicit Slots(Context& context);

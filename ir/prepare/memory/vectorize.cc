@@ -15,7 +15,7 @@ constexpr unsigned kMaxBytes = 128;
 constexpr unsigned kMaxBytesInAll = 256;  // A quarter of a lane's registers.
 
 // The lane that an address with a variable index points to.
-ValueId lane_at(Inserter& at, ValueId address, uint64_t constant_offset, unsigned lane_bytes) {
+ValueId lane_at(Inserter& at, ValueId address, uint32_t constant_offset, unsigned lane_bytes, bool may_wrap) {
   Function& function = at.function();
   const auto is_variable = [&](ValueId id) {
     return function[id].op == Op::Gep && function[function.operand(id, 1)].op != Op::Constant;
@@ -24,25 +24,27 @@ ValueId lane_at(Inserter& at, ValueId address, uint64_t constant_offset, unsigne
   for (ValueId id = address; function[id].op != Op::Alloca; id = function.operand(id, 0)) {
     if (is_variable(id) && function[id].stride % lane_bytes != 0) unit = 1;
   }
-  ValueId sum = function.constant(kI32, static_cast<int64_t>(constant_offset) / unit);
+  ValueId sum = function.constant(kI32, int64_t{static_cast<int32_t>(constant_offset)} / unit);
   for (ValueId id = address; function[id].op != Op::Alloca; id = function.operand(id, 0)) {
     if (!is_variable(id)) continue;
     const int64_t scale = function[id].stride / unit;
     sum = at.binary(Op::Add, at.with_constant(Op::Mul, at.resize(function.operand(id, 1), kI32), scale), sum);
   }
+  if (may_wrap && unit != 1) sum = at.with_constant(Op::And, sum, ~uint32_t{0} / unit);
   return at.with_constant(Op::LShr, sum, std::countr_zero(lane_bytes / unit));
 }
 
-void rewrite(Function& function, ValueId id, const Slots::Pointer& pointer, ValueId alloca, Type vector_type) {
+void rewrite(Function& function, ValueId id, const Slots::Pointer& pointer, const Slots::Slot& slot, Type vector_type) {
   const Type type = accessed_type(function, id);
   const Type lane_type = vector_type.element();
   const unsigned lane_bytes = bytes_of(lane_type);
   const Access access{.align_log2 = static_cast<uint8_t>(std::countr_zero(lane_bytes))};
   Inserter at(function);
   at.move_before(id);
-  const ValueId first = pointer.is_variable ? lane_at(at, function.operand(id, 0), pointer.offset, lane_bytes)
-                                            : function.constant(kI32, pointer.offset / lane_bytes);
-  ValueId vector = at.load(vector_type, alloca, access);
+  const ValueId first = pointer.is_variable
+                            ? lane_at(at, function.operand(id, 0), pointer.offset, lane_bytes, slot.may_wrap)
+                            : function.constant(kI32, pointer.offset / lane_bytes);
+  ValueId vector = at.load(vector_type, slot.alloca, access);
   ValueId parts[kMaxLanes];
   const unsigned count = bytes_of(type) / lane_bytes;
   for (unsigned i = 0; i < count; ++i) {
@@ -54,7 +56,7 @@ void rewrite(Function& function, ValueId id, const Slots::Pointer& pointer, Valu
     }
   }
   if (function[id].op == Op::Load) return function.replace(id, join_bytes(at, {parts, count}, type));
-  at.store(alloca, vector, access);
+  at.store(slot.alloca, vector, access);
   function.remove(id);
 }
 
@@ -105,7 +107,7 @@ bool vectorize_allocas(Context& context) {
     const Slots::Pointer pointer = pointer_of(id);
     const Slots::Slot& slot = slots.slots[pointer.slot];
     const Type lane = lanes[pointer.slot];
-    if (!slot.escapes) rewrite(function, id, pointer, slot.alloca, Type::vector(lane, slot.size / bytes_of(lane)));
+    if (!slot.escapes) rewrite(function, id, pointer, slot, Type::vector(lane, slot.size / bytes_of(lane)));
   }
   function.resolve_forwards();
   return bytes_in_all != 0;

@@ -30,6 +30,9 @@ constexpr IntrinsicTable::Spelling kSpellings[] = {
     {"amdgcn.workgroup.id.z", Intrinsic::WorkGroupIdZ},
     {"amdgcn.s.barrier", Intrinsic::GroupBarrier},
     {"amdgcn.frexp.exp", Intrinsic::FrexpExponent},
+    {"amdgcn.readfirstlane", Intrinsic::ReadFirstLane},
+    {"amdgcn.is.shared", Intrinsic::IsLocal},
+    {"amdgcn.is.private", Intrinsic::IsPrivate},
     {"amdgcn.ldexp", Intrinsic::Ldexp},
     {"amdgcn.alignbit", Intrinsic::Fshr},
 };

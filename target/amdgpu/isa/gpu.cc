@@ -124,6 +124,8 @@ constexpr Gpu cdna3() {
   gpu.has_shift64_high_register_bug = gpu.has_negative_scratch_offset_bug = false;
   gpu.flat_scratch_setup = FlatScratchSetup::Architected;
   gpu.cache_model = CacheModel::ScopeBits;
+  gpu.has_fine_grained_device_atomics = true;
+  gpu.memory_f32_sums_flush_denormals = false;
   gpu.uses_scratch_instructions = gpu.has_scratch_without_address = gpu.has_scratch_with_both_addresses = true;
   gpu.max_private_access_bytes = 16;
   gpu.has_fast_16_bit_matrices = true;

@@ -159,6 +159,8 @@ struct Gpu {
   bool has_unaligned_global_access = false;
   bool has_unaligned_ds_access = false;
   bool has_unaligned_scratch_access = false;
+  bool has_fine_grained_device_atomics = false;  // Within the device, all atomics work on fine-grained memory.
+  bool memory_f32_sums_flush_denormals = true;   // Of atomics outside LDS.
   bool has_smem_literal_offset = false;
   bool has_smem_register_plus_offset = false;
   bool store_data_needs_expcnt = false;  // A store reads its data late.

@@ -34,6 +34,7 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
   constexpr auto as_node = [](Op node, uint8_t types = kOnlyFloat) {
     return Lowering{.float_types = types, .node = node};
   };
+  constexpr Lowering expanded;
   static constexpr Lowering kLowerings[] = {
 #define by(member) \
   Lowering { .function = &Builder::member }
@@ -45,7 +46,7 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
   const Lowering& how = kLowerings[static_cast<size_t>(amdgcn(call))];
   if (how.function != nullptr) return (this->*how.function)(call);
   if (how.num_opcodes != 0) return lower_instruction(call, std::span(how.opcodes).first(how.num_opcodes));
-  return lower_float_node(call, how.node, how.float_types);
+  return how.node != Op::Undefined && lower_float_node(call, how.node, how.float_types);
 }
 
 bool Builder::lower_generic_intrinsic(ir::ValueId call) {
@@ -74,6 +75,14 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
       return true;
     case ir::Intrinsic::DebugTrap: return lower_effect(call, op::s_trap, kDebugTrapId);
     case ir::Intrinsic::ReadCycleCounter: return lower_effect(call, op::s_memtime);
+    case ir::Intrinsic::ReadFirstLane: return lower_read_lane(call);
+    case ir::Intrinsic::IsLocal:
+    case ir::Intrinsic::IsPrivate: {
+      const auto space = intrinsic == ir::Intrinsic::IsLocal ? ir::AddressSpace::Local : ir::AddressSpace::Private;
+      const NodeId high = dag_.word(operand(call, 0).low, 1);
+      define(call, dag_.compare(Op::Eq, high, aperture(space)));
+      return true;
+    }
     case ir::Intrinsic::FrexpExponent: return lower_frexp_exponent(call);
     default: return false;
   }
@@ -152,9 +161,6 @@ bool Builder::lower_launch_value(ir::ValueId call) {
   const auto pointer = [&](Place place, uint8_t align_log2) {
     return entry_value(Type::I64, {.place = place, .align_log2 = align_log2});
   };
-  const auto is_in = [&](ir::AddressSpace space) {
-    return dag_.compare(Op::Eq, dag_.word(operand(call, 0).low, 1), aperture(space));
-  };
   NodeId value = dag::kNoNode;
   switch (amdgcn(call)) {
     case Amdgcn::DispatchPtr: value = pointer(kDispatchPointer, 2); break;
@@ -166,8 +172,6 @@ bool Builder::lower_launch_value(ir::ValueId call) {
       break;
     case Amdgcn::GroupStaticSize: value = dag_.i32(info_->lds_bytes); break;
     case Amdgcn::WavefrontSize: value = dag_.i32(subtarget_.wave_size()); break;
-    case Amdgcn::IsShared: value = is_in(ir::AddressSpace::Local); break;
-    case Amdgcn::IsPrivate: value = is_in(ir::AddressSpace::Private); break;
     default: return false;
   }
   define(call, value);

@@ -45,7 +45,7 @@ bool Builder::lower_read_lane(ir::ValueId call) {
   dag::Words words = words_of(call, 0);
   for (NodeId& word : words) {
     if (!dag_.is_divergent(word)) continue;
-    word = amdgcn(call) == Amdgcn::ReadLane
+    word = calls(function()[call], Amdgcn::ReadLane)
                ? instruction(node::LaneReadInstruction, {op::v_readlane_b32}, std::array{word, operand(call, 1).low})
                : instruction(node::LaneReadInstruction, {op::v_readfirstlane_b32}, std::array{word});
   }

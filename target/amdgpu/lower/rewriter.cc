@@ -25,7 +25,8 @@ Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
   set_action(Custom, {Mul, MulAddWide, Fmantissa}, {I64});
   set_action(Custom, {Udiv, Urem, Fexponent}, {I32, I64});
   set_action(Custom, {Fmuladd, Fdiv, Fsqrt}, {I16, I32, I64});
-  set_action(Custom, {Fexp, Fexp2, Fexp10, Flog, Flog2, Flog10, Fsin, Fcos, Fpow}, {I16, I32});
+  set_action(Custom, {Fexp, Fexp2, Fexp10, Flog, Flog2, Flog10, Fsin, Fcos}, {I16, I32});
+  set_action(Custom, {Fpow}, {I32});
   set_action(Custom, {Load, Store}, {I32, I64, Wide, Chain});
   if (!supports(op::v_perm_b32)) set_action(Expand, {Bswap}, {I32});
   if (!supports(op::v_trunc_f64)) set_action(Custom, {Ftrunc, Ffloor, Fceil, Frint}, {I64});

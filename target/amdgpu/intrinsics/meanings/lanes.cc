@@ -72,7 +72,6 @@ bool Meanings::execute_across_lanes(ir::interpret::Call& call) {
       case WaveBarrier:
       case SchedBarrier: break;
       case Ballot: result[0] = Scalar::of(votes & ir::low_mask(call.instruction().type.bits())); break;
-      case ReadFirstLane: take(0, 0); break;
       case ReadLane: take(uniform(1), 0); break;
       case WriteLane:
         uniform(0);

@@ -143,6 +143,10 @@ AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, in
   const Access& first = *members[0];
   const bool is_scalar = first.form == Form::Smem;
   const unsigned max_alignment = is_scalar ? 4 : subtarget_.vgpr_tuple_alignment;
+  // Sixteen aligned registers, the address beside them and the fixed ones don't fit a tight limit.
+  constexpr unsigned kFewSgprs = 48;
+  const bool has_few_sgprs = subtarget_.limits.max_sgprs != 0 && subtarget_.limits.max_sgprs < kFewSgprs;
+  const int64_t most_bytes = !is_scalar ? 16 : has_few_sgprs ? 32 : 64;
   Run best{members.first(1), first.begin, first.value.words, first.align_log2};
 
   uint8_t align_log2 = first.align_log2;
@@ -152,7 +156,7 @@ AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, in
     const Access& next = *members[count - 1];
     const auto distance = static_cast<uint64_t>(next.begin - first.begin);
     const unsigned alignment = std::min<unsigned>(std::bit_ceil(next.value.words), max_alignment);
-    if (distance % (4 * alignment) != 0 || next.end - first.begin > (is_scalar ? 64 : 16)) break;
+    if (distance % (4 * alignment) != 0 || next.end - first.begin > most_bytes) break;
     if ((next.begin > end && !is_scalar) || (next.begin < end && first.kind == Kind::Store)) break;
     align_log2 = std::max<uint8_t>(align_log2, std::min<int>(next.align_log2, std::countr_zero(distance)));
     used_words += std::max<int64_t>(next.end - std::max(end, next.begin), 0) / 4;

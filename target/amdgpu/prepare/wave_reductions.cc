@@ -1,0 +1,98 @@
+// A reduction over the active lanes is a scalar loop over the bits of their mask, lowest first. Where all lanes have
+// the same operand, their number is all that matters.
+#include "ir/prepare/edit.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/prepare/prepare_target.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using ir::Intrinsic;
+using ir::Op;
+using ir::ValueId;
+
+ValueId active_lanes(ir::Inserter& at) {
+  return at.intrinsic(intrinsic_of(Amdgcn::Ballot), ir::kI64, {at.function().constant(ir::kI1, 1)});
+}
+
+ValueId combine(ir::Inserter& at, Amdgcn reduction, ValueId a, ValueId b) {
+  const auto extreme = [&](Intrinsic which) { return at.intrinsic(which, at.function().type_of(a), {a, b}); };
+  switch (reduction) {
+    case Amdgcn::WaveAdd: return at.binary(Op::Add, a, b);
+    case Amdgcn::WaveSub: return at.binary(Op::Sub, a, b);
+    case Amdgcn::WaveAnd: return at.binary(Op::And, a, b);
+    case Amdgcn::WaveOr: return at.binary(Op::Or, a, b);
+    case Amdgcn::WaveXor: return at.binary(Op::Xor, a, b);
+    case Amdgcn::WaveMin: return extreme(Intrinsic::SMin);
+    case Amdgcn::WaveMax: return extreme(Intrinsic::SMax);
+    case Amdgcn::WaveUMin: return extreme(Intrinsic::UMin);
+    case Amdgcn::WaveUMax: return extreme(Intrinsic::UMax);
+    case Amdgcn::WaveFAdd: return at.binary(Op::FAdd, a, b);
+    case Amdgcn::WaveFSub: return at.binary(Op::FSub, a, b);
+    case Amdgcn::WaveFMin: return extreme(Intrinsic::MinNum);
+    default: return extreme(Intrinsic::MaxNum);
+  }
+}
+
+// The bits of the value that the first lane's is combined with. A difference is 0 less all of them.
+ir::Uint128 identity(Amdgcn reduction, unsigned bits) {
+  const ir::Uint128 ones = ir::low_mask(bits), largest = ones >> 1;
+  switch (reduction) {
+    case Amdgcn::WaveAnd:
+    case Amdgcn::WaveUMin: return ones;
+    case Amdgcn::WaveMin:
+    case Amdgcn::WaveFMin:
+    case Amdgcn::WaveFMax: return largest;  // As a float, a quiet NaN.
+    case Amdgcn::WaveMax:
+    case Amdgcn::WaveFAdd: return ones - largest;  // As a float, -0.
+    default: return 0;
+  }
+}
+
+ValueId reduce_uniform(ir::Inserter& at, Amdgcn reduction, ValueId value) {
+  const ir::Type type = at.function().type_of(value);
+  const auto times = [&](bool only_parity) {
+    ValueId count = at.resize(at.intrinsic(Intrinsic::Ctpop, ir::kI64, {active_lanes(at)}), ir::kI32);
+    if (only_parity) count = at.with_constant(Op::And, count, 1);
+    count = type.is_float() ? at.cast(Op::UIToFP, count, type.element()) : at.resize(count, type.element());
+    return at.binary(type.is_float() ? Op::FMul : Op::Mul, value,
+                     type.is_vector() ? at.splat(count, type.lanes()) : count);
+  };
+  switch (reduction) {
+    case Amdgcn::WaveAdd:
+    case Amdgcn::WaveFAdd: return times(false);
+    case Amdgcn::WaveXor: return times(true);
+    case Amdgcn::WaveSub:
+    case Amdgcn::WaveFSub: {
+      const ValueId sum = times(false);
+      return combine(at, reduction, at.constant_like(value, 0), sum);
+    }
+    default: return value;
+  }
+}
+
+ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value) {
+  const ir::Type type = at.function().type_of(value);
+  const ValueId active = active_lanes(at);
+  ir::BottomTestedLoop loop(at);
+  const ValueId lanes = loop.variable(active);
+  const ValueId so_far = loop.variable(at.constant_like(value, identity(reduction, type.element_bits())));
+  const ValueId first = at.intrinsic(Intrinsic::Cttz, ir::kI64, {lanes, at.function().constant(ir::kI1, 1)});
+  const ValueId next = at.intrinsic(intrinsic_of(Amdgcn::ReadLane), type, {value, at.resize(first, ir::kI32)});
+  const ValueId total = combine(at, reduction, so_far, next);
+  const ValueId rest = at.binary(Op::And, lanes, at.with_constant(Op::Sub, lanes, 1));
+  loop.set_next(lanes, rest);
+  loop.set_next(so_far, total);
+  loop.repeat_while(at.compare(ir::Predicate::Ne, rest, at.constant_like(rest, 0)));
+  return total;
+}
+
+}  // namespace
+
+ValueId PrepareTarget::expand_intrinsic(ir::Inserter& at, ValueId call, bool is_uniform) const {
+  const Amdgcn reduction = amdgcn_of(at.function()[call]);
+  const ValueId value = at.function().operand(call, 0);
+  return is_uniform ? reduce_uniform(at, reduction, value) : reduce_divergent(at, reduction, value);
+}
+
+}  // namespace gcnisel::amdgpu
