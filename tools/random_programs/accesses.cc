@@ -17,6 +17,15 @@ Term KernelWriter::offset(const Term& pointer, const Term& index, unsigned strid
                  {pointer, index});
 }
 
+// The same 32-bit address, some multiple of 2^32 bytes further on.
+Term KernelWriter::wrap_around(const Term& pointer) {
+  const unsigned stride = random_.pick({4u, 8u, 16u});
+  const Term turns = random_.percent(70) ? e_.any(kI32, uniformly(), 0) : word(random_.between(1, 3));
+  const Term index = e_.binary("shl", turns, word(32 - std::countr_zero(stride)));
+  return e_.emit(pointer.type, StrCat("getelementptr [", stride, " x i8], ", e_.typed({pointer, index})),
+                 {pointer, index});
+}
+
 Term KernelWriter::own_area() {
   if (random_.percent(hidden_percent_)) return e_.variables[kArea];
   Term area = random_.pick(own_areas_), other = random_.pick(own_areas_);
@@ -50,6 +59,7 @@ Address KernelWriter::address_in(Term area, unsigned size, unsigned least_alignm
   unsigned steps = ((area.text == input_.text ? kInputBytes : kAreaBytes) - size) / alignment;
   unsigned detour = random_.percent(15) ? random_.pick({1u, 8u, 300u, 5000u, -1u, -70u}) : 0;
   if (detour != 0) area = offset(area, word(-detour), alignment);
+  if (area.type.bits() == 32 && random_.percent(12)) area = wrap_around(area);
   for (const Counter& counter : counters_) {
     const unsigned reach = kMaxIterations * std::abs(counter.step);
     if (reach > steps || random_.percent(40)) continue;
@@ -95,7 +105,8 @@ void KernelWriter::access_run(const Scope& scope) {
   const bool reads_input = random_.percent(25);
   const Type type = memory_type();
   const unsigned size = type.bits() / 8, count = std::min(random_.pick({1u, 1u, 2u, 3u, 4u}), kAreaBytes / size);
-  const Address first = address_in(reads_input ? input_ : own_area(), size * count);
+  const Term area = !reads_input ? own_area() : random_.percent(40) ? table_ : input_;
+  const Address first = address_in(area, size * count);
   const unsigned store_percent = reads_input ? 0 : random_.pick({0u, 50u, 100u});
   for (unsigned i = 0; i < count; ++i) {
     const unsigned start = (random_.percent(80) ? i : random_.below(count)) * size;
@@ -146,6 +157,41 @@ void KernelWriter::transfer(const Term& to, const Term& from) {
               ", i1 false)"));
 }
 
+void KernelWriter::masked_access(const Scope& scope) {
+  const Type type = Type::vector(random_.pick({kI8, kI16, kI32, kI64}), random_.between(2, 4));
+  const Address address = address_in(own_area(), type.bits() / 8);
+  const std::string pointer =
+      StrCat(e_.name(address.pointer.type), " align ", address.alignment, " ", address.pointer.text);
+  const std::string mask = e_.typed(e_.any(type.with_element(kI1), uniformly(), 1));
+  const std::string vector = e_.typed(e_.any(type, uniformly(), 1));
+  if (random_.percent(50)) {
+    return line(StrCat("call void @llvm.masked.", random_.pick({"store(", "compressstore("}), vector, ", ", pointer,
+                       ", ", mask, ")"));
+  }
+  const char* name = random_.pick({"load(", "expandload("});
+  const Term value = e_.emit(
+      type, StrCat("call ", e_.name(type), " @llvm.masked.", name, pointer, ", ", mask, ", ", vector, ")"), {item_});
+  assign(scope, &value);
+}
+
+// Two pointers from one area. A generic one may also be null, or lie far outside.
+void KernelWriter::compare_pointers(const Scope& scope) {
+  Term area = random_.pick(own_areas_);
+  const bool is_generic = features_.has_generic_pointers && random_.percent(80);
+  if (is_generic) area = e_.cast("addrspacecast", area, Type::pointer(AddressSpace::Generic));
+  const auto draw = [&] {
+    Term index = e_.binary("and", e_.any(kI64, uniformly(), 0), e_.number(kI64, 31));
+    if (is_generic && random_.percent(30)) {
+      index = e_.binary("add", index, e_.number(kI64, random_.pick<int64_t>({-16, -2000, int64_t{1} << 32})));
+    }
+    const Term pointer = offset(area, index, 1);
+    return is_generic && random_.percent(30) ? e_.select(condition(), pointer, {"null", area.type}) : pointer;
+  };
+  const Term first = draw(), second = draw();
+  const Term result = e_.compare(random_.pick({"eq", "ne", "ult", "ule", "ugt", "uge"}), first, second);
+  assign(scope, &result);
+}
+
 std::string KernelWriter::ordering() {
   const std::string scope = random_.pick({" ", " syncscope(\"agent\") ", " syncscope(\"workgroup\") "});
   return scope + random_.pick({"monotonic", "monotonic", "acquire", "release", "seq_cst"});
@@ -164,7 +210,9 @@ void KernelWriter::own_atomic(const Scope& scope) {
     old = random_.percent(50) ? e_.field(pair, 0, type) : e_.field(pair, 1, kI1);
   } else {
     const std::string op(name_of(static_cast<ir::AtomicOp>(random_.below(static_cast<unsigned>(ir::AtomicOp::FAdd)))));
-    old = e_.emit(type, StrCat("atomicrmw ", op, " ", e_.typed({address.pointer, value}), ordering()), {item_});
+    const char* promise = random_.pick({"", ", !amdgpu.no.remote.memory !{}", ", !amdgpu.no.fine.grained.memory !{}"});
+    old =
+        e_.emit(type, StrCat("atomicrmw ", op, " ", e_.typed({address.pointer, value}), ordering(), promise), {item_});
   }
   if (random_.percent(70)) assign(scope, &old);
 }
@@ -188,7 +236,8 @@ void KernelWriter::shared_atomic() {
   const Term cell = offset(shared_cells_, word(op * kCounterBytes + (type == kI32 ? 8 : 0)), 1);
   const Term value = e_.any(type, uniformly(), 1);
   e_.emit(type,
-          StrCat("atomicrmw ", kCommutingAtomics[op], " ", e_.typed({cell, value}), " syncscope(\"agent\") monotonic"),
+          StrCat("atomicrmw ", kCommutingAtomics[op], " ", e_.typed({cell, value}), " syncscope(\"agent\") monotonic",
+                 random_.pick({"", ", !amdgpu.no.remote.memory !{}"})),
           {});
 }
 

@@ -392,6 +392,7 @@ Term Expressions::integer(Type type, bool uniform, unsigned depth) {
   }
   if (random_.percent(15)) std::swap(a, b);
   if (type == kI32 && random_.percent(5)) return gpu_integer(a, b, uniform);
+  if (choice < 44 && type.element_bits() >= 8) return choice < 42 ? beside_the_sign(a, b) : guarded_poison(a, b);
   if (choice < 62) {
     const char* op = random_.pick({"add", "add", "add", "sub", "sub", "mul"});
     return binary(op + flags({"nuw", "nsw"}), a, b);

@@ -1,4 +1,5 @@
 // Writes random expressions as IR text. None has undefined behaviour or gives poison, if its flags are ignored.
+// Poison may arise within one, where a select discards it.
 #pragma once
 
 #include <initializer_list>
@@ -60,6 +61,8 @@ class Expressions {
   Term boolean(Type type, bool uniform, unsigned depth);
   Term integer(Type type, bool uniform, unsigned depth);
   Term bit_idiom(const Term& a, const Term& b, const Term& c);
+  Term beside_the_sign(const Term& a, const Term& b);
+  Term guarded_poison(const Term& a, const Term& b);
   Term gpu_integer(const Term& a, const Term& b, bool uniform);
   Term neighbour(const Term& x, bool uniform);
   Term floating(Type type, bool uniform, unsigned depth);

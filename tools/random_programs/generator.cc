@@ -137,6 +137,9 @@ void KernelWriter::set_up_memory() {
         e_.emit(Type::pointer(AddressSpace::Private), StrCat("alloca ", array, ", align 16, addrspace(5)"), {item_}));
   }
   pointer_slot_ = e_.emit(Type::pointer(AddressSpace::Private), "alloca ptr, addrspace(5)", {item_});
+  table_ = e_.emit(Type::pointer(AddressSpace::Private), "alloca [16 x i32], align 16, addrspace(5)", {});
+  line(StrCat("call void @llvm.memcpy(ptr addrspace(5) align 16 ", table_.text, ", ", e_.name(input_.type),
+              " align 16 ", input_.text, ", i32 ", kAreaBytes, ", i1 false)"));
   for (const Term& area : own_areas_) {
     const Term source = offset(input_, e_.binary("and", item_, word(15)), kAreaAlignment);
     line(StrCat("call void @llvm.memcpy(", e_.name(area.type), " align 16 ", area.text, ", ", e_.name(source.type),

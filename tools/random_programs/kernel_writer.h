@@ -106,6 +106,7 @@ class KernelWriter {
 
   // accesses.cc
   Term offset(const Term& pointer, const Term& index, unsigned stride);
+  Term wrap_around(const Term& pointer);
   Term own_area();
   Term affine_index(const Counter& counter);
   Address address_in(Term area, unsigned size, unsigned least_alignment = 1);
@@ -115,6 +116,8 @@ class KernelWriter {
   void access_run(const Scope& scope);
   void narrow_runs(const Scope& scope);
   void transfer(const Term& to, const Term& from);
+  void masked_access(const Scope& scope);
+  void compare_pointers(const Scope& scope);
   void own_atomic(const Scope& scope);
   void float_atomic(const Scope& scope);
   void shared_atomic();
@@ -156,6 +159,7 @@ class KernelWriter {
   std::vector<Term> own_areas_;
   std::vector<Term> group_areas_;  // The first work-item's.
   Term item_, global_item_;
+  Term table_;         // A private copy of the start of the input, which is only read.
   Term pointer_slot_;  // Private memory for one pointer.
   const Term shared_cells_{"%counters", Type::pointer(ir::AddressSpace::Global)};
   const Term input_{"%in", Type::pointer(random_.pick({ir::AddressSpace::Global, ir::AddressSpace::Constant}))};

@@ -50,7 +50,9 @@ void KernelWriter::simple_statement(const Scope& scope) {
   if (!random_.percent(memory_percent_)) return assign(scope);
   const unsigned choice = random_.below(100);
   if (choice < 30 && has_barriers_ && scope.is_converged) return exchange(scope);
-  if (choice < 72) return access_run(scope);
+  if (choice < 64) return access_run(scope);
+  if (choice < 67) return masked_access(scope);
+  if (choice < 72) return compare_pointers(scope);
   if (choice < 83) return own_atomic(scope);
   if (choice < 87) return float_atomic(scope);
   if (choice < 94) return shared_atomic();
@@ -287,7 +289,7 @@ void KernelWriter::outline(Scope scope, unsigned budget) {
                                          group_values_,
                                          own_areas_,
                                          group_areas_,
-                                         {item_, input_, pointer_slot_, shared_cells_}}) {
+                                         {item_, input_, table_, pointer_slot_, shared_cells_}}) {
     for (const Term& term : terms) {
       if (term.text.starts_with('%') && std::ranges::count(parameters, e_.typed(term)) == 0)
         parameters.push_back(e_.typed(term));

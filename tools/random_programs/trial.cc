@@ -19,6 +19,19 @@ namespace sim = amdgpu::sim;
 
 Finding finding(Verdict verdict, const absl::Status& status) { return {verdict, std::string(status.message())}; }
 
+// By value: whether it leads only to the arms of selects, through pure instructions.
+std::vector<bool> find_guarded_values(const ir::Function& function) {
+  std::vector<bool> is_guarded(function.num_values(), true);
+  for (ir::ValueId id = function.num_values(); id-- > 0;) {
+    if (function[id].block == ir::kNoBlock) continue;
+    for (size_t i = 0; i < function[id].num_operands; ++i) {
+      const bool is_arm = function[id].op == ir::Op::Select && i != 0;
+      if (!is_arm && !(is_pure(function[id]) && is_guarded[id])) is_guarded[function.operand(id, i)] = false;
+    }
+  }
+  return is_guarded;
+}
+
 std::string launch_file(const ir::Function& kernel, const Trial& trial) {
   const auto hex = [](const ir::interpret::Bytes& bytes) {
     return absl::BytesToHexString(std::string(bytes.begin(), bytes.end()));
@@ -60,9 +73,20 @@ absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
   absl::StatusOr<ir::interpret::Outcome> outcome =
       ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(), options);
   if (!outcome.ok()) return outcome.status();
-  for (const auto [function, value] : outcome->broken_flags) module->functions[function][value].flags = 0;
   for (ir::Function& function : module->functions) {
     if (outcome->depends_on_flushing) function.signature.attributes.denormals_f32 = {};
+  }
+  // A flag that fails may stay if a select discards its poison. A run that forgives nothing tells whether it does.
+  std::vector<std::vector<bool>> is_guarded;
+  for (const ir::Function& function : module->functions) is_guarded.push_back(find_guarded_values(function));
+  bool keeps_any = false;
+  for (const auto [function, value] : outcome->broken_flags) {
+    keeps_any |= is_guarded[function][value];
+    if (!is_guarded[function][value]) module->functions[function][value].flags = 0;
+  }
+  if (keeps_any &&
+      !ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(), {options.max_instructions}).ok()) {
+    for (const auto [function, value] : outcome->broken_flags) module->functions[function][value].flags = 0;
   }
   trial.expected = std::move(outcome->arguments);
   return module;
