@@ -4,10 +4,16 @@ package(default_visibility = ["//bazel:all_layers"])
 
 isel_library(
     name = "analysis",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["components.cc"],
+    ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["graph_traits.h"],
+        exclude = [
+            "components.h",
+            "graph_traits.h",
+        ],
     ),
     deps = ["//ir"],
 )
@@ -19,4 +25,12 @@ isel_library(
         ":analysis",
         "@sys_boost_graph//:lib",
     ],
+)
+
+# Apart from the rest, so that only this waits for Boost's headers.
+isel_library(
+    name = "components",
+    srcs = ["components.cc"],
+    hdrs = ["components.h"],
+    deps = [":graph_traits"],
 )

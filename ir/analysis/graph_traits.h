@@ -34,6 +34,7 @@ struct boost::graph_traits<gcnisel::ir::Cfg> {
   using vertex_iterator = counting_iterator<vertex_descriptor>;
   using out_edge_iterator = transform_iterator<gcnisel::ir::EdgeAt<true>, const vertex_descriptor*>;
   using in_edge_iterator = transform_iterator<gcnisel::ir::EdgeAt<false>, const vertex_descriptor*>;
+  using edge_iterator = out_edge_iterator;  // Never used, but filtered_graph names it.
   using vertices_size_type = uint32_t;
   using edges_size_type = size_t;
   using degree_size_type = size_t;

@@ -23,6 +23,7 @@ isel_library(
     deps = [
         "//ir",
         "//ir/analysis",
+        "//ir/analysis:components",
         "//ir/builder",
     ],
 )

@@ -2,9 +2,11 @@
 // forward within the cycle may stay, so that one trip passes several entries. Any block of the cycle could be reached
 // from outside through any entry before, so no definition loses its dominance and no code is copied.
 #include <algorithm>
+#include <iterator>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "ir/analysis/components.h"
 #include "ir/hash_map.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
@@ -86,45 +88,42 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
          context.fail(at.location(), "this cycle has too many entries and phis\nhelp: enter it through one block");
 }
 
-// Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A flood against the
-// edges, started in reverse postorder, finds one strongly connected component at a time.
+// Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A cycle with one
+// entry loses that block, and the rest of it is a region in which the next level looks for cycles.
 bool mend_outermost_cycles(Context& context, bool keeps_forward_edges) {
-  constexpr uint32_t kDone = ~uint32_t{0};
   const Cfg& cfg = context.cfg();
-  Scratch<uint32_t> region = context.table<uint32_t>(cfg.num_blocks(), 0);
+  Scratch<uint32_t> regions = context.table<uint32_t>(cfg.num_blocks(), kNoRegion);
+  Scratch<uint32_t> components = context.table<uint32_t>(cfg.num_blocks());
   Scratch<BlockId> open = context.list<BlockId>();
-  Scratch<BlockId> members = context.list<BlockId>();
   Scratch<BlockId> entries = context.list<BlockId>();
+  Scratch<uint32_t> first_position = context.list<uint32_t>();  // By component, in reverse postorder.
   open.assign(cfg.order().begin(), cfg.order().end());
-  for (uint32_t depth = 0, last_region = 0; !open.empty(); ++depth) {
+  for (BlockId block : open) regions[block] = 0;
+
+  for (uint32_t depth = 0; !open.empty(); ++depth) {
     if (depth > kMaxLoopDepth) return fail_too_deep(context, open[0]);
-    const uint32_t last_outer_region = last_region;
-    for (BlockId first : open) {
-      if (region[first] > last_outer_region) continue;
-      const uint32_t outer = std::exchange(region[first], ++last_region);
-      members.assign(1, first);
+    first_position.assign(find_components(cfg, regions, components), ~uint32_t{0});
+    for (BlockId block : open)
+      first_position[components[block]] = std::min(first_position[components[block]], cfg.position(block));
+    std::ranges::sort(open, {},
+                      [&](BlockId block) { return std::pair(first_position[components[block]], cfg.position(block)); });
+
+    for (auto begin = open.begin(), end = begin; begin != open.end(); begin = end) {
+      const auto is_outside = [&, own = components[*begin]](BlockId block) { return components[block] != own; };
+      end = std::find_if(begin, open.end(), is_outside);
       entries.clear();
-      for (size_t i = 0; i < members.size(); ++i) {
-        bool is_entry = false;
-        for (BlockId from : cfg.predecessors(members[i])) {
-          if (region[from] == outer) {
-            region[from] = last_region;
-            members.push_back(from);
-          }
-          is_entry |= region[from] != last_region;
-        }
-        if (is_entry) entries.push_back(members[i]);
+      std::copy_if(begin, end, std::back_inserter(entries),
+                   [&](BlockId block) { return std::ranges::any_of(cfg.predecessors(block), is_outside); });
+      const bool needs_mending = entries.size() > 1;
+      for (auto member = begin; member != end; ++member) {
+        regions[*member] = needs_mending || member == begin ? kNoRegion : components[*member];
       }
-      region[first] = kDone;
-      if (entries.size() <= 1) continue;
       const auto stays = [&](BlockId from, BlockId entry) {
-        return keeps_forward_edges && (from == first || region[from] == last_region) &&
-               cfg.position(from) < cfg.position(entry);
+        return keeps_forward_edges && !is_outside(from) && cfg.position(from) < cfg.position(entry);
       };
-      if (!add_dispatch(context, cfg, entries, stays)) return false;
-      for (BlockId member : members) region[member] = kDone;
+      if (needs_mending && !add_dispatch(context, cfg, entries, stays)) return false;
     }
-    std::erase_if(open, [&](BlockId block) { return region[block] == kDone; });
+    std::erase_if(open, [&](BlockId block) { return regions[block] == kNoRegion; });
   }
   return true;
 }
