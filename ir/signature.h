@@ -97,8 +97,9 @@ struct FunctionAttributes {
   uint32_t max_waves_per_eu = 0;
   uint32_t max_vgprs = 0;
   uint32_t max_sgprs = 0;
-  std::optional<uint32_t> implicit_argument_bytes;  // The size of the hidden arguments, if it is not the usual one.
-  uint32_t reserved_lds_bytes = 0;                  // The start of LDS, which an earlier tool has laid out.
+  std::optional<std::array<uint32_t, 2>> accumulators;  // The fewest that it needs, and the most that it may use.
+  std::optional<uint32_t> implicit_argument_bytes;      // The size of the hidden arguments, if it is not the usual one.
+  uint32_t reserved_lds_bytes = 0;                      // The start of LDS, which an earlier tool has laid out.
   bool has_unsafe_float_atomics = false;
   std::string target_cpu;
   std::string target_features;

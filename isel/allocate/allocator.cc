@@ -285,7 +285,7 @@ Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet
   const Register hint =
       shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
   const bool is_tied = index == 0 && info.tied_source >= 0;
-  if (is_tied && freed.contains(hint, result.words)) return hint;
+  if (is_tied && !info.has(kEarlyClobber) && freed.contains(hint, result.words)) return hint;
 
   const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way();
   const RegisterSet forbidden = spares_sources ? taken | sources : taken;

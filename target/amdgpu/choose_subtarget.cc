@@ -125,7 +125,7 @@ class SubtargetChooser {
 
   absl::Status choose_version() {
     unsigned version = module_.code_object_version != 0 ? module_.code_object_version : options_.code_object_version;
-    const bool is_generic = subtarget_.name.ends_with("-generic");
+    const bool is_generic = subtarget_.generic_version != 0;
     if (version == 0) version = is_generic ? kFirstGenericVersion : kDefaultVersion;
     if (version < 4 || version > 6) return absl::InvalidArgumentError("the code object's version must be 4, 5 or 6");
     if (is_generic && version < kFirstGenericVersion) {
@@ -161,9 +161,12 @@ RegisterLimits limits_of(const ir::Signature& function, const Options& options) 
     return function.is_kernel && of_options != 0 ? of_options : own;
   };
   const ir::FunctionAttributes& own = function.attributes;
+  // A caller may keep anything in the accumulators of a callee that says it needs none.
+  const auto [least_agprs, most_agprs] = own.accumulators.value_or(std::array{UINT32_MAX, UINT32_MAX});
   return {.min_waves = choose(options.limits.min_waves, own.min_waves_per_eu),
           .max_vgprs = choose(options.limits.max_vgprs, own.max_vgprs),
-          .max_sgprs = choose(options.limits.max_sgprs, own.max_sgprs)};
+          .max_sgprs = choose(options.limits.max_sgprs, own.max_sgprs),
+          .max_agprs = !function.is_kernel && least_agprs == 0 ? 0 : most_agprs};
 }
 
 }  // namespace

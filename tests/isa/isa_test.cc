@@ -8,10 +8,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "target/amdgpu/isa/decoder.h"
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/legality.h"
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/printer.h"
 #include "target/amdgpu/isa/subtarget.h"
@@ -54,6 +56,7 @@ class RandomInstrs {
     switch (type) {
       case OperandType::Count:
       case OperandType::IndexMode: return Operand::immediate(below(8));
+      case OperandType::TruthTable: return Operand::immediate(below(one_in(2) ? 12 : 256));
       case OperandType::Signed16: return Operand::immediate(below(65536) - 32768);
       case OperandType::Unsigned16:
       case OperandType::Literal16:
@@ -79,11 +82,12 @@ class RandomInstrs {
     if (place.optional && one_in(2)) return {};
     if (place.banks == 0 || (place.takes_immediate && one_in(4))) return constant(type);
     unsigned words = place.words != 0 ? place.words : 1 + below(2);
-    if (place.takes(kAccumulator)) return agpr(16 * below(16), words);
+    if (place.takes(kAccumulator))
+      return Operand::physical(place.takes(kVector) && one_in(2) ? kVector : kAccumulator, 32 * below(8), words);
     if (place.takes(kVector) && !(place.takes(kScalar) && one_in(4))) {
       unsigned address = facts.form == Form::Mubuf ? 1 : instr.num_results;
       bool is_data = facts.unit != Unit::Valu && index != address && facts.access_bytes != 0;
-      return Operand::physical(is_data ? data_bank_ : kVector, below(250), words);
+      return Operand::physical(is_data ? data_bank_ : kVector, below(words > 4 ? 220 : 250), words);
     }
     if (words <= 2 && one_in(2)) return kVcc.part(0, words);
     if (words <= 2 && facts.form == Form::Sop2 && one_in(3))
@@ -91,10 +95,32 @@ class RandomInstrs {
     return sgpr(4 * below(20), words);
   }
 
+  static uint32_t meaningful_op_sel(unsigned opcode) {
+    if (row(opcode).has(kExchanges)) return row(opcode).has(kOneEncoding) ? 0 : kFetchInactive | kBoundControl;
+    if (row(opcode).form != Form::Vop3) return 0;
+    const Conversion& how = conversion(opcode);
+    return (how.source_bits() == 8    ? kSourceByte
+            : how.source_bits() == 16 ? kSourceHalf
+                                      : 0u) |
+           (how.result_bits() == 8    ? kResultByte
+            : how.result_bits() == 16 ? kResultHalf
+                                      : 0u);
+  }
+
+  void add_matrix_controls(Instr& instr) {
+    MatrixControls controls{uint8_t(below(5)), uint8_t(below(4)), uint8_t(below(8))};
+    if (row(instr.opcode).has(kScaled)) controls.scale_bytes = {uint8_t(below(4)), uint8_t(below(4))};
+    instr.controls = controls.controls();
+    if (matrix_shape(instr.opcode).factors[0] != Element::Chosen) return;
+    for (unsigned i : {0, 1}) instr.source(i).words = std::max(words_of_chosen(factor_element(instr, i)), 1u);
+  }
+
   void add_valu_controls(Instr& instr) {
     const Row& facts = row(instr.opcode);
     auto select = [&] { return static_cast<Select>(below(7)); };
-    if (instr.encoding == kSdwa) {
+    if (instr.encoding == kSdwa && facts.has(kConverts)) {
+      instr.controls = Sdwa{select()}.controls();
+    } else if (instr.encoding == kSdwa) {
       bool is_compare = facts.form == Form::Vopc;
       bool is_whole = is_compare || info(instr.opcode).tied_source >= 0;
       instr.controls = Sdwa{select(), facts.form == Form::Vop1 ? Select::Dword : select(),
@@ -105,7 +131,9 @@ class RandomInstrs {
           Dpp{uint16_t(one_in(4) ? below(256) : 256 + below(96)), uint8_t(below(16)), uint8_t(below(16)), one_in(2)}
               .controls();
     } else if (facts.form == Form::Mfma) {
-      instr.controls = MatrixControls{uint8_t(below(3)), uint8_t(below(4)), uint8_t(below(8))}.controls();
+      add_matrix_controls(instr);
+    } else if (has_op_sel_controls(instr.opcode) && instr.encoding == kGeneral) {
+      instr.controls = kOpSelField(below(16)) & meaningful_op_sel(instr.opcode);
     }
     if (one_in(4)) instr.controls |= kClamp;
     if (one_in(4)) instr.controls |= omod_controls(static_cast<Omod>(below(4)));
@@ -137,7 +165,7 @@ class RandomInstrs {
 
 // A few legal instances of every row that the GPU has, in each of its encodings.
 std::vector<Instr> sample_instrs(const Gpu& gpu) {
-  constexpr unsigned kSamples = 6, kTries = 400;
+  constexpr unsigned kSamples = 6, kTries = 2000;
   RandomInstrs random(gpu);
   std::vector<Instr> instrs;
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
@@ -200,6 +228,7 @@ TEST_P(TableTest, EveryRowDecodesBack) {
   Decoder decoder(gpu_);
   std::set<uint16_t> reported;
   for (const Instr& instr : sample_instrs(gpu_)) {
+    if (row(instr.opcode).form == Form::Mfma && row(instr.opcode).has(kScaled)) continue;  // It decodes as two.
     EncodedInstr encoded = encode(instr, gpu_, kBranchDistance);
     std::optional<DecodedInstr> decoded = decoder.decode(encoded.span());
     if ((!decoded || decoded->instr != instr || decoded->words != encoded.size) &&
@@ -226,8 +255,10 @@ TEST_P(TableTest, RandomWordsDecodeToSomethingPrintableOrToNothing) {
 
 INSTANTIATE_TEST_SUITE_P(EachInstructionSet, TableTest,
                          ::testing::Values("gfx600", "gfx700", "gfx803", "gfx900", "gfx904", "gfx906", "gfx908",
-                                           "gfx90a", "gfx942"),
-                         [](const auto& gpu) { return gpu.param; });
+                                           "gfx90a", "gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic"),
+                         [](const auto& gpu) {
+                           return absl::StrReplaceAll(gpu.param, {{"-", "_"}});
+                         });
 
 TEST(Table, DerivesSwappedAndInvertedComparisons) {
   EXPECT_EQ(row(op::v_cmp_lt_f32).swapped, op::v_cmp_gt_f32);

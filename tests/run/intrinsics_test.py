@@ -84,9 +84,21 @@ def arithmetic_cases():
                       "%s = bitcast i32 %a to <2 x i16>\n%t = bitcast i32 %b to <2 x i16>\n")
     yield amd("float", "fdot2", "<2 x half> %h,<2 x half> %h,z,i1 false", "gfx906",
               "%h = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %x, float %y)\n")
+    yield amd("float", "fdot2.f32.bf16", "<2 x bfloat> %h,<2 x bfloat> %h,z,i1 true", "gfx950",
+              "%n = fptrunc float %x to bfloat\n%h = insertelement <2 x bfloat> splat (bfloat 3.0), bfloat %n, i32 1\n")
+    yield amd("i32", "bitop3.i32", "a,b,u,i32 202", "gfx950")
+    yield amd("i16", "bitop3.i16", "i16 %s,i16 %s,i16 77,i32 27", "gfx950", "%s = trunc i32 %a to i16\n")
+    yield amd("i16", "ashr.pk.i8.i32", "a,b,c", "gfx950")
+    yield amd("i16", "ashr.pk.u8.i32", "a,b,c", "gfx950")
+    yield amd("i32", "prng.b32", "a", "gfx950")
 
 
 def lane_cases():
+    for name, result in [("tr4.b64", "<2 x i32>"), ("tr6.b96", "<3 x i32>"), ("tr8.b64", "<2 x i32>"),
+                         ("tr16.b64", "<4 x half>")]:
+        yield amd(result, f"ds.read.{name}", "ptr addrspace(3) %l", "gfx950")
+    for lanes in (16, 32):
+        yield amd("{i32, i32}", f"permlane{lanes}.swap", f"a,{'a' if lanes == 16 else 'u'},i1 false,i1 false", "gfx950")
     yield amd("i64", "ballot.i64", "odd")
     yield amd("i1", "inverse.ballot.i64", "i64 %w", before="%w = sext i32 %u to i64\n")
     yield amd("i64", "icmp.i64.i32", "a,b,i32 40")

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942"]
+GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
 TOOLS = Path(os.environ.get("TOOLS", "tools"))
 HEADER = 'target triple = "amdgcn-amd-amdhsa"\n'
 VERSION_5 = '!llvm.module.flags = !{!9999}\n!9999 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'

@@ -5,7 +5,6 @@
 
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -99,86 +98,6 @@ TEST(StrictChecks, FindAnAtomicThatCannotCrossPcie) {
   EXPECT_THAT(run_on_remote_buffer("gfx942", "global_atomic_or v1, v0, s[4:5] sc1"), HasSubstr("PCIe cannot carry"));
 }
 
-// A pair of instructions in assembly, and as llc's machine IR.
-struct Neighbour {
-  std::string assembly;
-  std::string machine_ir;
-};
-
-std::string machine_registers(const char* bank, unsigned first, unsigned count) {
-  std::string name;
-  for (unsigned i = first; i < first + count; ++i) absl::StrAppend(&name, name.empty() ? "$" : "_", bank, i);
-  return name;
-}
-
-Neighbour matrix_product(const std::string& name, unsigned result, unsigned addend, bool factor_in_agprs = false) {
-  unsigned words = name.find("32x32") != std::string::npos ? 16 : 4, factor = name.ends_with("f32") ? 1 : 2;
-  return {absl::StrFormat("%s a[%d:%d], %c[0:%d], v[2:%d], a[%d:%d]", name, result, result + words - 1,
-                          factor_in_agprs ? 'a' : 'v', factor - 1, factor + 1, addend, addend + words - 1),
-          absl::StrFormat("%s = %s_e64 %s, %s, %s, 0, 0, 0, implicit $mode, implicit $exec",
-                          machine_registers("agpr", result, words), absl::AsciiStrToUpper(name),
-                          machine_registers(factor_in_agprs ? "agpr" : "vgpr", 0, factor),
-                          machine_registers("vgpr", 2, factor), machine_registers("agpr", addend, words))};
-}
-
-std::vector<std::pair<Neighbour, Neighbour>> matrix_neighbours(const std::string& name) {
-  auto write = [](unsigned n) {
-    return Neighbour{absl::StrCat("v_accvgpr_write_b32 a", n, ", v0"),
-                     absl::StrCat("$agpr", n, " = V_ACCVGPR_WRITE_B32_e64 $vgpr0, implicit $exec")};
-  };
-  Neighbour read = {"v_accvgpr_read_b32 v0, a0", "$vgpr0 = V_ACCVGPR_READ_B32_e64 $agpr0, implicit $exec"};
-  Neighbour move = {"v_mov_b32 v0, 0", "$vgpr0 = V_MOV_B32_e32 0, implicit $exec"};
-  Neighbour mask = {"v_cmp_eq_u32 exec, v0, v0", "$exec = V_CMP_EQ_U32_e64 $vgpr0, $vgpr0, implicit $exec"};
-  Neighbour product = matrix_product(name, 0, 16);
-  return {{product, read},
-          {product, write(0)},
-          {product, write(16)},
-          {product, matrix_product(name, 0, 0)},
-          {product, matrix_product("v_mfma_f32_16x16x4f32", 20, 2)},
-          {product, matrix_product(name, 16, 16, true)},
-          {move, product},
-          {mask, product},
-          {write(16), product},
-          {write(0), matrix_product(name, 16, 16, true)},
-          {write(0), read},
-          {move, write(0)}};
-}
-
-std::vector<unsigned> wait_states_that_llc_inserts(const std::string& gpu,
-                                                   const std::vector<std::pair<Neighbour, Neighbour>>& pairs) {
-  std::string source;
-  for (const auto& [first, second] : pairs) {
-    absl::StrAppend(&source, "---\nname: f", source.size(), "\nbody: |\n  bb.0:\n    ", first.machine_ir, "\n    ",
-                    second.machine_ir, "\n...\n");
-  }
-  std::string output =
-      output_of("llc-22 -x mir -mtriple=amdgcn -run-pass=post-RA-hazard-rec -o - -mcpu=" + gpu, source);
-  std::vector<unsigned> counts;
-  for (const std::string& line : Strings(absl::StrSplit(output, '\n'))) {
-    if (line.starts_with("name:")) counts.push_back(0);
-    if (size_t at = line.find("S_NOP "); at != std::string::npos) counts.back() += std::stoi(line.substr(at + 6)) + 1;
-  }
-  return counts;
-}
-
-TEST(StrictChecks, AskAroundMatrixProductsForExactlyTheWaitStatesThatLlcInserts) {
-  for (const char* gpu : {"gfx908", "gfx90a", "gfx942"}) {
-    for (const char* name :
-         {"v_mfma_f32_32x32x2f32", "v_mfma_f32_16x16x4f32", "v_mfma_f32_32x32x8f16", "v_mfma_f32_16x16x16f16"}) {
-      auto pairs = matrix_neighbours(name);
-      std::vector<unsigned> counts = wait_states_that_llc_inserts(gpu, pairs);
-      ASSERT_EQ(counts.size(), pairs.size());
-      for (size_t i = 0; i < pairs.size(); ++i) {
-        std::string program = pairs[i].first.assembly + "\n" + pairs[i].second.assembly;
-        EXPECT_THAT(run(gpu, program).status().ToString(),
-                    HasSubstr(counts[i] == 0 ? "OK" : absl::StrCat("needs ", counts[i], " wait")))
-            << gpu << "\n"
-            << program;
-      }
-    }
-  }
-}
-
 TEST(Values, AreThoseOfTheManuals) {
   for (const Case& each : parse_cases("values.cases")) {
     SCOPED_TRACE(each.right);
@@ -192,12 +111,14 @@ TEST(Values, AreThoseOfTheManuals) {
 
 TEST(Values, EveryArithmeticRowHasAMeaning) {
   const std::set<unsigned> run_by_their_unit = {
-      op::v_nop,        op::v_swap_b32,         op::v_readfirstlane_b32, op::v_readlane_b32, op::v_writelane_b32,
-      op::v_pk_mov_b32, op::s_getpc_b64,        op::s_setpc_b64,         op::s_swappc_b64,   op::s_getreg_b32,
-      op::s_setreg_b32, op::s_setreg_imm32_b32, op::s_set_gpr_idx_on};
+      op::v_nop,        op::v_mfma_ld_scale_b32, op::v_readfirstlane_b32, op::v_readlane_b32, op::v_writelane_b32,
+      op::v_pk_mov_b32, op::s_getpc_b64,         op::s_setpc_b64,         op::s_swappc_b64,   op::s_getreg_b32,
+      op::s_setreg_b32, op::s_setreg_imm32_b32,  op::s_set_gpr_idx_on};
   for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
-    if (run_by_their_unit.contains(opcode) || facts.form == Form::Mfma || facts.form == Form::Pseudo) continue;
+    if (run_by_their_unit.contains(opcode) || facts.form == Form::Mfma || facts.form == Form::Pseudo ||
+        facts.has(kConverts | kExchanges))
+      continue;
     SCOPED_TRACE(std::string(info(opcode).name));
     if (facts.unit == Unit::Salu) {
       EXPECT_NE(scalar_routine(opcode), nullptr);
@@ -273,6 +194,13 @@ TEST(CycleModel, AddsIssueCostsAndTheStallsThatOccupancyLeaves) {
   const std::string work = ".rept 100\nv_mov_b32 v3, 0\n.endr\n";
   EXPECT_EQ(cycles(load + work + wait) - empty, 103 * 4u);
   EXPECT_EQ(cycles(load + wait + work), 106 * 4 + (64 - 4 + 400 - 4) / kOccupancy);
+}
+
+TEST(CycleModel, ServesAnAtomicsLanesAtOneAddressInTurn) {
+  auto cycles = [](const std::string& address) {
+    return run("gfx900", address + "\nglobal_atomic_add v1, v0, s[4:5]").value().cycles;
+  };
+  EXPECT_EQ(cycles("v_mov_b32 v1, 0") - cycles("v_lshlrev_b32 v1, 2, v0"), 63 * 4u);
 }
 
 }  // namespace

@@ -202,9 +202,9 @@ class Verifier {
     for (unsigned i = 0; i < instr.num_operands; ++i) check_operand(instr.operands[i], info.operands[i], is_generic);
     for (const Operand& result : instr.results()) {
       define(result);
-      for (const Operand& source : instr.sources()) {
-        require(!(info.has(kEarlyClobber) || instr.may_fault_half_way()) || !result.overlaps(source),
-                "an early result overlaps a source");
+      if (!info.has(kEarlyClobber) && !instr.may_fault_half_way()) continue;
+      for (unsigned i = 0; i < instr.num_sources(); ++i) {
+        require(int(i) == info.tied_source || !result.overlaps(instr.source(i)), "an early result overlaps a source");
       }
     }
     if (instr.opcode == kCopy && instr.source(0).is_register()) {

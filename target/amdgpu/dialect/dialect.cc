@@ -125,6 +125,17 @@ void add_code_attributes(ir::Notions& table) {
         const uint32_t least = attributes.min_waves_per_eu, most = attributes.max_waves_per_eu;
         return text_if(least != 0, absl::StrCat(least, most != 0 ? absl::StrCat(",", most) : ""));
       });
+  add_string(
+      table, "amdgpu-agpr-alloc",
+      [](std::string_view text, FunctionAttributes& attributes) {
+        auto& [least, most] = attributes.accumulators.emplace(std::array{0u, UINT32_MAX});
+        return ir::read_numbers(text, {&least, &most});
+      },
+      [](const FunctionAttributes& attributes) {
+        const auto [least, most] = attributes.accumulators.value_or(std::array{0u, 0u});
+        return text_if(attributes.accumulators.has_value(),
+                       absl::StrCat(least, most != UINT32_MAX ? absl::StrCat(",", most) : ""));
+      });
   table.function_number("amdgpu-num-vgpr", &FunctionAttributes::max_vgprs);
   table.function_number("amdgpu-num-sgpr", &FunctionAttributes::max_sgprs);
   table.used(FunctionString, "amdgpu-unsafe-fp-atomics",
@@ -139,12 +150,12 @@ void add_code_attributes(ir::Notions& table) {
   }
 
   // Tuning of LLVM's own passes.
-  table.harmless(FunctionString, {"amdgpu-agpr-alloc", "amdgpu-hard-clause-length-limit", "amdgpu-max-memory-clause",
-                                  "amdgpu-max-memory-cluster-dwords", "amdgpu-memory-bound", "amdgpu-no-agpr",
-                                  "amdgpu-nsa-threshold", "amdgpu-post-ra-direction",
-                                  "amdgpu-prealloc-sgpr-spill-vgprs", "amdgpu-promote-alloca-to-vector-max-regs",
-                                  "amdgpu-promote-alloca-to-vector-vgpr-ratio", "amdgpu-sched-strategy",
-                                  "amdgpu-unroll-threshold", "amdgpu-wave-limiter", "amdgpu-wave-priority-threshold"});
+  table.harmless(FunctionString,
+                 {"amdgpu-hard-clause-length-limit", "amdgpu-max-memory-clause", "amdgpu-max-memory-cluster-dwords",
+                  "amdgpu-memory-bound", "amdgpu-no-agpr", "amdgpu-nsa-threshold", "amdgpu-post-ra-direction",
+                  "amdgpu-prealloc-sgpr-spill-vgprs", "amdgpu-promote-alloca-to-vector-max-regs",
+                  "amdgpu-promote-alloca-to-vector-vgpr-ratio", "amdgpu-sched-strategy", "amdgpu-unroll-threshold",
+                  "amdgpu-wave-limiter", "amdgpu-wave-priority-threshold"});
   // These concern only what is refused where it is used: shaders, GDS, clusters, and LLVM's table of LDS addresses.
   table.harmless(FunctionString, {"amdgpu-cluster-dims", "amdgpu-color-export", "amdgpu-depth-export",
                                   "amdgpu-gds-size", "amdgpu-git-ptr-high", "amdgpu-ps-wqm-outputs"});

@@ -14,6 +14,16 @@ using enum AddressSpace;
 constexpr TypeSlot control(Type type, uint32_t mask) { return imm(type, mask); }
 constexpr TypeSlot offset(Type type) { return imm(type, kOffsetRole); }
 constexpr TypeSlot field(Type type) { return imm(type, kFieldRole); }
+constexpr TypeSlot tied(TypeSlot slot) {
+  slot.role = kTiedRole;
+  return slot;
+}
+
+// For conversions.
+constexpr TypeSlot kFromByte = control(kI32, kSourceByte), kFromHalf = control(kI1, kSourceHalf);
+constexpr TypeSlot kToByte = control(kI32, kResultByte), kToHalf = control(kI1, kResultHalf);
+constexpr Type kV2F32 = vec(kF32, 2), kV2F16 = vec(kF16, 2), kV2BF16 = vec(kBF16, 2), kV2I16 = vec(kI16, 2);
+constexpr Type kV6I32 = vec(kI32, 6);
 
 constexpr IntrinsicRow kRows[] = {
 #define INTRINSIC(id, name, traits, lowering, ...) IntrinsicRow("amdgcn." name, traits, {__VA_ARGS__}),

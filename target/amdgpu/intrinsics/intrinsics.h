@@ -25,6 +25,11 @@ inline bool calls(const ir::Value& value, Amdgcn intrinsic) {
 inline ir::Intrinsic intrinsic_of(Amdgcn intrinsic) { return intrinsics().of_target(static_cast<size_t>(intrinsic)); }
 
 // TypeSlot::role of an argument of an intrinsic that is one instruction. Any other value is a mask of Instr::controls.
-enum ArgumentRole : uint32_t { kSourceRole = 0, kOffsetRole = ~uint32_t{0}, kFieldRole = ~uint32_t{1} };
+enum ArgumentRole : uint32_t {
+  kSourceRole = 0,
+  kOffsetRole = ~uint32_t{0},
+  kFieldRole = ~uint32_t{1},
+  kTiedRole = ~uint32_t{2}
+};
 
 }  // namespace gcnisel::amdgpu

@@ -8,6 +8,8 @@ filegroup(
         "table/sets.instrs",
         "table/scalar.instrs",
         "table/vector.instrs",
+        "table/convert.instrs",
+        "table/matrix.instrs",
         "table/compare.instrs",
         "table/memory.instrs",
     ],

@@ -1,6 +1,9 @@
 #include "target/amdgpu/isa/decoder.h"
 
+#include <algorithm>
+
 #include "target/amdgpu/isa/fields.h"
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
@@ -33,8 +36,7 @@ class Decoder::Reader {
   std::optional<DecodedInstr> read() {
     if (!read_any_form() || !is_valid_) return std::nullopt;
     decoded_.words = form_words_ + has_literal_;
-    int tied = info(instr_.opcode).tied_source;
-    if (tied >= 0 && row(instr_.opcode).form != Form::Mfma) instr_.source(tied) = instr_.result();
+    if (is_tied_by_hardware(instr_.opcode)) instr_.source(info(instr_.opcode).tied_source) = instr_.result();
     return decoded_;
   }
 
@@ -223,7 +225,7 @@ class Decoder::Reader {
         set_literal(i);
       } else if (i == 0) {
         set_usually_vector(i, get(vop::kResult));
-      } else if (i <= instr_.num_results) {  // Or v_swap_b32's second result.
+      } else if (i <= instr_.num_results) {  // Or the second result of an exchange.
         set(i, source0);
       } else {
         set_usually_vector(i, get(vop::kSource1));
@@ -269,12 +271,20 @@ class Decoder::Reader {
 
   void long_valu_operands() {
     takes_literal_ = gpu_.has_long_literals;
-    set_usually_vector(0, get(vop3::kResult));
-    for (unsigned i = 0; i < num_sources(); ++i) set(index_of_source(i), get(vop3::kSources[i]));
+    if (instr_.num_results != 0) set_usually_vector(0, get(vop3::kResult));
+    for (unsigned i = 0; i < std::min(num_sources(), 3u); ++i) set(index_of_source(i), get(vop3::kSources[i]));
   }
 
   bool vop3() {
     long_valu_operands();
+    if (num_sources() == 4) {
+      set_constant(index_of_source(3), vop3::truth_table_in(bits_));
+      return op_sel();
+    }
+    if (facts().has(kExchanges)) {
+      set(1, get(vop3::kSources[0]));
+      return op_sel() && instr_.result(1).is_register(kVector);
+    }
     modify_sources(kNeg, get(vop3::kNeg));
     instr_.controls = omod_controls(static_cast<Omod>(get(vop3::kOmod)));
     if (instr_.num_results == 2) {
@@ -284,7 +294,14 @@ class Decoder::Reader {
     }
     control(kClamp, get(layout_.vop3_clamp));
     modify_sources(kAbs, get(vop3::kAbs));
-    if (!gpu_.has_op_sel) return true;
+    return !gpu_.has_op_sel || op_sel();
+  }
+
+  bool op_sel() {
+    if (has_op_sel_controls(instr_.opcode)) {
+      instr_.controls |= kOpSelField(get(vop3::kAllOpSel));
+      return true;
+    }
     modify_sources(kOpSel, get(vop3::kOpSel));
     if (get(vop3::kResultOpSel)) instr_.result().modifiers = kOpSel;
     return facts().has(kTakesOpSel) || (!get(vop3::kOpSel) && !get(vop3::kResultOpSel));
@@ -304,17 +321,22 @@ class Decoder::Reader {
 
   bool mfma() {
     long_valu_operands();
-    for (unsigned i : {0, 1}) {
-      if (get(vop3p::kAccumulatorSources) >> i & 1) instr_.source(i).bank = kAccumulator;
-    }
-    if (gpu_.has_unified_vgpr_file && !get(vop3p::kAccumulatorResult)) {
-      instr_.result().bank = kVector;
-      if (instr_.source(2).is_register()) instr_.source(2).bank = kVector;
-    }
     instr_.controls = MatrixControls{static_cast<uint8_t>(get(vop3p::kCbsz)), static_cast<uint8_t>(get(vop3p::kAbid)),
                                      static_cast<uint8_t>(get(vop3p::kBlgp))}
                           .controls();
-    return instr_.source(0).is_register() && instr_.source(1).is_register();
+    for (unsigned i : {0, 1}) {
+      Operand& factor = instr_.source(i);
+      if (get(vop3p::kAccumulatorSources) >> i & 1) factor.bank = kAccumulator;
+      if (factor.words == 0) factor.words = static_cast<uint8_t>(words_of_chosen(factor_element(instr_, i)));
+      is_valid_ &= factor.is_register() && factor.words != 0;
+    }
+    if (!gpu_.has_unified_vgpr_file || get(vop3p::kAccumulatorResult)) {
+      instr_.result().bank = kAccumulator;
+      if (!facts().has(kSparse) && instr_.source(2).is_register()) instr_.source(2).bank = kAccumulator;
+    }
+    if (instr_.source(2).is_immediate() && matrix_shape(instr_.opcode).factors[0] == Element::F64)
+      set_constant(index_of_source(2), inline_constant_bits(OperandType::F64, get(vop3::kSources[2])));
+    return !facts().has(kSparse) || instr_.source(2).is_register();
   }
 
   Bank data_bank(Field accumulator) {
@@ -384,7 +406,8 @@ class Decoder::Reader {
 
 Decoder::Decoder(const Subtarget& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesPerForm) {
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
-    if (!gpu.has(opcode) || opcode == op::v_mov_b32_dpp) continue;
+    if (!gpu.has(opcode) || opcode == op::v_mov_b32_dpp || (row(opcode).form == Form::Mfma && row(opcode).has(kScaled)))
+      continue;
     bool returns =
         row(opcode).unit == Unit::Vmem && row(opcode).atomic != Atomic::None && info(opcode).num_results != 0;
     opcodes_[slot(gpu.encoding(opcode).form, gpu.encoding(opcode).code + (returns ? kReturningAtomics : 0))] = opcode;

@@ -1,5 +1,7 @@
 #include "target/amdgpu/isa/encoder.h"
 
+#include <algorithm>
+
 #include "target/amdgpu/isa/fields.h"
 #include "target/amdgpu/isa/operands.h"
 
@@ -39,7 +41,7 @@ class Encoder {
         return two_words(vop3());
       case Form::Vop3: return two_words(vop3());
       case Form::Vop3p: return two_words(vop3p());
-      case Form::Mfma: return two_words(mfma());
+      case Form::Mfma: return row_.has(kScaled) ? scaled_mfma() : two_words(mfma());
       case Form::Ds: return two_words(ds());
       case Form::Mubuf: return two_words(mubuf());
       case Form::Flat:
@@ -142,7 +144,7 @@ class Encoder {
   }
 
   uint64_t e32() {
-    if (instr_.opcode == op::v_swap_b32) return short_valu(result_code(1), 0);
+    if (row_.has(kExchanges)) return short_valu(result_code(1), 0);
     if (num_sources_ == 3) {
       for (unsigned k : {1, 2}) {
         if (!is_literal_field(type(k))) continue;
@@ -181,7 +183,7 @@ class Encoder {
 
   uint64_t long_valu_operands() {
     uint64_t bits = vop3::kResult(result_code());
-    for (unsigned i = 0; i < num_sources_; ++i) bits |= vop3::kSources[i](source_code(i));
+    for (unsigned i = 0; i < std::min(num_sources_, 3u); ++i) bits |= vop3::kSources[i](source_code(i));
     return bits;
   }
 
@@ -192,6 +194,9 @@ class Encoder {
     uint64_t bits = vop3::kPrefix.bits | layout_.vop3_code(code) | long_valu_operands() |
                     layout_.vop3_clamp(has(kClamp)) | vop3::kOmod(static_cast<unsigned>(omod_of(instr_.controls))) |
                     vop3::kNeg(sources_with(kNeg));
+    if (has_op_sel_controls(instr_.opcode)) bits |= vop3::kAllOpSel(kOpSelField.in(instr_.controls));
+    if (row_.has(kExchanges)) return bits | vop3::kSources[0](result_code(1));
+    if (num_sources_ == 4) bits |= vop3::truth_table(instr_.source(3).value);
     if (instr_.num_results == 2) return bits | vop3::kCarry(result_code(1));
     bits |= vop3::kAbs(sources_with(kAbs));
     if (!row_.has(kTakesOpSel)) return bits;
@@ -213,6 +218,18 @@ class Encoder {
     return vop3p::kPrefix.bits | vop3p::kCode(code_) | long_valu_operands() | vop3p::kCbsz(controls.cbsz) |
            vop3p::kAbid(controls.abid) | vop3p::kBlgp(controls.blgp) | vop3p::kAccumulatorSources(accumulators) |
            vop3p::kAccumulatorResult(gpu_.has_unified_vgpr_file && instr_.result().bank == kAccumulator);
+  }
+
+  // v_mfma_ld_scale_b32 comes first, and an abid of 1 tells the product to use what that loaded.
+  EncodedInstr scaled_mfma() {
+    const auto [first, second] = MatrixControls::of(instr_.controls).scale_bytes;
+    EncodedInstr encoded =
+        two_words(vop3p::kPrefix.bits | vop3p::kCode(gpu_.encoding(op::v_mfma_ld_scale_b32).code) |
+                  vop3::kSources[0](source_code(3)) | vop3::kSources[1](source_code(3) + 1) |
+                  vop3::kOpSel((first & 1) | (second & 1) << 1) | vop3p::kOpSelHi01(first >> 1 | (second & 2)));
+    const EncodedInstr product = two_words(mfma() | vop3p::kAbid(1));
+    for (const uint32_t word : product.span()) encoded.append(word);
+    return encoded;
   }
 
   bool has_accumulator_data() const {

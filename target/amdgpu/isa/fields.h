@@ -69,7 +69,12 @@ inline constexpr Prefix kPrefix{0xd0000000, 6};
 inline constexpr Field kResult{0, 8}, kAbs{8, 3}, kCarry{8, 7}, kOpSel{11, 3}, kResultOpSel{14, 1};
 inline constexpr Field kSources[] = {{32, 9}, {41, 9}, {50, 9}};
 inline constexpr Field kOmod{59, 2}, kNeg{61, 3};
+inline constexpr Field kAllOpSel{11, 4};
 inline constexpr unsigned kFirstVop2Code = 0x100;
+
+// A truth table lies where other instructions have their modifiers.
+constexpr uint64_t truth_table(unsigned table) { return kNeg(table) | kAbs(table >> 3) | kOmod(table >> 6); }
+constexpr unsigned truth_table_in(uint64_t bits) { return kNeg.in(bits) | kAbs.in(bits) << 3 | kOmod.in(bits) << 6; }
 }  // namespace vop3
 
 namespace vop3p {

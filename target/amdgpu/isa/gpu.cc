@@ -128,13 +128,31 @@ constexpr Gpu cdna3() {
   gpu.memory_f32_sums_flush_denormals = false;
   gpu.uses_scratch_instructions = gpu.has_scratch_without_address = gpu.has_scratch_with_both_addresses = true;
   gpu.max_private_access_bytes = 16;
-  gpu.has_fast_16_bit_matrices = true;
   WaitStates& states = gpu.wait_states;
   states.wide_store_to_data_write = states.valu_sgpr_to_valu = 2;
   states.valu_vgpr_to_readlane = states.transcendental_to_valu = states.partial_write_to_valu = 1;
   states.valu_exec_to_lane_access = 4;
   gpu.matrix_hazards = MatrixHazards::Cdna3;
   return gpu;
+}
+
+constexpr Gpu cdna4() {
+  Gpu gpu = cdna3();
+  gpu.instruction_set = InstructionSet::Gfx950;
+  gpu.has_ocp_fp8 = true;
+  gpu.max_lds_bytes = gpu.lds_per_compute_unit = 160 * 1024;
+  gpu.lds_granule = 1280;
+  gpu.wait_states.valu_to_lane_swap = 2;
+  gpu.matrix_hazards = MatrixHazards::Cdna4;
+  return gpu;
+}
+
+// Code for a generic target runs on every chip of its family, from `oldest` to `newest`.
+constexpr Gpu generic(InstructionSet instruction_set, Gpu oldest, const Gpu& newest) {
+  oldest.instruction_set = instruction_set;
+  oldest.generic_version = 1;
+  oldest.family_matrix_hazards = newest.matrix_hazards;
+  return oldest;
 }
 
 // How a chip departs from its generation.
@@ -177,6 +195,9 @@ constexpr Gpu kGpus[] = {
     chip("gfx90a", 0x3f, cdna2()),
     chip("gfx90c", 0x32, gfx9()),
     chip("gfx942", 0x4c, cdna3()),
+    chip("gfx950", 0x4f, cdna4()),
+    chip("gfx9-generic", 0x51, generic(InstructionSet::Gfx9Generic, gfx9(), vega20())),
+    chip("gfx9-4-generic", 0x5f, generic(InstructionSet::Gfx94Generic, cdna3(), cdna4())),
 };
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -195,7 +216,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 absl::Status unknown_gpu(const std::string& name) {
   if (name.starts_with("gfx1") && name.size() >= 7) {
     return absl::InvalidArgumentError(
-        absl::StrCat("'", name, "' is an RDNA GPU; only GCN and CDNA GPUs, gfx600 to gfx942, are supported"));
+        absl::StrCat("'", name, "' is an RDNA GPU; only GCN and CDNA GPUs, gfx600 to gfx950, are supported"));
   }
   std::vector<std::string> nearest;
   size_t least = SIZE_MAX;

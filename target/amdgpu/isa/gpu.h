@@ -72,7 +72,7 @@ struct Counters {
 };
 
 // Which rules keep matrix instructions apart from their neighbours.
-enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3 };
+enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3, Cdna4 };
 
 struct OffsetRange {
   int32_t min = 0;
@@ -88,7 +88,7 @@ struct WaitStates {
   uint8_t valu_sgpr_to_vmem = 0;  // The implicit read of exec counts.
   uint8_t valu_vcc_to_div_fmas = 4;
   uint8_t valu_sgpr_to_lane_select = 4;
-  uint8_t wide_store_to_data_write = 0;  // Over 64 data bits. A buffer store with a register as soffset is exempt.
+  uint8_t wide_store_to_data_write = 0;  // Over 64 data bits. A buffer store with a register as soffset needs one less.
   uint8_t vgpr_to_dpp = 2;               // After a load too.
   uint8_t valu_exec_to_dpp = 5;
   uint8_t setreg_to_getreg = 2;
@@ -98,6 +98,7 @@ struct WaitStates {
   uint8_t valu_sgpr_to_valu = 0;
   uint8_t valu_vgpr_to_readlane = 0;
   uint8_t valu_exec_to_lane_access = 0;
+  uint8_t valu_to_lane_swap = 0;
   uint8_t transcendental_to_valu = 0;
   uint8_t partial_write_to_valu = 0;  // An SDWA dst_sel other than DWORD, or op_sel to the high half.
 };
@@ -107,6 +108,7 @@ struct Gpu {
   std::string_view name;
   std::array<std::string_view, 3> code_names{};
   uint8_t elf_machine = 0;
+  uint8_t generic_version = 0;  // Not 0 for a target that stands for a whole family of chips.
   InstructionSet instruction_set = InstructionSet::Gfx6;
   bool has_gfx8_encodings = false;
 
@@ -121,7 +123,7 @@ struct Gpu {
   bool has_16_bit_alu = false;
   bool has_packed_16_bit = false;
   bool has_packed_f32 = false;
-  bool has_fast_16_bit_matrices = false;
+  bool has_ocp_fp8 = false;  // The 8-bit floats are the Open Compute Project's; else they are the FNUZ ones.
   bool has_op_sel = false;
   HighHalf high_half = HighHalf::Zeroed;
   uint8_t constant_bus_width = 1;  // How many SGPRs and literals one vector instruction may read.
@@ -173,6 +175,7 @@ struct Gpu {
   uint8_t max_private_access_bytes = 4;
   Counters counters;
   uint32_t max_lds_bytes = 65536;  // For one group.
+  uint32_t lds_per_compute_unit = 65536;
   uint32_t lds_granule = 512;
 
   // Registers and the state at entry.
@@ -195,9 +198,9 @@ struct Gpu {
   WaitStates wait_states;
   uint8_t max_nop_states = 8;  // Of one s_nop.
   MatrixHazards matrix_hazards = MatrixHazards::None;
+  MatrixHazards family_matrix_hazards = MatrixHazards::None;  // Of a generic target: those of its strictest chip.
 
   static constexpr unsigned kSimdsPerComputeUnit = 4;
-  static constexpr unsigned kLdsPerComputeUnit = 65536;
   static constexpr unsigned kMaxGroupSize = 1024;
 
   const Encoding& encoding(unsigned opcode) const {
@@ -212,14 +215,9 @@ struct Gpu {
   bool keeps_high_half(unsigned opcode) const {
     return high_half == HighHalf::Kept || (high_half == HighHalf::KeptByMarkedRows && row(opcode).has(kKeepsHighHalf));
   }
-
-  // How many passes of four cycles a matrix instruction takes.
-  unsigned matrix_passes(unsigned opcode) const {
-    return row(opcode).passes >> (has_fast_16_bit_matrices && row(opcode).has(k16BitMatrices));
-  }
 };
 
-// Oldest first.
+// Oldest first, and then the generic targets.
 std::span<const Gpu> all_gpus();
 
 // Takes a name or a code name. The error suggests the nearest names.

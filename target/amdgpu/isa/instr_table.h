@@ -68,6 +68,7 @@ enum class OperandType : uint8_t {
   B16,  // Bits, or an unsigned number.
   I16,
   F16,
+  BF16,
   B32,
   I32,
   F32,
@@ -77,6 +78,7 @@ enum class OperandType : uint8_t {
   Mask,  // A bit for each lane.
   PackedB16,
   PackedF16,
+  PackedBF16,
   PackedF32,
   Tuple,  // Registers of any other size.
   // Fields of the instruction.
@@ -90,6 +92,7 @@ enum class OperandType : uint8_t {
   Waitcnt,
   HardwareRegister,
   IndexMode,
+  TruthTable,
 };
 
 constexpr bool is_among(OperandType type, std::initializer_list<OperandType> types) {
@@ -100,11 +103,11 @@ constexpr bool is_among(OperandType type, std::initializer_list<OperandType> typ
 
 constexpr bool is_float(OperandType type) {
   using enum OperandType;
-  return is_among(type, {F16, F32, F64, PackedF16, PackedF32});
+  return is_among(type, {F16, BF16, F32, F64, PackedF16, PackedBF16, PackedF32});
 }
 constexpr bool is_16_bit(OperandType type) {
   using enum OperandType;
-  return is_among(type, {B16, I16, F16});
+  return is_among(type, {B16, I16, F16, BF16});
 }
 constexpr bool is_64_bit(OperandType type) {
   using enum OperandType;
@@ -116,13 +119,13 @@ constexpr bool is_signed(OperandType type) {
 }
 constexpr bool is_packed(OperandType type) {
   using enum OperandType;
-  return is_among(type, {PackedB16, PackedF16, PackedF32});
+  return is_among(type, {PackedB16, PackedF16, PackedBF16, PackedF32});
 }
 // Bits of the instruction itself, where the other types are registers or constants that a source code names.
 constexpr bool is_field(OperandType type) {
   using enum OperandType;
-  return is_among(
-      type, {Count, Signed16, Unsigned16, Literal16, Literal32, Label, Symbol, Waitcnt, HardwareRegister, IndexMode});
+  return is_among(type, {Count, Signed16, Unsigned16, Literal16, Literal32, Label, Symbol, Waitcnt, HardwareRegister,
+                         IndexMode, TruthTable});
 }
 constexpr bool is_literal_field(OperandType type) {
   return is_among(type, {OperandType::Literal16, OperandType::Literal32});
@@ -147,14 +150,46 @@ enum RowTrait : uint32_t {
   kTwoAddresses = 1 << 15,
   kStride64 = 1 << 16,
   kBufferResource = 1 << 17,  // s_buffer_load
-  k16BitMatrices = 1 << 18,
+  kExchanges = 1 << 18,       // It also reads its two results.
   kWaitsOnCounters = 1 << 19,
+  kTransposes = 1 << 20,  // A load whose lanes receive parts of each other's data.
+  kConverts = 1 << 21,    // It has a Conversion.
+  kStochastic = 1 << 22,
+  kScaled = 1 << 23,  // A conversion or a matrix product that takes powers of two.
+  kSparse = 1 << 24,
 };
 
 // The outcomes of a comparison for which it gives true.
 enum Relation : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
 
 enum class Atomic : uint8_t { None, Swap, CompareSwap, Add, Sub, ReverseSub, Min, Max, And, Or, Xor, Inc, Dec };
+
+// What a matrix product or a conversion takes a register's bits for. The names are AMD's: the "b" formats trade a bit
+// of the fraction for one of the exponent.
+enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, Fp6, Bf6, Fp4, I8, Chosen };
+
+constexpr unsigned bits_of(Element element) {
+  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 6, 6, 4, 8, 0};
+  return kBits[static_cast<size_t>(element)];
+}
+
+// A product of a size x depth and a depth x size matrix, or of several such blocks if the result has room for them.
+struct MatrixShape {
+  uint8_t size = 0;
+  uint8_t depth = 0;
+  std::array<Element, 2> factors{};                   // See factor_element in matrix.h.
+  std::array<uint8_t, kNumInstructionSets> passes{};  // Of four cycles each.
+};
+
+// Where the elements fill less than a word, op_sel or SDWA says which part of it.
+struct Conversion {
+  Element from = Element::F32;
+  Element to = Element::F32;
+  uint8_t count = 1;
+
+  constexpr unsigned source_bits() const { return count * bits_of(from); }
+  constexpr unsigned result_bits() const { return count * bits_of(to); }
+};
 
 struct Encoding {
   Form form = Form::Absent;
@@ -174,7 +209,7 @@ struct Row {
   Atomic atomic = Atomic::None;
   OperandType atomic_type = OperandType::None;
   uint8_t access_bytes = 0;  // At each address.
-  uint8_t passes = 0;        // Of a matrix instruction; see Gpu::matrix_passes.
+  uint8_t details = 0;       // The index of its MatrixShape or Conversion.
   std::array<Encoding, kNumInstructionSets> encodings{};
 
   constexpr bool has(uint32_t any_of) const { return (traits & any_of) != 0; }
@@ -184,10 +219,14 @@ struct Row {
 extern const machine::InstrInfo kInstrInfos[op::kNumOpcodes];
 extern const Row kRows[op::kNumOpcodes];
 extern const std::string_view kSpellings[];
+extern const MatrixShape kMatrixShapes[];
+extern const Conversion kConversions[];
 
 inline const Row& row(unsigned opcode) { return kRows[opcode]; }
 inline const machine::InstrInfo& info(unsigned opcode) { return kInstrInfos[opcode]; }
 inline OperandType source_type(unsigned opcode, unsigned i) { return row(opcode).types[info(opcode).num_results + i]; }
+inline const MatrixShape& matrix_shape(unsigned opcode) { return kMatrixShapes[row(opcode).details]; }
+inline const Conversion& conversion(unsigned opcode) { return kConversions[row(opcode).details]; }
 
 const machine::TargetInfo& target_info();
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
@@ -62,6 +63,7 @@ std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
     const Operand& source = instr.source(i);
     OperandType type = source_type(instr.opcode, i);
     if (type == OperandType::Signed16 && source.value + 0x8000 > 0xffff) return "the immediate is out of range";
+    if (type == OperandType::TruthTable && source.value > 0xff) return "the immediate is out of range";
     if (type == OperandType::Unsigned16 && source.value > 0xffff) return "the immediate is out of range";
     if (!is_literal(source, type, gpu)) continue;
     bool has_room = facts.unit == Unit::Salu || (is_e32 ? i == 0 || is_field(type) : takes_long_literal);
@@ -77,6 +79,7 @@ uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   uint8_t halves = facts.has(kTakesOpSel) && gpu.has_op_sel ? kOpSel : 0;
   if (index < instr.num_results || instr.encoding == kE32) return halves;
   OperandType type = facts.types[index];
+  if (is_field(type)) return 0;
   bool is_select_input = instr.opcode == op::v_cndmask_b32 && type != OperandType::Mask;
   bool has_signs = facts.has(kSourceModifiers) && (is_float(type) || is_select_input);
   if (facts.form == Form::Vop3p) {
@@ -85,7 +88,8 @@ uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   }
   if (instr.opcode == op::v_div_scale_f32 || instr.opcode == op::v_div_scale_f64) return kNeg;
   if (has_signs) return halves | kNeg | kAbs;
-  bool is_extendable = instr.encoding == kSdwa && instr.operands[index].is_register() && type != OperandType::Mask;
+  bool is_extendable = instr.encoding == kSdwa && instr.operands[index].is_register() && type != OperandType::Mask &&
+                       !facts.has(kConverts);
   return is_extendable ? uint8_t{kSext} : halves;
 }
 
@@ -115,8 +119,24 @@ std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
   return "";
 }
 
+std::string_view find_matrix_fault(const Instr& instr, const Gpu& gpu) {
+  const Operand& addend = instr.source(addend_of(instr.opcode));
+  if (instr.result().bank != kAccumulator && !gpu.has_unified_vgpr_file) return "a product's result must be in AGPRs";
+  if (addend.is_register() && addend.bank != instr.result().bank) return "the addend is not in the result's bank";
+  const MatrixControls controls = MatrixControls::of(instr.controls);
+  if (row(instr.opcode).has(kSparse) && controls.blgp != 0) return "a sparse product takes no blgp";
+  if (matrix_shape(instr.opcode).factors[0] != Element::Chosen) return "";
+  for (unsigned i : {0, 1}) {
+    if (instr.source(i).words != words_of_chosen(factor_element(instr, i)))
+      return "a factor is not of its format's size";
+  }
+  return controls.abid != 0 ? "the product takes no abid" : "";
+}
+
 std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
+  if (std::string_view fault = facts.form == Form::Mfma ? find_matrix_fault(instr, gpu) : ""; !fault.empty())
+    return fault;
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const uint8_t modifiers = instr.operands[i].modifiers;
     if (modifiers != 0 && (modifiers & ~allowed_modifiers(instr, i, gpu)) != 0)
@@ -181,8 +201,7 @@ std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
 std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {
   if (!gpu.has(instr.opcode)) return "the GPU lacks the instruction";
   if (row(instr.opcode).form == Form::Pseudo) return find_operand_fault(instr, gpu);
-  int tied = info(instr.opcode).tied_source;
-  if (tied >= 0 && row(instr.opcode).form != Form::Mfma && instr.source(tied) != instr.result()) {
+  if (is_tied_by_hardware(instr.opcode) && instr.source(info(instr.opcode).tied_source) != instr.result()) {
     return "the tied source is not in the result's register";
   }
   if (std::string_view fault = find_operand_fault(instr, gpu); !fault.empty()) return fault;

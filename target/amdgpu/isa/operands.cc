@@ -10,6 +10,7 @@ struct FloatConstants {
 };
 
 constexpr FloatConstants kHalves = {{0x3800, 0x3c00, 0x4000, 0x4400, 0x3118}, 0x8000};
+constexpr FloatConstants kBfloats = {{0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22}, 0x8000};
 constexpr FloatConstants kSingles = {{0x3f000000, 0x3f800000, 0x40000000, 0x40800000, 0x3e22f983}, 0x80000000};
 constexpr FloatConstants kDoubles = {
     {0x3fe0000000000000, 0x3ff0000000000000, 0x4000000000000000, 0x4010000000000000, 0x3fc45f306dc9c882},
@@ -17,6 +18,7 @@ constexpr FloatConstants kDoubles = {
 
 const FloatConstants& float_constants(OperandType type) {
   if (type == OperandType::F16 || type == OperandType::PackedF16) return kHalves;
+  if (type == OperandType::BF16 || type == OperandType::PackedBF16) return kBfloats;
   return is_64_bit(type) ? kDoubles : kSingles;
 }
 

@@ -1,6 +1,7 @@
 // Registers, constants, modifiers and controls: what AMDGPU puts into the fields of a machine::Instr.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "isel/machine/instr.h"
@@ -127,17 +128,38 @@ struct Dpp {
 
 bool is_dpp_pattern(unsigned pattern, const Gpu& gpu);
 
+// AMD's names. In a product of several blocks, each 2^cbsz blocks take the first factor of the abid-th among them, and
+// blgp rearranges the lanes of the second factor. Other products give the three their own meanings: see matrix.h.
 struct MatrixControls {
   uint8_t cbsz = 0;
   uint8_t abid = 0;
   uint8_t blgp = 0;
+  std::array<uint8_t, 2> scale_bytes{};  // For each factor of a scaled product, which byte of its word is the scale.
 
-  constexpr uint32_t controls() const { return uint32_t{cbsz} << 8 | uint32_t{abid} << 11 | uint32_t{blgp} << 15; }
+  constexpr uint32_t controls() const {
+    return uint32_t{cbsz} << 8 | uint32_t{abid} << 11 | uint32_t{blgp} << 15 | uint32_t{scale_bytes[0]} << 18 |
+           uint32_t{scale_bytes[1]} << 20;
+  }
   static constexpr MatrixControls of(uint32_t controls) {
-    return {static_cast<uint8_t>(controls >> 8 & 7), static_cast<uint8_t>(controls >> 11 & 15),
-            static_cast<uint8_t>(controls >> 15 & 7)};
+    const auto field = [=](unsigned low, unsigned mask) { return static_cast<uint8_t>(controls >> low & mask); };
+    return {field(8, 7), field(11, 15), field(15, 7), {field(18, 3), field(20, 3)}};
   }
 };
+
+// The four op_sel bits of a conversion or a lane swap, which don't belong to single operands. They lie in
+// Instr::controls.
+enum OpSelControl : uint32_t {
+  kOpSelControls = 15 << 8,
+  kSourceByte = 3 << 8,
+  kSourceHalf = 1 << 8,
+  kResultByte = 3 << 10,
+  kResultHalf = 1 << 11,
+  kFetchInactive = 1 << 8,  // An inactive lane gives its value all the same.
+  kBoundControl = 1 << 9,   // Else it gives 0. With neither, the lane that reads it keeps its own.
+};
+inline constexpr Field kOpSelField{8, 4};
+
+inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConverts | kExchanges); }
 
 // The operand of s_getreg and s_setreg: some bits of a hardware register.
 struct HardwareField {
@@ -193,11 +215,15 @@ struct VmemOperands {
 
 VmemOperands vmem_operands(const machine::Instr& instr);
 
+// The compiler ties the addend of a dense matrix product to its result, but the hardware takes any.
+inline bool is_tied_by_hardware(unsigned opcode) {
+  return info(opcode).tied_source >= 0 && (row(opcode).form != Form::Mfma || row(opcode).has(kSparse));
+}
+
 // How many of an instruction's sources have a place in its encoding and its text: all but a last, tied one.
 inline unsigned num_listed_sources(unsigned opcode) {
   const machine::InstrInfo& facts = info(opcode);
-  return facts.num_sources -
-         (facts.tied_source == facts.num_sources - 1 && facts.tied_source >= 0 && row(opcode).form != Form::Mfma);
+  return facts.num_sources - (facts.tied_source == facts.num_sources - 1 && is_tied_by_hardware(opcode));
 }
 
 }  // namespace gcnisel::amdgpu

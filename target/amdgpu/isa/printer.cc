@@ -1,10 +1,12 @@
 #include "target/amdgpu/isa/printer.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <concepts>
 #include <utility>
 
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/waitcnt.h"
 
@@ -54,7 +56,13 @@ class Printer {
     if (form_ == Form::Mubuf) return mubuf();
     for (unsigned i = 0; i < instr_.num_results + num_sources_; ++i) {
       bool repeats_result = form_ == Form::Sopk && i == 1 && info(instr_.opcode).tied_source == 0;
-      if (!repeats_result) operand(instr_.operands[i], row_.types[i]);
+      if (form_ == Form::Mfma && i == 4) {
+        for (unsigned scale : {0, 1}) operand(instr_.operands[i].part(scale), OperandType::B32);
+      } else if (row_.types[i] == OperandType::TruthTable) {
+        truth_table(instr_.operands[i].value);
+      } else if (!repeats_result) {
+        operand(instr_.operands[i], row_.types[i]);
+      }
     }
     if (row_.unit == Unit::Valu) valu_controls();
     if (row_.unit == Unit::Ds) ds_offsets();
@@ -151,7 +159,7 @@ class Printer {
     auto is_set = [&](const Operand& operand) { return (operand.modifiers & modifier) != 0; };
     if (std::ranges::none_of(instr_.operands, is_set)) return;
     put(' ', name, ':');
-    for (unsigned i = 0; i < num_sources_; ++i)
+    for (unsigned i = 0; i < std::min(num_sources_, 3u); ++i)
       put(i == 0 ? '[' : ',', is_set(instr_.source(i)) != inverted ? '1' : '0');
     if (with_result) put(is_set(instr_.result()) ? ",1" : ",0");
     put(']');
@@ -160,6 +168,9 @@ class Printer {
   void valu_controls() {
     static constexpr std::string_view kOmods[] = {"", " mul:2", " mul:4", " div:2"};
     if (form_ == Form::Mfma) return matrix_controls(MatrixControls::of(instr_.controls));
+    if (row_.has(kExchanges))
+      put(instr_.controls & kBoundControl ? " bound_ctrl:1" : "", instr_.controls & kFetchInactive ? " fi:1" : "");
+    if (row_.has(kConverts) && form_ == Form::Vop3) conversion_parts(kOpSelField.in(instr_.controls));
     if (row_.has(kTakesOpSel)) modifier_list("op_sel", kOpSel, false, true);
     if (form_ == Form::Vop3p) {
       modifier_list("op_sel", kOpSel);
@@ -173,10 +184,31 @@ class Printer {
     if (is_dpp(instr_)) dpp_controls(Dpp::of(instr_.controls));
   }
 
+  void truth_table(uint32_t table) {
+    if (table == 0) return;
+    put(" bitop3:");
+    table <= 10 ? put(table) : put(Hex{table});
+  }
+
+  // The list has a place for each source and one for the result, but the number of a result's byte needs all four.
+  void conversion_parts(unsigned op_sel) {
+    if (op_sel == 0) return;
+    put(" op_sel:[", op_sel & 1, ',', op_sel >> 1 & 1);
+    if (num_sources_ == 3 || conversion(instr_.opcode).result_bits() == 8) put(',', op_sel >> 2 & 1);
+    put(',', op_sel >> 3, ']');
+  }
+
   void matrix_controls(MatrixControls controls) {
+    if (row_.has(kScaled)) {
+      const auto [first, second] = controls.scale_bytes;
+      if ((first | second) & 1) put(" op_sel:[", first & 1, ',', second & 1, ",0]");
+      put(" op_sel_hi:[", first >> 1, ',', second >> 1, ",0]");
+    }
     if (controls.cbsz != 0) put(" cbsz:", controls.cbsz);
     if (controls.abid != 0) put(" abid:", controls.abid);
-    if (controls.blgp != 0) put(" blgp:", controls.blgp);
+    if (controls.blgp == 0) return;
+    if (!negates_by_blgp(instr_.opcode, gpu_)) return put(" blgp:", controls.blgp);
+    put(" neg:[", controls.blgp & 1, ',', controls.blgp >> 1 & 1, ',', controls.blgp >> 2, ']');
   }
 
   void sdwa_controls(Sdwa sdwa) {
@@ -184,7 +216,7 @@ class Printer {
                                                     "BYTE_3", "WORD_0", "WORD_1"};
     static constexpr std::string_view kUnused[] = {"PAD", "SEXT", "PRESERVE"};
     auto name = [](Select select) { return kSelects[static_cast<unsigned>(select)]; };
-    if (form_ != Form::Vopc) {
+    if (form_ != Form::Vopc && !row_.has(kConverts)) {
       put(" dst_sel:", name(sdwa.result), " dst_unused:UNUSED_", kUnused[static_cast<unsigned>(sdwa.unused)]);
     }
     put(" src0_sel:", name(sdwa.source0));

@@ -1,6 +1,7 @@
 // A GPU together with what the options and the function choose on it. This is the target that passes see.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -48,11 +49,12 @@ inline constexpr LaneMask kWave64 = {.words = 2,
                                      .save_and_narrow_exec = op::s_and_saveexec_b64,
                                      .save_and_widen_exec = op::s_or_saveexec_b64};
 
-// What a function's registers must keep to. Each is 0 if nothing is asked.
+// What a function's registers must keep to. The first three are 0 if nothing is asked.
 struct RegisterLimits {
   uint32_t min_waves = 0;  // On a SIMD.
   uint32_t max_vgprs = 0;
   uint32_t max_sgprs = 0;
+  uint32_t max_agprs = UINT32_MAX;  // It counts only where they share a file with the vector registers.
 };
 
 struct Subtarget : Gpu {
@@ -72,11 +74,15 @@ struct Subtarget : Gpu {
   ir::DenormalMode denormals;  // Of the other float types.
   RegisterLimits limits;
 
+  unsigned usable_agprs() const {
+    return has_unified_vgpr_file ? std::min<uint32_t>(addressable_agprs, limits.max_agprs) : addressable_agprs;
+  }
   unsigned wave_size() const { return mask.lanes(); }
   bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }
 
   uint32_t elf_flags() const {
-    return elf_machine | static_cast<uint32_t>(xnack) << 8 | static_cast<uint32_t>(sramecc) << 10;
+    return elf_machine | static_cast<uint32_t>(xnack) << 8 | static_cast<uint32_t>(sramecc) << 10 |
+           uint32_t{generic_version} << 24;
   }
 
   // Such as "gfx90a:sramecc+:xnack-".

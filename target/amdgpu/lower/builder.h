@@ -86,6 +86,13 @@ class Builder final : public dag::Builder {
   bool lower_count_lanes(ir::ValueId call);
   bool lower_dpp(ir::ValueId call);
 
+  // matrices.cc
+  NodeId chosen_factor(ir::ValueId call, size_t index);
+  bool lower_scaled_product(ir::ValueId call);
+  bool lower_transposing_load(ir::ValueId call);
+  bool lower_lane_swap(ir::ValueId call);
+  bool lower_fp8_extension(ir::ValueId call);
+
   // arithmetic.cc
   enum FloatTypes : uint8_t { kOnlyFloat = 0, kHalf = 1, kDouble = 2 };  // Beside float.
   std::optional<dag::Node> float_node(ir::ValueId call, dag::Op op, unsigned types);

@@ -131,12 +131,14 @@ bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choice
   if (opcode == choices.end()) return false;
 
   InstructionPayload payload{*opcode};
-  dag::Words sources;
+  dag::Words sources, tied;
   const ir::IntrinsicRow& signature = intrinsics().row(value.call.intrinsic);
   for (size_t i = 0; i < value.num_operands; ++i) {
     const uint32_t role = signature.parameter(i).role;
     if (role == kSourceRole) {
       sources.push_back(whole_operand(call, i));
+    } else if (role == kTiedRole) {
+      tied.push_back(whole_operand(call, i));
     } else if (role == kFieldRole) {
       sources.push_back(dag_.i32(immediate(call, i) & 0xffff));
     } else if (role == kOffsetRole) {
@@ -148,6 +150,7 @@ bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choice
            std::to_string(role >> shift));
     }
   }
+  sources.insert(sources.end(), tied.begin(), tied.end());
   const Op kind = value.calls_any(ir::kHasEffects)                    ? node::EffectInstruction
                   : value.calls_any(ir::kUniform)                     ? node::LaneReadInstruction
                   : value.calls_any(ir::kConvergent | ir::kDivergent) ? node::CrossLaneInstruction

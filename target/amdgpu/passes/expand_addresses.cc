@@ -26,6 +26,11 @@ void expand_addresses(machine::Function& function, const ir::Module* module) {
         insertions.add(i, make_instr(op::s_mov_b64, {sgpr(0, 2)}, {instr.source(1)}));
         instr = make_instr(op::s_trap, {}, {instr.source(0)});
       }
+      if (instr.opcode == op::p_permlane16_swap || instr.opcode == op::p_permlane32_swap) {
+        instr.opcode = instr.opcode == op::p_permlane16_swap ? op::v_permlane16_swap_b32 : op::v_permlane32_swap_b32;
+        instr.operands = {instr.result().part(0), instr.result().part(1)};
+        instr.num_results = 2;
+      }
       if (instr.opcode != op::p_global_address) continue;
       const Operand address = instr.result();
       const Operand symbol = instr.source(0);

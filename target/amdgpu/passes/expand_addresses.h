@@ -1,5 +1,6 @@
 // Turns p_global_address into instructions. A variable or a function that no other object can provide lies at a fixed
-// distance from the code; the address of any other is loaded from the global offset table.
+// distance from the code; the address of any other is loaded from the global offset table. The pseudo
+// instructions for a trap and for a swap of lanes become real ones here too.
 //
 // Needs:    physical registers.
 // Promises: a Symbol operand stands only in an s_add_u32 and an s_addc_u32 that follow an s_getpc_b64. Later passes

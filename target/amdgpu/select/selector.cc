@@ -24,7 +24,7 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
     if (facts.access_bytes != 0 && subtarget.has(opcode) &&
-        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource)) {
+        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource | kTransposes)) {
       memory_opcodes_[size_t(facts.form)].push_back(opcode);
     }
   }
@@ -32,6 +32,7 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
 
 absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   info_ = &info;
+  sum_bank_.reset();
   recent_ = {};
   negations_.clear();
   results_.clear();
@@ -60,10 +61,7 @@ Bank Selector::choose_bank(NodeId id) {
   if (root.op == Op::SextInreg) fold_sign_extension(root);
   if (root.op == Op::Word || root.op == Op::Second) return bank_of(root.operands[0]);
   if (root.op == node::ToScalar || root.has(dag::kUniform)) return kScalar;
-  if (root.op == node::CrossLaneInstruction &&
-      row(std::bit_cast<InstructionPayload>(root.payload).opcode).form == Form::Mfma) {
-    return kAccumulator;
-  }
+  if (is_matrix_product(root)) return sum_bank_ ? *sum_bank_ : sum_bank_.emplace(choose_sum_bank());
   if (root.op == Op::Join &&
       std::ranges::all_of(root.inputs(), [&](NodeId part) { return bank_of(part) == kAccumulator; })) {
     return kAccumulator;
@@ -265,12 +263,20 @@ void Selector::select_instruction(const Node& root) {
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));
     sources[1] = kM0;
   }
-  Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
-  if (row(payload.opcode).form == Form::Mfma) {
-    instr.result() = function_->new_register(kAccumulator, root.words);
-    instr.source(2) = in_bank(kAccumulator, instr.source(2), root.words);
+  Address address{.offset = payload.offset};
+  if (root.op == node::LdsLoadInstruction) {
+    address = match_lds_address(root.operands[0], 0);
+    sources[0] = address.vector;
   }
-  instr.offset = payload.offset;
+  Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
+  if (is_matrix_product(root)) {
+    Operand& addend = instr.source(info(payload.opcode).tied_source);
+    addend = in_bank(bank_of(root_id_), addend, root.num_words());
+    if (!instr.result().is_register(addend.bank)) instr.result() = function_->new_register(addend.bank, addend.words);
+  }
+  if (root.op == node::LdsLoadInstruction) instr.memory = machine::kLocalMemory;
+  if (row(payload.opcode).has(kConverts) && subtarget_.has_e32(payload.opcode)) instr.encoding = kSdwa;
+  instr.offset = address.offset;
   instr.controls = payload.controls;
   finish(emit(instr).first);
   if (borrows_m0 && subtarget_.ds_needs_m0)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -109,6 +110,11 @@ class Selector final : public isel::Selector, public Features {
   NodeId unsigned_offset(NodeId id) const;
   Operand negation(NodeId difference);
 
+  // matrices.cc
+  static bool is_matrix_product(const dag::Node& node);
+  unsigned count_sum_words() const;
+  machine::Bank choose_sum_bank() const;
+
   // memory.cc
   void select_scalar_load(const dag::Node& load);
   bool select_memory_access(const dag::Node& node);
@@ -116,6 +122,7 @@ class Selector final : public isel::Selector, public Features {
   void describe_access(machine::Instr& instr, const dag::Node& node, unsigned offset = 0) const;
 
   FunctionInfo* info_ = nullptr;
+  std::optional<machine::Bank> sum_bank_;  // Chosen at the function's first matrix product.
   std::array<std::array<Recent, 64>, 6> recent_;
   HashMap<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
   std::vector<machine::Instr> results_;

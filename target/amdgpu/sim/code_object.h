@@ -41,8 +41,9 @@ struct KernelDescriptor {
   unsigned sgprs() const { return ((rsrc1 >> 6 & 15) + 1) * 8; }
   unsigned first_agpr() const { return ((rsrc3 & 63) + 1) * 4; }
   bool splits_groups() const { return rsrc3 >> 16 & 1; }
-  uint32_t mode() const { return (rsrc1 >> 12 & 255) | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9; }
-  bool clamps_f16_overflow() const { return rsrc1 >> 26 & 1; }
+  uint32_t mode() const {
+    return (rsrc1 >> 12 & 255) | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9 | (rsrc1 >> 26 & 1) << 23;
+  }
   bool enables_scratch() const { return rsrc2 & 1; }
   unsigned user_sgprs() const { return rsrc2 >> 1 & 31; }
   bool enables_group_id(unsigned dimension) const { return rsrc2 >> (7 + dimension) & 1; }

@@ -71,7 +71,6 @@ std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget&
   if (descriptor.item_id_dimensions() > 3) return "the descriptor asks for four work-item ids";
   if (unsigned lanes = descriptor.properties & kWave32 ? 32 : 64; lanes != gpu.wave_size())
     return absl::StrCat("the descriptor asks for ", lanes, "-lane waves");
-  if (descriptor.clamps_f16_overflow()) return "the f16 overflow mode is not simulated";
   if (gpu.fixed_sgpr_count != 0 && descriptor.sgprs() != gpu.fixed_sgpr_count) {
     return absl::StrCat("a kernel for this GPU must declare exactly ", gpu.fixed_sgpr_count, " SGPRs");
   }

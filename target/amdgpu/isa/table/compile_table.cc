@@ -44,6 +44,8 @@ const std::map<std::string, FormFacts> kForms = {
     {"global", {"Vmem", 400}}, {"scratch", {"Vmem", 400}},
 };
 
+constexpr int kAnySize = -1;
+
 struct TypeFacts {
   std::string enumerator;
   int words;  // 0 for a field of the instruction.
@@ -55,6 +57,8 @@ const std::map<std::string, TypeFacts> kTypes = {
     {"b64", {"B64", 2}},           {"i64", {"I64", 2}},           {"f64", {"F64", 2}},
     {"mask", {"Mask", 2}},         {"2b16", {"PackedB16", 1}},    {"2f16", {"PackedF16", 1}},
     {"2f32", {"PackedF32", 2}},    {"x3", {"Tuple", 3}},          {"x4", {"Tuple", 4}},
+    {"x6", {"Tuple", 6}},          {"x32", {"Tuple", 32}},        {"any", {"Tuple", kAnySize}},
+    {"bf16", {"BF16", 1}},         {"2bf16", {"PackedBF16", 1}},  {"truth", {"TruthTable", 0}},
     {"x8", {"Tuple", 8}},          {"x16", {"Tuple", 16}},        {"count", {"Count", 0}},
     {"simm16", {"Signed16", 0}},   {"k16", {"Literal16", 0}},     {"k32", {"Literal32", 0}},
     {"uimm16", {"Unsigned16", 0}}, {"label", {"Label", 0}},       {"symbol", {"Symbol", 0}},
@@ -66,18 +70,36 @@ const Dictionary kGenericTraits = {{"commutative", "kCommutative"},
                                    {"terminator", "kTerminator"},
                                    {"convergent", "kConvergent"},
                                    {"early", "kEarlyClobber"}};
-const Dictionary kRowTraits = {
-    {"mods", "kSourceModifiers"}, {"clamp", "kTakesClamp"},     {"opsel", "kTakesOpSel"},
-    {"keeps", "kKeepsHighHalf"},  {"single", "kOneEncoding"},   {"trans", "kTranscendental"},
-    {"dot", "kDotProduct"},       {"mix", "kMixedPrecision"},   {"double", "kDoubleRate"},
-    {"signed", "kSignExtends"},   {"lo", "kLowHalf"},           {"hi", "kHighHalf"},
-    {"two", "kTwoAddresses"},     {"st64", "kStride64"},        {"resource", "kBufferResource"},
-    {"halves", "k16BitMatrices"}, {"waits", "kWaitsOnCounters"}};
-const std::set<std::string> kOtherTraits = {"swap",   "when", "tied",    "favour", "reads", "writes", "nomods",
-                                            "nosdwa", "half", "quarter", "passes", "bytes", "atomic", "nomemory"};
+const Dictionary kRowTraits = {{"mods", "kSourceModifiers"},
+                               {"clamp", "kTakesClamp"},
+                               {"opsel", "kTakesOpSel"},
+                               {"keeps", "kKeepsHighHalf"},
+                               {"single", "kOneEncoding"},
+                               {"trans", "kTranscendental"},
+                               {"dot", "kDotProduct"},
+                               {"mix", "kMixedPrecision"},
+                               {"double", "kDoubleRate"},
+                               {"signed", "kSignExtends"},
+                               {"lo", "kLowHalf"},
+                               {"hi", "kHighHalf"},
+                               {"two", "kTwoAddresses"},
+                               {"st64", "kStride64"},
+                               {"resource", "kBufferResource"},
+                               {"exchanges", "kExchanges"},
+                               {"transposes", "kTransposes"},
+                               {"convert", "kConverts"},
+                               {"scaled", "kScaled"},
+                               {"stochastic", "kStochastic"},
+                               {"sparse", "kSparse"},
+                               {"waits", "kWaitsOnCounters"}};
+const std::set<std::string> kOtherTraits = {"swap",   "when",   "tied",   "favour",   "reads",
+                                            "writes", "nomods", "nosdwa", "half",     "quarter",
+                                            "passes", "bytes",  "atomic", "nomemory", "matrix"};
 const std::map<std::string, int> kSpecialBits = {{"scc", 1}, {"vcc", 2}, {"m0", 4}, {"exec", 8}, {"mode", 16}};
 
 enum Banks { kScalar = 1, kVector = 2, kAccumulator = 4 };
+const std::map<std::string, int> kPrefixes = {
+    {"s", kScalar}, {"c", kScalar}, {"v", kVector}, {"a", kAccumulator}, {"m", kVector | kAccumulator}};
 
 template <typename Map>
 const typename Map::mapped_type& look_up(const Map& map, const std::string& key, const char* what) {
@@ -139,7 +161,8 @@ Operand parse_operand(const std::string& text, const Instruction& instruction, b
   if (operand.words == 0) {
     operand.takes_immediate = operand.type != "label" && operand.type != "symbol";
   } else if (has_prefix) {
-    operand.banks = text[0] == 'v' ? kVector : text[0] == 'a' ? kAccumulator : kScalar;
+    operand.banks = look_up(kPrefixes, text.substr(0, 1), "prefix");
+    operand.words = std::max(operand.words, 0);
     operand.takes_immediate = text[0] == 'c';
   } else if (operand.type == "mask") {
     operand.banks = kScalar;
@@ -216,6 +239,10 @@ Instruction parse_row(const Words& words, const InstructionSets& sets) {
   instruction.results = parse_operands(words[2], instruction, true);
   instruction.sources = parse_operands(words[3], instruction, false);
   if (instruction.is_memory()) add_address_operands(instruction);
+  if (instruction.has("matrix")) {
+    instruction.traits["convergent"] = "";
+    instruction.traits["tied"] = instruction.has("sparse") ? "" : "2";
+  }
   if (instruction.has("tied") && instruction.text("tied").empty()) {
     instruction.tied_source = static_cast<int>(instruction.sources.size());
     instruction.sources.push_back(instruction.results.at(0));
@@ -260,7 +287,9 @@ class TableWriter {
         kNumGenericOpcodes, ");\n\nconstexpr InstrInfo kInstrInfos[op::kNumOpcodes] = {\n",
         for_generic_opcodes("    kGenericInstrs[%d],\n"), infos_, "};\n\nconstexpr Row kRows[op::kNumOpcodes] = {\n",
         for_generic_opcodes("    {},  // %d\n"), rows_, "};\n\nconstexpr std::string_view kSpellings[] = {\"",
-        absl::StrJoin(spellings_, "\", \""), "\"};\n\n}  // namespace gcnisel::amdgpu\n");
+        absl::StrJoin(spellings_, "\", \""), "\"};\n\nconstexpr MatrixShape kMatrixShapes[] = {\n    ",
+        absl::StrJoin(shapes_, ",\n    "), "};\n\nconstexpr Conversion kConversions[] = {\n    ",
+        absl::StrJoin(conversions_, ",\n    "), "};\n\n}  // namespace gcnisel::amdgpu\n");
   }
 
  private:
@@ -292,7 +321,7 @@ class TableWriter {
     int bits = special_bits(instruction.text("reads"));
     if (instruction.is_vector()) bits |= special_bits("exec");
     if (instruction.form == "ds" && !instruction.has("nomemory")) bits |= special_bits("m0");
-    bool has_floats = instruction.has_float_source() || instruction.has_float_result();
+    bool has_floats = instruction.has_float_source() || instruction.has_float_result() || instruction.has("convert");
     return instruction.unit() == "Valu" && has_floats ? bits | special_bits("mode") : bits;
   }
 
@@ -324,13 +353,15 @@ class TableWriter {
     if (instruction.unit() == "Valu" && instruction.form != "mfma" && !instruction.has("nomods") &&
         !instruction.has("single")) {
       if (instruction.has_float_source()) traits.push_back("kSourceModifiers");
-      if (instruction.has_float_result()) traits.push_back("kTakesClamp");
-      if (instruction.has_float_result() && instruction.form != "vop3p") traits.push_back("kTakesOmod");
+      bool adjusts_result = instruction.has_float_result() && !instruction.has("convert");
+      if (adjusts_result) traits.push_back("kTakesClamp");
+      if (adjusts_result && instruction.form != "vop3p") traits.push_back("kTakesOmod");
     }
     auto is_narrow = [](const Operand& operand) { return operand.words == 1 || operand.type == "mask"; };
     bool is_short = instruction.form == "vop1" || instruction.form == "vop2" || instruction.form == "vopc";
-    if (is_short && !instruction.has("single") && std::ranges::all_of(instruction.results, is_narrow) &&
-        std::ranges::all_of(instruction.sources, is_narrow)) {
+    if (is_short && instruction.has("convert")) return absl::StrJoin(traits, " | ") + " | kTakesSdwa";
+    if (is_short && !instruction.has("single") && !instruction.has("exchanges") &&
+        std::ranges::all_of(instruction.results, is_narrow) && std::ranges::all_of(instruction.sources, is_narrow)) {
       if (!instruction.has("nosdwa")) traits.push_back("kTakesSdwa");
       if (instruction.form != "vopc" && !instruction.text("reads").starts_with("m0")) traits.push_back("kTakesDpp");
     }
@@ -375,18 +406,50 @@ class TableWriter {
     return absl::StrFormat("{Form::%s, %d, %s}", camel_case(form), index, code);
   }
 
+  // Each set's own entry, or else its parent's.
+  Words inherit(Dictionary entries, const std::string& at_root) const {
+    entries["-"] = at_root;
+    Words values;
+    for (const auto& [name, parent] : sets_) values.push_back(entries.emplace(name, entries.at(parent)).first->second);
+    return values;
+  }
+
+  // From matrix=32x32x8:f16 or matrix=32x32x16:fp8,bf8, and passes=16,gfx942:8.
+  std::string matrix_shape(const Instruction& instruction) const {
+    const auto [sizes, element_list] = split_once(instruction.text("matrix"), ':');
+    const Words dimensions = absl::StrSplit(sizes, 'x'), elements = absl::StrSplit(element_list, ',');
+    const Words passes = absl::StrSplit(instruction.text("passes"), ',');
+    Dictionary exceptions;
+    for (size_t i = 1; i < passes.size(); ++i) exceptions.insert(split_once(passes[i], ':'));
+    return absl::StrFormat("{%s, %s, {Element::%s, Element::%s}, {%s}}", dimensions.at(0), dimensions.at(2),
+                           camel_case(elements.front()), camel_case(elements.back()),
+                           absl::StrJoin(inherit(exceptions, passes[0]), ", "));
+  }
+
+  // From convert=f32:fp8*2.
+  static std::string conversion(const Instruction& instruction) {
+    const auto [elements, count] = split_once(instruction.text("convert"), '*');
+    const auto [from, to] = split_once(elements, ':');
+    return absl::StrFormat("{Element::%s, Element::%s, %s}", camel_case(from), camel_case(to),
+                           count.empty() ? "1" : count);
+  }
+
+  // Returns Row::details.
+  size_t add_details(const Instruction& instruction) {
+    if (!instruction.has("matrix") && !instruction.has("convert")) return 0;
+    Words& list = instruction.has("matrix") ? shapes_ : conversions_;
+    list.push_back(instruction.has("matrix") ? matrix_shape(instruction) : conversion(instruction));
+    return list.size() - 1;
+  }
+
   std::string target_row(const Instruction& instruction) {
     Words types;
     for (const Operands* list : {&instruction.results, &instruction.sources}) {
       for (const Operand& operand : *list) types.push_back("T::" + kTypes.at(operand.type).enumerator);
     }
     Words encodings;
-    Dictionary entries = instruction.opcodes;
-    entries["-"] = "-";
-    for (const auto& [name, parent] : sets_) {
-      entries.emplace(name, entries.at(parent));
-      encodings.push_back(encoding(instruction, entries.at(name)));
-    }
+    for (const std::string& entry : inherit(instruction.opcodes, "-"))
+      encodings.push_back(encoding(instruction, entry));
     std::string atomic = "Atomic::None, T::None";
     if (instruction.has("atomic")) {
       auto [operation, type] = split_once(instruction.text("atomic"), ':');
@@ -395,8 +458,7 @@ class TableWriter {
     return absl::StrFormat("{Form::%s, Unit::%s, {%s}, %s, %s, %s, %d, %s, %d, %d, {{%s}}}",
                            camel_case(instruction.form), instruction.unit(), absl::StrJoin(types, ", "),
                            row_traits(instruction), swapped(instruction), inverted(instruction), relation(instruction),
-                           atomic, instruction.access_bytes, instruction.number("passes", 0),
-                           absl::StrJoin(encodings, ", "));
+                           atomic, instruction.access_bytes, add_details(instruction), absl::StrJoin(encodings, ", "));
   }
 
   const InstructionSets& sets_;
@@ -405,6 +467,8 @@ class TableWriter {
   std::string infos_;
   std::string rows_;
   Words spellings_ = {""};
+  Words shapes_;
+  Words conversions_;
 };
 
 }  // namespace

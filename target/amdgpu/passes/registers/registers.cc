@@ -157,7 +157,7 @@ void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
 absl::Status RegisterPlanner::allocate_accumulators(Plan& plan) {
   if (subtarget_.addressable_agprs == 0 || !uses_accumulators(plan.function)) return absl::OkStatus();
   const bool shares_file = subtarget_.has_unified_vgpr_file;
-  const unsigned most = std::min<unsigned>(subtarget_.addressable_agprs,
+  const unsigned most = std::min<unsigned>(subtarget_.usable_agprs(),
                                            shares_file ? plan.vgpr_limit - plan.vgpr_limit / 4 : plan.vgpr_limit);
   RegisterSet usable = RegisterSet::range(0, most);
   if (!plan.is_kernel) usable = usable - kSavedAccumulators;
@@ -216,7 +216,7 @@ void RegisterPlanner::place_spare_registers(Plan& plan) const {
   // The accumulators that the budget has left over are faster spill slots than memory.
   if (!plan.is_kernel || plan.function.has_calls || subtarget_.addressable_agprs == 0) return;
   const unsigned vgprs = subtarget_.has_unified_vgpr_file ? in_accumulator_granules(end + plan.set_aside) : 0;
-  const unsigned room = std::min<unsigned>(subtarget_.addressable_agprs, std::max(plan.budget.vgprs(), vgprs) - vgprs);
+  const unsigned room = std::min<unsigned>(subtarget_.usable_agprs(), std::max(plan.budget.vgprs(), vgprs) - vgprs);
   const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());
   use.accumulator_slots = std::min(use.banks[kVector].spill_slots, room - taken);
 }

@@ -1,11 +1,18 @@
 // The pairs of instructions that the hardware doesn't keep apart by itself.
+//
+// An instruction leaves Hazards behind it, each on one register. A later instruction asks each of them for its
+// distance, and waits for whatever part of that has not yet passed:
+//
+//   v_cmp_eq_u32 vcc, v0, v1    leaves ValuWritesScalar on vcc
+//   v_mov_b32 v2, 0             the hazard's age becomes 1
+//   v_div_fmas_f32 ...          reads vcc, at a distance of 4: three more wait states
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "isel/machine/function.h"
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
@@ -20,11 +27,13 @@ struct Hazard {
     LoadWritesVector,
     WideStoreReads,
     MatrixWrites,
+    MatrixReadsAddend,
     SetsHardwareRegister,  // `operand` is its id.
   };
 
   machine::Operand operand;
   Kind kind = Kind::ValuWritesScalar;
+  MatrixTiming timing;  // Of a matrix product.
   uint16_t opcode = 0;
   uint8_t age = 0;       // The wait states since.
   uint8_t lifetime = 0;  // At this age it can delay nothing.
@@ -43,13 +52,19 @@ class HazardRules {
   unsigned distance(const Hazard& hazard, const machine::Instr& instr) const;
 
  private:
+  void add_hazards_of_valu(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
+  void add_hazards_of_product(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
+  void add_hazards_of_access(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
+
+  unsigned after_salu_write(const Hazard& hazard, const machine::Instr& instr) const;
   unsigned after_scalar_write(const Hazard& hazard, const machine::Instr& instr) const;
   unsigned after_vector_write(const Hazard& hazard, const machine::Instr& instr) const;
   unsigned after_vector_write_for_matrices(const Hazard& hazard, const machine::Instr& instr) const;
-  unsigned after_matrix(const Hazard& hazard, const machine::Instr& instr) const;
+  unsigned after_product(const Hazard& hazard, const machine::Instr& instr) const;
 
   const Subtarget& subtarget_;
   const WaitStates& states_;
+  const MatrixHazards matrix_family_;
   uint8_t scalar_lifetime_;
   uint8_t vector_lifetime_ = 0;
   uint8_t load_lifetime_ = 0;

@@ -10,7 +10,8 @@ bool WaitStateInserter::Recent::join(const Recent& other) {
   bool grew = false;
   for (const Hazard& theirs : other.hazards) {
     const auto own = std::ranges::find_if(hazards, [&](const Hazard& hazard) {
-      return hazard.kind == theirs.kind && hazard.opcode == theirs.opcode && hazard.operand == theirs.operand;
+      return hazard.kind == theirs.kind && hazard.opcode == theirs.opcode && hazard.operand == theirs.operand &&
+             hazard.timing == theirs.timing && hazard.lifetime == theirs.lifetime;
     });
     if (own != hazards.end() && own->age <= theirs.age) continue;
     (own == hazards.end() ? hazards.emplace_back() : *own) = theirs;

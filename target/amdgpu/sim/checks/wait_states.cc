@@ -8,36 +8,23 @@ namespace {
 
 using machine::Instr;
 
-constexpr int kAddend = 2;  // The source that a dot or matrix product accumulates.
+constexpr int kDotAddend = 2;  // The source that a dot product accumulates.
 
-constexpr unsigned kValuToMatrix = 2;
-constexpr unsigned kExecToMatrix = 4;
-
-// The wait states after a matrix product, before its result or its addend is used in each way.
-struct MatrixDistances {
-  unsigned as_shifted_addend;  // By a product whose addend overlaps the result, but is not the same registers.
-  unsigned as_factor;
-  unsigned read;
-  unsigned overwritten;
-  unsigned addend_overwritten;
-};
-
-MatrixDistances matrix_distances(unsigned opcode, const Gpu& gpu) {
-  unsigned passes = gpu.matrix_passes(opcode);
-  bool is_f32 = opcode == op::v_mfma_f32_32x32x2f32 || opcode == op::v_mfma_f32_16x16x4f32;
-  if (gpu.matrix_hazards == MatrixHazards::Cdna1) return {2, 4, passes + 2, passes - 1, passes - 3};
-  if (gpu.matrix_hazards == MatrixHazards::Cdna2) return {passes, passes + 3, passes + 3, passes + 3, passes - 1};
-  if (is_f32) return {passes, passes + 2, passes + 2, passes + 2, 0};
-  return {passes + 1, passes + 3, passes + 3, passes + 3, passes - 1};
+bool is_addend(const Step& step, const Touch& read) {
+  return step.is_matrix_product() && read.index == static_cast<int>(addend_of(step.instr.opcode));
 }
 
 bool accesses_one_lane(unsigned opcode) {
   return opcode == op::v_readlane_b32 || opcode == op::v_readfirstlane_b32 || opcode == op::v_writelane_b32;
 }
 
+bool swaps_lanes(unsigned opcode) { return opcode == op::v_permlane16_swap_b32 || opcode == op::v_permlane32_swap_b32; }
+
 bool writes_part(const Instr& instr) {
   if (instr.encoding == kSdwa) return Sdwa::of(instr.controls).result != Select::Dword;
-  return instr.result().modifiers & kOpSel;
+  if (!row(instr.opcode).has(kConverts)) return instr.result().modifiers & kOpSel;
+  return (instr.controls & kResultByte) != 0 ||
+         (conversion(instr.opcode).to == Element::Fp4 && row(instr.opcode).has(kStochastic));
 }
 
 }  // namespace
@@ -57,7 +44,8 @@ unsigned WaitStateCheck::before_scalar_read(const Event& write, const Step& step
     if (step.instr.encoding == kDpp) return states.valu_exec_to_dpp;
     bool uses_matrix_unit =
         step.is_matrix_product() || (opcode == op::v_accvgpr_write_b32 && gpu_->matrix_hazards == MatrixHazards::Cdna1);
-    return uses_matrix_unit ? kExecToMatrix : accesses_one_lane(opcode) ? states.valu_exec_to_lane_access : 0;
+    if (uses_matrix_unit) return MatrixDistances::kFromExecWrite;
+    return accesses_one_lane(opcode) || swaps_lanes(opcode) ? states.valu_exec_to_lane_access : 0;
   }
   if (read.index == Touch::kImplicit && read.is_in(kVcc)) return states.valu_vcc_to_div_fmas;
   return accesses_one_lane(opcode) && read.index == 1 ? states.valu_sgpr_to_lane_select : states.valu_sgpr_to_valu;
@@ -65,22 +53,22 @@ unsigned WaitStateCheck::before_scalar_read(const Event& write, const Step& step
 
 unsigned WaitStateCheck::before_matrix_result_use(const Event& write, const Step& step, const Touch& touch,
                                                   bool is_read) const {
-  MatrixDistances distances = matrix_distances(write.opcode, *gpu_);
-  if (!step.is_matrix_product()) return is_read ? distances.read : distances.overwritten;
-  if (!is_read) return 0;
-  if (touch.index != kAddend) return distances.as_factor;
-  const machine::Operand& addend = step.instr.source(kAddend);
-  bool is_same =
-      addend.value == write.first_reg % kRegistersPerBank && addend.words == info(write.opcode).operands[0].words;
-  return is_same ? 0 : distances.as_shifted_addend;
+  const MatrixDistances distances(gpu_->matrix_hazards, write.timing);
+  if (!is_read) return step.is_matrix_product() ? 0 : distances.to_overwrite();
+  if (!step.is_matrix_product()) return step.is(Unit::Valu) ? distances.to_valu_read() : distances.to_memory_read();
+  if (!is_addend(step, touch)) return distances.to_factor();
+  const machine::Operand& addend = step.instr.source(touch.index);
+  return distances.to_addend(step.timing, addend.value == write.first_reg % kRegistersPerBank &&
+                                              addend.words == info(write.opcode).operands[0].words);
 }
 
 // On gfx908 the moves to and from AGPRs go through the matrix unit too.
 unsigned WaitStateCheck::before_matrix_input(const Event& write, const Step& step, const Touch& read) const {
-  if (gpu_->matrix_hazards != MatrixHazards::Cdna1) return step.is_matrix_product() ? kValuToMatrix : 0;
-  if (write.opcode == op::v_accvgpr_write_b32) return step.is_matrix_product() && read.index == kAddend ? 1 : 3;
+  if (gpu_->matrix_hazards != MatrixHazards::Cdna1)
+    return step.is_matrix_product() ? MatrixDistances::kFromValuWrite : 0;
+  if (write.opcode == op::v_accvgpr_write_b32) return is_addend(step, read) ? 1 : 3;
   if (write.opcode == op::v_accvgpr_read_b32 && !step.is(Unit::Valu)) return 2;
-  return step.is_matrix_product() || step.instr.opcode == op::v_accvgpr_write_b32 ? kValuToMatrix : 0;
+  return step.is_matrix_product() || step.instr.opcode == op::v_accvgpr_write_b32 ? MatrixDistances::kFromValuWrite : 0;
 }
 
 unsigned WaitStateCheck::before_vector_read(const Event& write, const Step& step, const Touch& read) const {
@@ -88,14 +76,18 @@ unsigned WaitStateCheck::before_vector_read(const Event& write, const Step& step
   const Row& writer = row(write.opcode);
   if (writer.form == Form::Mfma) return before_matrix_result_use(write, step, read, true);
   if (writer.unit != Unit::Valu) return step.instr.encoding == kDpp ? states.vgpr_to_dpp : 0;
-  unsigned needed = before_matrix_input(write, step, read);
+  unsigned needed = writer.has(kDotProduct) && gpu_->matrix_hazards != MatrixHazards::Cdna1
+                        ? 0
+                        : before_matrix_input(write, step, read);
   auto need = [&](bool applies, unsigned count) { needed = std::max(needed, applies ? count : 0); };
-  need(writer.has(kDotProduct) && !(write.opcode == step.instr.opcode && read.index == kAddend),
+  need(writer.has(kDotProduct) && !step.is_matrix_product() &&
+           !(write.opcode == step.instr.opcode && read.index == kDotAddend),
        states.dot_to_other_use);
   if (!step.is(Unit::Valu)) return needed;
   need(step.instr.encoding == kDpp, states.vgpr_to_dpp);
   need(accesses_one_lane(step.instr.opcode) && read.index == 0, states.valu_vgpr_to_readlane);
   need(writer.has(kTranscendental) && !step.facts->has(kTranscendental), states.transcendental_to_valu);
+  need(swaps_lanes(step.instr.opcode), states.valu_to_lane_swap);
   need(write.is_partial, states.partial_write_to_valu);
   return needed;
 }
@@ -103,14 +95,14 @@ unsigned WaitStateCheck::before_vector_read(const Event& write, const Step& step
 unsigned WaitStateCheck::before_overwrite(const Event& write, const Step& step, const Touch& touch) const {
   const Row& writer = row(write.opcode);
   if (writer.form == Form::Mfma) return before_matrix_result_use(write, step, touch, false);
-  if (!step.is(Unit::Valu) || step.is_matrix_product()) return 0;
-  if (writer.has(kDotProduct) && write.opcode != step.instr.opcode) return gpu_->wait_states.dot_to_other_use;
-  return write.is_partial ? gpu_->wait_states.partial_write_to_valu : 0;
+  if (writer.has(kDotProduct) && write.opcode != step.instr.opcode && !step.is_matrix_product())
+    return gpu_->wait_states.dot_to_other_use;
+  return write.is_partial && step.is(Unit::Valu) ? gpu_->wait_states.partial_write_to_valu : 0;
 }
 
 unsigned WaitStateCheck::before_overwrite_of_source(const Event& read, const Step& step) const {
   if (row(read.opcode).form != Form::Mfma) return step.is(Unit::Valu) ? gpu_->wait_states.wide_store_to_data_write : 0;
-  return step.is_matrix_product() ? 0 : matrix_distances(read.opcode, *gpu_).addend_overwritten;
+  return step.is_matrix_product() ? 0 : MatrixDistances(gpu_->matrix_hazards, read.timing).to_overwrite_of_addend();
 }
 
 std::string WaitStateCheck::too_close(const Event& event, unsigned needed, const std::string& subject) const {
@@ -123,6 +115,10 @@ Fault WaitStateCheck::check_registers(const Step& step) const {
     unsigned needed = before_scalar_read(valu_exec_write_, step, {kExec.value});
     if (since(valu_exec_write_) < needed && !step.is(Unit::Smem))
       return too_close(valu_exec_write_, needed, "running under exec");
+  }
+  if ((step.instr.opcode == op::v_fma_f64 || step.instr.opcode == op::v_fmac_f64) &&
+      since(double_product_) < MatrixDistances::kDoubleToFma) {
+    return too_close(double_product_, MatrixDistances::kDoubleToFma, "an f64 multiply-add");
   }
   const unsigned reach = now_ - last_matrix_product_ < kMatrixReach ? kMatrixReach : kReach;
   for (const Touch& read : step.reads) {
@@ -177,13 +173,14 @@ void WaitStateCheck::record(const Step& step) {
   const Instr& instr = step.instr;
   now_ += step.wait_states;
   if (!step.writes.empty()) {
-    Event event{now_, instr.opcode, step.writes.front().reg, step.is(Unit::Valu) && writes_part(instr)};
+    Event event{now_, instr.opcode, step.writes.front().reg, step.is(Unit::Valu) && writes_part(instr), step.timing};
     for (const Touch& write : step.writes) writes_[write.reg] = event;
     if (step.is(Unit::Valu) && step.writes.back().is_in(kExec)) valu_exec_write_ = event;
   }
   machine::Operand read_late;
   if (step.is_matrix_product()) {
-    read_late = instr.source(kAddend);
+    read_late = instr.source(addend_of(instr.opcode));
+    if (step.timing.pipe == MatrixTiming::Pipe::Double) double_product_ = {now_, instr.opcode};
     last_matrix_product_ = now_;
   }
   if (step.is(Unit::Vmem)) {
@@ -192,7 +189,8 @@ void WaitStateCheck::record(const Step& step) {
     if (operands.data.words > 2 && !is_exempt) read_late = operands.data;
   }
   for (unsigned i = 0; i < read_late.words; ++i)
-    late_reads_[read_late.bank * kRegistersPerBank + read_late.value + i] = {now_, instr.opcode};
+    late_reads_[read_late.bank * kRegistersPerBank + read_late.value + i] = {
+        .time = now_, .opcode = instr.opcode, .timing = step.timing};
 }
 
 Fault WaitStateCheck::check_and_record(const Step& step) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <bitset>
 
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/sim/core/step.h"
 
 namespace gcnisel::amdgpu::sim {
@@ -18,7 +19,7 @@ class WaitStateCheck {
 
  private:
   // The most wait states that any rule asks for, and that any but those of matrix products does.
-  static constexpr uint32_t kMatrixReach = 19;
+  static constexpr uint32_t kMatrixReach = MatrixDistances::kLongest;
   static constexpr uint32_t kReach = 5;
 
   // An earlier instruction's use of a register.
@@ -27,6 +28,7 @@ class WaitStateCheck {
     uint16_t opcode = 0;
     uint16_t first_reg : 10 = 0;  // Of the operand.
     bool is_partial : 1 = false;  // It wrote only a byte or a half.
+    MatrixTiming timing{};        // Of a matrix product.
   };
 
   unsigned since(const Event& event) const { return now_ - event.time; }
@@ -49,6 +51,7 @@ class WaitStateCheck {
   std::array<Event, kNumRegisters> late_reads_{};  // By wide stores and of matrix addends.
   Event valu_exec_write_;
   Event mode_write_;
+  Event double_product_;
   Unit clause_unit_ = Unit::None;
   std::bitset<kNumRegisters> clause_reads_;
   std::bitset<kNumRegisters> clause_writes_;

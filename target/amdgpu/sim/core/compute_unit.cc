@@ -16,9 +16,6 @@ using machine::Operand;
 // Long enough that a wave gets well ahead of the others, and so a missing barrier shows.
 constexpr unsigned kSliceInstructions = 251;
 
-constexpr unsigned kTakenBranchCycles = 16;
-constexpr unsigned kWaitStateCycles = 4;
-
 // The IndexModeBits of the operands that m0 is added to.
 unsigned indexed_operands(const Step& step, const Wave& wave) {
   unsigned opcode = step.instr.opcode;
@@ -154,17 +151,14 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   if (Fault fault = monitor.counters.check(step)) return fault;
   if (Fault fault = monitor.wait_states.check_and_record(step)) return fault;
   if (Fault fault = coherence_.check(wave.index, step)) return fault;
-  issue_cycles_ += step.issue_cycles;
-  monitor.cycle += step.issue_cycles;
-  uint64_t issued = monitor.cycle, next = wave.pc;
+  model_.issue(step, monitor.clock);
+  const uint64_t next = wave.pc;
   Fault fault = execute(step, group, wave, monitor);
-  if (wave.pc != next) monitor.cycle += kTakenBranchCycles;
-  monitor.cycle += uint64_t{kWaitStateCycles} * (step.wait_states - 1);
+  if (wave.pc != next) model_.take_branch(monitor.clock);
   if (step.facts->has(kWaitsOnCounters)) {
-    monitor.cycle = std::max(monitor.cycle, monitor.counters.wait(Waitcnt::of(step.instr, gpu_)));
+    model_.stall_until(monitor.counters.wait(Waitcnt::of(step.instr, gpu_)), monitor.clock);
     if (!monitor.counters.has_scalar_loads()) coherence_.finish_scalar_loads(wave.index);
   }
-  stall_cycles_ += monitor.cycle - issued;
   return fault;
 }
 
@@ -172,10 +166,11 @@ Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& 
   if (step.is(Unit::Valu)) return run_vector(step, wave, gpu_, approximation_);
   if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave, gpu_);
   if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
-    wave.set_scalar(step.instr.result(), monitor.cycle);
+    wave.set_scalar(step.instr.result(), monitor.clock.now);
   Reached reached;
   if (Fault fault = run_memory(step, wave, {gpu_, memory_, group.lds, coherence_}, reached)) return fault;
-  return monitor.counters.issue(step, reached, monitor.cycle);
+  model_.serialize(reached.most_at_one_address, monitor.clock);
+  return monitor.counters.issue(step, reached, monitor.clock.now);
 }
 
 std::string ComputeUnit::locate(uint64_t pc) const {

@@ -9,6 +9,7 @@
 #include "target/amdgpu/sim/checks/counters.h"
 #include "target/amdgpu/sim/checks/register_limits.h"
 #include "target/amdgpu/sim/checks/wait_states.h"
+#include "target/amdgpu/sim/core/cycle_model.h"
 #include "target/amdgpu/sim/core/units.h"
 
 namespace gcnisel::amdgpu::sim {
@@ -22,7 +23,7 @@ class ComputeUnit {
   absl::Status run(Group& group);
 
   uint64_t instructions() const { return instructions_; }
-  uint64_t cycles(unsigned occupancy) const { return issue_cycles_ + stall_cycles_ / occupancy; }
+  uint64_t cycles(unsigned occupancy) const { return model_.cycles(occupancy); }
   std::vector<uint16_t> executed_opcodes() const;
 
  private:
@@ -30,7 +31,7 @@ class ComputeUnit {
   struct Monitor {
     CounterCheck counters;
     WaitStateCheck wait_states;
-    uint64_t cycle = 0;
+    CycleModel::Clock clock = {};
   };
 
   absl::Status run_slice(Group& group, Wave& wave);
@@ -58,8 +59,7 @@ class ComputeUnit {
   std::vector<std::unique_ptr<Step>> steps_;  // By word of `code_`; each is decoded when it is first reached.
   std::vector<Monitor> monitors_;             // By wave.
   uint64_t instructions_ = 0;
-  uint64_t issue_cycles_ = 0;
-  uint64_t stall_cycles_ = 0;
+  CycleModel model_;
 };
 
 }  // namespace gcnisel::amdgpu::sim

@@ -1,7 +1,9 @@
 // The instructions whose lanes see each other's values.
 
+#include <algorithm>
+
 #include "target/amdgpu/sim/core/units.h"
-#include "target/amdgpu/sim/meanings/float_math.h"
+#include "target/amdgpu/sim/meanings/elements.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -43,54 +45,25 @@ void permute(const Instr& instr, Wave& wave) {
   for (unsigned lane : LanesOf{wave.exec()}) (*wave.lanes(instr.result()))[lane] = received[lane];
 }
 
-enum class Element : uint8_t { F32, F16, Bf16, I8 };
-
-Element element_of(unsigned opcode) {
-  std::string_view name = info(opcode).name;
-  if (name.ends_with("i8")) return Element::I8;
-  if (name.find("bf16") != std::string_view::npos) return Element::Bf16;
-  return name.ends_with("f16") ? Element::F16 : Element::F32;
+// Lane `distance` and the 15 or 31 after it of the first register change places with the lanes from 0 of the second,
+// and so on along the wave.
+void swap_lanes(const Instr& instr, Wave& wave, unsigned distance) {
+  const std::array<Lanes, 2> before = {*wave.lanes(instr.result(0)), *wave.lanes(instr.result(1))};
+  for (unsigned lane : LanesOf{wave.exec()}) {
+    const unsigned from = lane ^ distance, to = (lane & distance) != 0 ? 0 : 1;
+    const bool has_source = (wave.exec() >> from & 1) || (instr.controls & kFetchInactive);
+    if (has_source || (instr.controls & kBoundControl))
+      (*wave.lanes(instr.result(to)))[lane] = has_source ? before[1 - to][from] : 0;
+  }
 }
 
-// An operand A or B of a matrix product. Lane `line + size * n` holds the nth run of the elements of that row of A, or
-// that column of B.
-class Factor {
- public:
-  Factor(const Lanes* registers, unsigned words, unsigned size, Element element) {
-    unsigned bits = element == Element::F32 ? 32 : element == Element::I8 ? 8 : 16;
-    unsigned run = words * 32 / bits;
-    depth_ = run * kMaxLanes / size;
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-      for (unsigned i = 0; i < run; ++i) {
-        values_[lane % size * depth_ + lane / size * run + i] =
-            decode(registers[i * bits / 32][lane] >> i * bits % 32, element);
-      }
-    }
+unsigned transposed_bits(unsigned opcode) {
+  switch (opcode) {
+    case op::ds_read_b64_tr_b4: return 4;
+    case op::ds_read_b96_tr_b6: return 6;
+    case op::ds_read_b64_tr_b8: return 8;
+    default: return 16;
   }
-
-  std::span<const double> line(unsigned index) const {
-    return std::span(values_).subspan(size_t{index} * depth_, depth_);
-  }
-
- private:
-  static double decode(uint32_t bits, Element element) {
-    if (element == Element::I8) return static_cast<int8_t>(bits);
-    if (element == Element::F16) return Format<Half>::from_bits(bits);
-    return Format<float>::from_bits(element == Element::Bf16 ? bits << 16 : bits);
-  }
-
-  std::array<double, 8 * kMaxLanes> values_{};
-  unsigned depth_;
-};
-
-uint32_t accumulate(uint32_t start, std::span<const double> a, std::span<const double> b, Element element) {
-  if (element == Element::I8) {
-    for (size_t k = 0; k < a.size(); ++k) start += static_cast<int32_t>(a[k] * b[k]);
-    return start;
-  }
-  float sum = Format<float>::from_bits(start);
-  for (size_t k = 0; k < a.size(); ++k) sum = std::fma(static_cast<float>(a[k]), static_cast<float>(b[k]), sum);
-  return Format<float>::bits(sum);
 }
 
 }  // namespace
@@ -138,6 +111,8 @@ Fault run_cross_lane(const Step& step, Wave& wave) {
       for (unsigned lane : LanesOf{wave.exec()})
         std::swap((*wave.lanes(instr.result(0)))[lane], (*wave.lanes(instr.result(1)))[lane]);
       return {};
+    case op::v_permlane16_swap_b32: swap_lanes(instr, wave, 16); return {};
+    case op::v_permlane32_swap_b32: swap_lanes(instr, wave, 32); return {};
     case op::ds_swizzle_b32: return swizzle(instr, wave);
     case op::ds_permute_b32:
     case op::ds_bpermute_b32: permute(instr, wave); return {};
@@ -145,27 +120,21 @@ Fault run_cross_lane(const Step& step, Wave& wave) {
   }
 }
 
-// A lane holds one column of C and D. Its registers come in fours, of four rows each, and the lanes that share a column
-// take these blocks of rows in turn. All lanes take part, whatever exec is.
-Fault run_matrix_product(const Step& step, Wave& wave) {
-  const Instr& instr = step.instr;
-  const Operand& addend = instr.source(2);
-  if (instr.controls != 0) return "cbsz, abid and blgp are not simulated";
-  unsigned size = instr.result().words == 16 ? 32 : 16;
-  if (size == 32 && addend != instr.result() && addend.overlaps(instr.result()))
-    return "the result overlaps a part of the addend";
-  Element element = element_of(instr.opcode);
-  Factor a(wave.lanes(instr.source(0)), instr.source(0).words, size, element);
-  Factor b(wave.lanes(instr.source(1)), instr.source(1).words, size, element);
-  std::array<Lanes, 16> result;
-  for (unsigned reg = 0; reg < instr.result().words; ++reg) {
-    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-      unsigned row = (reg / 4 * (kMaxLanes / size) + lane / size) * 4 + reg % 4;
-      auto start = static_cast<uint32_t>(addend.is_register() ? wave.lanes(addend)[reg][lane] : step.constant(2));
-      result[reg][lane] = accumulate(start, a.line(row), b.line(lane % size), element);
+// The data of each 16 lanes, in their order, are rows of 16 elements. The nth lane receives the nth column.
+Fault transpose_loaded_rows(const Step& step, Wave& wave) {
+  constexpr unsigned kColumns = 16;
+  if (std::popcount(wave.exec()) != static_cast<int>(wave.size())) return "a transposing load needs all lanes active";
+  const Operand& result = step.instr.result();
+  const unsigned bits = transposed_bits(step.instr.opcode), per_lane = result.words * 32 / bits;
+  Lanes* registers = wave.lanes(result);
+  std::array<Lanes, 3> loaded;
+  std::copy_n(registers, result.words, loaded.begin());
+  for (unsigned lane = 0; lane < wave.size(); ++lane) {
+    for (unsigned row = 0; row < per_lane; ++row) {
+      const unsigned place = row * kColumns + lane % kColumns, from = lane - lane % kColumns + place / per_lane;
+      set_element(registers, lane, row, bits, element_bits(loaded.data(), from, place % per_lane, bits));
     }
   }
-  std::copy_n(result.begin(), instr.result().words, wave.lanes(instr.result()));
   return {};
 }
 

@@ -1,9 +1,11 @@
 // Loads, stores and atomics. Each takes effect at once; the counters check that the code waited for it.
 
 #include <cstring>
+#include <unordered_map>
 
 #include "absl/strings/str_format.h"
 #include "target/amdgpu/sim/core/units.h"
+#include "target/amdgpu/sim/meanings/elements.h"
 #include "target/amdgpu/sim/meanings/float_math.h"
 
 namespace gcnisel::amdgpu::sim {
@@ -22,7 +24,14 @@ uint64_t combine_floats(Atomic operation, uint64_t old_bits, uint64_t data_bits)
                                                   : Format<T>::maximum(old, data, true));
 }
 
-uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expected) {
+uint64_t add_bfloats(uint64_t old, uint64_t data, const Gpu& gpu) {
+  const auto value = [&](uint64_t bits) { return element_value(Element::Bf16, bits & 0xffff, gpu); };
+  return round_to_element(Element::Bf16, value(old) + value(data), {}, gpu);
+}
+
+uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expected, const Gpu& gpu) {
+  if (facts.atomic_type == OperandType::PackedBF16)
+    return add_bfloats(old, data, gpu) | add_bfloats(old >> 16, data >> 16, gpu) << 16;
   if (facts.atomic_type == OperandType::F32) return combine_floats<float>(facts.atomic, old, data);
   if (facts.atomic_type == OperandType::F64) return combine_floats<double>(facts.atomic, old, data);
   if (facts.atomic_type == OperandType::PackedF16) {
@@ -186,7 +195,7 @@ class MemoryInstr {
     uint64_t old = 0;
     if (!place.empty()) {
       std::memcpy(&old, place.data(), size_);
-      uint64_t updated = combine(facts_, old, lane_value(data, lane), lane_value(expected, lane));
+      uint64_t updated = combine(facts_, old, lane_value(data, lane), lane_value(expected, lane), gpu_);
       std::memcpy(place.data(), &updated, size_);
     }
     if (instr_.num_results == 0) return;
@@ -264,9 +273,17 @@ class MemoryInstr {
     return true;
   }
 
+  unsigned most_lanes_at_one_address() const {
+    std::unordered_map<uint64_t, unsigned> counts;
+    unsigned most = 1;
+    for (unsigned lane : LanesOf{wave_.exec()}) most = std::max(most, ++counts[addresses_[lane]]);
+    return most;
+  }
+
   // `data` is the registers that are loaded or stored; `resolve` turns a lane's VGPR address into its place.
   void access(const Operand& data, const Operand& expected, auto resolve) {
     if (fault_ || move_all_lanes(data, resolve)) return;
+    if (facts_.atomic != Atomic::None) reached_.most_at_one_address = most_lanes_at_one_address();
     for (unsigned lane : LanesOf{wave_.exec()}) {
       Place place = resolve(addresses_[lane], lane);
       if (fault_) return;
@@ -372,7 +389,10 @@ class MemoryInstr {
 }  // namespace
 
 Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached) {
-  if (step.facts->access_bytes != 0) return MemoryInstr(step, wave, memory, reached).run();
+  if (step.facts->access_bytes != 0) {
+    if (Fault fault = MemoryInstr(step, wave, memory, reached).run()) return fault;
+    return step.facts->has(kTransposes) ? transpose_loaded_rows(step, wave) : Fault{};
+  }
   if (step.is(Unit::Ds)) {
     reached.lds = true;
     return run_cross_lane(step, wave);

@@ -24,10 +24,11 @@ void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> opera
   }
 }
 
-unsigned issue_cycles_of(unsigned opcode, const Gpu& gpu) {
+unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Gpu& gpu) {
   constexpr unsigned kSlot = 4, kTableF64Cycles = 16;
   const Row& facts = row(opcode);
-  if (facts.form == Form::Mfma) return kSlot * gpu.matrix_passes(opcode);
+  if (facts.form == Form::Mfma) return timing.pipe == MatrixTiming::Pipe::Matrix ? kSlot : kSlot * timing.passes;
+  if (opcode == op::v_mfma_ld_scale_b32) return 0;
   if (facts.has(kDoubleRate)) return info(opcode).issue_cycles / kTableF64Cycles * gpu.f64_issue_cycles;
   bool is_slow_fma = (opcode == op::v_fma_f32 || opcode == op::v_div_fmas_f32) && !gpu.has_fast_fma_f32;
   if (is_slow_fma) return 4 * kSlot;
@@ -47,12 +48,14 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
     : DecodedInstr(decoded),
       facts(&row(instr.opcode)),
       denormals(denormal_rule(instr.opcode, gpu)),
-      issue_cycles(issue_cycles_of(instr.opcode, gpu)),
+      timing(is_matrix_product() ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
+      issue_cycles(issue_cycles_of(instr.opcode, timing, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
   if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
-  add_all_touches(reads, instr.sources(), implicit_reads, gpu.mask);
+  add_all_touches(reads, facts->has(kExchanges) ? instr.results() : instr.sources(), implicit_reads, gpu.mask);
   add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes, gpu.mask);
+  if (instr.opcode == op::v_mfma_ld_scale_b32) wait_states = 0;  // It is the first half of the product after it.
   is_relative_move = (implicit_reads & kM0Bit) && instr.num_results == 1 && !is(Unit::Ds);
   if (is(Unit::Salu)) scalar_routine = sim::scalar_routine(instr.opcode);
   if (is(Unit::Valu) && instr.num_sources() != 0) {

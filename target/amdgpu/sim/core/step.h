@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "target/amdgpu/isa/decoder.h"
+#include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/sim/meanings/routines.h"
 
@@ -41,6 +42,7 @@ struct Step : DecodedInstr {
   ScalarRoutine scalar_routine = nullptr;
   bool is_relative_move = false;  // s_movrel and v_movrel
   Denormals denormals;
+  MatrixTiming timing;  // Of a matrix product.
   unsigned issue_cycles;
   unsigned wait_states;  // That it puts between its neighbours.
 

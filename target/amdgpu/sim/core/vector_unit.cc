@@ -90,10 +90,11 @@ struct Part {
 };
 
 Type element_type(Type type) {
-  return type == Type::PackedF16   ? Type::F16
-         : type == Type::PackedF32 ? Type::F32
-         : type == Type::PackedB16 ? Type::B16
-                                   : type;
+  return type == Type::PackedF16    ? Type::F16
+         : type == Type::PackedBF16 ? Type::BF16
+         : type == Type::PackedF32  ? Type::F32
+         : type == Type::PackedB16  ? Type::B16
+                                    : type;
 }
 
 class VectorInstr {
@@ -164,7 +165,7 @@ class VectorInstr {
 
   static void apply_signs(Pair& value, Type type, bool absolute, bool negate) {
     if (!absolute && !negate) return;
-    uint32_t sign = type == Type::F16 ? 0x8000 : 0x80000000;
+    uint32_t sign = is_16_bit(type) ? 0x8000 : 0x80000000;
     uint32_t kept = absolute ? ~sign : ~0u, flipped = negate ? sign : 0;
     update(value[type == Type::F64], [=](uint32_t word) { return (word & kept) ^ flipped; });
   }
@@ -235,6 +236,23 @@ class VectorInstr {
     }
   }
 
+  // An f16 that is infinite only by rounding is the largest number when rounded towards zero.
+  void call_routine() {
+    step_.lane_routine(call_);
+    const bool is_pair = instr_.opcode == op::v_cvt_pk_f16_f32;
+    if (!mode_.clamps_overflow() || (element_type(facts_.types[0]) != Type::F16 && !is_pair)) return;
+    const Lanes rounded = result_[0];
+    const HostRounding toward_zero(FE_TOWARDZERO);
+    step_.lane_routine(call_);
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+      uint32_t clamped = 0;
+      for (unsigned shift : {0, 16}) {
+        if ((rounded[lane] >> shift & 0x7fff) == Format<Half>::kInfinity) clamped |= 0xffffu << shift;
+      }
+      result_[0][lane] = (result_[0][lane] & clamped) | (rounded[lane] & ~clamped);
+    }
+  }
+
   void compute() {
     unsigned num_sources = instr_.num_sources();
     for (unsigned i = 0; i < num_sources; ++i) fetch(i);
@@ -242,7 +260,7 @@ class VectorInstr {
     if (instr_.opcode == op::v_mbcnt_lo_u32_b32 || instr_.opcode == op::v_mbcnt_hi_u32_b32) {
       pass_lanes_below(num_sources, instr_.opcode == op::v_mbcnt_hi_u32_b32);
     }
-    step_.lane_routine(call_);
+    call_routine();
     Type type = facts_.types[0];
     if (type == Type::Mask) return;
     finish_float(type);
@@ -267,7 +285,7 @@ class VectorInstr {
       apply_signs(value, type, false, modifiers & (is_high ? kNegHi : kNeg));
       if (flushes_source(type)) flush(value, type);
     }
-    step_.lane_routine(call_);
+    call_routine();
     finish_float(type);
   }
 
@@ -345,7 +363,11 @@ class VectorInstr {
 }  // namespace
 
 Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation) {
-  if (step.is_matrix_product()) return run_matrix_product(step, wave);
+  if (step.is_matrix_product() || step.instr.opcode == op::v_mfma_ld_scale_b32) return run_matrix_unit(step, wave, gpu);
+  if (step.facts->has(kConverts)) {
+    run_conversion(step, wave, gpu);
+    return {};
+  }
   if (step.lane_routine == nullptr && step.instr.opcode != op::v_pk_mov_b32) return run_cross_lane(step, wave);
   VectorInstr(step, wave, gpu, approximation).run();
   return {};

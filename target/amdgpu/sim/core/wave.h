@@ -8,6 +8,7 @@
 
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/sim/core/step.h"
 #include "target/amdgpu/sim/launch.h"
 #include "target/amdgpu/sim/meanings/routines.h"
 
@@ -29,6 +30,7 @@ struct Mode {
   bool keeps_denormal_results(bool is_f32) const { return bits >> (is_f32 ? 5 : 7) & 1; }
   bool clamps_nan_to_zero() const { return bits >> 8 & 1; }
   bool is_ieee() const { return bits >> 9 & 1; }
+  bool clamps_overflow() const { return bits >> 23 & 1; }  // Of f16 and the 8-bit floats, to the largest number.
   bool indexes_vgprs() const { return bits & kIndexingBit; }
 };
 
@@ -56,6 +58,7 @@ struct Wave {
   std::array<uint32_t, 256> sgprs{};  // By operand number, so with vcc, exec, scc and the rest.
   std::vector<Lanes> vgprs;
   std::vector<Lanes> agprs;
+  std::array<Lanes, 2> matrix_scales{};  // The exponents that v_mfma_ld_scale_b32 has left for the next product.
 
   Bytes scratch;  // Lane after lane.
   uint32_t lane_scratch_bytes = 0;
@@ -73,6 +76,13 @@ struct Wave {
 
   // The first register of a tuple.
   Lanes* lanes(const machine::Operand& operand) { return &(operand.bank == kVector ? vgprs : agprs)[operand.value]; }
+
+  // One word of a source in one lane, wherever that lies. A constant is the same in each word.
+  uint32_t word_of(const Step& step, unsigned source, unsigned word, unsigned lane) {
+    const machine::Operand& operand = step.instr.source(source);
+    if (!operand.is_register()) return static_cast<uint32_t>(step.constant(source));
+    return operand.bank == kScalar ? sgprs[operand.value + word] : lanes(operand)[word][lane];
+  }
 
   unsigned size() const { return mask.lanes(); }
   uint64_t exec() const { return scalar(mask.exec); }

@@ -1,6 +1,7 @@
 // The float meanings on the host's arithmetic, and those that exist only there.
 #include "target/amdgpu/sim/meanings/floats.h"
 
+#include "target/amdgpu/sim/meanings/elements.h"
 #include "target/amdgpu/sim/meanings/float_math.h"
 #include "target/amdgpu/sim/meanings/lane_loop.h"
 
@@ -113,6 +114,15 @@ double piece_of_two_over_pi(double x, uint32_t piece) {
 
 uint32_t pack(Half low, Half high) { return Format<Half>::bits(low) | uint32_t{Format<Half>::bits(high)} << 16; }
 double half_of(uint32_t pair, unsigned index) { return Format<Half>::from_bits(pair >> 16 * index); }
+double bfloat_of(uint32_t pair, unsigned index) { return Format<float>::from_bits(pair >> 16 * index << 16); }
+
+// IEEE 754's minimum or maximum, in which any NaN wins.
+template <typename T>
+T extreme_or_nan(T a, T b, T c, bool is_maximum) {
+  using F = Format<T>;
+  if (F::is_nan(a) || F::is_nan(b) || F::is_nan(c)) return F::quiet(F::is_nan(a) ? a : F::is_nan(b) ? b : c);
+  return is_maximum ? F::maximum(F::maximum(a, b, true), c, true) : F::minimum(F::minimum(a, b, true), c, true);
+}
 
 Half toward_zero(float x) {
   HostRounding scope(FE_TOWARDZERO);
@@ -125,6 +135,22 @@ LaneRoutine host_only_routine(unsigned opcode) {
     case v_cvt_flr_i32_f32: return on_lanes([](float a) { return to_integer<int32_t>(std::floor(a)); });
     case v_cvt_rpi_i32_f32: return on_lanes([](float a) { return to_integer<int32_t>(std::floor(a + 0.5)); });
     case v_cvt_pkrtz_f16_f32: return on_lanes([](float a, float b) { return pack(toward_zero(a), toward_zero(b)); });
+    case v_cvt_pk_f16_f32: return on_lanes([](float a, float b) { return pack(a, b); });
+    case v_cvt_pk_bf16_f32:
+      return on_lanes([](float a, float b, FloatContext context) {
+        const auto narrow = [&](float x) { return round_to_element(Element::Bf16, x, {}, *context.gpu); };
+        return narrow(a) | narrow(b) << 16;
+      });
+    case v_cvt_f32_bf16: return on_lanes([](uint32_t a) { return a << 16; });
+    case v_minimum3_f32: return on_lanes([](float a, float b, float c) { return extreme_or_nan(a, b, c, false); });
+    case v_maximum3_f32: return on_lanes([](float a, float b, float c) { return extreme_or_nan(a, b, c, true); });
+    case v_pk_minimum3_f16: return on_lanes([](Half a, Half b, Half c) { return extreme_or_nan(a, b, c, false); });
+    case v_pk_maximum3_f16: return on_lanes([](Half a, Half b, Half c) { return extreme_or_nan(a, b, c, true); });
+    case v_dot2_f32_bf16:
+    case v_dot2c_f32_bf16:
+      return on_lanes([](uint32_t a, uint32_t b, float c) {
+        return static_cast<float>(bfloat_of(a, 0) * bfloat_of(b, 0) + bfloat_of(a, 1) * bfloat_of(b, 1) + c);
+      });
     case v_pack_b32_f16: return on_lanes([](Half a, Half b) { return pack(a, b); });
     case v_cvt_pk_u8_f32:
       return on_lanes([](float a, uint32_t byte, uint32_t rest) {

@@ -12,6 +12,12 @@
 
 namespace gcnisel::amdgpu::sim {
 
+// One step of the generator behind v_prng_b32 and stochastic rounding.
+template <typename Domain>
+typename Bits<Domain>::Word next_random(typename Bits<Domain>::Word state) {
+  return state << 1 ^ (state >> 31) * 197;
+}
+
 template <typename Domain>
 class IntegerMeanings : Bits<Domain> {
   using B = Bits<Domain>;
@@ -48,6 +54,20 @@ class IntegerMeanings : Bits<Domain> {
   template <typename T>
   static Flagged<T> nonzero(T x) {
     return {x, x != 0};
+  }
+
+  static Word look_up_bits(Word a, Word b, Word c, Word table) {
+    Word result = 0;
+    for (unsigned row = 0; row < 8; ++row) {
+      const Word matches = (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+      result = result | select((table >> row & 1) != 0, matches, Word(0));
+    }
+    return result;
+  }
+
+  // Clamped to the 256 numbers from `least` on.
+  static Word shifted_byte(Word x, Word amount, int least) {
+    return signed_min(signed_max(shift_right_signed(x, amount), Word(least)), Word(least + 255)) & 0xff;
   }
 
   template <typename T, bool kSigned>
@@ -224,6 +244,8 @@ class IntegerMeanings : Bits<Domain> {
       case v_xnor_b32: return is([](Word a, Word b) { return ~(a ^ b); });
       case v_and_or_b32: return is([](Word a, Word b, Word c) { return (a & b) | c; });
       case v_or3_b32: return is([](Word a, Word b, Word c) { return a | b | c; });
+      case v_bitop3_b16:
+      case v_bitop3_b32: return is([](Word a, Word b, Word c, Word table) { return look_up_bits(a, b, c, table); });
       case v_bfi_b32: return is([](Word a, Word b, Word c) { return (a & b) | (~a & c); });
       case v_lshl_or_b32: return is([](Word a, Word b, Word c) { return shift_left(a, b) | c; });
       case v_lshl_b32: return is([](Word a, Word b) { return shift_left(a, b); });
@@ -305,6 +327,7 @@ class IntegerMeanings : Bits<Domain> {
       case v_subb_co_u32: return is([](Word a, Word b, Bool borrow) { return B::subtract(a, b, borrow); });
       case v_subbrev_co_u32: return is([](Word a, Word b, Bool borrow) { return B::subtract(b, a, borrow); });
       case v_add3_u32: return is([](Word a, Word b, Word c) { return a + b + c; });
+      case v_prng_b32: return is([](Word a) { return next_random<Domain>(a); });
       case v_xad_u32: return is([](Word a, Word b, Word c) { return (a ^ b) + c; });
       case v_add_lshl_u32: return is([](Word a, Word b, Word c) { return shift_left(a + b, c); });
       case v_lshl_add_u32: return is([](Word a, Word b, Word c) { return shift_left(a, b) + c; });
@@ -418,6 +441,10 @@ class IntegerMeanings : Bits<Domain> {
       case v_med3_i16:
         return is([](Word a, Word b, Word c) { return signed_max(signed_min(a, b), signed_min(signed_max(a, b), c)); });
       case v_cvt_pk_u16_u32: return is([](Word a, Word b) { return min(a, 0xffff) | min(b, 0xffff) << 16; });
+      case v_ashr_pk_i8_i32:
+        return is([](Word a, Word b, Word c) { return shifted_byte(a, c, -128) | shifted_byte(b, c, -128) << 8; });
+      case v_ashr_pk_u8_i32:
+        return is([](Word a, Word b, Word c) { return shifted_byte(a, c, 0) | shifted_byte(b, c, 0) << 8; });
       case v_cvt_pk_i16_i32: return is([](Word a, Word b) { return saturate_i16(a) | saturate_i16(b) << 16; });
       default: return false;
     }

@@ -1,0 +1,64 @@
+#include "target/amdgpu/isa/matrix.h"
+
+#include <algorithm>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+
+using Pipe = MatrixTiming::Pipe;
+
+Element factor_element(const machine::Instr& product, unsigned factor) {
+  const Element listed = matrix_shape(product.opcode).factors[factor];
+  const MatrixControls controls = MatrixControls::of(product.controls);
+  const unsigned choice = factor == 0 ? controls.cbsz : controls.blgp;
+  return listed == Element::Chosen && choice < kChosenElements.size() ? kChosenElements[choice] : listed;
+}
+
+MatrixTiming MatrixTiming::of(const machine::Instr& product, const Gpu& gpu) {
+  const MatrixShape& shape = matrix_shape(product.opcode);
+  MatrixTiming timing{Pipe::Matrix, shape.passes[static_cast<size_t>(gpu.instruction_set)]};
+  if (shape.factors[0] == Element::F64) timing.pipe = Pipe::Double;
+  if (shape.factors[0] == Element::F32 && descends_from(gpu.instruction_set, InstructionSet::Gfx942))
+    timing.pipe = Pipe::Single;
+  const auto has_bytes = [&](unsigned factor) { return bits_of(factor_element(product, factor)) == 8; };
+  if (shape.factors[0] == Element::Chosen && (has_bytes(0) || has_bytes(1))) timing.passes *= 2;
+  return timing;
+}
+
+unsigned MatrixDistances::to_valu_read() const {
+  const bool is_cdna4 = family_ == MatrixHazards::Cdna4;
+  if (is_double()) return is_small_double() ? 6 : is_cdna4 ? 19 : 11;
+  if (family_ == MatrixHazards::Cdna1 || product_.pipe == Pipe::Single) return product_.passes + 2;
+  return product_.passes + (is_cdna4 && product_.passes > 2 ? 4 : 3);
+}
+
+unsigned MatrixDistances::to_memory_read() const { return !is_double() ? to_valu_read() : is_small_double() ? 9 : 18; }
+
+unsigned MatrixDistances::to_overwrite() const {
+  if (is_double()) return is_small_double() ? 6 : 11;
+  return family_ == MatrixHazards::Cdna1 ? product_.passes - 1 : to_valu_read();
+}
+
+unsigned MatrixDistances::to_factor() const { return family_ == MatrixHazards::Cdna1 ? 4 : to_valu_read(); }
+
+unsigned MatrixDistances::to_addend(MatrixTiming next, bool is_same_registers) const {
+  const bool is_cdna4 = family_ == MatrixHazards::Cdna4;
+  if (is_same_registers) {  // A chain through one accumulator is forwarded, unless the product is very short.
+    if (is_small_double()) return next == product_ ? 4 : 0;
+    return is_cdna3_or_4() && product_.passes == 2 ? 2 : 0;
+  }
+  if (family_ == MatrixHazards::Cdna1) return 2;
+  if (product_.pipe != Pipe::Matrix && next.pipe == Pipe::Matrix) return 0;
+  if (is_double()) return is_small_double() ? 4 : is_cdna4 ? 17 : 9;
+  if (product_.pipe == Pipe::Single) return product_.passes;
+  if (!is_cdna3_or_4()) return product_.passes + (next.pipe == Pipe::Double);
+  return product_.passes + 1 + (is_cdna4 && (product_.passes > 2 || next.pipe == Pipe::Matrix));
+}
+
+unsigned MatrixDistances::to_overwrite_of_addend() const {
+  if (family_ == MatrixHazards::Cdna1) return std::max(product_.passes - 3, 0);
+  return product_.pipe == Pipe::Matrix ? product_.passes - 1 : 0;
+}
+
+}  // namespace gcnisel::amdgpu

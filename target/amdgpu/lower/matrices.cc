@@ -1,0 +1,87 @@
+// The intrinsics around matrix products that are more than a row: scaled products, the moves that bring factors into
+// their lanes, and the extension of 8-bit floats.
+#include <array>
+#include <string>
+
+#include "target/amdgpu/isa/matrix.h"
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/lower/builder.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::NodeId;
+
+// A vector may be longer than its format needs.
+NodeId Builder::chosen_factor(ir::ValueId call, size_t index) {
+  constexpr size_t kFirstFormat = 3;
+  const uint64_t format = immediate(call, kFirstFormat + index);
+  dag::Words words = words_of(call, index);
+  if (format >= kChosenElements.size()) {
+    fail("the format of a factor is a number from 0 to " + std::to_string(kChosenElements.size() - 1));
+  } else if (const unsigned needed = words_of_chosen(kChosenElements[format]); words.size() < needed) {
+    fail("a factor of format " + std::to_string(format) + " needs " + std::to_string(needed) + " words");
+  } else {
+    words.resize(needed);
+  }
+  return dag_.join(words);
+}
+
+bool Builder::lower_scaled_product(ir::ValueId call) {
+  const bool is_small = amdgcn(call) == Amdgcn::MfmaScale_f32_16x16x128;
+  const auto bits = [&](size_t index, unsigned mask) { return static_cast<uint8_t>(immediate(call, index) & mask); };
+  MatrixControls controls{.cbsz = bits(3, 7), .blgp = bits(4, 7)};
+  const std::array scales = {operand(call, 6).low, operand(call, 8).low};
+  dag::Words sources = {chosen_factor(call, 0), chosen_factor(call, 1), whole_operand(call, 2)};
+
+  // As in LLVM, two constant zeros ask for no scaling, and not for the smallest scale.
+  Opcode opcode = is_small ? op::v_mfma_f32_16x16x128_f8f6f4 : op::v_mfma_f32_32x32x64_f8f6f4;
+  if (!dag_.is_constant(scales[0], 0) || !dag_.is_constant(scales[1], 0)) {
+    opcode = is_small ? op::v_mfma_scale_f32_16x16x128_f8f6f4 : op::v_mfma_scale_f32_32x32x64_f8f6f4;
+    controls.scale_bytes = {bits(5, 3), bits(7, 3)};
+    sources.push_back(dag_.join(scales));
+  }
+  define_whole(call, instruction(node::CrossLaneInstruction, {opcode, 0, controls.controls()}, sources));
+  return true;
+}
+
+bool Builder::lower_transposing_load(ir::ValueId call) {
+  const Opcode opcode = amdgcn(call) == Amdgcn::DsReadTr4   ? op::ds_read_b64_tr_b4
+                        : amdgcn(call) == Amdgcn::DsReadTr6 ? op::ds_read_b96_tr_b6
+                        : amdgcn(call) == Amdgcn::DsReadTr8 ? op::ds_read_b64_tr_b8
+                                                            : op::ds_read_b64_tr_b16;
+  if (function().type_of(call).bits() != 8u * row(opcode).access_bytes) return false;
+  define_whole(call, instruction(node::LdsLoadInstruction, {opcode}, std::array{operand(call, 0).low}));
+  return true;
+}
+
+bool Builder::lower_lane_swap(ir::ValueId call) {
+  const bool swaps_rows = amdgcn(call) == Amdgcn::Permlane16Swap;
+  if (!require(swaps_rows ? op::v_permlane16_swap_b32 : op::v_permlane32_swap_b32)) return true;
+  const uint32_t controls =
+      (immediate(call, 2) != 0 ? kFetchInactive : 0u) | (immediate(call, 3) != 0 ? kBoundControl : 0u);
+  const NodeId pair = dag_.join(std::array{operand(call, 0).low, operand(call, 1).low});
+  const NodeId swapped =
+      instruction(node::CrossLaneInstruction, {swaps_rows ? op::p_permlane16_swap : op::p_permlane32_swap, 0, controls},
+                  std::array{pair});
+  define(call, std::array{dag::Scalar{dag_.word(swapped, 0), dag::kNoNode, 32},
+                          dag::Scalar{dag_.word(swapped, 1), dag::kNoNode, 32}});
+  return true;
+}
+
+// Even the lowest byte is read by SDWA, since gfx942's plain encoding is unreliable.
+bool Builder::lower_fp8_extension(ir::ValueId call) {
+  constexpr std::array kBytes = {Select::Byte0, Select::Byte1, Select::Byte2, Select::Byte3};
+  const Amdgcn intrinsic = amdgcn(call);
+  const Opcode opcode = intrinsic == Amdgcn::Cvt_f32_fp8      ? op::v_cvt_f32_fp8
+                        : intrinsic == Amdgcn::Cvt_f32_bf8    ? op::v_cvt_f32_bf8
+                        : intrinsic == Amdgcn::Cvt_pk_f32_fp8 ? op::v_cvt_pk_f32_fp8
+                                                              : op::v_cvt_pk_f32_bf8;
+  const uint64_t part = immediate(call, 1);
+  if (part >= kBytes.size()) return false;
+  const Select select = conversion(opcode).count == 1 ? kBytes[part] : part != 0 ? Select::Word1 : Select::Word0;
+  define_whole(
+      call, instruction(node::PureInstruction, {opcode, 0, Sdwa{select}.controls()}, std::array{operand(call, 0).low}));
+  return true;
+}
+
+}  // namespace gcnisel::amdgpu

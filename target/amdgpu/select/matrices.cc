@@ -1,0 +1,52 @@
+// Where the sums of matrix products live.
+//
+// Ordinary vector registers are best where the GPU allows them, since arithmetic and addresses reach them without
+// moves. The accumulators pay only by adding room: a wave that has a SIMD to itself may use them beside all 256.
+#include <algorithm>
+#include <bit>
+
+#include "target/amdgpu/isa/matrix.h"
+#include "target/amdgpu/passes/registers/budget.h"
+#include "target/amdgpu/select/selector.h"
+
+namespace gcnisel::amdgpu {
+
+using dag::Node;
+using dag::NodeId;
+
+namespace {
+
+// With fewer words of sums, the factors and addresses beside them usually fit the vector registers too.
+constexpr unsigned kCrowdingSums = 160;
+
+uint16_t opcode_of(const Node& instruction) { return std::bit_cast<InstructionPayload>(instruction.payload).opcode; }
+
+}  // namespace
+
+bool Selector::is_matrix_product(const Node& root) {
+  return root.op == node::CrossLaneInstruction && row(opcode_of(root)).form == Form::Mfma;
+}
+
+// Of the block that has the most. A product that adds to another's result continues its sum.
+unsigned Selector::count_sum_words() const {
+  HashMap<machine::BlockId, unsigned> words;
+  unsigned most = 0;
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    const Node& product = node(id);
+    if (!is_needed(product) || !is_matrix_product(product)) continue;
+    const Node& addend = node(product.operands[addend_of(opcode_of(product))]);
+    if (!is_matrix_product(addend) || addend.block != product.block)
+      most = std::max(most, words[product.block] += product.num_words());
+  }
+  return most;
+}
+
+machine::Bank Selector::choose_sum_bank() const {
+  if (!subtarget_.has_unified_vgpr_file) return kAccumulator;
+  const RegisterBudget budget(subtarget_, graph_.function().function.signature, false);
+  if (!is_kernel() || budget.vgprs() <= subtarget_.addressable_vgprs) return kVector;
+  const unsigned sums = count_sum_words();
+  return sums >= kCrowdingSums && sums <= subtarget_.usable_agprs() ? kAccumulator : kVector;
+}
+
+}  // namespace gcnisel::amdgpu
