@@ -1,0 +1,142 @@
+"""Asks LLVM's hazard pass which wait states some finished code lacks.
+
+That pass reads LLVM's machine IR, not assembly. `llvm-mc -show-inst` supplies most of it: each instruction's opcode
+and its operands in LLVM's order. What is added here are the blocks, which operands are results, and the registers that
+an instruction uses without naming them. So none of the project's own tables has a part in the answer.
+
+    v_add_co_u32_e32 v0, vcc, 1, v1   ->   V_ADD_CO_U32_e32_gfx9 VGPR0 1 VGPR1
+                                      ->   $vgpr0 = V_ADD_CO_U32_e32 1, $vgpr1, implicit-def $vcc, implicit $exec
+"""
+
+import functools
+import re
+from collections import namedtuple
+
+from references import TRIPLE, llc, tool
+
+# `place` indexes the function's lines: that of the instruction which LLVM made wait, by adding `added` before it.
+Addition = namedtuple("Addition", "function place added")
+
+GENERATION = r"(_VE)?_(gfx6_gfx7|gfx[a-z0-9]+|vi|si|ci)(_[av]cd)?$"
+# Machine IR has one name for an instruction that generations spell differently.
+RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
+           r"^V_(ADD|SUB|SUBREV)_I32(?=_\w+_gfx6)": r"V_\1_CO_U32",
+           r"^V_(ADD|SUB|SUBREV)_U32(?=_\w+_vi$)": r"V_\1_CO_U32",
+           r"^V_(ADDC|SUBB|SUBBREV)_CO_U32": r"V_\1_U32"}
+HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV)"
+HAS_NO_RESULT = (r"S_(CMP|BITCMP|SETREG|SETPC|SET_GPR|C?BRANCH|ENDPGM|NOP|SLEEP|SETPRIO|TRAP|WAIT|BARRIER|.CACHE"
+                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT)|V_NOP|V_CMP\w+_e32|\w+_STORE_|BUFFER_(WB|INV)|\w+_LDS_"
+                 r"|(?!\w+_RTN)(\w+_ATOMIC_|DS_(?!READ|SWIZZLE|B?PERMUTE|APPEND|CONSUME))")
+HAS_TWO_RESULTS = r"V_(\w+_CO_U32|ADDC_U32|SUBB\w*_U32|DIV_SCALE\w+|MAD_[UI]64\w+)_e64|V_\w*SWAP"
+# More than an instruction really has does no harm, as long as no hazard concerns the register.
+IMPLICIT_OPERANDS = {
+    r"S_(?!LOAD|BUFFER|MEM|.CACHE)": "implicit-def $scc, implicit $scc",
+    r"S_\w+SAVEEXEC": "implicit-def $exec, implicit $exec",
+    r"S_CBRANCH_EXEC|(V|DS|BUFFER|FLAT|GLOBAL|SCRATCH)_": "implicit $exec",
+    r"S_CBRANCH_VCC|V_DIV_FMAS|V_(CNDMASK|ADDC|SUBB)\w+_(e32|sdwa|dpp)": "implicit $vcc",
+    r"V_CMP\w+_e32|V_(\w+_CO|ADDC|SUBB\w*)_U32_(e32|sdwa|dpp)": "implicit-def $vcc",
+    r"S_[GS]ETREG|S_SET_GPR": "implicit-def $mode, implicit $mode",
+    r"S_SET_GPR": "implicit-def $m0",
+    r"S_SET_GPR|._MOVREL|S_SENDMSG|S_TTRACE|DS_|\w+_LDS_": "implicit $m0",
+    r"V_": "implicit $mode",
+    r"FLAT_|SCRATCH_": "implicit $flat_scr",
+}
+
+
+@functools.cache
+def machine_opcode(encoded):
+    """The opcode that LLVM's passes see, from that of the instruction as one generation encodes it."""
+    for pattern, name in RENAMED.items():
+        encoded = re.sub(pattern, name, encoded)
+    name = re.sub(GENERATION, "", encoded) + "_vgprcd" * encoded.endswith("_vcd")
+    if name.startswith("V_") and not re.search(r"_(e32|e64|sdwa|dpp)$", name):
+        return name if re.match(HAS_NO_ENCODING_SUFFIX, name) else name + "_e64"
+    return name
+
+
+@functools.cache
+def shape_of(opcode):
+    results = 0 if re.match(HAS_NO_RESULT, opcode) else 2 if re.match(HAS_TWO_RESULTS, opcode) else 1
+    return results, [operands for pattern, operands in IMPLICIT_OPERANDS.items() if re.match(pattern, opcode)]
+
+
+def machine_operand(kind, value, blocks):
+    if kind == "Reg":
+        return "$" + re.sub(GENERATION, "", value).lower()
+    if kind == "Expr":
+        return f"%bb.{blocks[value]}" if value in blocks else "123456"  # An address: any literal will do.
+    return value
+
+
+def adapt_to_verifier(opcode, operands, results):
+    """Replaces operands that LLVM's assembler takes and its verifier doesn't. No hazard depends on them."""
+    if re.match(r"S_\w+K_I32|S_CMPK", opcode):
+        operands[-1] = "0"
+    if opcode.startswith("BUFFER_ATOMIC"):
+        del operands[-1]
+    if re.match(r"V_CMP\w+_sdwa", opcode) and not operands[0].startswith("$"):
+        operands.insert(0, "$vcc")
+    if opcode.endswith("_sdwa"):  # Each source follows its modifiers, and must be a register.
+        has_one_source = not operands[results + 3].startswith("$") and len(operands) < results + 9
+        for i in [results + 1, results + 3][:1 if has_one_source and not opcode.startswith("V_CMP") else 2]:
+            operands[i] = operands[i] if operands[i].startswith("$") else "$vgpr255"
+
+
+def machine_instruction(opcode, operands, blocks):
+    opcode = machine_opcode(opcode)
+    results, implicit = shape_of(opcode)
+    operands = [machine_operand(kind, value, blocks) for kind, value in operands]
+    adapt_to_verifier(opcode, operands, results)
+    assigned = ", ".join(operands[:results]) + " = " * (results != 0)
+    return assigned + opcode + " " + ", ".join(operands[results:] + implicit)
+
+
+def is_label(line):
+    return line.endswith(":")
+
+
+def parse_instructions(lines, gpu):
+    """The opcode and the operands of each distinct instruction, by its text."""
+    distinct = list(dict.fromkeys(line for line in lines if not is_label(line)))
+    listing = tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", "-show-inst", stdin="\n".join(distinct))
+    parsed = [(re.match(r"\d+ (\w+)", text)[1], re.findall(r"<MCOperand (\w+):([^>]*)>", text))
+              for text in listing.split("<MCInst #")[1:]]
+    return dict(zip(distinct, parsed, strict=True))
+
+
+def machine_body(lines, parsed):
+    """A label opens a block, and so does the end of a branch or a return."""
+    starts = [i == 0 or is_label(line) or re.match(r"s_(c?branch|endpgm|setpc)", lines[i - 1]) is not None
+              for i, line in enumerate(lines)]
+    numbers = {i: number for number, i in enumerate(i for i, start in enumerate(starts) if start)}
+    blocks = {line[:-1]: numbers[i] for i, line in enumerate(lines) if is_label(line)}
+    body = []
+    for i, line in enumerate(lines):
+        body += [f"  bb.{numbers[i]}:"] if starts[i] else []
+        body += [] if is_label(line) else ["    " + machine_instruction(*parsed[line], blocks)]
+    return "\n".join(body)
+
+
+def instructions_of(body):
+    """The opcodes, and for S_NOP also its count."""
+    return re.findall(r"^    (?:[^=\n]*= )?(S_NOP \d+|[A-Z]\w+)", body, re.MULTILINE)
+
+
+def compare(name, lines, before, after):
+    places = (i for i, line in enumerate(lines) if not is_label(line))
+    rest = iter(instructions_of(after))
+    for place, instruction in zip(places, instructions_of(before), strict=True):
+        added = list(iter(lambda: next(rest), instruction))
+        if added:
+            yield Addition(name, place, added)
+
+
+def additions(functions, gpu, *flags):
+    """What LLVM adds to these functions, each of which is a list of labels and instructions."""
+    parsed = parse_instructions((line for lines in functions.values() for line in lines), gpu)
+    bodies = [machine_body(lines, parsed) for lines in functions.values()]
+    source = "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
+    output = llc(source, gpu, "-x", "mir", "-run-pass=post-RA-hazard-rec", "-simplify-mir", *flags)
+    results = re.findall(r"^body: +\|\n(.*?)^\.\.\.$", output, re.MULTILINE | re.DOTALL)
+    return [addition for (name, lines), before, after in zip(functions.items(), bodies, results, strict=True)
+            for addition in compare(name, lines, before, after)]
