@@ -101,6 +101,9 @@ class Function {
   ValueId global_address(GlobalId global, AddressSpace space) {
     return intern(Op::GlobalAddress, Type::pointer(space), global);
   }
+  ValueId function_address(FunctionId function) {
+    return intern(Op::FunctionAddress, Type::pointer(AddressSpace::Generic), function);
+  }
   ValueId aggregate(Type type, std::span<const ValueId> members);
   // The constant `id` of another function, in this one.
   ValueId import_constant(const Function& from, ValueId id);

@@ -83,7 +83,10 @@ struct VectorTypeHint {
   bool is_signed = false;
 };
 
+enum class Inlining : uint8_t { AsItPays, Always, Never };
+
 struct FunctionAttributes {
+  Inlining inlining = Inlining::AsItPays;
   DenormalMode denormals_f32;
   DenormalMode denormals;  // Of the other float types.
   // Whether each has an attribute of its own. Without one, `denormals_f32` is a copy of `denormals`.
@@ -114,6 +117,9 @@ struct FunctionAttributes {
 
 struct Signature : Symbol {
   bool is_kernel = false;
+  bool is_variadic = false;  // Its last parameter points to the variable arguments.
+  // It is no function, but the type of those that are called through a pointer. That is such a call's last operand.
+  bool is_prototype = false;
   bool is_referenced = false;  // Data, an alias or @llvm.used holds its address.
   Parameter result;
   std::vector<Parameter> parameters;

@@ -209,11 +209,14 @@ class Rules {
 
   Fault check_call() const {
     const Signature& callee = module_.functions[value_.call.callee].signature;
-    if (value_.num_operands != callee.parameters.size()) {
-      return absl::StrCat("'", callee.name, "' takes ", callee.parameters.size(), " arguments, not ",
-                          value_.num_operands);
+    const uint32_t num_arguments = value_.num_operands - callee.is_prototype;
+    if (num_arguments != callee.parameters.size()) {
+      return absl::StrCat("'", callee.name, "' takes ", callee.parameters.size(), " arguments, not ", num_arguments);
     }
-    for (uint32_t i = 0; i < value_.num_operands; ++i) {
+    if (callee.is_prototype && operand(num_arguments) != Type::pointer(AddressSpace::Generic)) {
+      return "only a 'ptr' of address space 0 can be called";
+    }
+    for (uint32_t i = 0; i < num_arguments; ++i) {
       if (operand(i) == callee.parameters[i].type) continue;
       return absl::StrCat("argument ", i + 1, " of '", callee.name, "' is ", quoted(callee.parameters[i].type),
                           ", not ", quoted(operand(i)));

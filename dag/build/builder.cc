@@ -62,6 +62,10 @@ void Builder::fail(std::string_view message) {
   if (status_.ok()) status_ = module_->source.error(location_, message);
 }
 
+void Builder::lower_call(ir::ValueId) {
+  fail("this target makes no calls, and can't inline one that is recursive or whose callee it doesn't know");
+}
+
 void Builder::enter_block(BlockId block) {
   dag_.move_to(block);
   const auto predecessors = prepared_->cfg.predecessors(block);
@@ -84,6 +88,7 @@ void Builder::lower(ir::ValueId id) {
     case ir::Op::AtomicRmw:
     case ir::Op::CmpXchg: return lower_atomic(id);
     case ir::Op::Intrinsic: return lower_intrinsic(id);
+    case ir::Op::Call: return lower_call(id);
     case ir::Op::Bitcast: return define_from_words(id, integers_.to_words(scalars(function().operand(id, 0))));
     case ir::Op::ExtractElement: return lower_extract_element(id);
     case ir::Op::InsertElement: return lower_insert_element(id);
@@ -131,8 +136,9 @@ void Builder::append_constant(ir::ValueId id, Scalars& out) {
     for (const ir::ValueId member : function().operands(id)) append_constant(member, out);
     return;
   }
-  if (value.op == ir::Op::GlobalAddress) {
-    out.push_back({global_address(value.global), kNoNode, value.type.bits()});
+  if (value.op == ir::Op::GlobalAddress || value.op == ir::Op::FunctionAddress) {
+    const ir::SymbolId symbol = value.op == ir::Op::GlobalAddress ? value.global : ir::function_symbol(value.global);
+    out.push_back({global_address(symbol), kNoNode, value.type.bits()});
     return;
   }
   for_each_leaf(value.type, 0, [&](ir::Type leaf, uint64_t) {

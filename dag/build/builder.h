@@ -33,8 +33,9 @@ class Builder {
   // The target's part.
   virtual void lower_arguments() = 0;
   virtual void lower_return(ir::ValueId ret) = 0;
+  virtual void lower_call(ir::ValueId call);  // Of those that were not inlined. By default it refuses them.
   virtual bool lower_target_intrinsic(ir::ValueId call) = 0;  // False if it has none such.
-  virtual NodeId global_address(ir::GlobalId global) = 0;
+  virtual NodeId global_address(ir::SymbolId symbol) = 0;
   virtual NodeId stack_address(ir::StackSlot slot) = 0;
   virtual NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) = 0;
   // The size of the largest single access that could begin this one: 1, 2, 4, 8, 12 or 16.

@@ -162,8 +162,7 @@ void print_variable(const ir::Module& module, const ir::Global& variable, std::s
   };
   for (const ir::Relocation& pointer : variable.relocations) {
     print_bytes_until(pointer.offset);
-    absl::StrAppend(&out, "\t.word ", spell_symbol(module.globals[pointer.target].name), " + ", pointer.addend,
-                    ", 0\n");
+    absl::StrAppend(&out, "\t.word ", spell_symbol(module.symbol(pointer.target).name), " + ", pointer.addend, ", 0\n");
     position = pointer.offset + 8;
   }
   print_bytes_until(variable.size);

@@ -49,8 +49,12 @@ void Builder::lower_return(ir::ValueId ret) {
 
 NodeId Builder::as_long_pointer(NodeId address) { return dag_.make(Op::Pair, Type::I64, {address, dag_.i32(0)}); }
 
-NodeId Builder::global_address(ir::GlobalId global) {
-  if (module_->globals[global].space == ir::AddressSpace::Local) fail("RISC-V has no address space 3");
+NodeId Builder::global_address(ir::SymbolId global) {
+  if (ir::is_function(global)) {
+    fail("the RISC-V example takes no function's address");
+  } else if (module_->globals[global].space == ir::AddressSpace::Local) {
+    fail("RISC-V has no address space 3");
+  }
   return as_long_pointer(dag_.make(dag::make_node(node::GlobalAddress, Type::I32, {}, 0, global)));
 }
 

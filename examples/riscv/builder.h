@@ -21,7 +21,7 @@ class Builder final : public dag::Builder {
   void lower_arguments() override;
   void lower_return(ir::ValueId ret) override;
   bool lower_target_intrinsic(ir::ValueId) override { return false; }
-  dag::NodeId global_address(ir::GlobalId global) override;
+  dag::NodeId global_address(ir::SymbolId global) override;
   dag::NodeId stack_address(ir::StackSlot slot) override;
   dag::NodeId cast_address(dag::NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;

@@ -81,9 +81,13 @@ constexpr Step kSteps[] = {
 
 class Pipeline final : public driver::Pipeline {
  public:
-  explicit Pipeline(std::vector<std::string>& functions) : functions_(functions) {}
+  Pipeline(const std::optional<ir::CallPlan>& calls, std::vector<std::string>& functions)
+      : calls_(calls), functions_(functions) {}
 
-  ir::PrepareOptions& begin_function(const ir::Signature&) override { return prepare_options_; }
+  ir::PrepareOptions& begin_function(const ir::Signature&) override {
+    prepare_options_.calls = &*calls_;
+    return prepare_options_;
+  }
 
   bool begin_passes(const Job& job) override {
     tools_.graph.trace = job.trace;
@@ -106,6 +110,7 @@ class Pipeline final : public driver::Pipeline {
   machine::Dialect dialect() const override { return {kTarget}; }
 
  private:
+  const std::optional<ir::CallPlan>& calls_;
   std::vector<std::string>& functions_;
   ir::PrepareOptions prepare_options_;
   Tools tools_;
@@ -123,7 +128,7 @@ std::vector<const dag::RuleInfo*> Target::rules() const {
   return driver::with_generic_rules({legalize_rules, select_value_rules, select_branch_rules});
 }
 
-std::unique_ptr<driver::Pipeline> Target::make_pipeline() { return std::make_unique<Pipeline>(functions_); }
+std::unique_ptr<driver::Pipeline> Target::make_pipeline() { return std::make_unique<Pipeline>(calls_, functions_); }
 
 absl::StatusOr<std::vector<const ir::Function*>> Target::begin_module(const ir::Module& module,
                                                                       const driver::Options& options,
@@ -132,6 +137,7 @@ absl::StatusOr<std::vector<const ir::Function*>> Target::begin_module(const ir::
     return absl::UnimplementedError("the RISC-V example writes only plain assembly");
   }
   module_ = &module;
+  calls_.emplace(module);
   std::vector<const ir::Function*> sources;
   for (const ir::Function& function : module.functions) {
     if (ir::is_emitted(function)) sources.push_back(&function);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/target.h"
+#include "ir/prepare/call_plan.h"
 
 namespace gcnisel::riscv {
 
@@ -21,6 +23,7 @@ class Target final : public driver::Target {
 
  private:
   const ir::Module* module_ = nullptr;
+  std::optional<ir::CallPlan> calls_;
   std::vector<std::string> functions_;  // Their assembly.
 };
 

@@ -6,11 +6,15 @@ isel_library(
     name = "analysis",
     srcs = glob(
         ["*.cc"],
-        exclude = ["components.cc"],
+        exclude = [
+            "call_graph.cc",
+            "components.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
         exclude = [
+            "call_graph.h",
             "components.h",
             "graph_traits.h",
         ],
@@ -30,7 +34,13 @@ isel_library(
 # Apart from the rest, so that only this waits for Boost's headers.
 isel_library(
     name = "components",
-    srcs = ["components.cc"],
-    hdrs = ["components.h"],
+    srcs = [
+        "call_graph.cc",
+        "components.cc",
+    ],
+    hdrs = [
+        "call_graph.h",
+        "components.h",
+    ],
     deps = [":graph_traits"],
 )

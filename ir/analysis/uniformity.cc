@@ -19,6 +19,7 @@ bool is_source_of_divergence(const Function& function, ValueId id) {
       const AddressSpace space = function.type_of(function.operand(id, 0)).address_space();
       return space == AddressSpace::Private || space == AddressSpace::Generic;
     }
+    case Op::Call:
     case Op::AtomicRmw:
     case Op::CmpXchg: return true;
     case Op::Intrinsic: return has_trait(value.call.intrinsic, kDivergent);

@@ -156,6 +156,12 @@ ValueId Builder::zero(Type type) { return in_body() && is_value_type(type) ? fun
 ValueId Builder::undef(Type type) { return in_body() && is_value_type(type) ? function().undef(type) : kNoValue; }
 ValueId Builder::poison(Type type) { return in_body() && is_value_type(type) ? function().poison(type) : kNoValue; }
 
+ValueId Builder::address_of_function(FunctionId id) {
+  if (!in_body()) return kNoValue;
+  if (id >= module_.functions.size()) return refuse("the module has no such function");
+  return function().function_address(id);
+}
+
 ValueId Builder::address_of(GlobalId global) {
   if (!in_body()) return kNoValue;
   if (global >= module_.globals.size()) return refuse("the module has no such global");

@@ -49,6 +49,7 @@ class Builder {
   ValueId undef(Type type);
   ValueId poison(Type type);
   ValueId address_of(GlobalId global);
+  ValueId address_of_function(FunctionId id);
   ValueId aggregate(Type type, std::span<const ValueId> members);  // Of any values, constant or not.
   ValueId splat(ValueId scalar, unsigned lanes);
 

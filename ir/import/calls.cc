@@ -1,5 +1,6 @@
 // Calls, and the intrinsics of LLVM that the IR has no need of.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "absl/strings/str_cat.h"
@@ -26,6 +27,14 @@ ValueId from_half_bits(const Call& call, Importer& importer) {
 ValueId to_half_bits(const Call& call, Importer& importer) {
   Builder& builder = importer.builder();
   return builder.cast(Op::Bitcast, builder.cast(Op::FPTrunc, call.argument(0), kF16), call.result.type);
+}
+
+ValueId start_list(const Call& call, Importer& importer) {
+  return importer.start_variable_arguments(call.argument(0), call.location);
+}
+
+ValueId copy_list(const Call& call, Importer& importer) {
+  return importer.copy_variable_arguments(call.argument(0), call.argument(1));
 }
 
 template <Intrinsic kRound>
@@ -69,6 +78,9 @@ std::vector<Substitute> llvm_substitutes() {
       {"llvm.sideeffect"},
       {"llvm.ssa.copy", first_argument},
       {"llvm.strip.invariant.group", first_argument},
+      {"llvm.va_copy", copy_list},
+      {"llvm.va_end"},
+      {"llvm.va_start", start_list},
       {"llvm.var.annotation"},
   };
 }
@@ -89,9 +101,9 @@ std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location
 }
 
 bool Importer::check_callee(const Referent& callee, std::string_view name, Location location) {
-  if (callee.kind == Referent::Kind::VariadicFunction) {
+  if (callee.kind == Referent::Kind::Function && name == "printf" && module_.functions[callee.id].is_declaration()) {
     return fail(location,
-                "functions with variable arguments, such as " + spelling_of_symbol(name) + ", are not supported");
+                "OpenCL's 'printf' must be lowered first\nhelp: run opt -passes=amdgpu-printf-runtime-binding");
   }
   if (callee.kind == Referent::Kind::Variable || callee.kind == Referent::Kind::List) {
     return fail(location, spelling_of_symbol(name) + " is no function");
@@ -118,8 +130,59 @@ ValueId Importer::word_argument(const Referent& callee, size_t index, const Stat
   return builder_.constant(kI32, found - words.begin());
 }
 
-ValueId Importer::call(const Referent& callee, const Call& call) {
-  if (callee.kind == Referent::Kind::Function) return builder_.call(callee.id, call.arguments, call.flags);
+bool Importer::needs_described_arguments(const Referent& callee) const {
+  return callee.kind == Referent::Kind::Pointer ||
+         (callee.kind == Referent::Kind::Function && module_.functions[callee.id].signature.is_variadic);
+}
+
+FunctionId Importer::prototype_for(const Call& call, std::optional<size_t> num_fixed) {
+  Signature signature;
+  signature.location = call.location;
+  signature.is_prototype = true;
+  signature.is_variadic = num_fixed.has_value();
+  signature.result = call.result;
+  signature.parameters = call.described;
+  signature.parameters.resize(std::min(call.described.size(), num_fixed.value_or(SIZE_MAX)));
+
+  std::vector<uint32_t> key = {signature.is_variadic, call.result.type.id()};
+  for (const Parameter& each : signature.parameters) {
+    key.insert(key.end(), {each.type.id(), each.pointee.id(), each.passing == Passing::ByVal ? each.alignment : 0,
+                           uint32_t(each.passing), uint32_t(each.extension), each.in_register});
+  }
+  const auto [known, is_new] = prototypes_.try_emplace(std::move(key));
+  if (is_new) known->second = add_function(std::move(signature)).id;
+  return known->second;
+}
+
+ValueId Importer::call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed) {
+  if (!needs_described_arguments(callee)) return builder_.call(callee.id, call.arguments, call.flags);
+  const bool is_indirect = callee.kind == Referent::Kind::Pointer;
+  const FunctionId id = is_indirect ? prototype_for(call, num_fixed) : callee.id;
+  const Signature& signature = module_.functions[id].signature;
+  std::vector<ValueId> operands(call.arguments.begin(), call.arguments.end());
+  if (const size_t fixed = signature.parameters.size() - 1; signature.is_variadic && fixed <= operands.size()) {
+    operands.resize(fixed);
+    operands.push_back(
+        pack_variable_arguments(std::span(call.described).subspan(fixed), call.arguments.subspan(fixed)));
+  }
+  if (is_indirect) operands.push_back(callee.id);
+  return builder_.call(id, operands, call.flags);
+}
+
+ValueId Importer::growing_stack_slot(Type element, ValueId count, uint32_t alignment) {
+  if (!builder_.ok()) return kNoValue;
+  const unsigned bits = function_->type_of(count).bits();
+  if (bits != 32) count = builder_.cast(bits < 32 ? Op::ZExt : Op::Trunc, count, kI32);
+  const ValueId bytes = builder_.binary(Op::Mul, count, builder_.constant(kI32, module_.types.size(element)));
+  if (alignment == 0) alignment = module_.types.alignment(element);
+  return builder_.intrinsic(Intrinsic::GrowStack, Type::pointer(AddressSpace::Private),
+                            std::array{bytes, builder_.constant(kI32, alignment)});
+}
+
+ValueId Importer::call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed) {
+  if (callee.kind == Referent::Kind::Function || callee.kind == Referent::Kind::Pointer) {
+    return call_function(callee, call, num_fixed);
+  }
   if (ignores_arguments(callee)) return call.result.type.is_void() ? kNoValue : builder_.poison(call.result.type);
   if (callee.kind == Referent::Kind::Substitute) return dialect_.substitutes[callee.id].make(call, *this);
 

@@ -8,15 +8,16 @@
 namespace gcnisel::ir {
 
 ValueId Importer::address_of(const Referent& referent, std::string_view name, Location location) {
-  const bool is_code = referent.kind == Referent::Kind::Function || referent.kind == Referent::Kind::VariadicFunction;
+  const bool is_code = referent.kind == Referent::Kind::Function;
   if (referent.is_replaceable_alias && !is_in_constants_) {
     fail(location,
          absl::StrCat("the linker may replace the alias ", spelling_of_symbol(name), ", so code cannot use it"));
   } else if (is_code && is_in_constants_) {
     return function_->global_address(function_symbol(referent.id), AddressSpace::Generic);
+  } else if (is_code) {
+    return builder_.address_of_function(referent.id);
   } else if (referent.kind != Referent::Kind::Variable) {
-    fail(location, absl::StrCat("the address of ", spelling_of_symbol(name), " cannot be taken\n",
-                                "note: function pointers and indirect calls are not supported"));
+    fail(location, absl::StrCat("the address of ", spelling_of_symbol(name), " cannot be taken"));
   }
   ValueId address = builder_.address_of(referent.id);
   if (!builder_.ok()) return kNoValue;

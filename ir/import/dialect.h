@@ -16,7 +16,9 @@ struct Call {
   Parameter result;
   std::span<const ValueId> arguments;
   Flags flags = 0;
-  uint32_t alignments[2] = {1, 1};  // Those stated on the first two arguments.
+  Location location = kNoLocation;
+  uint32_t alignments[2] = {1, 1};   // Those stated on the first two arguments.
+  std::vector<Parameter> described;  // The arguments with their attributes, if the callee doesn't declare them all.
 
   ValueId argument(size_t index) const { return index < arguments.size() ? arguments[index] : kNoValue; }
 };

@@ -139,7 +139,8 @@ Referent Importer::add_variable(Global variable) {
   return {Referent::Kind::Variable, builder_.add_global(std::move(variable)), space};
 }
 
-Referent Importer::add_function(Signature signature, bool is_variadic) {
+Referent Importer::add_function(Signature signature) {
+  if (signature.is_variadic) signature.parameters.push_back({Type::pointer(AddressSpace::Generic)});
   FunctionAttributes& attributes = signature.attributes;
   if (const auto [x, y, z] = attributes.required_work_group_size; x != 0) {
     attributes.min_work_group_size = attributes.max_work_group_size = x * y * z;
@@ -147,8 +148,7 @@ Referent Importer::add_function(Signature signature, bool is_variadic) {
   for (Parameter& parameter : signature.parameters) {
     if (!parameter.type.is_integer() || !parameter.type.is_scalar()) parameter.range.reset();
   }
-  return {is_variadic ? Referent::Kind::VariadicFunction : Referent::Kind::Function,
-          builder_.add_function(std::move(signature))};
+  return {Referent::Kind::Function, builder_.add_function(std::move(signature))};
 }
 
 void Importer::begin_body(FunctionId id) {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,12 +23,12 @@ inline constexpr uint64_t kMaxInitializerSize = uint64_t{1} << 28;
 inline constexpr size_t kLongestQuotation = 80;
 std::string spelling_of_symbol(std::string_view name);
 
-// What a name that starts with '@' stands for.
+// What a name that starts with '@' stands for, or else a pointer that is called.
 struct Referent {
-  enum class Kind : uint8_t { Variable, List, Function, VariadicFunction, Intrinsic, Substitute };
+  enum class Kind : uint8_t { Variable, List, Function, Intrinsic, Substitute, Pointer };
 
   Kind kind = Kind::Variable;
-  uint32_t id = 0;                             // A GlobalId, a FunctionId, an Intrinsic, or else the importer's own.
+  uint32_t id = 0;  // A GlobalId, a FunctionId, an Intrinsic, a ValueId, or the importer's own.
   AddressSpace space = AddressSpace::Generic;  // Of the name's type. A variable that states none is in global memory.
   bool is_replaceable_alias = false;
   int64_t offset = 0;  // Of an alias, from the variable's start.
@@ -54,7 +55,7 @@ class Importer {
 
   // The variable's space is the one that it states.
   Referent add_variable(Global variable);
-  Referent add_function(Signature signature, bool is_variadic);
+  Referent add_function(Signature signature);
   void end_heads();
 
   void begin_body(FunctionId id);
@@ -85,7 +86,16 @@ class Importer {
   bool ignores_arguments(const Referent& callee) const;
   // An intrinsic's argument of type `metadata`.
   ValueId word_argument(const Referent& callee, size_t index, const Statement& argument);
-  ValueId call(const Referent& callee, const Call& call);
+  bool needs_described_arguments(const Referent& callee) const;
+  // For a call through a pointer to a variadic function, `num_fixed` counts the arguments before the variable ones.
+  ValueId call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed = {});
+  ValueId growing_stack_slot(Type element, ValueId count, uint32_t alignment);
+
+  // variadic.cc. A list is the address of a va_list.
+
+  ValueId start_variable_arguments(ValueId list, Location location);
+  ValueId copy_variable_arguments(ValueId to, ValueId from);
+  ValueId next_variable_argument(ValueId list, Type type);
 
  private:
   // A constant that is the sum of `addend` and the value `base`.
@@ -94,6 +104,9 @@ class Importer {
     uint64_t addend = 0;
   };
 
+  ValueId call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed);
+  FunctionId prototype_for(const Call& call, std::optional<size_t> num_fixed);
+  ValueId pack_variable_arguments(std::span<const Parameter> described, std::span<const ValueId> arguments);
   Sum split_sum(ValueId constant) const;
   void store_lanes(Global& variable, uint64_t offset, ValueId vector, Location location);
 
@@ -106,6 +119,7 @@ class Importer {
   Location data_layout_location_ = kNoLocation;
   std::deque<Global> lists_;  // LLVM's own, such as @llvm.used. They are not among the module's variables.
   uint64_t initializer_bytes_ = 0;
+  std::map<std::vector<uint32_t>, FunctionId> prototypes_;  // By all that a call's code depends on.
 };
 
 }  // namespace gcnisel::ir

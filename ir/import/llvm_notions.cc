@@ -114,10 +114,15 @@ void add_function_words(Notions& table) {
                                 "vscale_range",
                                 "willreturn",
                                 "writeonly"});
+  for (const auto& [name, wish] : {std::pair{"alwaysinline", Inlining::Always}, {"noinline", Inlining::Never}}) {
+    table.used(FunctionWord, name, [inlining = wish](const Statement&, const Subject& subject, Importer&) {
+      subject.function->attributes.inlining = inlining;
+      return true;
+    });
+  }
   // Advice to the optimiser.
-  table.harmless(FunctionWord,
-                 {"alwaysinline", "builtin", "cold", "hot", "inlinehint", "minsize", "nobuiltin", "noimplicitfloat",
-                  "noinline", "nomerge", "nonlazybind", "optdebug", "optforfuzzing", "optnone", "optsize"});
+  table.harmless(FunctionWord, {"builtin", "cold", "hot", "inlinehint", "minsize", "nobuiltin", "noimplicitfloat",
+                                "nomerge", "nonlazybind", "optdebug", "optforfuzzing", "optnone", "optsize"});
   // Bans on what no pass here does: each call counts as convergent, null may be accessed, floats round to nearest, and
   // each stack slot gets its own alignment.
   table.harmless(FunctionWord, {"alignstack", "convergent", "noconvergent", "noduplicate", "noredzone",

@@ -33,9 +33,11 @@ void Machine::allocate_globals() {
     globals_.push_back(memory_.allocate(global.bytes, size));
     if (is_in_lds) group_objects_.push_back(globals_.back());
   }
+  for (size_t i = 0; i < module_.functions.size(); ++i) functions_.push_back(memory_.allocate(0));
   for (GlobalId id = 0; id < globals_.size(); ++id) {
     for (const auto& [offset, target, addend] : module_.globals[id].relocations) {
-      Memory::put_pointer(Memory::advance(globals_[target], addend), memory_.at(globals_[id] + offset, 8));
+      const Uint128 base = is_function(target) ? functions_[function_of(target)] : globals_[target];
+      Memory::put_pointer(Memory::advance(base, addend), memory_.at(globals_[id] + offset, 8));
     }
   }
 }

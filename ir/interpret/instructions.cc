@@ -71,11 +71,31 @@ void Machine::execute(ValueId id) {
   }
 }
 
+// The stack's top is the number of the function's allocations.
+void Machine::move_stack(ValueId id) {
+  constexpr uint64_t kMaxGrowth = 1 << 17;  // No GPU has more for a work-item.
+  auto& allocations = item_->stack.back().allocations;
+  if (function()[id].is(Intrinsic::StackSave)) {
+    scalars(id)[0] = Scalar::of(allocations.size());
+    return;
+  }
+  const Uint128 argument = operand(id, 0)[0].bits;
+  if (function()[id].is(Intrinsic::GrowStack)) {
+    if (argument > kMaxGrowth) return void(fail(id, "the stack overflows"));
+    scalars(id)[0] = Scalar::of(allocations.emplace_back(memory_.allocate(static_cast<uint64_t>(argument))));
+    return;
+  }
+  for (; allocations.size() > argument; allocations.pop_back()) memory_.release(allocations.back());
+}
+
 void Machine::execute_intrinsic(ValueId id) {
   const Intrinsic intrinsic = function()[id].call.intrinsic;
   const Scalars result = scalars(id);
   if (has_trait(intrinsic, kTransfersBlock)) return execute_block_transfer(id);
   if (has_trait(intrinsic, kIsMasked)) return execute_masked(id);
+  if (intrinsic == Intrinsic::GrowStack || intrinsic == Intrinsic::StackSave || intrinsic == Intrinsic::StackRestore) {
+    return move_stack(id);
+  }
   if (has_trait(intrinsic, kOfTarget) && execute_for_target(id, {item_, 1})) return;
   if (const std::optional<unsigned> of_item = dimension_of(intrinsic, kWorkItemIds)) {
     result[0] = Scalar::of(item_->id[*of_item]);

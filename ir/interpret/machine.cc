@@ -66,6 +66,7 @@ void Machine::set_constant(ValueId id, Scalars result) {
   switch (function()[id].op) {
     case Op::Constant: result[0] = Scalar::of(function().constant_bits(id)); break;
     case Op::Zero: std::ranges::fill(result, Scalar::of(0)); break;
+    case Op::FunctionAddress: result[0] = Scalar::of(functions_[function()[id].global]); break;
     case Op::GlobalAddress: result[0] = Scalar::of(globals_[function()[id].global]); break;
     case Op::Aggregate:
       for (ValueId member : function().operands(id)) {
@@ -190,8 +191,22 @@ void Machine::enter(Code& code, std::vector<Scalar>& frame) {
 }
 
 // Gives the callee's first instruction.
+// For a pointer that leads to no function, the call's prototype, which has no body.
+FunctionId Machine::callee_of(ValueId call) {
+  const FunctionId named = function()[call].call.callee;
+  if (!module_.functions[named].signature.is_prototype) return named;
+  const auto found = std::ranges::find(functions_, operand(call, function()[call].num_operands - 1)[0].bits);
+  if (found == functions_.end()) return named;
+  const auto id = static_cast<FunctionId>(found - functions_.begin());
+  const Signature &wanted = module_.functions[named].signature, &actual = module_.functions[id].signature;
+  const bool has_same_types =
+      wanted.result.type == actual.result.type &&
+      std::ranges::equal(wanted.parameters, actual.parameters, {}, &Parameter::type, &Parameter::type);
+  return has_same_types ? id : named;
+}
+
 ValueId Machine::call(ValueId id) {
-  Code& code = codes_[function()[id].call.callee];
+  Code& code = codes_[callee_of(id)];
   if (code.function->is_declaration()) fail(id, "the callee has no body");
   if (item_->stack.size() == kMaxCallDepth) fail(id, "the calls are nested too deeply");
   if (!status_.ok()) return kNoValue;

@@ -78,6 +78,7 @@ class Machine {
   void enter(Item& item);
   void enter(Activation& activation) { enter(*activation.code, activation.frame); }
   void enter(Code& code, std::vector<Scalar>& frame);
+  FunctionId callee_of(ValueId call);
   ValueId call(ValueId id);
   ValueId leave(ValueId id);
   BlockId choose_successor(ValueId id);
@@ -85,6 +86,7 @@ class Machine {
 
   // instructions.cc
   void execute(ValueId id);
+  void move_stack(ValueId id);
   void execute_intrinsic(ValueId id);
   void execute_lanewise(ValueId id);
   Answer compute_lane(const Value& operation, Type from, const Scalar& a, const Scalar& b, const Scalar& c) const;
@@ -137,6 +139,7 @@ class Machine {
   std::vector<Code> codes_;  // By function.
   Code* kernel_ = nullptr;
   std::vector<Uint128> globals_;
+  std::vector<Uint128> functions_;      // Their addresses.
   std::vector<Uint128> group_objects_;  // Those in LDS.
   std::vector<Uint128> runtime_objects_;
   uint64_t instructions_ = 0;

@@ -13,6 +13,8 @@ void Context::survey() {
     contents.calls |= value.op == Op::Call;
     contents.switches |= value.op == Op::Switch;
     contents.allocas |= value.op == Op::Alloca;
+    contents.stack_marks |= value.is(Intrinsic::StackSave) || value.is(Intrinsic::StackRestore);
+    contents.wave_operations |= value.op == Op::Call && module.functions[value.call.callee].signature.is_prototype;
     contents.atomics |= is_atomic_update(value.op);
     contents.memory_intrinsics |= value.calls_any(kTransfersBlock);
     contents.masked_accesses |= value.calls_any(kIsMasked);

@@ -23,6 +23,7 @@ struct Contents {
   bool calls = false;
   bool switches = false;
   bool allocas = false;
+  bool stack_marks = false;
   bool generic_pointers = false;
   bool memory_intrinsics = false;
   bool masked_accesses = false;

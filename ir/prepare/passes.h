@@ -10,7 +10,7 @@ namespace gcnisel::ir {
 
 // lower/: what the DAG builder has no form for.
 
-// Inlines every call. Recursion, a callee without a body and too much growth are errors.
+// Inlines the calls that the CallPlan chooses. Too much growth is an error.
 bool inline_calls(Context& context);
 // Turns each switch into a balanced tree of comparisons, with short chains for sparse cases.
 bool lower_switches(Context& context);
@@ -68,8 +68,11 @@ bool forward_constant_copies(Context& context);
 bool promote_allocas(Context& context);
 // Rewrites small arrays with variable indices as whole-vector accesses, for promote_allocas.
 bool vectorize_allocas(Context& context);
-// Needs a reducible CFG. Moves allocas to the entry block. One whose memory may outlive a loop's iteration is an error.
+// Needs a reducible CFG. Moves allocas to the entry block. One that may outlive a loop's iteration grows the stack.
 bool hoist_allocas(Context& context);
+// Needs loop form. Joins allocas whose addresses are only accessed, if one's last access comes before the other's
+// first.
+bool share_allocas(Context& context);
 // Accesses memory through pointers of a known address space in place of generic ones.
 bool infer_address_spaces(Context& context);
 // Moves the constants in an address to its last Gep, so that neighbouring accesses share the rest.

@@ -51,6 +51,7 @@ constexpr Pass kPasses[] = {
     {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
     {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
     {"reduce-strength", reduce_strength, Needs::LoopForm, true},
+    {"share-allocas", share_allocas, Needs::LoopForm, false},
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
     {"merge-narrow-accesses", merge_narrow_accesses, Needs::PlainEdges, true},
     {"sink", sink, Needs::LoopForm, true},
@@ -107,6 +108,7 @@ class Pipeline {
       if (run(reduce_strength)) run(simplify);
     }
     run(remove_dead_code);
+    if (context_.contents.allocas) run(share_allocas);
     run(annotate_accesses);
     if (run(merge_narrow_accesses)) run(remove_dead_code);
     run(sink);

@@ -15,6 +15,8 @@
 
 namespace gcnisel::ir {
 
+class CallPlan;
+
 // Decides which optimisations run, and is told of each pass that does. An error ends the preparation.
 class PassObserver {
  public:
@@ -32,6 +34,7 @@ struct PrepareOptions {
   bool has_unaligned_global_access = false;
   NativeAtomics atomics;
   const Target* target = nullptr;
+  const CallPlan* calls = nullptr;  // Without one, all calls are inlined that can be.
   PassObserver* observer = nullptr;
 };
 
@@ -39,7 +42,8 @@ struct PrepareOptions {
 //
 // Instructions
 // - The values are the arguments, then the instructions in layout order, then constants. None is dead.
-// - Only intrinsics are called, and none of them is memcpy, memmove or memset. Allocas are in the entry block.
+// - No call is one that the plan inlines, or to memcpy, memmove or memset. A pointer that is called is uniform.
+// - Allocas are in the entry block.
 // - No intrinsic is masked or left for the target to expand, and arguments that must be uniform are.
 // - An atomicrmw is one that the target has. It and cmpxchg work on 32 or 64 bits, and not on private memory.
 // - No division, remainder or conversion to or from a float has an integer wider than 64 bits.

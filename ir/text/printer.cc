@@ -230,6 +230,7 @@ std::string Printer::value(ValueId id) const {
     case Op::Zero:
     case Op::Undef:
     case Op::Poison: return word(value.op);
+    case Op::FunctionAddress: return identifier("@", module_.functions[value.global].signature.name);
     case Op::GlobalAddress: return identifier("@", module_.globals[value.global].name);
     case Op::Aggregate: {
       const std::string members = typed_list(function_->operands(id));
@@ -297,7 +298,9 @@ std::string Printer::function(const Function& function) {
   if (function.is_declaration()) return text + "\n";
 
   const PrintedSubject subject{.module = module_, .function = &signature};
-  StrAppend(&text, statements(Place::FunctionString, subject),
+  static constexpr const char* kInliningWords[] = {"", " alwaysinline", " noinline"};
+  StrAppend(&text, kInliningWords[static_cast<int>(signature.attributes.inlining)],
+            statements(Place::FunctionString, subject),
             signature.section.empty() ? "" : " section " + quote(signature.section),
             signature.alignment != 0 ? StrCat(" align ", signature.alignment) : "",
             statements(Place::FunctionMetadata, subject), " {\n");
@@ -371,7 +374,8 @@ std::string Printer::call(ValueId id) {
   std::vector<Type> argument_types;
   std::vector<std::string> arguments, declared;
   const IntrinsicTable& intrinsics = *module_.intrinsics;
-  for (ValueId argument : function_->operands(id)) {
+  const bool is_indirect = callee != nullptr && callee->is_prototype;
+  for (ValueId argument : function_->operands(id).first(value.num_operands - is_indirect)) {
     const size_t index = arguments.size();
     Parameter parameter = callee != nullptr ? callee->parameters[index] : Parameter{function_->type_of(argument)};
     if (value.calls_any(kTakesAlignments) && parameter.type.is_pointer()) {
@@ -388,7 +392,8 @@ std::string Printer::call(ValueId id) {
                                ? callee->name
                                : intrinsics.name_of(value.call.intrinsic) +
                                      intrinsics.row(value.call.intrinsic).suffixes(value.type, argument_types, types_);
-  const std::string head = StrCat(type(value.type), " ", identifier("@", name), "(");
+  const std::string head = StrCat(
+      type(value.type), " ", is_indirect ? this->value(function_->operands(id).back()) : identifier("@", name), "(");
   if (callee == nullptr) intrinsics_[name] = StrCat("declare ", head, absl::StrJoin(declared, ", "), ")\n");
   return StrCat(head, absl::StrJoin(arguments, ", "), ")");
 }
@@ -460,7 +465,9 @@ std::string print(const Module& module) {
   std::vector<std::string> parts{printer.triple(), ""};
   for (const Global& global : module.globals) parts.back() += printer.global(global);
   for (const Alias& alias : module.aliases) parts.back() += printer.alias(alias);
-  for (const Function& function : module.functions) parts.push_back(printer.function(function));
+  for (const Function& function : module.functions) {
+    if (!function.signature.is_prototype) parts.push_back(printer.function(function));
+  }
   parts.push_back(printer.declarations());
   parts.push_back(printer.module_metadata());
   std::erase(parts, "");

@@ -93,7 +93,7 @@ enum GenericOpcode : uint16_t {
   kUndefined,  // result = anything.
   kArgument,   // result = a physical register's value. A run of these opens the entry block, or follows a call.
   kResult,     // physical result = source. A run of these, just before a call or the return, copies in parallel.
-  kCall,       // It finds all it needs in fixed registers, and changes any that the convention doesn't preserve.
+  kCall,       // symbol, or none if the callee's address is passed too. It changes all that is not preserved.
   kSwap,       // Exchanges the two physical registers that it defines.
   kSpill,      // Stores its source in the spill slot `offset` of the source's bank.
   kReload,     // Loads its result from the spill slot `offset` of the result's bank.

@@ -54,7 +54,7 @@ inline constexpr std::array<InstrInfo, kFirstTargetOpcode> kGenericInstrs = [] {
       {"undefined", 1, 0, {kRegister}},
       {"argument", 1, 1, {kRegister, kRegister}},
       {"result", 1, 1, {kRegister, kValue}, kHasSideEffects},
-      {"call", 0, 0, {}, kHasSideEffects},
+      {"call", 0, 1, {OperandInfo{.optional = true}}, kHasSideEffects},
       {"swap", 2, 0, {kRegister, kRegister}, kHasSideEffects},
       {"spill", 0, 1, {kRegister}, kHasSideEffects},
       {"reload", 1, 0, {kRegister}},

@@ -133,7 +133,8 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
       place(index, false);
       continue;
     }
-    if (instrs[index].opcode == kResult) return liveness_->pressure(block);  // These must stay together.
+    if (instrs[index].opcode == kResult || instrs[index].opcode == kCall)
+      return liveness_->pressure(block);  // These must stay together.
     if (orders_memory(instrs[index], info)) {
       for (const uint32_t load : open_loads_) demand(load);
       open_loads_.clear();

@@ -16,6 +16,8 @@ isel_library(
 isel_library(
     name = "amdgpu",
     srcs = [
+        "call_resources.cc",
+        "call_resources.h",
         "choose_subtarget.cc",
         "choose_subtarget.h",
         "features.cc",

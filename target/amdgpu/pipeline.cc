@@ -48,9 +48,10 @@ struct Tools {
     Selector selector;
   };
 
-  explicit Tools(const Subtarget& target) : subtarget(target) {}
+  Tools(const Subtarget& target, const ModuleWork& shared) : subtarget(target), work(shared) {}
 
   const Subtarget& subtarget;
+  const ModuleWork& work;
   std::unique_ptr<Dag> dag;
   ConstantFolder constants{subtarget};
   isel::DeadCodeRemover dead_code;
@@ -72,6 +73,11 @@ struct Tools {
   absl::Status status;
 };
 
+void build_dag(Tools& tools, const Job& job) {
+  tools.status =
+      tools.dag->builder.build(job.module, *tools.work.calls, tools.work.ids[job.number], *job.prepared, tools.info);
+}
+
 // A large graph leaves its memory to the later passes.
 void select(Tools& tools, const Job& job) {
   constexpr dag::NodeId kMostKeptNodes = 1 << 16;
@@ -89,7 +95,7 @@ constexpr bool kMust = false, kMay = true;
 
 // clang-format off
 constexpr Step kSteps[] = {
-    {{"build-dag",          Dag,   kMust}, [](Tools& t, const Job& j) { t.status = t.dag->builder.build(j.module, *j.prepared, t.info); }},
+    {{"build-dag",          Dag,   kMust}, [](Tools& t, const Job& j) { build_dag(t, j); }},
     {{"combine",            Dag,   kMay},  [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Combine); }},
     {{"legalize",           Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Legalize); }},
     {{"count-uses",         Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.count_uses(t.dag->graph); }},
@@ -117,7 +123,8 @@ constexpr Step kSteps[] = {
 };
 // clang-format on
 
-// Only a kernel can place an LDS variable, so a function that uses one exists only where it is inlined.
+// Only a kernel can place an LDS variable, so a function that uses one, and that nothing calls, exists only where it is
+// inlined.
 bool needs_kernel(const ir::Module& module, const ir::Function& function) {
   for (ir::ValueId id = 0; !function.signature.is_kernel && id < function.num_values(); ++id) {
     const ir::Value& value = function[id];
@@ -136,18 +143,20 @@ class Pipeline final : public driver::Pipeline {
     const bool is_new_target = !tools_ || work_.subtarget.elf_flags() != subtarget_.elf_flags();
     subtarget_ = subtarget_for(signature, work_.subtarget, work_.options);
     if (is_new_target) {
-      tools_ = std::make_unique<Tools>(subtarget_);
+      tools_ = std::make_unique<Tools>(subtarget_, work_);
       prepare_options_.target = &prepare_target_;
       prepare_options_.atomics = native_atomics(subtarget_);
       prepare_options_.has_unaligned_global_access = subtarget_.has_unaligned_global_access;
     }
+    prepare_options_.calls = &work_.calls->plan();
     tools_->info = {};
     tools_->used = {};
     return prepare_options_;
   }
 
   bool begin_passes(const Job& job) override {
-    if (work_.has_kernel && needs_kernel(job.module, job.prepared->function)) return false;
+    const bool is_called = work_.calls->is_called(work_.ids[job.number]);
+    if (work_.has_kernel && !is_called && needs_kernel(job.module, job.prepared->function)) return false;
     if (tools_->dag == nullptr) tools_->dag = std::make_unique<Tools::Dag>(subtarget_);
     tools_->dag->graph.trace = job.trace;
     return true;

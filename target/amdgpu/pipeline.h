@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "driver/target.h"
 #include "target/amdgpu/emit/function_code.h"
+#include "target/amdgpu/lower/module_calls.h"
 #include "target/amdgpu/options.h"
 
 namespace gcnisel::amdgpu {
@@ -16,6 +18,8 @@ struct ModuleWork {
   Subtarget subtarget;
   driver::FileType file_type = driver::FileType::Assembly;
   bool has_kernel = false;
+  std::optional<ModuleCalls> calls;
+  std::vector<ir::FunctionId> ids;      // Of `functions`, in the module.
   std::vector<FunctionCode> functions;  // One that is left out has no signature.
 };
 

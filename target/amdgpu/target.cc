@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "target/amdgpu/call_resources.h"
 #include "target/amdgpu/choose_subtarget.h"
 #include "target/amdgpu/emit/emit.h"
 
@@ -22,29 +23,38 @@ absl::StatusOr<std::vector<const ir::Function*>> Target::begin_module(const ir::
   const absl::StatusOr<Subtarget> subtarget = choose_subtarget(module, work_.options, warnings);
   if (!subtarget.ok()) return subtarget.status();
   module_ = &module;
-  sources_.clear();
+  std::vector<bool> roots;
   for (const ir::Function& function : module.functions) {
     const bool is_unreachable =
         options.file_type == driver::FileType::Loadable && is_program_internal(function.signature);
-    if (ir::is_emitted(function) && !is_unreachable) sources_.push_back(&function);
+    roots.push_back(ir::is_emitted(function) && !is_unreachable);
+  }
+  work_.calls.emplace(module, *subtarget, std::move(roots));
+  work_.ids.clear();
+  std::vector<const ir::Function*> sources;
+  for (ir::FunctionId id = 0; id < module.functions.size(); ++id) {
+    if (!work_.calls->gets_code(id)) continue;
+    work_.ids.push_back(id);
+    sources.push_back(&module.functions[id]);
   }
   work_.subtarget = *subtarget;
   work_.file_type = options.file_type;
   work_.has_kernel =
-      std::ranges::any_of(sources_, [](const ir::Function* source) { return source->signature.is_kernel; });
-  work_.functions.assign(sources_.size(), {});
-  return sources_;
+      std::ranges::any_of(sources, [](const ir::Function* source) { return source->signature.is_kernel; });
+  work_.functions.assign(sources.size(), {});
+  return sources;
 }
 
 absl::StatusOr<std::string> Target::finish_module(std::vector<ir::Report>& warnings) {
   std::vector<FunctionCode>& functions = work_.functions;
   for (size_t i = 0; i < functions.size(); ++i) {
-    const ir::Signature& signature = sources_[i]->signature;
+    const ir::Signature& signature = module_->functions[work_.ids[i]].signature;
     if (functions[i].signature != nullptr || is_program_internal(signature)) continue;
     warnings.push_back(module_->source.report(
         signature.location, "warning",
         "'" + signature.name + "' uses an LDS variable, so it is only inlined and gets no symbol"));
   }
+  add_resources_of_callees(*module_, *work_.calls, work_.ids, functions);
   std::erase_if(functions, [](const FunctionCode& code) { return code.signature == nullptr; });
 
   switch (work_.file_type) {

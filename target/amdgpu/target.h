@@ -32,7 +32,6 @@ class Target final : public driver::Target {
 
  private:
   const ir::Module* module_ = nullptr;
-  std::vector<const ir::Function*> sources_;
   ModuleWork work_;
 };
 

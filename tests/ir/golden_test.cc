@@ -125,8 +125,8 @@ TEST_P(GoldenTest, Matches) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, GoldenTest,
-                         testing::Values("reader", "errors", "import", "lower", "shape", "scalar", "memory", "loops",
-                                         "analyses"),
+                         testing::Values("reader", "errors", "import", "lower", "calls", "shape", "scalar", "memory",
+                                         "loops", "analyses"),
                          [](const auto& info) { return std::string(info.param); });
 
 // Inputs that are too large or too odd for a text file of cases.
@@ -168,7 +168,7 @@ TEST(Limits, Inlining) {
   const std::string doubling =
       repeat("define void @fTHIS() {\ncall void @fNEXT()\ncall void @fNEXT()\nret void\n}\n", 60);
   EXPECT_EQ(headline(doubling + "define void @f60() {\nret void\n}"),
-            "case.ll:213:1: error: inlining adds more than 1000000 values to 'f42'");
+            "case.ll:2:1: error: inlining adds more than 2000000 values to 'f0'");
 }
 
 TEST(Limits, ValuesTimesExits) {

@@ -41,7 +41,7 @@ const char* check_instruction(const PreparedFunction& prepared, ValueId id, bool
   const auto& [function, cfg, layout, uniformity] = prepared;
   const Value& value = function[id];
   if (!is_used && !has_effects(value)) return "is dead";
-  if (value.op == Op::Call || value.calls_any(kTransfersBlock | kIsMasked)) return "is a call";
+  if (value.calls_any(kTransfersBlock | kIsMasked)) return "is a call";
   if (value.op == Op::Alloca && value.block != 0) return "is an alloca outside the entry";
   if (is_division(value.op) && value.type.element_bits() > 64) return "is a wide division";
   if (value.op == Op::Phi) {

@@ -1,9 +1,9 @@
-"""A kernel compiled by llc calls functions compiled by us. It must get what it gets from llc's own."""
+"""Kernels of one compiler call the functions of the other. They must get what llc's kernels get from its own."""
 
 import random
 import unittest
 
-from machine import HEADER, isel, launch, link, llc_object, simulate
+from machine import HEADER, LlcCode, isel, launch, link, llc_object, simulate
 
 ID = "%id = call i32 @llvm.amdgcn.workitem.id.x()"
 RECORD = "{ i8, i64, <3 x i16>, float }"
@@ -55,10 +55,40 @@ FUNCTIONS = [
         %y = add i32 %x, %b
         %r = add i32 %y, %id
         ret i32 %r""", ""),
+    ("i64", "nested", ["i64", "i32"], """%x = call i64 @descend(i64 %a, i32 3)
+        %y = call i64 (i32, ...) @variable(i32 %b, i32 7, i64 %x)
+        %r = xor i64 %y, %a
+        ret i64 %r""", ""),
+    busy("far_spills", 90, '"amdgpu-num-vgpr"="48"', """%room = alloca [1100 x i32], addrspace(5)
+        store volatile i32 %a, ptr addrspace(5) %room
+        %seed = load volatile i32, ptr addrspace(5) %room"""),
     busy("saved_vectors", 55),
     busy("spilled_vectors", 90, '"amdgpu-num-vgpr"="48"'),
     busy("spilled_scalars", 45, seed="%seed = call i32 @llvm.amdgcn.workgroup.id.x()"),
 ]
+# These stay with the callers, so that `nested` calls back into the other compiler's code.
+CALLED_BACK = """define protected i64 @descend(i64 %x, i32 %depth) {
+  %is_bottom = icmp eq i32 %depth, 0
+  br i1 %is_bottom, label %bottom, label %deeper
+bottom:
+  ret i64 %x
+deeper:
+  %below = sub i32 %depth, 1
+  %inner = call i64 @descend(i64 %x, i32 %below)
+  %r = mul i64 %inner, %x
+  ret i64 %r
+}
+define protected i64 @variable(i32 %first, ...) {
+  %slot = alloca ptr, addrspace(5)
+  %list = addrspacecast ptr addrspace(5) %slot to ptr
+  call void @llvm.va_start.p0(ptr %list)
+  %arguments = load ptr, ptr %list
+  %second = getelementptr i8, ptr %arguments, i64 4
+  %r = load i64, ptr %second, align 4
+  ret i64 %r
+}
+"""
+DECLARED_BACK = "declare protected i64 @descend(i64, i32)\ndeclare protected i64 @variable(i32, ...)\n"
 KEPT = 40  # Values that the caller holds across the call, some of them in the registers that a callee must save.
 
 
@@ -72,9 +102,7 @@ def caller(result, name, parameters, *_):
     lines = [f"declare protected {result} @{name}({', '.join(parameters)})",
              f"define amdgpu_kernel void @call_{name}(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %uniform) "
              '"amdgpu-flat-work-group-size"="64,64" {',
-             # A kernel must declare the registers of its callees, and llc can't see these.
-             'call void asm sideeffect "", "~{v127},~{s90}"()',
-             "%copy = alloca [8 x i32], addrspace(5)", ID,
+             "; ENTRY", "%copy = alloca [8 x i32], addrspace(5)", ID,
              "%from = getelementptr [256 x i8], ptr addrspace(1) %in, i32 %id",
              "%to = getelementptr [256 x i8], ptr addrspace(1) %out, i32 %id",
              "call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) align 4 %copy, "
@@ -100,22 +128,27 @@ def caller(result, name, parameters, *_):
 
 class CallsTest(unittest.TestCase):
     def test_results_equal_those_of_llc(self):
-        callees = HEADER + "".join(callee(*function) for function in FUNCTIONS)
-        callers = HEADER + "".join(caller(*function) for function in FUNCTIONS)
+        callees = HEADER + DECLARED_BACK + "".join(callee(*function) for function in FUNCTIONS)
+        callers = HEADER + CALLED_BACK + "".join(caller(*function) for function in FUNCTIONS)
         data = random.Random(1).randbytes(64 * 256)
         for gpu in ["gfx700", "gfx803", "gfx900", "gfx942"]:
             # Where there is a scratch descriptor, llc's caller overwrites it with the inreg arguments.
             launches = [launch(f"call_{name}", 128, 64, len(data), data, {"value": "39300000"})
                         for _, name, parameters, *_ in FUNCTIONS if gpu == "gfx942" or "i32 inreg" not in parameters]
-            # The simulator gives a kernel only its fixed scratch size, so the callees' frames must be a part of that.
-            declaring = callers.replace("~{v127}", "~{v127},~{a127}") if gpu == "gfx942" else callers
-            kernels = llc_object(declaring, gpu, "-amdgpu-assume-external-call-stack-size=2048")
-            ours = simulate(link(kernels, isel(callees, gpu, filetype="obj")), launches)
-            theirs = simulate(link(kernels, llc_object(callees, gpu)), launches)
-            for run, got, want in zip(launches, ours, theirs):
-                with self.subTest(gpu=gpu, kernel=run["kernel"]):
-                    self.assertTrue(any(want["buffers"][0][:160]))
-                    self.assertTrue(got["buffers"][0] == want["buffers"][0])
+            if gpu < "gfx900":  # There llc's variadic call looks for the stack's aperture in the wrong registers.
+                launches = [run for run in launches if run["kernel"] != "call_nested"]
+            # A kernel must declare the registers of its callees, and llc can't see these.
+            registers = "~{v127},~{s90}" + ",~{a127}" * (gpu == "gfx942")
+            their_callers = llc_object(callers.replace("; ENTRY", f'call void asm sideeffect "", "{registers}"()'), gpu)
+            their_callees = llc_object(callees, gpu)
+            our_callers, our_callees = (isel(text, gpu, filetype="obj") for text in (callers, callees))
+            expected = simulate(LlcCode(link(their_callers, their_callees)), launches)
+            for ours, objects in [("callees", (their_callers, our_callees)), ("callers", (our_callers, their_callees)),
+                                  ("both", (our_callers, our_callees))]:
+                for run, got, want in zip(launches, simulate(link(*objects), launches), expected):
+                    with self.subTest(gpu=gpu, ours=ours, kernel=run["kernel"]):
+                        self.assertTrue(any(want["buffers"][0][:160]))
+                        self.assertTrue(got["buffers"][0] == want["buffers"][0])
 
 
 if __name__ == "__main__":

@@ -89,6 +89,17 @@ class KernelWriter {
   void counted_loop(Scope scope, unsigned budget);
   void tangled_loop(Scope scope, unsigned budget);
   void outline(Scope scope, unsigned budget);
+
+  // calls.cc
+  struct Helper {
+    std::string result;
+    std::string name;
+    std::string parameters;  // They serve as the arguments too.
+
+    std::string heading(const std::string& callee) const { return result + " " + callee + "(" + parameters + ")"; }
+  };
+  Term call_helper(const Helper& helper, bool is_converged);
+  std::string write_recursion(const Helper& helper);
   void use_hidden_variables(const Scope& scope);
   void enter_loop(Scope& scope);
   Term count_iteration();
@@ -146,7 +157,7 @@ class KernelWriter {
   const bool is_tidy_ = random_.percent(35);
   const bool has_barriers_ = memory_percent_ != 0 && random_.percent(40);
   const unsigned lanes_percent_ = random_.pick({0u, 0u, 0u, 10u, 35u});
-  const unsigned call_percent_ = random_.pick({0u, 0u, 0u, 0u, 8u});
+  const unsigned call_percent_ = random_.pick({0u, 0u, 0u, 8u});
 
   ir::interpret::Launch launch_;
   unsigned group_size_ = 0;

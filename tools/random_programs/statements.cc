@@ -299,7 +299,7 @@ void KernelWriter::outline(Scope scope, unsigned budget) {
   results.insert(results.end(), scope.assignable.begin(), scope.assignable.end());
   for (size_t variable : results) fields.push_back(e_.name(before[variable].type));
   const std::string record = StrCat("{", absl::StrJoin(fields, ", "), "}");
-  const std::string heading = StrCat(record, " @helper", labels_.size(), "(", absl::StrJoin(parameters, ", "), ")");
+  const Helper helper{record, StrCat("@helper", labels_.size()), absl::StrJoin(parameters, ", ")};
 
   std::vector<std::string> callers_lines = std::exchange(e_.lines, {});
   const std::string callers_block = std::exchange(block_, "entry");
@@ -319,13 +319,14 @@ void KernelWriter::outline(Scope scope, unsigned budget) {
     }
     line(StrCat("ret ", record, " ", whole));
   }
-  absl::StrAppend(&helpers_, "define internal ", heading, e_.float_attributes(), " {\nentry:\n",
+  absl::StrAppend(&helpers_, "define internal ", helper.heading(helper.name), random_.percent(50) ? " noinline" : "",
+                  e_.float_attributes(), " {\nentry:\n",
                   absl::StrJoin(std::exchange(e_.lines, std::move(callers_lines)), "\n"), "\n}\n");
 
   block_ = callers_block;
   e_.temporaries.resize(dominating);
   const std::vector<Term> after = std::exchange(e_.variables, before);
-  const Term whole = e_.emit({}, "call " + heading, {});
+  const Term whole = call_helper(helper, scope.is_converged);
   for (size_t i = 0; i < results.size(); ++i) {
     const Term& inner = after[results[i]];
     e_.variables[results[i]] = e_.emit(inner.type, StrCat("extractvalue ", record, " ", whole.text, ", ", i), {inner});

@@ -1,61 +1,36 @@
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "ir/hash_map.h"
+#include "ir/prepare/call_plan.h"
 #include "ir/prepare/edit.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {
 namespace {
 
-constexpr uint64_t kMaxInlinedValues = 1'000'000;
-
-// Searches the call graph before anything is copied, so that a refusal is quick.
-bool can_inline_everything(Context& context) {
-  struct Visit {
-    const Function* function;
-    ValueId next = 0;
-    uint64_t inlined = 0;  // The values that its calls so far bring in.
-  };
-  constexpr uint64_t kOpen = 0;
-  HashMap<const Function*, uint64_t> sizes;
-  Scratch<Visit> stack = context.list<Visit>();
-  stack.push_back({&context.function});
-  while (!stack.empty()) {
-    Visit& visit = stack.back();
-    const Function& caller = *visit.function;
-    while (visit.next < caller.num_values() && caller[visit.next].op != Op::Call) ++visit.next;
-    if (visit.next == caller.num_values()) {
-      sizes[&caller] = caller.num_values() + caller.num_blocks() + visit.inlined;
-      stack.pop_back();
-      continue;
-    }
-
-    const Value& call = caller[visit.next];
-    const Function& callee = context.module.functions[call.call.callee];
-    const std::string& name = callee.signature.name;
-    if (callee.is_declaration()) {
-      return context.fail(call.location, "'" + name + "' has no body in this module, and all calls are inlined\n" +
-                                             "help: link its definition in first, for example with llvm-link");
-    }
-    const auto [size, is_new] = sizes.try_emplace(&callee, kOpen);
-    if (is_new) {
-      stack.push_back({&callee});
-      continue;
-    }
-    if (size->second == kOpen) {
-      return context.fail(call.location, "this call to '" + name + "' is recursive, and all calls are inlined\n" +
-                                             "help: write it as a loop");
-    }
-    visit.inlined += size->second;
-    if (visit.inlined > kMaxInlinedValues) {
-      return context.fail(call.location, absl::StrCat("inlining adds more than ", kMaxInlinedValues, " values to '",
-                                                      caller.signature.name, "'"));
-    }
-    ++visit.next;
+// The plan gives up inlining where it may. This refuses what it couldn't, before anything is copied.
+bool fits_when_inlined(Context& context, const CallPlan& plan) {
+  const Function& function = context.function;
+  uint64_t size = 0;
+  for (ValueId id = 0; id < function.num_values(); ++id) {
+    if (function[id].op != Op::Call || !plan.inlines(function[id].call.callee)) continue;
+    size += plan.size_with_callees(function[id].call.callee);
+    if (size <= 2 * CallPlan::kMaxInlinedSize) continue;
+    return context.fail(function[id].location, absl::StrCat("inlining adds more than ", 2 * CallPlan::kMaxInlinedSize,
+                                                            " values to '", function.signature.name, "'"));
   }
   return true;
+}
+
+// Such a function gives the memory back when it returns.
+bool may_grow_stack(const Function& function) {
+  for (ValueId id = 0; id < function.num_values(); ++id) {
+    const Value& value = function[id];
+    if (value.is(Intrinsic::GrowStack) || (value.op == Op::Alloca && value.block != 0)) return true;
+  }
+  return false;
 }
 
 class Inliner {
@@ -75,12 +50,16 @@ class Inliner {
       const ValueId argument = function_.operand(call, i);
       copies_[i] = parameter.passing == Passing::ByVal ? copy_to_stack(at, argument, parameter) : argument;
     }
+    const ValueId mark = may_grow_stack(callee)
+                             ? at.intrinsic(Intrinsic::StackSave, Type::pointer(AddressSpace::Private), {})
+                             : kNoValue;
     const BlockId entry = function_.num_blocks();
     copy_blocks(callee);
     const BlockId after = at.add_block();
     connect(callee, entry, after);
     at.branch(entry);
     at.move_to(after);
+    if (mark != kNoValue) at.intrinsic(Intrinsic::StackRestore, kVoid, {mark});
 
     const Type type = callee.signature.result.type;
     return type.is_void() ? kNoValue : at.phi(after, type, results_, returns_);
@@ -148,10 +127,14 @@ class Inliner {
 }  // namespace
 
 bool inline_calls(Context& context) {
-  if (!context.contents.calls || !can_inline_everything(context)) return false;
+  if (!context.contents.calls) return false;
+  std::optional<CallPlan> own_plan;
+  const CallPlan& plan = context.options.calls != nullptr ? *context.options.calls : own_plan.emplace(context.module);
+  if (!fits_when_inlined(context, plan)) return false;
+  const Function& function = context.function;
   Inliner inliner(context);
   expand_instructions(
-      context, [&](ValueId id) { return context.function[id].op == Op::Call; },
+      context, [&](ValueId id) { return function[id].op == Op::Call && plan.inlines(function[id].call.callee); },
       [&](Inserter& at, ValueId id) { return inliner.inline_call(at, id); });
   context.survey();
   return true;

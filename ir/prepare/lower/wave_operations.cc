@@ -1,8 +1,8 @@
 // The operations whose form depends on whether their operands differ between lanes.
 //
-// An operand that must be in a scalar register, such as a buffer's descriptor, may still differ. The instruction then
-// runs in a loop over the distinct values. Each round serves the lanes that agree with the first active one, and they
-// leave:
+// An operand that must be in a scalar register, such as a buffer's descriptor or a callee, may still differ. The
+// instruction then runs in a loop over the distinct values. Each round serves the lanes that agree with the first
+// active one, and they leave:
 //
 //   loop:  first = readfirstlane(x)
 //          if (x == first) result = operation(first)
@@ -28,6 +28,10 @@ bool may_diverge(const Function& function, const Uniformity* uniformity, ValueId
 OperandIndices stray_operands(const Module& module, const Function& function, const Uniformity* uniformity,
                               ValueId id) {
   OperandIndices strays;
+  if (function[id].op == Op::Call && module.functions[function[id].call.callee].signature.is_prototype) {
+    const uint32_t callee = function[id].num_operands - 1;
+    if (may_diverge(function, uniformity, function.operand(id, callee))) strays.push_back(callee);
+  }
   if (!function[id].calls_any(kNeedsUniform)) return strays;
   const IntrinsicRow& row = module.intrinsics->row(function[id].call.intrinsic);
   for (uint32_t i = 0; i < function[id].num_operands; ++i) {

@@ -29,6 +29,11 @@ struct Hazards {
 void note_hazard(const Function& function, ValueId id, uint32_t time, Hazards& hazards) {
   const Value& value = function[id];
   if (value.is(Intrinsic::GroupBarrier)) hazards.acquire = std::min(hazards.acquire, time);
+  if (value.op == Op::Call) {  // It may do anything.
+    for (uint32_t* first : {&hazards.acquire, &hazards.write[kNoFact], &hazards.any_write})
+      *first = std::min(*first, time);
+    hazards.acquires_from_other_kernels = true;
+  }
   if (!accesses_memory(value.op) && value.op != Op::Fence) return;
   if (acquires(value.access.ordering) || acquires(value.access.failure_ordering)) {
     hazards.acquire = std::min(hazards.acquire, time);

@@ -2,7 +2,6 @@
 
 #include "ir/prepare/edit.h"
 #include "ir/prepare/lower/memory_intrinsics.h"
-#include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -73,41 +72,6 @@ void Slots::visit(const Context& context, ValueId id) {
 
 bool is_promotable(const Slots::Slot& slot) {
   return !slot.escapes && !slot.has_variable_index && slot.size <= kMaxPromotedBytes;
-}
-
-bool hoist_allocas(Context& context) {
-  if (!context.contents.allocas) return false;
-  Function& function = context.function;
-  Scratch<ValueId> strays = context.list<ValueId>();
-  for (ValueId id = 0; id < function.num_values(); ++id) {
-    if (function[id].op == Op::Alloca && function[id].block != 0 && function[id].block != kNoBlock)
-      strays.push_back(id);
-  }
-  if (strays.empty()) return false;
-
-  // Each iteration gets new memory, and one slot will do only if none can reach that of an earlier one.
-  const Slots slots(context);
-  Scratch<uint8_t> is_kept = context.table<uint8_t>(slots.slots.size(), false);
-  for (ValueId id = 0; id < function.num_values(); ++id) {
-    const Value& value = function[id];
-    if (value.block == kNoBlock || value.op == Op::Gep || value.op == Op::AddrSpaceCast || value.op == Op::ICmp ||
-        is_memory_intrinsic(value)) {
-      continue;
-    }
-    for (ValueId operand : function.operands(id).subspan(accesses_memory(value.op))) {
-      if (slots.pointer(operand).slot != Slots::kNone) is_kept[slots.pointer(operand).slot] = true;
-    }
-  }
-  for (ValueId id : strays) {
-    if (is_kept[slots.pointer(id).slot] && context.loops().loop_of(function[id].block) != kNoLoop) {
-      return context.fail(function[id].location,
-                          "this 'alloca' is in a loop and its address is kept, which needs a stack that grows\n"
-                          "help: move it to the entry block");
-    }
-    function.remove(id);
-    function.insert(id, 0, function.block(0).first);
-  }
-  return true;
 }
 
 }  // namespace gcnisel::ir

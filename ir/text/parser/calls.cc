@@ -3,10 +3,13 @@
 
 namespace gcnisel::ir {
 
-std::optional<Referent> Parser::parse_callee() {
+std::optional<Referent> Parser::parse_callee(AddressSpace space) {
   const Lexeme callee = current();
   if (at(Token::Local) || at(Token::Opcode) || at(Token::Null) || at(Token::Undef) || at(Token::Poison)) {
-    fail(here(), "indirect calls are not supported\nhelp: name the function, or choose among several with a 'switch'");
+    const ValueId pointer = parse_value(Type::pointer(space));
+    const Type code = Type::pointer(AddressSpace::Generic);
+    return Referent{Referent::Kind::Pointer,
+                    Type::pointer(space) == code ? pointer : builder_.cast(Op::AddrSpaceCast, pointer, code)};
   }
   expect(Token::Global, "the name of a function");
   if (!ok()) return std::nullopt;
@@ -22,6 +25,7 @@ std::optional<Referent> Parser::parse_callee() {
 }
 
 void Parser::parse_arguments(const Referent& callee, Call& call, ValueList& arguments) {
+  const bool describes = importer_.needs_described_arguments(callee);
   expect(Token::LeftParen, "'('");
   for (bool more = !at(Token::RightParen); more; more = accept(Token::Comma)) {
     if (at(Token::ForeignType) && accept_word("metadata")) {
@@ -34,20 +38,43 @@ void Parser::parse_arguments(const Referent& callee, Call& call, ValueList& argu
     parse_parameter_attributes(argument);
     if (arguments.size() < 2 && argument.alignment != 0) call.alignments[arguments.size()] = argument.alignment;
     arguments.push_back(parse_value(argument.type));
+    if (describes) call.described.push_back(std::move(argument));
   }
   expect(Token::RightParen, "',' or ')'");
   call.arguments = arguments;
+}
+
+// Of the function type between these places, if it is variadic.
+std::optional<size_t> Parser::count_fixed_parameters(Location begin, Location end) {
+  const Detour detour(*this, begin);
+  size_t commas = 0;
+  for (bool is_in_list = false; here() < end && ok();) {
+    if (at(Token::Ellipsis)) return commas;
+    commas += at(Token::Comma);
+    if (at(Token::LeftParen) && !is_in_list) {
+      is_in_list = true;
+      advance();
+    } else if (accept(Token::Addrspace) || at_opening_bracket()) {
+      skip_brackets();
+    } else {
+      advance();
+    }
+  }
+  return std::nullopt;
 }
 
 ValueId Parser::parse_call(Flags flags) {
   Call call;
   call.flags = flags;
   if (!at(Token::SimpleType)) parse_leading_attributes(call_site_, call.result);
-  parse_address_space();
+  const AddressSpace space = parse_address_space();
   const Location type_location = here();
   call.result.type = parse_type();
-  const std::optional<Referent> callee = parse_callee();
+  call.location = here();
+  const std::optional<Referent> callee = parse_callee(space);
   if (!callee) return kNoValue;
+  const std::optional<size_t> num_fixed =
+      callee->kind == Referent::Kind::Pointer ? count_fixed_parameters(type_location, call.location) : std::nullopt;
 
   ValueList arguments;
   at(Token::LeftParen) && importer_.ignores_arguments(*callee) ? skip_brackets()
@@ -59,7 +86,7 @@ ValueId Parser::parse_call(Flags flags) {
   }
   if (!ok()) return kNoValue;
 
-  const ValueId id = importer_.call(*callee, call);
+  const ValueId id = importer_.call(*callee, call, num_fixed);
   if (const Type type = id == kNoValue ? kVoid : function_->type_of(id); type != call.result.type) {
     fail(type_location, "the function returns " + quoted(type) + ", not " + quoted(call.result.type));
   }

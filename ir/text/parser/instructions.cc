@@ -31,6 +31,11 @@ Flags Parser::parse_flags() {
 ValueId Parser::parse_instruction() {
   accept(Token::Tail);
   if (!at(Token::Opcode)) {
+    if (accept_word("va_arg")) {
+      const ValueId list = parse_typed_value();
+      expect(Token::Comma, "','");
+      return importer_.next_variable_argument(list, parse_sized_type());
+    }
     fail_expected("an instruction");
     return kNoValue;
   }
@@ -176,6 +181,7 @@ ValueId Parser::parse_phi(Flags flags) {
 ValueId Parser::parse_alloca() {
   const Type type = parse_sized_type();
   uint64_t count = 1;
+  ValueId variable_count = kNoValue;
   uint32_t alignment = 0;
   AddressSpace space = AddressSpace::Generic;
   while (accept_operand_comma()) {
@@ -190,10 +196,11 @@ ValueId Parser::parse_alloca() {
     } else if (const Type count_type = parse_sized_type(); at(Token::Integer)) {
       count = static_cast<uint64_t>(std::min<Uint128>(parse_scalar_bits(count_type), UINT64_MAX));
     } else {
-      fail(here(), "an 'alloca' of a size that is no constant is not supported");
+      variable_count = parse_value(count_type);
     }
   }
-  const ValueId slot = builder_.stack_slot(type, count, alignment);
+  const ValueId slot = variable_count == kNoValue ? builder_.stack_slot(type, count, alignment)
+                                                  : importer_.growing_stack_slot(type, variable_count, alignment);
   return space == AddressSpace::Private ? slot : builder_.cast(Op::AddrSpaceCast, slot, Type::pointer(space));
 }
 

@@ -227,13 +227,11 @@ void Parser::parse_constants_of_symbols() {
   importer_.end_constants();
 }
 
-// Returns whether more arguments may follow them.
-bool Parser::parse_parameters(Signature& signature, Body& body) {
+void Parser::parse_parameters(Signature& signature, Body& body) {
   expect(Token::LeftParen, "'('");
-  bool is_variadic = false;
-  for (bool more = !at(Token::RightParen); more && !is_variadic; more = accept(Token::Comma)) {
-    is_variadic = accept(Token::Ellipsis);
-    if (is_variadic) break;
+  for (bool more = !at(Token::RightParen); more; more = accept(Token::Comma)) {
+    signature.is_variadic = accept(Token::Ellipsis);
+    if (signature.is_variadic) break;
     Parameter& parameter = signature.parameters.emplace_back();
     parameter.type = parse_sized_type();
     parse_parameter_attributes(parameter);
@@ -242,7 +240,6 @@ bool Parser::parse_parameters(Signature& signature, Body& body) {
     accept(Token::Local);
   }
   expect(Token::RightParen, "',' or ')'");
-  return is_variadic;
 }
 
 // Each call to an intrinsic is checked by itself, and one that is never called may be anything. LLVM too replaces the
@@ -279,16 +276,15 @@ void Parser::parse_function(Location end) {
   if (signature.name.starts_with("llvm.")) fail(name.location, "an intrinsic cannot be defined");
 
   Body body{.function = static_cast<FunctionId>(module_.functions.size()), .begin = 0, .end = end, .parameters = {}};
-  const bool is_variadic = parse_parameters(signature, body);
+  parse_parameters(signature, body);
   parse_function_attributes(signature, end);
   if (is_definition) {
-    if (is_variadic) fail(name.location, "functions with variable arguments are not supported");
     body.begin = here();
     if (!at(Token::LeftBrace)) fail_expected("'{'");
     lexer_.seek(end);
     bodies_.push_back(std::move(body));
   }
-  define_global_name(name, importer_.add_function(std::move(signature), is_variadic));
+  define_global_name(name, importer_.add_function(std::move(signature)));
 }
 
 }  // namespace gcnisel::ir

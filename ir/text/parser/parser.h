@@ -209,7 +209,7 @@ class Parser final : private MetadataDecoder {
   void parse_alias(const Lexeme& name, const Symbol& symbol);
   void resolve_alias(PendingAlias& alias);
   void parse_constants_of_symbols();
-  bool parse_parameters(Signature& signature, Body& body);
+  void parse_parameters(Signature& signature, Body& body);
   bool skip_intrinsic_declaration(Location end);
   void parse_function(Location end);
 
@@ -243,8 +243,9 @@ class Parser final : private MetadataDecoder {
   ValueId parse_switch();
 
   // calls.cc
-  std::optional<Referent> parse_callee();
+  std::optional<Referent> parse_callee(AddressSpace space);
   void parse_arguments(const Referent& callee, Call& call, ValueList& arguments);
+  std::optional<size_t> count_fixed_parameters(Location begin, Location end);
   ValueId parse_call(Flags flags);
 
   Module& module_;

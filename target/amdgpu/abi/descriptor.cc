@@ -30,6 +30,7 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("user_sgpr_kernarg_segment_ptr", info.inputs.argument_pointer, kProperties, 3);
   visit("user_sgpr_dispatch_id", info.inputs.dispatch_id, kProperties, 4);
   if (!architected) visit("user_sgpr_flat_scratch_init", !registers.flat_scratch_init.is_none(), kProperties, 5);
+  if (info.uses_dynamic_stack) visit("uses_dynamic_stack", 1, kProperties, 11);
   if (kernel.subtarget.has_kernarg_preload)
     visit("user_sgpr_kernarg_preload_length", info.inputs.preloaded_words, kProperties, 16);
   visit(architected ? "enable_private_segment" : "system_sgpr_private_segment_wavefront_offset", info.inputs.scratch,

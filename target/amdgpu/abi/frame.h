@@ -13,6 +13,9 @@
 
 namespace gcnisel::amdgpu {
 
+// Beyond every GPU's limits on memory, which are checked on the finished kernel. It only keeps sums from wrapping.
+inline constexpr uint64_t kFarTooManyBytes = 1 << 30;
+
 class Frame {
  public:
   static constexpr uint32_t kAlignment = 16;  // Of the base.
@@ -20,13 +23,12 @@ class Frame {
 
   // Returns the offset of room for so many bytes.
   uint32_t add(uint64_t size, uint32_t alignment = kSlotBytes) {
-    // Beyond every GPU's limit, which is checked on the finished kernel. It only keeps the sums from wrapping.
-    constexpr uint64_t kFarTooManyBytes = 1 << 30;
     const uint64_t offset = std::min(ir::align_up(end_, std::max(alignment, kSlotBytes)), kFarTooManyBytes);
     end_ = static_cast<uint32_t>(std::min(offset + size, kFarTooManyBytes));
     return static_cast<uint32_t>(offset);
   }
 
+  bool is_empty() const { return end_ == 0 && !grows; }
   uint32_t bytes() const { return static_cast<uint32_t>(ir::align_up(end_, kSlotBytes)); }
   // From the base to where a callee's frame may start.
   uint32_t aligned_bytes() const { return static_cast<uint32_t>(ir::align_up(end_, kAlignment)); }

@@ -25,6 +25,8 @@ struct KernelInputs {
 struct FunctionInfo {
   KernelInputs inputs;
   Frame frame;
+  bool has_calls = false;
+  bool uses_dynamic_stack = false;  // The runtime adds room beyond scratch_bytes.
   bool uses_hidden_arguments = false;
   uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
   bool uses_dynamic_lds = false;
@@ -36,7 +38,7 @@ struct FunctionInfo {
   uint32_t spilled_sgprs = 0;
   uint32_t spilled_vgprs = 0;
   uint32_t lds_bytes = 0;
-  uint32_t scratch_bytes = 0;  // For each work-item.
+  uint32_t scratch_bytes = 0;  // For each work-item. A kernel's registers and scratch come to include its callees'.
 };
 
 }  // namespace gcnisel::amdgpu

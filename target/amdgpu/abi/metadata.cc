@@ -236,7 +236,7 @@ class MetadataWriter {
     document_.add_text(".symbol", kernel.signature.name + ".kd");
     if (!is_version_4()) {
       if (attributes.uniform_work_group_size) document_.add_number(".uniform_work_group_size", 1);
-      document_.add_bool(".uses_dynamic_stack", false);
+      document_.add_bool(".uses_dynamic_stack", info.uses_dynamic_stack);
     }
     if (!attributes.vector_type_hint.type.is_void())
       document_.add_text(".vec_type_hint", opencl_name(attributes.vector_type_hint));

@@ -134,6 +134,19 @@ void Builder::append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes
   }
 }
 
+dag::Words Builder::to_registers(const ir::Parameter& parameter, std::span<const dag::Scalar> value) {
+  dag::Words registers;
+  for_each_leaf(parameter.type, 0, [&](ir::Type leaf, uint64_t) {
+    append_registers(leaf, value.first(leaf.lanes()), parameter.extension, registers);
+    value = value.subspan(leaf.lanes());
+  });
+  return registers;
+}
+
+uint32_t Builder::alignment_of_copy(const ir::Parameter& parameter) const {
+  return parameter.alignment != 0 ? parameter.alignment : types().alignment(parameter.pointee);
+}
+
 void Builder::lower_function_arguments() {
   const ir::Signature& signature = function().signature;
   convention::ArgumentPlaces places(subtarget_, info_->frame);
@@ -156,9 +169,8 @@ void Builder::lower_function_arguments() {
   for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
     const ir::Parameter& parameter = signature.parameters[id];
     if (parameter.passing == ir::Passing::ByVal) {
-      const uint32_t alignment = parameter.alignment != 0 ? parameter.alignment : types().alignment(parameter.pointee);
       if (parameter.type.bits() != 32) fail("a byval argument must point to private memory");
-      define(id, frame_address(places.next_object(types().size(parameter.pointee), alignment)));
+      define(id, frame_address(places.next_object(types().size(parameter.pointee), alignment_of_copy(parameter))));
       continue;
     }
     dag::Scalars value;
@@ -184,12 +196,7 @@ void Builder::lower_return(ir::ValueId ret) {
     return store(result.type, result_address_, dag::Access{.align_log2 = align_log2, .space = AddressSpace::Private},
                  value);
   }
-  dag::Words registers;
-  std::span<const dag::Scalar> rest = value;
-  for_each_leaf(result.type, 0, [&](ir::Type leaf, uint64_t) {
-    append_registers(leaf, rest.first(leaf.lanes()), result.extension, registers);
-    rest = rest.subspan(leaf.lanes());
-  });
+  const dag::Words registers = to_registers(result, value);
   for (unsigned i = 0; i < registers.size(); ++i)
     dag_.make(dag::make_node(Op::Result, Type::Chain, {registers[i]}, 0, i));
 }

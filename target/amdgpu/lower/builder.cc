@@ -15,12 +15,13 @@ using dag::Op;
 using dag::Type;
 using ir::AddressSpace;
 
-// Beyond every GPU's limits, which are checked on the finished kernel. It only keeps the sums from wrapping.
-constexpr uint64_t kFarTooManyBytes = 1 << 30;
-
 }  // namespace
 
-absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction& function, FunctionInfo& info) {
+absl::Status Builder::build(const ir::Module& module, const ModuleCalls& calls, ir::FunctionId id,
+                            const ir::PreparedFunction& function, FunctionInfo& info) {
+  calls_ = &calls;
+  passed_inputs_ = calls.is_called(id) ? calls.needs(id) : ImplicitInputs{kNeedsEverything};
+  shares_lds_ = !function.function.signature.is_kernel && calls.is_called(id);
   info_ = &info;
   module_ = &module;
   prepared_ = &function;
@@ -33,30 +34,44 @@ void Builder::survey() {
   lds_variables_.clear();
   item_dimensions_ = 1;
   sees_private_memory_ = !is_kernel();
+  ImplicitInputs callees_need = 0;
   for (ir::ValueId id = 0; id < function().num_values(); ++id) {
     const ir::Value& value = function()[id];
     if (value.op == ir::Op::GlobalAddress && module_->globals[value.global].space == AddressSpace::Local) {
       lds_variables_.push_back(value.global);
     }
+    if (value.op == ir::Op::Call) callees_need |= calls_->needs(value.call.callee);
+    info_->has_calls |= value.op == ir::Op::Call;
+    info_->frame.grows |= value.is(ir::Intrinsic::StackSave) || value.is(ir::Intrinsic::StackRestore);
     sees_private_memory_ |= value.op == ir::Op::Alloca;
     if (value.is(ir::Intrinsic::WorkItemIdY)) item_dimensions_ = std::max(item_dimensions_, 2u);
     if (value.is(ir::Intrinsic::WorkItemIdZ)) item_dimensions_ = 3;
   }
+  sees_private_memory_ |= info_->frame.grows;
+  shares_lds_ |= is_kernel() && (callees_need & kNeedsSharedLds) != 0;
+  item_dimensions_ =
+      std::max<unsigned>(item_dimensions_, std::bit_width((callees_need & kNeedsItemIds) / unsigned{kNeedsItemIdX}));
 }
 
-// What an earlier tool has placed stays. Of the rest, the most aligned come first, which wastes least. All dynamic
-// variables share the address after the last.
+std::optional<uint32_t> Builder::given_lds_address(ir::GlobalId id) const {
+  const std::optional<uint32_t> fixed = module_->globals[id].fixed_address;
+  return fixed || !shares_lds_ ? fixed : calls_->shared_lds_address(id);
+}
+
+// What an earlier tool has placed stays, and so does what callees share. Of the rest, the most aligned come first,
+// which wastes least. All dynamic variables share the address after the last.
 void Builder::lay_out_lds() {
   const auto& globals = module_->globals;
   std::ranges::sort(lds_variables_, {}, [&](ir::GlobalId id) {
     const ir::Global& variable = globals[id];
     const auto alignment = static_cast<int64_t>(variable.placed_alignment());
-    return std::tuple(!variable.fixed_address, variable.size == 0, -alignment, variable.size % alignment != 0, id);
+    return std::tuple(!given_lds_address(id), variable.size == 0, -alignment, variable.size % alignment != 0, id);
   });
   lds_addresses_.resize(globals.size());
   uint64_t end = function().signature.attributes.reserved_lds_bytes;
+  if (shares_lds_) end = std::max<uint64_t>(end, calls_->shared_lds_bytes());
   for (const ir::GlobalId id : lds_variables_) {
-    const uint64_t address = globals[id].fixed_address.value_or(ir::align_up(end, globals[id].placed_alignment()));
+    const uint64_t address = given_lds_address(id).value_or(ir::align_up(end, globals[id].placed_alignment()));
     lds_addresses_[id] = static_cast<uint32_t>(address);
     end = std::min(std::max(end, address + globals[id].size), kFarTooManyBytes);
     info_->uses_dynamic_lds |= globals[id].size == 0;
@@ -64,17 +79,19 @@ void Builder::lay_out_lds() {
   info_->lds_bytes = static_cast<uint32_t>(end);
 }
 
-NodeId Builder::global_address(ir::GlobalId id) {
-  const ir::Global& global = module_->globals[id];
-  if (global.space != AddressSpace::Local) return dag_.make(dag::make_node(node::GlobalAddress, Type::I64, {}, 0, id));
-  if (!is_kernel() && !global.fixed_address) {
-    fail("only a kernel can place the LDS variable '" + global.name +
+NodeId Builder::global_address(ir::SymbolId id) {
+  if (ir::is_function(id) || module_->globals[id].space != AddressSpace::Local) {
+    return dag_.make(dag::make_node(node::GlobalAddress, Type::I64, {}, 0, id));
+  }
+  if (!is_kernel() && !given_lds_address(id)) {
+    fail("only a kernel can place the LDS variable '" + module_->globals[id].name +
          "'\nhelp: pass its address as an argument, or make this function internal so that it is only inlined");
   }
   return dag_.i32(lds_addresses_[id]);
 }
 
 NodeId Builder::entry_value(Type type, dag::Input input) {
+  if (!is_kernel()) check_is_passed(input.place);
   NodeId value = dag::kNoNode;
   dag_.in_entry_block([&] { value = dag_.input(type, input); });
   return value;
@@ -142,7 +159,7 @@ NodeId Builder::item_id(unsigned dimension) {
   }
   const NodeId packed = entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
   if (is_kernel()) info_->inputs.item_id_dimensions = static_cast<uint8_t>(item_dimensions_);
-  return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{10} * dimension),
+  return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{kItemIdBits} * dimension),
                             dag::low_bits(bits));
 }
 

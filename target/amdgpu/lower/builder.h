@@ -11,6 +11,7 @@
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/abi/kernel_entry.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/lower/module_calls.h"
 #include "target/amdgpu/lower/nodes.h"
 
 namespace gcnisel::amdgpu {
@@ -20,16 +21,18 @@ class Builder final : public dag::Builder {
   Builder(dag::Graph& graph, dag::Rewriter& rewriter, const Subtarget& subtarget)
       : dag::Builder(graph, rewriter), subtarget_(subtarget) {}
 
-  // Also finds the function's LDS, its frame, and whether it reads hidden arguments.
-  absl::Status build(const ir::Module& module, const ir::PreparedFunction& function, FunctionInfo& info);
+  // Also finds the function's LDS, its frame, and whether it reads hidden arguments. `id` is the function's own.
+  absl::Status build(const ir::Module& module, const ModuleCalls& calls, ir::FunctionId id,
+                     const ir::PreparedFunction& function, FunctionInfo& info);
 
  private:
   using NodeId = dag::NodeId;
 
   // builder.cc
   void survey();
+  std::optional<uint32_t> given_lds_address(ir::GlobalId id) const;
   void lay_out_lds();
-  NodeId global_address(ir::GlobalId global) override;
+  NodeId global_address(ir::SymbolId id) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
   bool saturates() const override { return subtarget_.has(op::v_add_i32); }
@@ -47,6 +50,17 @@ class Builder final : public dag::Builder {
   // stack.cc
   NodeId frame_address(uint64_t offset);
   NodeId stack_address(ir::StackSlot slot) override;
+  NodeId stack_top();
+  bool lower_stack_save(ir::ValueId call);
+  bool lower_stack_restore(ir::ValueId call);
+
+  // calls.cc
+  class OutgoingArguments;
+  void lower_call(ir::ValueId call) override;
+  void pass_argument(const ir::Parameter& parameter, ir::ValueId argument, OutgoingArguments& outgoing);
+  void pass_implicit_inputs(ImplicitInputs needs, OutgoingArguments& outgoing);
+  NodeId packed_item_ids(ImplicitInputs needs);
+  void check_is_passed(uint32_t place);
 
   // arguments.cc
   void lower_arguments() override;
@@ -55,6 +69,8 @@ class Builder final : public dag::Builder {
   dag::Scalars preloaded_argument(ir::Type type, ArgumentLayout::Slot slot, uint8_t value_bits);
   void lower_kernel_arguments();
   void lower_function_arguments();
+  uint32_t alignment_of_copy(const ir::Parameter& parameter) const;
+  dag::Words to_registers(const ir::Parameter& parameter, std::span<const dag::Scalar> value);
   unsigned registers_for(ir::Type leaf) const;
   unsigned count_registers(ir::Type type) const;
   void append_from_registers(ir::Type leaf, std::span<const NodeId> registers, dag::Scalars& out);
@@ -106,6 +122,9 @@ class Builder final : public dag::Builder {
   bool lower_narrow_product(ir::ValueId call);
 
   const Subtarget& subtarget_;
+  const ModuleCalls* calls_ = nullptr;
+  ImplicitInputs passed_inputs_ = 0;  // By the callers of a function that is no kernel.
+  bool shares_lds_ = false;           // With functions that are called: see ModuleCalls.
   FunctionInfo* info_ = nullptr;
   std::vector<ir::GlobalId> lds_variables_;
   std::vector<uint32_t> lds_addresses_;  // By global; only those of lds_variables_ are set.

@@ -73,6 +73,8 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
                   std::array{dag_.i32(kTrapId), entry_value(Type::I64, {.place = kQueuePointer, .align_log2 = 2})});
       forget_memory();
       return true;
+    case ir::Intrinsic::StackSave: return lower_stack_save(call);
+    case ir::Intrinsic::StackRestore: return lower_stack_restore(call);
     case ir::Intrinsic::DebugTrap: return lower_effect(call, op::s_trap, kDebugTrapId);
     case ir::Intrinsic::ReadCycleCounter: return lower_effect(call, op::s_memtime);
     case ir::Intrinsic::ReadFirstLane: return lower_read_lane(call);

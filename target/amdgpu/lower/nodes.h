@@ -25,6 +25,11 @@ enum Place : uint32_t {
   kFirstVectorArgument = 0x200,
 };
 
+// The payload of a call whose target has been passed where the return address goes.
+inline constexpr uint64_t kCallsThroughPointer = ~uint64_t{0};
+
+inline constexpr unsigned kItemIdBits = 10;  // Of each, where the three are packed.
+
 // No private address has more, on any GPU.
 inline constexpr uint8_t kPrivateAddressBits = 26;
 

@@ -22,4 +22,24 @@ NodeId Builder::stack_address(ir::StackSlot slot) {
   return dag_.with_constant(Op::And, last_start, -uint64_t{slot.alignment});
 }
 
+// The mask changes nothing, but tells the DAG what is known of the address.
+NodeId Builder::stack_top() {
+  const uint64_t possible_bits = dag::low_bits(kPrivateAddressBits) & -uint64_t{Frame::kAlignment};
+  return dag_.with_constant(Op::And, dag_.make(node::StackTop, dag::Type::I32, {}), possible_bits);
+}
+
+// Older frontends give the stack's top a generic pointer.
+bool Builder::lower_stack_save(ir::ValueId call) {
+  define(call, cast_address(stack_top(), ir::AddressSpace::Private, function().type_of(call).address_space()));
+  return true;
+}
+
+bool Builder::lower_stack_restore(ir::ValueId call) {
+  const ir::AddressSpace space = function().type_of(function().operand(call, 0)).address_space();
+  dag_.make(node::MoveStackTop, dag::Type::Chain,
+            {cast_address(operand(call, 0).low, space, ir::AddressSpace::Private)});
+  forget_memory();
+  return true;
+}
+
 }  // namespace gcnisel::amdgpu

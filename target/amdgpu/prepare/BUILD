@@ -9,6 +9,7 @@ isel_library(
     deps = [
         "//ir/builder",
         "//ir/prepare",
+        "//target/amdgpu/abi",
         "//target/amdgpu/intrinsics",
         "//target/amdgpu/isa",
     ],

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "ir/prepare/target.h"
+#include "target/amdgpu/intrinsics/intrinsics.h"
 
 namespace gcnisel::amdgpu {
 
 class PrepareTarget final : public ir::Target {
  public:
-  // wave_reductions.cc
   ir::ValueId expand_intrinsic(ir::Inserter& at, ir::ValueId call, bool is_uniform) const override;
 };
+
+// wave_reductions.cc. `is_uniform` says that all lanes have the same value.
+ir::ValueId reduce_over_wave(ir::Inserter& at, Amdgcn reduction, ir::ValueId value, bool is_uniform);
 
 }  // namespace gcnisel::amdgpu

@@ -89,9 +89,7 @@ ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value) {
 
 }  // namespace
 
-ValueId PrepareTarget::expand_intrinsic(ir::Inserter& at, ValueId call, bool is_uniform) const {
-  const Amdgcn reduction = amdgcn_of(at.function()[call]);
-  const ValueId value = at.function().operand(call, 0);
+ValueId reduce_over_wave(ir::Inserter& at, Amdgcn reduction, ValueId value, bool is_uniform) {
   return is_uniform ? reduce_uniform(at, reduction, value) : reduce_divergent(at, reduction, value);
 }
 

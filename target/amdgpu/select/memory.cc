@@ -31,7 +31,7 @@ uint8_t memory_of(AddressSpace space) {
 void Selector::describe_access(Instr& instr, const Node& node, unsigned offset) const {
   const Access access = node.access();
   instr.memory = memory_of(access.space);
-  const bool lacks_private_memory = is_kernel() && info_->frame.bytes() == 0;
+  const bool lacks_private_memory = is_kernel() && info_->frame.is_empty();
   if (access.space == AddressSpace::Generic && (lacks_private_memory || access.has(ir::kNotPrivate))) {
     instr.memory &= ~machine::kPrivateMemory;
   }

@@ -36,6 +36,7 @@ absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   recent_ = {};
   negations_.clear();
   results_.clear();
+  call_arguments_.clear();
   return isel::Selector::run(function);
 }
 
@@ -188,8 +189,8 @@ void Selector::begin_function() {
   inputs.argument_pointer |= inputs.preloaded_words != 0;  // For the header that loads them.
   // Only the allocator will know whether anything spills, and by then every register has its place.
   inputs.scratch_descriptor = !subtarget_.uses_scratch_instructions;
-  inputs.flat_scratch_init =
-      uses_flat && info_->frame.bytes() != 0 && subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
+  inputs.flat_scratch_init = (info_->has_calls || (uses_flat && !info_->frame.is_empty())) && subtarget_.has_flat &&
+                             subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
 
   NodeId stack_base = dag::kNoNode;
   for (const NodeId id : entry_values) {
@@ -202,13 +203,18 @@ void Selector::begin_function() {
     values_[id].first = function_->new_register(place.bank, place.words);
     instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
   }
+  function_->has_calls = info_->has_calls || info_->frame.grows;
+  if (function_->has_calls && !is_kernel()) keep_return_address();
   if (stack_base != dag::kNoNode) {
     const Operand shift = Operand::immediate(convention::stack_shift(subtarget_));
     values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, shift}).first;
   }
-  if (subtarget_.ds_needs_m0 && (uses_ds || uses_flat))
-    instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+  needs_lds_limit_ = subtarget_.ds_needs_m0 && (uses_ds || uses_flat);
+  if (needs_lds_limit_) set_lds_limit();
 }
+
+// Older GPUs check LDS addresses against m0.
+void Selector::set_lds_limit() { instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)})); }
 
 void Selector::emit_return() {
   instrs().insert(instrs().end(), results_.begin(), results_.end());
@@ -223,10 +229,7 @@ bool Selector::select(const Node& root) {
   } else if (root.has(dag::kAccess) || root.op == Op::Fence) {
     return select_memory_access(root);
   } else if (root.op == Op::Result) {
-    Operand value = use(first);
-    if (value.is_register()) value = in_bank(kVector, value, 1);
-    if (!value.is_none())
-      results_.push_back(make_instr(machine::kResult, {vgpr(static_cast<unsigned>(root.payload))}, {value}));
+    pass_value(vgpr(static_cast<unsigned>(root.payload)), first, results_);
   } else if (root.op == Op::SextInreg && node(first).op == Op::Load && node(first).access().sign_extends) {
     finish(use(first));
   } else if (root.type == Type::I1 && scalar() && is_comparison(root_id_)) {
@@ -238,6 +241,14 @@ bool Selector::select(const Node& root) {
     finish(in_bank(kScalar, use(first), 1));
   } else if (root.op == node::GlobalAddress) {
     finish(emit(op::p_global_address, {Operand::symbol(static_cast<uint32_t>(root.payload))}).first);
+  } else if (root.op == node::CallArgument) {
+    pass_value(entry_register(static_cast<uint32_t>(root.payload)), first, call_arguments_);
+  } else if (root.op == node::Call) {
+    select_call(root);
+  } else if (root.op == node::StackTop) {
+    finish(emit(op::p_stack_top, {}).first);
+  } else if (root.op == node::MoveStackTop) {
+    select_stack_move(first);
   } else if (root.op == node::Aperture) {
     const bool is_local = root.payload == uint64_t(ir::AddressSpace::Local);
     finish(emit(op::s_mov_b64, {is_local ? kSharedBase : kPrivateBase}).first.part(1));
@@ -279,8 +290,7 @@ void Selector::select_instruction(const Node& root) {
   instr.offset = address.offset;
   instr.controls = payload.controls;
   finish(emit(instr).first);
-  if (borrows_m0 && subtarget_.ds_needs_m0)
-    instrs().push_back(make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+  if (borrows_m0 && subtarget_.ds_needs_m0) set_lds_limit();
 }
 
 }  // namespace gcnisel::amdgpu

@@ -79,6 +79,13 @@ class Selector final : public isel::Selector, public Features {
   Operand branch_condition(NodeId condition) override;
   void emit_return() override;
   bool is_kernel() const { return graph_.function().function.signature.is_kernel; }
+  void set_lds_limit();
+
+  // calls.cc
+  void keep_return_address();
+  void pass_value(Operand place, NodeId id, std::vector<machine::Instr>& run);
+  void select_call(const dag::Node& call);
+  void select_stack_move(NodeId address);
 
   // operands.cc
   void constrain(machine::Instr& instr) override;
@@ -126,6 +133,8 @@ class Selector final : public isel::Selector, public Features {
   std::array<std::array<Recent, 64>, 6> recent_;
   HashMap<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
   std::vector<machine::Instr> results_;
+  std::vector<machine::Instr> call_arguments_;  // Of the call that comes next.
+  bool needs_lds_limit_ = false;
   std::array<std::vector<uint16_t>, kNumForms> memory_opcodes_;
 };
 

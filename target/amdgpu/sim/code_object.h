@@ -44,6 +44,7 @@ struct KernelDescriptor {
   uint32_t mode() const {
     return (rsrc1 >> 12 & 255) | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9 | (rsrc1 >> 26 & 1) << 23;
   }
+  bool uses_dynamic_stack() const { return properties >> 11 & 1; }
   bool enables_scratch() const { return rsrc2 & 1; }
   unsigned user_sgprs() const { return rsrc2 >> 1 & 31; }
   bool enables_group_id(unsigned dimension) const { return rsrc2 >> (7 + dimension) & 1; }

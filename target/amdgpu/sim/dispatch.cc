@@ -12,7 +12,6 @@ using Descriptor = KernelDescriptor;
 
 constexpr uint64_t kScratchAddress = 0x7ff0'ffff'c000;  // Near a carry, like the buffers.
 constexpr uint32_t kScratchOffset = 0x10000;            // The same place, as gfx7 and gfx8 name it to flat_scratch.
-constexpr uint32_t kMaxScratchBytes = 1 << 17;          // For each work-item.
 constexpr size_t kNoiseWords = 4096;
 
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
@@ -136,6 +135,11 @@ Bytes Dispatch::make_arguments() {
   return bytes;
 }
 
+uint32_t Dispatch::scratch_bytes() const {
+  const Descriptor& descriptor = kernel_.descriptor;
+  return descriptor.scratch_bytes + (descriptor.uses_dynamic_stack() ? launch_.dynamic_stack_bytes : 0);
+}
+
 Bytes Dispatch::make_packet() const {
   constexpr unsigned kKernelDispatch = 2;
   Bytes packet(64);
@@ -145,7 +149,7 @@ Bytes Dispatch::make_packet() const {
     put(packet, 4 + 2 * i, 2, launch_.group[i]);
     put(packet, 12 + 4 * i, 4, launch_.grid[i]);
   }
-  put(packet, 24, 4, kernel_.descriptor.scratch_bytes);
+  put(packet, 24, 4, scratch_bytes());
   put(packet, 28, 4, lds_.bytes);
   put(packet, 32, 8, CodeObject::kLoadAddress + kernel_.descriptor_address);
   put(packet, 40, 8, arguments_address_);
@@ -177,7 +181,7 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
   };
   auto has = [&](Descriptor::UserSgprs input) { return (descriptor.properties & input) != 0; };
 
-  uint32_t lane_bytes = align_up(descriptor.scratch_bytes, 16);
+  uint32_t lane_bytes = align_up(scratch_bytes(), 16);
   uint32_t wave_offset = (wave.index + 1) * std::max(lane_bytes, 16u) * gpu_.wave_size();
   bool by_offset = gpu_.flat_scratch_setup == FlatScratchSetup::SizeAndOffset;
   bool is_architected = gpu_.flat_scratch_setup == FlatScratchSetup::Architected;
@@ -250,11 +254,11 @@ void Dispatch::start_group(uint64_t index, Group& group) {
     wave.state = Wave::State::Running;
     wave.pc =
         kernel_.entry() + (launch_.preloads_arguments && descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
-    wave.lane_scratch_bytes = descriptor.scratch_bytes;
+    wave.lane_scratch_bytes = scratch_bytes();
     wave.queue_address = queue_address_;
     renew(wave.vgprs, limits.vgprs());
     renew(wave.agprs, limits.agprs());
-    renew(wave.scratch, size_t{descriptor.scratch_bytes} * gpu_.wave_size());
+    renew(wave.scratch, size_t{scratch_bytes()} * gpu_.wave_size());
     fill_with_noise(wave.sgprs.data(), sizeof wave.sgprs);
     set_up_sgprs(wave, id, group.waves.size());
     set_up_item_ids(wave, size);

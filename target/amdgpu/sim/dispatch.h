@@ -39,6 +39,7 @@ class Dispatch {
   using Triple = std::array<uint32_t, 3>;
 
   Bytes make_arguments();
+  uint32_t scratch_bytes() const;  // For each work-item.
   Bytes make_packet() const;
   std::optional<uint64_t> hidden_value(std::string_view kind) const;
   void set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_waves) const;

@@ -134,7 +134,7 @@ Argument read_argument(const Node& node) {
 }
 
 Launch read_launch(const Node& node) {
-  node.allow_only({"name", "kernel", "grid", "group", "dims", "offset", "lds", "preload", "args"});
+  node.allow_only({"name", "kernel", "grid", "group", "dims", "offset", "lds", "stack", "preload", "args"});
   Launch launch;
   launch.kernel = node["kernel"].text();
   node["grid"].read_dimensions(launch.grid, 1);
@@ -142,6 +142,7 @@ Launch read_launch(const Node& node) {
   if (node["offset"].exists()) node["offset"].read_dimensions(launch.offset, 0);
   if (node["dims"].exists()) launch.dimensions = node["dims"].number(1, 3);
   if (node["lds"].exists()) launch.dynamic_lds_bytes = node["lds"].number();
+  if (node["stack"].exists()) launch.dynamic_stack_bytes = node["stack"].number(0, kMaxScratchBytes);
   if (node["preload"].exists()) launch.preloads_arguments = node["preload"].flag();
   for (const Node& argument : node["args"].elements()) launch.arguments.push_back(read_argument(argument));
   return launch;

@@ -12,6 +12,7 @@ namespace gcnisel::amdgpu::sim {
 using Bytes = std::vector<uint8_t>;
 
 inline constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 28;  // Of all the buffers of one launch together.
+inline constexpr uint32_t kMaxScratchBytes = 1 << 17;           // For each work-item.
 inline constexpr uint64_t kMaxGridItems = uint64_t{1} << 32;
 
 struct Argument {
@@ -35,7 +36,8 @@ struct Launch {
   std::array<uint64_t, 3> offset{};
   uint32_t dimensions = 3;
   uint32_t dynamic_lds_bytes = 0;
-  bool preloads_arguments = true;  // Older firmware ignores a descriptor's request for it.
+  uint32_t dynamic_stack_bytes = 16 << 10;  // For each work-item of a kernel that asks for one.
+  bool preloads_arguments = true;           // Older firmware ignores a descriptor's request for it.
   std::vector<Argument> arguments;
 };
 

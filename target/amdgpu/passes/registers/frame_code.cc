@@ -68,7 +68,8 @@ void FrameCode::epilogue() {
   save_or_restore(false);
 }
 
-void FrameCode::call() {
+void FrameCode::call(const Operand& callee) {
+  if (!callee.is_none()) emit(op::p_global_address, {convention::kReturnAddress}, {callee});
   if (!is_kernel_) emit(op::s_add_i32, {kStackPointer}, {kStackPointer, frame_size()});
   emit(op::s_swappc_b64, {convention::kReturnAddress}, {convention::kReturnAddress});
   if (!is_kernel_) emit(op::s_sub_i32, {kStackPointer}, {kStackPointer, frame_size()});

@@ -31,7 +31,7 @@ class FrameCode {
 
   void prologue();
   void epilogue();
-  void call();
+  void call(const machine::Operand& callee);  // None if its address is where the return address goes.
   void read_stack_top(const machine::Operand& result);
   void write_stack_top(const machine::Operand& address);
   // These keep scc.

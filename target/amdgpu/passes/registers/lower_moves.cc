@@ -76,7 +76,7 @@ void MoveLowering::lower(const Instr& instr) {
     case machine::kSwap: return swap(instr.result(0), instr.result(1));
     case machine::kSpill:
     case machine::kReload: return spill(instr);
-    case machine::kCall: return frame_.call();
+    case machine::kCall: return frame_.call(instr.source(0));
     case op::p_stack_top: return frame_.read_stack_top(instr.result());
     case op::p_set_stack_top: return frame_.write_stack_top(instr.source(0));
     case op::p_wait_at: return copy(vgpr(use_->lane_vgprs.back()), instr.source(0));
