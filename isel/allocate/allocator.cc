@@ -217,15 +217,12 @@ void Allocator::allocate_instr(Instr& instr) {
     gather_sources(instr);
     if (is_stuck_) return;
   }
-  leaving_.clear();
-  RegisterSet sources;
-  for_each_word(instr.sources(), file_.bank, [&](Word word) {
-    if (words_[word].last_use == now_ && !sources.contains(words_[word].reg)) leaving_.push_back(word);
-    sources.insert(words_[word].reg);
-  });
-  if (target_->info(instr).has(kLoads)) spare_during_clause(sources);
   const Instr original = instr;
-  place_results(instr, sources);
+  place_results(instr);
+  if (is_stuck_ && instr.result() == original.result() && is_mine(instr.result())) {
+    move_sources_aside(instr);
+    if (!is_stuck_) place_results(instr);
+  }
   if (is_stuck_) return;
 
   for (Operand& source : instr.sources()) {
@@ -262,8 +259,16 @@ void Allocator::spare_during_clause(const RegisterSet& sources) {
   sources.for_each([&](Register reg) { planned_until_[reg] = std::max(planned_until_[reg], now_ + length); });
 }
 
-// Makes the results physical. Their registers are not occupied yet.
-void Allocator::place_results(Instr& instr, const RegisterSet& sources) {
+// Makes the results physical, and notes the sources that leave. The results' registers are not occupied yet.
+void Allocator::place_results(Instr& instr) {
+  leaving_.clear();
+  RegisterSet sources;
+  for_each_word(instr.sources(), file_.bank, [&](Word word) {
+    if (words_[word].last_use == now_ && !sources.contains(words_[word].reg)) leaving_.push_back(word);
+    sources.insert(words_[word].reg);
+  });
+  if (target_->info(instr).has(kLoads)) spare_during_clause(sources);
+
   RegisterSet taken;
   for (unsigned i = 0; i < instr.num_results; ++i) {
     Operand& result = instr.result(i);

@@ -129,7 +129,7 @@ class Allocator {
   void allocate_instr(machine::Instr& instr);
   void define_result(const machine::Instr& instr, Word word, unsigned part, Register reg);
   void spare_during_clause(const RegisterSet& sources);
-  void place_results(machine::Instr& instr, const RegisterSet& sources);
+  void place_results(machine::Instr& instr);
   Register place_result(machine::Instr& instr, unsigned index, const RegisterSet& sources, const RegisterSet& taken);
   Register place_tied_result(machine::Instr& instr, Register reg, Register hint, const RegisterSet& freed);
   RegisterSet registers_of_tuples(const machine::Instr& instr) const;
@@ -161,7 +161,8 @@ class Allocator {
   Register cheapest_window_to_clear(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
                                     const RegisterSet& forbidden);
   bool is_in_place(const machine::Operand& operand) const;
-  void gather_sources(const machine::Instr& instr);
+  void gather_sources(const machine::Instr& instr, const RegisterSet& kept_clear = {});
+  void move_sources_aside(const machine::Instr& instr);
   Register choose_gathering_place(const machine::Operand& operand, const RegisterSet& fixed);
   void bring(Word word, Register to, const RegisterSet& fixed);
   void move(Word word, Register to);

@@ -242,14 +242,14 @@ bool Allocator::is_in_place(const Operand& operand) const {
 }
 
 // The widest go first, while there is most choice.
-void Allocator::gather_sources(const Instr& instr) {
+void Allocator::gather_sources(const Instr& instr, const RegisterSet& kept_clear) {
   absl::InlinedVector<Operand, Instr::kMaxOperands> sources;
   std::ranges::copy_if(instr.sources(), std::back_inserter(sources),
                        [&](const Operand& source) { return is_mine(source); });
   std::ranges::sort(sources, {}, [&](const Operand& source) {
     return std::tuple(-source.words, !is_in_place(source), source.value);
   });
-  RegisterSet fixed;
+  RegisterSet fixed = kept_clear;
   for (const Operand& source : sources) {
     const Register first = is_in_place(source) ? words_[source.value].reg : choose_gathering_place(source, fixed);
     is_stuck_ = first == kNowhere;
@@ -259,11 +259,25 @@ void Allocator::gather_sources(const Instr& instr) {
   }
 }
 
+// The last resort for a wide result that must not overlap the sources, when they lie across every window: those that
+// are in the first one are spilled, and come back outside it.
+void Allocator::move_sources_aside(const Instr& instr) {
+  const unsigned size = instr.result().words;
+  const Register first = find_window(size, file_.usable, false);
+  if (first == kNowhere) return;
+  const RegisterSet window = RegisterSet::range(first, size);
+  for_each_word(instr.sources(), file_.bank, [&](Word word) {
+    if (words_[word].reg != kNowhere && window.contains(words_[word].reg)) evict(words_[word].reg);
+  });
+  is_stuck_ = false;
+  gather_sources(instr, window);
+}
+
 // The window that the fewest moves bring the operand's words to, without touching those in `fixed`.
 Register Allocator::choose_gathering_place(const Operand& operand, const RegisterSet& fixed) {
   const RegisterSet vacant = file_.usable - occupied_;
   if (operand.words == 1) {
-    const Register reg = choose(operand.value, 1, vacant, kNowhere);
+    const Register reg = choose(operand.value, 1, vacant - fixed, kNowhere);
     return reg != kNowhere ? reg : least_needed((occupied_ & file_.usable) - fixed);
   }
   Register best = kNowhere;

@@ -17,6 +17,7 @@
 #include "target/amdgpu/passes/fold_fields.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
+#include "target/amdgpu/passes/registers/budget.h"
 #include "target/amdgpu/passes/registers/lower_moves.h"
 #include "target/amdgpu/passes/registers/registers.h"
 #include "target/amdgpu/passes/relax_branches.h"
@@ -85,6 +86,11 @@ void select(Tools& tools, const Job& job) {
   if (tools.dag->graph.size() > kMostKeptNodes) tools.dag.reset();
 }
 
+void merge_accesses(Tools& tools, const Job& job) {
+  const RegisterBudget budget(tools.subtarget, job.signature, job.code.has_calls);
+  tools.accesses.run(job.code, budget.widest_scalar_load());
+}
+
 struct Step {
   driver::Pass pass;
   void (*run)(Tools& t, const Job& j);
@@ -104,7 +110,7 @@ constexpr Step kSteps[] = {
     {{"fold-literals",      Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_literals(j.code); }},
     {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
     {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
-    {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { t.accesses.run(j.code); }},
+    {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
     {{"fold-copies",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, target_info()); }},
     {{"schedule",           Ssa,   kMay},  [](Tools& t, const Job& j) { t.registers.schedule(j.code, j.signature); }},
     {{"linearize",          Ssa,   kMust}, [](Tools& t, const Job& j) { t.linearizer.run(j.code); }},

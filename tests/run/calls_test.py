@@ -3,7 +3,7 @@
 import random
 import unittest
 
-from machine import HEADER, LlcCode, isel, launch, link, llc_object, simulate
+from machine import HEADER, LlcCode, isel, launch, link, llc_object, pack, simulate, unpack
 
 ID = "%id = call i32 @llvm.amdgcn.workitem.id.x()"
 RECORD = "{ i8, i64, <3 x i16>, float }"
@@ -126,6 +126,27 @@ def caller(result, name, parameters, *_):
     return "\n".join([*lines, "ret void\n}\n"])
 
 
+# The kernel's own inputs push the address of its wide load into the middle of the few scalar registers that it may use.
+# The function has no sixteen in a row.
+WIDE_LOADS = """
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %work, ptr addrspace(1) %more,
+                             ptr addrspace(1) %in, i32 %a, i32 %b, i32 %c, i32 %d) "amdgpu-num-sgpr"="48" {
+  %wide = load <16 x i32>, ptr addrspace(1) %in, align 16
+  %first = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %wide)
+  %constants = addrspacecast ptr addrspace(1) %work to ptr addrspace(4)
+  %second = call i32 @sum(ptr addrspace(4) inreg %constants, i32 %a, i32 %b, i32 %c, i32 %d)
+  %both = add i32 %first, %second
+  store i32 %both, ptr addrspace(1) %out
+  ret void
+}
+define internal i32 @sum(ptr addrspace(4) inreg %p, i32 %a, i32 %b, i32 %c, i32 %d) noinline {
+  %wide = load <16 x i32>, ptr addrspace(4) %p, align 64
+  %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %wide)
+  ret i32 %sum
+}
+"""
+
+
 class CallsTest(unittest.TestCase):
     def test_results_equal_those_of_llc(self):
         callees = HEADER + DECLARED_BACK + "".join(callee(*function) for function in FUNCTIONS)
@@ -149,6 +170,13 @@ class CallsTest(unittest.TestCase):
                     with self.subTest(gpu=gpu, ours=ours, kernel=run["kernel"]):
                         self.assertTrue(any(want["buffers"][0][:160]))
                         self.assertTrue(got["buffers"][0] == want["buffers"][0])
+
+    def test_wide_scalar_loads_find_room(self):
+        data = pack(range(16), 4)
+        run = launch("k", 1, 1, 4, data, data, data, *[{"value": "00000000"}] * 4)
+        for gpu in ["gfx810", "gfx942"]:
+            (result,) = simulate(isel(HEADER + WIDE_LOADS, gpu), [run])
+            self.assertEqual(unpack(result["buffers"][0], 4), [2 * sum(range(16))])
 
 
 if __name__ == "__main__":

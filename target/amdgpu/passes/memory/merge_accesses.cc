@@ -57,7 +57,8 @@ Opcode pair_opcode(Kind kind, unsigned words, bool is_stride_64) {
 
 }  // namespace
 
-void AccessMerger::run(machine::Function& function) {
+void AccessMerger::run(machine::Function& function, unsigned widest_scalar_load) {
+  widest_scalar_load_ = widest_scalar_load;
   function_ = &function;
   new_names_.clear();
   for (machine::Block& block : function.blocks()) {
@@ -143,10 +144,7 @@ AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, in
   const Access& first = *members[0];
   const bool is_scalar = first.form == Form::Smem;
   const unsigned max_alignment = is_scalar ? 4 : subtarget_.vgpr_tuple_alignment;
-  // Sixteen aligned registers, the address beside them and the fixed ones don't fit a tight limit.
-  constexpr unsigned kFewSgprs = 48;
-  const bool has_few_sgprs = subtarget_.limits.max_sgprs != 0 && subtarget_.limits.max_sgprs < kFewSgprs;
-  const int64_t most_bytes = !is_scalar ? 16 : has_few_sgprs ? 32 : 64;
+  const int64_t most_bytes = is_scalar ? 4 * widest_scalar_load_ : 16;
   Run best{members.first(1), first.begin, first.value.words, first.align_log2};
 
   uint8_t align_log2 = first.align_log2;

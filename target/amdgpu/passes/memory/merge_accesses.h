@@ -21,7 +21,8 @@ class AccessMerger {
  public:
   explicit AccessMerger(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
-  void run(machine::Function& function);
+  // `widest_scalar_load` is in words.
+  void run(machine::Function& function, unsigned widest_scalar_load);
 
  private:
   // Members of the group that become one stretch of memory.
@@ -51,6 +52,7 @@ class AccessMerger {
 
   const Subtarget& subtarget_;
   machine::Function* function_ = nullptr;
+  int64_t widest_scalar_load_ = 0;
   machine::Block* block_ = nullptr;
   std::vector<Access> accesses_;
   std::vector<Access*> group_;

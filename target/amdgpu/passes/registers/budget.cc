@@ -17,6 +17,7 @@ constexpr unsigned kFewestSgprsOfCaller = 40;
 
 RegisterBudget::RegisterBudget(const Subtarget& subtarget, const ir::Signature& signature, bool has_calls)
     : subtarget_(subtarget),
+      is_kernel_(signature.is_kernel),
       fewest_vgprs_(has_calls             ? kFewestVgprsOfCaller
                     : signature.is_kernel ? kFewestVgprsOfKernel
                                           : kFewestVgprsOfFunction),
@@ -38,6 +39,14 @@ unsigned RegisterBudget::sgprs() const {
   if (subtarget_.fixed_sgpr_count != 0) limit = std::min(limit, subtarget_.fixed_sgpr_count - extras);
   const unsigned asked = subtarget_.limits.max_sgprs;
   return asked != 0 ? std::min(limit, std::max(asked, fewest_sgprs_ + extras) - extras) : limit;
+}
+
+// Sixteen aligned registers and the address don't fit beside those that a function's convention fixes, nor a tight
+// limit.
+unsigned RegisterBudget::widest_scalar_load() const {
+  constexpr unsigned kFewSgprs = 48;
+  const unsigned asked = subtarget_.limits.max_sgprs;
+  return is_kernel_ && (asked == 0 || asked >= kFewSgprs) ? 16 : 8;
 }
 
 unsigned RegisterBudget::same_occupancy_as(unsigned vgprs) const {

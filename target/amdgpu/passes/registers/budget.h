@@ -16,11 +16,14 @@ class RegisterBudget {
   unsigned most_vgprs() const { return subtarget_.max_vgprs_for_waves(least_waves_); }
   // Without vcc and the other extras.
   unsigned sgprs() const;
+  // The most words that one scalar load may bring.
+  unsigned widest_scalar_load() const;
   // The most vector registers that allow as many waves as these do.
   unsigned same_occupancy_as(unsigned vgprs) const;
 
  private:
   const Subtarget& subtarget_;
+  bool is_kernel_;
   unsigned least_waves_;
   unsigned fewest_vgprs_;
   unsigned fewest_sgprs_;
