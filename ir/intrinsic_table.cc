@@ -177,6 +177,7 @@ std::optional<Intrinsic> IntrinsicTable::find_stem(std::string_view stem) const 
   }
   if (const auto* found = std::ranges::find(kGenericRows, stem, &IntrinsicRow::name_);
       found != std::end(kGenericRows)) {
+    if ((found->traits_ & kIsAssembly) != 0) return std::nullopt;
     if ((found->traits_ & kNamedByTarget) != 0 && !target_.spellings.empty()) return std::nullopt;
     return static_cast<Intrinsic>((found - kGenericRows) | found->traits_);
   }

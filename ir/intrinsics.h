@@ -29,6 +29,7 @@ enum IntrinsicTrait : uint32_t {
 
   kIsMasked = 1 << 24,      // It accesses the lanes of a vector that a mask picks. Preparing expands it.
   kNeedsUniform = 1 << 25,  // Preparing makes it run once for each distinct value of its `uniform` arguments.
+  kIsAssembly = 1 << 26,    // See InlineAssembly.
 
   kExpandedByTarget = 1 << 27,  // At the end of preparing: see ir::Target.
   kLoweredByTarget = 1 << 28,

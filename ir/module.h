@@ -59,6 +59,12 @@ struct Alias : Symbol {
   uint64_t size = 0;
 };
 
+// A statement of inline assembly is a call to Intrinsic::Assembly, whose first argument is the index of one of these.
+struct InlineAssembly {
+  std::string text;
+  std::string constraints;
+};
+
 struct Dialect;
 
 struct Module {
@@ -69,6 +75,7 @@ struct Module {
   std::vector<Global> globals;
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
   std::vector<Alias> aliases;
+  std::vector<InlineAssembly> assemblies;
 
   unsigned code_object_version = 0;  // 0 if the module states none.
   std::optional<std::array<uint32_t, 2>> opencl_version;

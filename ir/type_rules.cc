@@ -182,8 +182,15 @@ class Rules {
     return demand(type.is_integer() && type.is_scalar(), "an integer", type);
   }
 
+  Fault check_assembly() const {
+    const Value* index = value_.num_operands == 0 ? nullptr : &function_[function_.operand(id_, 0)];
+    if (index != nullptr && index->op == Op::Constant && index->bits < module_.assemblies.size()) return {};
+    return "inline assembly must name one of the module's statements";
+  }
+
   Fault check_intrinsic() const {
     const Intrinsic intrinsic = value_.call.intrinsic;
+    if (has_trait(intrinsic, kIsAssembly)) return check_assembly();
     const IntrinsicRow& row = module_.intrinsics->row(intrinsic);
     const auto name = [&] { return "'" + module_.intrinsics->name_of(intrinsic) + "'"; };
     absl::InlinedVector<Type, 8> arguments;

@@ -198,4 +198,18 @@ ValueId Importer::call(const Referent& callee, const Call& call, std::optional<s
   return id;
 }
 
+// As in LLVM, a statement that is volatile or has no output may do anything. Any other is dropped if nothing uses it.
+ValueId Importer::call_assembly(InlineAssembly assembly, bool is_volatile, const Call& call) {
+  const bool has_effects =
+      is_volatile || call.result.type.is_void() || assembly.constraints.find("~{memory}") != std::string::npos;
+  const bool is_uniform = dialect_.assembly_is_uniform != nullptr && dialect_.assembly_is_uniform(assembly.constraints);
+  const uint32_t traits =
+      (has_effects ? kHasEffects | kReadsMemory | kWritesMemory : 0) | (is_uniform ? kUniform : kDivergent);
+  std::vector<ValueId> arguments = {builder_.constant(kI32, module_.assemblies.size())};
+  arguments.insert(arguments.end(), call.arguments.begin(), call.arguments.end());
+  module_.assemblies.push_back(std::move(assembly));
+  return builder_.intrinsic(static_cast<Intrinsic>(static_cast<uint32_t>(Intrinsic::Assembly) | traits),
+                            call.result.type, arguments);
+}
+
 }  // namespace gcnisel::ir

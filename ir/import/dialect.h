@@ -50,6 +50,8 @@ struct Dialect {
   const IntrinsicTable* intrinsics = &IntrinsicTable::generic();
   std::vector<Substitute> substitutes = llvm_substitutes();
   std::vector<RefusedIntrinsics> refused_intrinsics;  // Those that deserve more than "not supported".
+  // Whether inline assembly with these constraints gives all lanes the same results. Null if it never does.
+  bool (*assembly_is_uniform)(std::string_view constraints) = nullptr;
   Notions notions = llvm_notions();
 };
 

@@ -89,6 +89,7 @@ class Importer {
   bool needs_described_arguments(const Referent& callee) const;
   // For a call through a pointer to a variadic function, `num_fixed` counts the arguments before the variable ones.
   ValueId call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed = {});
+  ValueId call_assembly(InlineAssembly assembly, bool is_volatile, const Call& call);
   ValueId growing_stack_slot(Type element, ValueId count, uint32_t alignment);
 
   // variadic.cc. A list is the address of a va_list.

@@ -136,6 +136,7 @@ class Printer {
   std::string instruction(ValueId id);
   std::string memory_access(ValueId id) const;
   std::string call(ValueId id);
+  std::string assembly(ValueId id) const;
   std::string terminator(ValueId id) const;
   std::string metadata(ValueId id) const;
 
@@ -350,7 +351,7 @@ std::string Printer::instruction(ValueId id) {
       return StrCat(head, "[", value.slot.size, " x i8], align ", value.slot.alignment, ", addrspace(5)");
     case Op::Fence: return "fence" + ordering_words(value.access);
     case Op::Intrinsic:
-    case Op::Call: return head + call(id);
+    case Op::Call: return head + (value.calls_any(kIsAssembly) ? assembly(id) : call(id));
     default: return head + typed_list(operands);
   }
 }
@@ -396,6 +397,14 @@ std::string Printer::call(ValueId id) {
       type(value.type), " ", is_indirect ? this->value(function_->operands(id).back()) : identifier("@", name), "(");
   if (callee == nullptr) intrinsics_[name] = StrCat("declare ", head, absl::StrJoin(declared, ", "), ")\n");
   return StrCat(head, absl::StrJoin(arguments, ", "), ")");
+}
+
+std::string Printer::assembly(ValueId id) const {
+  const Value& value = (*function_)[id];
+  const std::span<const ValueId> operands = function_->operands(id);
+  const InlineAssembly& statement = module_.assemblies[(*function_)[operands[0]].bits];
+  return StrCat(type(value.type), value.calls_any(kHasEffects) ? " asm sideeffect " : " asm ", quote(statement.text),
+                ", ", quote(statement.constraints), "(", typed_list(operands.subspan(1)), ")");
 }
 
 std::string Printer::terminator(ValueId id) const {

@@ -153,6 +153,8 @@ void Allocator::allocate_block(BlockId id) {
     Instr& instr = instrs[index_];
     if (instr.opcode == kResult || instr.opcode == kCall) {
       index_ = pass_values(index_);
+    } else if (is_extra_operand(instr.opcode)) {
+      index_ = allocate_extra_operands(index_);
     } else if (!mine[index_].empty() && instr.opcode != kArgument && !allocate_plain_instr(instr, mine[index_])) {
       allocate_instr(instr);
     }
@@ -214,7 +216,7 @@ bool Allocator::allocate_plain_instr(Instr& instr, OperandSet mine) {
 void Allocator::allocate_instr(Instr& instr) {
   if (!std::ranges::all_of(instr.sources(),
                            [&](const Operand& source) { return !is_mine(source) || is_in_place(source); })) {
-    gather_sources(instr);
+    gather_sources(instr.sources());
     if (is_stuck_) return;
   }
   const Instr original = instr;

@@ -12,7 +12,7 @@
 //   use a
 //
 // placement.cc chooses registers, spilling.cc chooses what leaves them, edges.cc makes the moves between blocks, and
-// calls.cc those that a calling convention asks for.
+// calls.cc those that a calling convention asks for. extra_operands.cc serves inline assembly.
 //
 // Needs:    SSA form, and the bank's liveness. A block may have one critical edge, but not to a loop's header.
 // Promises: the bank's operands are physical and its phis are gone. It adds only kCopy, kSwap, kSpill and kReload, and
@@ -161,7 +161,7 @@ class Allocator {
   Register cheapest_window_to_clear(unsigned size, const RegisterSet& open, const RegisterSet& fixed,
                                     const RegisterSet& forbidden);
   bool is_in_place(const machine::Operand& operand) const;
-  void gather_sources(const machine::Instr& instr, const RegisterSet& kept_clear = {});
+  void gather_sources(std::span<const machine::Operand> operands, const RegisterSet& kept_clear = {});
   void move_sources_aside(const machine::Instr& instr);
   Register choose_gathering_place(const machine::Operand& operand, const RegisterSet& fixed);
   void bring(Word word, Register to, const RegisterSet& fixed);
@@ -175,6 +175,13 @@ class Allocator {
   void evict(Register reg);
   void spill_once_read(Register reg);
   void make_room_for_loop(BlockId header);
+
+  // extra_operands.cc
+  struct Run;
+  uint32_t allocate_extra_operands(uint32_t first);
+  void reserve_wished_registers(const Run& run);
+  Register place_extra_result(const machine::Instr& definition, const Run& run);
+  void finish_run(const Run& run, std::span<const Register> places, uint32_t first, uint32_t owner);
 
   // calls.cc
   void find_words_across_calls();

@@ -242,10 +242,9 @@ bool Allocator::is_in_place(const Operand& operand) const {
 }
 
 // The widest go first, while there is most choice.
-void Allocator::gather_sources(const Instr& instr, const RegisterSet& kept_clear) {
+void Allocator::gather_sources(std::span<const Operand> operands, const RegisterSet& kept_clear) {
   absl::InlinedVector<Operand, Instr::kMaxOperands> sources;
-  std::ranges::copy_if(instr.sources(), std::back_inserter(sources),
-                       [&](const Operand& source) { return is_mine(source); });
+  std::ranges::copy_if(operands, std::back_inserter(sources), [&](const Operand& source) { return is_mine(source); });
   std::ranges::sort(sources, {}, [&](const Operand& source) {
     return std::tuple(-source.words, !is_in_place(source), source.value);
   });
@@ -270,7 +269,7 @@ void Allocator::move_sources_aside(const Instr& instr) {
     if (words_[word].reg != kNowhere && window.contains(words_[word].reg)) evict(words_[word].reg);
   });
   is_stuck_ = false;
-  gather_sources(instr, window);
+  gather_sources(instr.sources(), window);
 }
 
 // The window that the fewest moves bring the operand's words to, without touching those in `fixed`.

@@ -94,6 +94,9 @@ enum GenericOpcode : uint16_t {
   kArgument,   // result = a physical register's value. A run of these opens the entry block, or follows a call.
   kResult,     // physical result = source. A run of these, just before a call or the return, copies in parallel.
   kCall,       // symbol, or none if the callee's address is passed too. It changes all that is not preserved.
+  kTake,       // source. A run of this and the next two holds the operands of the instruction that follows it.
+  kGive,       // result. Unless `offset` is 0, it should be in the register `offset` - 1. See kEarlyResult.
+  kUpdate,     // result, source: likewise, and the result starts as a copy of the source.
   kSwap,       // Exchanges the two physical registers that it defines.
   kSpill,      // Stores its source in the spill slot `offset` of the source's bank.
   kReload,     // Loads its result from the spill slot `offset` of the result's bank.
@@ -101,6 +104,9 @@ enum GenericOpcode : uint16_t {
   kBranch,     // condition, block if true, block if false
   kFirstTargetOpcode,
 };
+
+constexpr bool is_extra_operand(unsigned opcode) { return opcode == kTake || opcode == kGive || opcode == kUpdate; }
+inline constexpr uint32_t kEarlyResult = 1;  // In the `controls` of a kGive: it must not share a source's register.
 
 // What an instruction's memory access may touch, and how freely it may move.
 enum MemoryBits : uint8_t {

@@ -82,6 +82,25 @@ bool PressureOrder::frees_a_register(uint32_t index) {
   return freed >= 0 && deepest_missing_input(index) == kNone;
 }
 
+void PressureOrder::append(uint32_t index) {
+  items_[index].is_placed = true;
+  order_.push_back(index);
+  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word) {
+    --words_[word].uses_left;
+    words_[word].users ^= index;
+  });
+}
+
+// Nothing may come between an instruction and its extra operands. Returns that instruction's index.
+uint32_t PressureOrder::demand_with_extra_operands(uint32_t first) {
+  uint32_t owner = first;
+  for (; is_extra_operand(function_->block(block_).instrs[owner].opcode); ++owner) {
+    for (uint32_t input = 0; (input = deepest_missing_input(owner)) != kNone;) demand(input);
+  }
+  for (uint32_t index = first; index <= owner; ++index) append(index);
+  return owner;
+}
+
 void PressureOrder::place(uint32_t first, bool with_followers) {
   candidates_.assign(1, first);
   while (!candidates_.empty()) {
@@ -89,15 +108,10 @@ void PressureOrder::place(uint32_t first, bool with_followers) {
     candidates_.pop_back();
     if (items_[index].is_placed || (index != first && !frees_a_register(index))) continue;
     const Instr& instr = function_->block(block_).instrs[index];
-    items_[index].is_placed = true;
-    order_.push_back(index);
+    append(index);
     const auto consider_last_user = [&](Word word) {
       if (words_[word].uses_left == 1) candidates_.push_back(words_[word].users);
     };
-    for_each_virtual_word(instr.sources(), [&](Word word) {
-      --words_[word].uses_left;
-      words_[word].users ^= index;
-    });
     for_each_word(instr, operands_[index].sources, consider_last_user);
     if (with_followers) for_each_virtual_word(instr.results(), consider_last_user);
   }
@@ -139,6 +153,7 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
       for (const uint32_t load : open_loads_) demand(load);
       open_loads_.clear();
     }
+    if (is_extra_operand(instrs[index].opcode)) index = demand_with_extra_operands(index);
     if (items_[index].is_fixed) demand(index);
     if (info.has(kLoads)) open_loads_.push_back(index);
   }

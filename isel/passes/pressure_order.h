@@ -46,6 +46,8 @@ class PressureOrder {
   void survey();
   uint32_t deepest_missing_input(uint32_t index);
   void demand(uint32_t index);
+  void append(uint32_t index);
+  uint32_t demand_with_extra_operands(uint32_t first);
   void place(uint32_t first, bool with_followers);
   bool frees_a_register(uint32_t index);
 

@@ -15,6 +15,7 @@
 #include "target/amdgpu/passes/control/tidy_branches.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 #include "target/amdgpu/passes/fold_fields.h"
+#include "target/amdgpu/passes/inline_assembly.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/budget.h"
@@ -116,11 +117,13 @@ constexpr Step kSteps[] = {
     {{"linearize",          Ssa,   kMust}, [](Tools& t, const Job& j) { t.linearizer.run(j.code); }},
     {{"assign-vcc",         Ssa,   kMay},  [](Tools& t, const Job& j) { t.vcc.run(j.code); }},
     {{"allocate",       Allocated, kMust}, [](Tools& t, const Job& j) { t.status = t.registers.allocate(j.code, j.signature, t.info.frame, t.used); }},
+    {{"bind-assembly",  Allocated, kMust}, [](Tools& t, const Job& j) { bind_assembly(j.code, t.info); }},
     {{"lower-moves",        Final, kMust}, [](Tools& t, const Job& j) { t.moves.run(j.code, j.signature.is_kernel, t.used, t.info); }},
     {{"tidy-branches",      Final, kMay},  [](Tools& t, const Job& j) { t.branches.run(j.code); }},
     {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
     {{"expand-addresses",   Final, kMust}, [](Tools&, const Job& j)   { expand_addresses(j.code, j.prepared ? &j.module : nullptr); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
+    {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
     {{"break-clauses",      Final, kMust}, [](Tools& t, const Job& j) { break_clauses(j.code, t.subtarget); }},

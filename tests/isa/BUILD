@@ -5,6 +5,7 @@ isel_test(
     size = "medium",
     srcs = ["isa_test.cc"],
     deps = [
+        "//target/amdgpu/assembler",
         "//target/amdgpu/isa",
         "//tests/support:shell",
     ],

@@ -8,8 +8,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "target/amdgpu/assembler/assembler.h"
 #include "target/amdgpu/isa/decoder.h"
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/legality.h"
@@ -224,6 +226,18 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
   }
 }
 
+TEST_P(TableTest, EveryRowAssemblesBack) {
+  std::set<uint16_t> reported;
+  for (const Instr& instr : sample_instrs(gpu_)) {
+    const std::string text = text_of(instr, gpu_);
+    const absl::StatusOr<AssembledInstr> read = assemble_instr(text, gpu_);
+    const std::string listing = read.ok() ? listing_of(read->instr, gpu_) : read.status().ToString();
+    if (listing != listing_of(instr, gpu_) && reported.insert(instr.opcode).second) {
+      ADD_FAILURE() << "written: " << listing_of(instr, gpu_) << "\n   read: " << listing;
+    }
+  }
+}
+
 TEST_P(TableTest, EveryRowDecodesBack) {
   Decoder decoder(gpu_);
   std::set<uint16_t> reported;
@@ -259,6 +273,52 @@ INSTANTIATE_TEST_SUITE_P(EachInstructionSet, TableTest,
                          [](const auto& gpu) {
                            return absl::StrReplaceAll(gpu.param, {{"-", "_"}});
                          });
+
+TEST(Assembler, ReadsOtherSpellingsAsLlvmMcDoes) {
+  const Subtarget gpu = *find_subtarget("gfx942");
+  const std::vector<std::string> lines = {
+      "V_ADD_F32 v0, 0.1, v1",
+      "v_add_f32 v0, v1, s2",
+      "v_add_f32 v0 -v1 abs(v2) mul:1",
+      "v_mul_f32 v0, -|v1|, neg(0.5) div:2",
+      "v_add_f16 v0, 6.2e-5, v1",
+      "v_add_f16 v0, -1000.25, v1",
+      "v_add_u16 v0, -3, v1",
+      "v_mov_b32 v[1+2], (1 << 4 | 3) * 2 - 1 & 0xf",
+      "v_mov_b32 v0, 0b101 + 017 + ~0",
+      "v_mov_b32 v0, 0.15915494",
+      "v_rcp_f64 v[0:1], 100.0",
+      "v_rcp_f64 v[0:1], 0x40590000",
+      "v_cmp_lt_f32 vcc, v0, v1",
+      "v_cmp_lt_f32_e32 v0, v1",
+      "v_cndmask_b32 v0, 0, v1, vcc",
+      "v_add_co_u32 v0, s[4:5], v1, v2",
+      "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0",
+      "v_add_u32 v0, v1, v2 row_bcast:31 row_mask:0xc",
+      "v_cvt_f32_f16 v0, v1 src0_sel:WORD_1",
+      "v_pk_mul_f16 v0, v1, 2.0 op_sel_hi:[1,0]",
+      "v_accvgpr_write acc3, v1",
+      "v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], 0",
+      "s_waitcnt vmcnt(1) & lgkmcnt(2)",
+      "s_waitcnt 0",
+      "s_getreg_b32 s0, hwreg(HW_REG_HW_ID, 8, 4)",
+      "s_load_dword s0, s[2:3], s4 offset:8",
+      "s_load_dword s0, s[2:3]",
+      "ds_read2_b32 v[0:1], v2, offset0:1 offset1:2",
+      "global_atomic_add v0, v[2:3], v1, off sc0",
+      "buffer_load_dword v0, v1, s[4:7], 0 offen offset:4 * 8 nt",
+  };
+  const std::vector<std::string> listings =
+      absl::StrSplit(output_of("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=gfx942 | grep -o '; enc.*'",
+                               absl::StrJoin(lines, "\n")),
+                     '\n', absl::SkipEmpty());
+  ASSERT_EQ(listings.size(), lines.size());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const absl::StatusOr<AssembledInstr> read = assemble_instr(lines[i], gpu);
+    EXPECT_THAT(read.ok() ? listing_of(read->instr, gpu) : read.status().ToString(), testing::EndsWith(listings[i]))
+        << lines[i];
+  }
+}
 
 TEST(Table, DerivesSwappedAndInvertedComparisons) {
   EXPECT_EQ(row(op::v_cmp_lt_f32).swapped, op::v_cmp_gt_f32);

@@ -29,7 +29,8 @@ struct Hazards {
 void note_hazard(const Function& function, ValueId id, uint32_t time, Hazards& hazards) {
   const Value& value = function[id];
   if (value.is(Intrinsic::GroupBarrier)) hazards.acquire = std::min(hazards.acquire, time);
-  if (value.op == Op::Call) {  // It may do anything.
+  const bool is_writing_assembly = value.calls_any(kIsAssembly) && value.calls_any(kWritesMemory);
+  if (value.op == Op::Call || is_writing_assembly) {  // It may do anything.
     for (uint32_t* first : {&hazards.acquire, &hazards.write[kNoFact], &hazards.any_write})
       *first = std::min(*first, time);
     hazards.acquires_from_other_kernels = true;

@@ -1,4 +1,6 @@
 // Calls.
+#include <utility>
+
 #include "ir/text/parser/parser.h"
 
 namespace gcnisel::ir {
@@ -63,6 +65,19 @@ std::optional<size_t> Parser::count_fixed_parameters(Location begin, Location en
   return std::nullopt;
 }
 
+ValueId Parser::parse_assembly(Call& call) {
+  const bool is_volatile = accept_word("sideeffect");
+  accept_word("alignstack");  // It calls nothing.
+  InlineAssembly assembly;
+  assembly.text = parse_string();
+  expect(Token::Comma, "','");
+  assembly.constraints = parse_string();
+  ValueList arguments;
+  parse_arguments({Referent::Kind::Intrinsic, static_cast<uint32_t>(Intrinsic::Assembly)}, call, arguments);
+  parse_call_attributes();
+  return ok() ? importer_.call_assembly(std::move(assembly), is_volatile, call) : kNoValue;
+}
+
 ValueId Parser::parse_call(Flags flags) {
   Call call;
   call.flags = flags;
@@ -71,6 +86,7 @@ ValueId Parser::parse_call(Flags flags) {
   const Location type_location = here();
   call.result.type = parse_type();
   call.location = here();
+  if (accept(Token::Asm)) return parse_assembly(call);
   const std::optional<Referent> callee = parse_callee(space);
   if (!callee) return kNoValue;
   const std::optional<size_t> num_fixed =

@@ -103,7 +103,7 @@ void Parser::parse_entity(const Entity& entity) {
     case Token::Module:
       advance();
       expect(Token::Asm, "'asm'");
-      if (!parse_string().empty()) fail(entity.start.location, "inline assembly is not supported");
+      if (!parse_string().empty()) fail(entity.start.location, "assembly outside a function is not supported");
       break;
     case Token::Metadata: parse_attachment(Place::NamedMetadata, {}); break;
     default:  // `source_filename = "name"` or `$name = comdat kind`

@@ -28,7 +28,6 @@ void Parser::fail_expected(const char* what) {
       return fail(here(), absl::StrCat("the type ", found, " is not supported\nnote: integers have 1 to ",
                                        kMaxIntegerBits, " bits, and floats are half, bfloat, float and double"));
     case Token::ForeignInstruction: return fail(here(), found + " is not supported");
-    case Token::Asm: return fail(here(), "inline assembly is not supported\nhelp: use an 'llvm.amdgcn' intrinsic");
     default:
       if (at(Token::Invalid) && current().text == "\"") return fail(here(), "the string is never closed");
       return fail(here(), absl::StrCat("expected ", what, ", not ", found));

@@ -8,6 +8,7 @@ isel_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//ir",
+        "//target/amdgpu/assembler",
         "//target/amdgpu/intrinsics",
         "//target/amdgpu/isa",
     ],

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "target/amdgpu/abi/frame.h"
+#include "target/amdgpu/assembler/statement.h"
 
 namespace gcnisel::amdgpu {
 
@@ -26,7 +28,8 @@ struct FunctionInfo {
   KernelInputs inputs;
   Frame frame;
   bool has_calls = false;
-  bool uses_dynamic_stack = false;  // The runtime adds room beyond scratch_bytes.
+  bool uses_dynamic_stack = false;          // The runtime adds room beyond scratch_bytes.
+  std::vector<AssemblyStatement> assembly;  // From lowering until it has become a part of the code.
   bool uses_hidden_arguments = false;
   uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
   bool uses_dynamic_lds = false;

@@ -10,6 +10,7 @@ isel_library(
     hdrs = ["dialect.h"],
     deps = [
         "//ir/import",
+        "//target/amdgpu/assembler",
         "//target/amdgpu/intrinsics",
     ],
 )

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "ir/import/importer.h"
+#include "target/amdgpu/assembler/constraints.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 
 namespace gcnisel::amdgpu {
@@ -242,6 +243,7 @@ ir::Dialect make_dialect() {
   dialect.substitutes.insert(dialect.substitutes.end(), kSubstitutes.begin(), kSubstitutes.end());
   dialect.refused_intrinsics = {
       {"llvm.amdgcn.image.", "images are not supported\nhelp: read the pixels from a buffer"}};
+  dialect.assembly_is_uniform = has_uniform_outputs;
   add_conventions(dialect.notions);
   add_launch_attributes(dialect.notions);
   add_code_attributes(dialect.notions);

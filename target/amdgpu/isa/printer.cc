@@ -338,11 +338,15 @@ void print_register(const Operand& physical, std::string& out) {
   append(out, '[', physical.value, ':', physical.value + physical.words - 1, ']');
 }
 
-std::string_view mnemonic(unsigned opcode, const Gpu& gpu) {
-  if (unsigned spelling = gpu.encoding(opcode).spelling; spelling != 0) return kSpellings[spelling];
+std::string_view plain_mnemonic(unsigned opcode) {
   std::string_view name = info(opcode).name;
   if (row(opcode).unit == Unit::Vmem && name.ends_with("_rtn")) name.remove_suffix(4);
   return name;
+}
+
+std::string_view mnemonic(unsigned opcode, const Gpu& gpu) {
+  const unsigned spelling = gpu.encoding(opcode).spelling;
+  return spelling != 0 ? kSpellings[spelling] : plain_mnemonic(opcode);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -76,6 +76,10 @@ class Builder final : public dag::Builder {
   void append_from_registers(ir::Type leaf, std::span<const NodeId> registers, dag::Scalars& out);
   void append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes, ir::Extension extension, dag::Words& out);
 
+  // inline_assembly.cc
+  std::optional<int64_t> known_constant(ir::ValueId value);
+  bool lower_assembly(ir::ValueId call);
+
   // intrinsics.cc. A function that lowers a call returns false if it has no form for the call's types.
   struct Lowering;
   bool lower_target_intrinsic(ir::ValueId call) override;

@@ -25,6 +25,7 @@ struct Builder::Lowering {
 };
 
 bool Builder::lower_target_intrinsic(ir::ValueId call) {
+  if (function()[call].calls_any(ir::kIsAssembly)) return lower_assembly(call);
   if (!function()[call].calls_any(ir::kOfTarget)) return lower_generic_intrinsic(call);
 
   using namespace op;  // NOLINT(google-build-using-namespace): rows name opcodes.

@@ -63,6 +63,7 @@ Bank Selector::choose_bank(NodeId id) {
   if (root.op == Op::Word || root.op == Op::Second) return bank_of(root.operands[0]);
   if (root.op == node::ToScalar || root.has(dag::kUniform)) return kScalar;
   if (is_matrix_product(root)) return sum_bank_ ? *sum_bank_ : sum_bank_.emplace(choose_sum_bank());
+  if (root.op == node::AssemblyAccumulatorOutput) return kAccumulator;
   if (root.op == Op::Join &&
       std::ranges::all_of(root.inputs(), [&](NodeId part) { return bank_of(part) == kAccumulator; })) {
     return kAccumulator;
@@ -167,6 +168,10 @@ void Selector::begin_function() {
   absl::InlinedVector<NodeId, 8> entry_values;
   bool uses_flat = false;
   bool uses_ds = false;
+  for (const AssemblyStatement& statement : info_->assembly) {
+    uses_flat |= statement.has(Unit::Vmem);
+    uses_ds |= statement.has(Unit::Ds);
+  }
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const Node& used = node(id);
     if (!is_needed(used)) continue;
@@ -256,7 +261,7 @@ bool Selector::select(const Node& root) {
     finish(emit(subtarget_.mask.both, {mask(first), subtarget_.mask.exec}).first);
   } else if (root.op == node::InverseBallot) {
     finish(in_bank(kScalar, use(first), subtarget_.mask.words));
-  } else {
+  } else if (!select_part_of_assembly(root)) {
     select_instruction(root);
   }
   return true;

@@ -106,6 +106,11 @@ class Selector final : public isel::Selector, public Features {
     return recent.value;
   }
 
+  // inline_assembly.cc
+  bool select_part_of_assembly(const dag::Node& root);
+  void select_assembly(size_t index);
+  Operand slot_contents(const AssemblyStatement& statement, size_t index);
+
   // addresses.cc
   Address match_address(const dag::Node& access);
   Address match_scalar_address(NodeId address, unsigned reach);
@@ -135,6 +140,8 @@ class Selector final : public isel::Selector, public Features {
   std::vector<machine::Instr> results_;
   std::vector<machine::Instr> call_arguments_;  // Of the call that comes next.
   bool needs_lds_limit_ = false;
+  std::vector<NodeId> assembly_inputs_;    // Of the statement that comes next,
+  std::vector<Operand> assembly_outputs_;  // and of the last one.
   std::array<std::vector<uint16_t>, kNumForms> memory_opcodes_;
 };
 

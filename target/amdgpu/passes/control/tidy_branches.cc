@@ -140,6 +140,7 @@ void BranchTidier::find_steps(BlockId id) {
     for (const Operand& source : instr.sources()) read |= bits_of(source);
     if (instr.opcode == op::s_setpc_b64) read |= kReadByCaller;
     if (instr.opcode == op::s_swappc_b64) read |= kReadByCallee;
+    if (instr.opcode == op::p_assembly) read = ~Registers{0};
     if (row(instr.opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
         !instr.result().overlaps(kFlatScratch) && !instr.result().overlaps(kM0)) {
       if ((run.written | run.read) != 0) steps_.push_back(std::exchange(run, {0, 0, kStays}));

@@ -55,7 +55,7 @@ void VccAssigner::choose(const Block& block, BlockId id) {
   for (uint32_t index = 0; index < block.instrs.size(); ++index) {
     const Instr& instr = block.instrs[index];
     if ((info(instr.opcode).implicit_reads & kVccBit) != 0) is_reserved = false;
-    if (instr.opcode == machine::kCall && busy_until > index) {
+    if ((instr.opcode == machine::kCall || instr.opcode == op::p_assembly) && busy_until > index) {
       holder->in_vcc = false;
       busy_until = 0;
     }

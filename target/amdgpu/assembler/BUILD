@@ -1,0 +1,13 @@
+load("//bazel:defs.bzl", "isel_library")
+
+package(default_visibility = ["//bazel:above_target"])
+
+isel_library(
+    name = "assembler",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//ir",
+        "//target/amdgpu/isa",
+    ],
+)

@@ -1,0 +1,79 @@
+// Inline assembly is assembled here, where its constants are known. The DAG only carries its operands.
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "target/amdgpu/assembler/statement.h"
+#include "target/amdgpu/lower/builder.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+unsigned words_in_registers(ir::Type type) { return type.is_aggregate() ? 0 : (type.bits() + 31) / 32; }
+
+dag::Op output_node_for(machine::Bank bank) {
+  return bank == kScalar   ? node::AssemblyScalarOutput
+         : bank == kVector ? node::AssemblyOutput
+                           : node::AssemblyAccumulatorOutput;
+}
+
+}  // namespace
+
+std::optional<int64_t> Builder::known_constant(ir::ValueId value) {
+  const ir::Type type = function().type_of(value);
+  if (type.is_aggregate() || type.bits() > 64) return std::nullopt;
+  const dag::Node& whole = graph_[dag_.join(integers_.to_words(scalars(value)))];
+  if (!whole.is_constant()) return std::nullopt;
+  return type == ir::kI1 ? whole.payload & 1 : static_cast<int64_t>(ir::sign_extend(whole.payload, type.bits()));
+}
+
+bool Builder::lower_assembly(ir::ValueId call) {
+  const ir::InlineAssembly& source = module_->assemblies[immediate(call, 0)];
+  const std::span<const ir::ValueId> arguments = function().operands(call).subspan(1);
+  const ir::Type result = function().type_of(call);
+  std::vector<ir::Type> outputs;
+  if (result.kind() == ir::TypeKind::Struct) {
+    for (uint64_t i = 0; i < types().num_members(result); ++i) outputs.push_back(types().member(result, i));
+  } else if (!result.is_void()) {
+    outputs.push_back(result);
+  }
+  std::vector<unsigned> output_words(outputs.size());
+  std::ranges::transform(outputs, output_words.begin(), words_in_registers);
+  std::vector<AssemblyInput> inputs(arguments.size());
+  std::ranges::transform(arguments, inputs.begin(), [&](ir::ValueId argument) {
+    return AssemblyInput{words_in_registers(function().type_of(argument)), known_constant(argument)};
+  });
+
+  absl::StatusOr<AssemblyStatement> statement =
+      assemble_statement(source.text, source.constraints, output_words, inputs, subtarget_);
+  if (!statement.ok()) {
+    fail("in this inline assembly, " + std::string(statement.status().message()));
+    return true;
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (statement->inputs[i].is_none()) continue;
+    const NodeId value = dag_.join(integers_.to_words(scalars(arguments[i])));
+    dag_.make(dag::make_node(node::AssemblyInput, dag::Type::Chain, {value}, 0, i));
+  }
+  dag_.make(dag::make_node(node::Assembly, dag::Type::Chain, {}, 0, info_->assembly.size()));
+  dag::Scalars results;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    dag::Node node =
+        dag::make_node(output_node_for(statement->outputs[i].bank), dag::type_of_words(output_words[i]), {}, 0, i);
+    if (node.type == dag::Type::Wide) node.words = static_cast<uint8_t>(output_words[i]);
+    const NodeId output = dag_.make(node);
+    dag::Words words;
+    for (unsigned word = 0; word < output_words[i]; ++word)
+      words.push_back(output_words[i] == 1 ? output : dag_.word(output, word));
+    integers_.from_words(words, outputs[i], results);
+  }
+  if (!outputs.empty()) define(call, results);
+  if (function()[call].calls_any(ir::kWritesMemory) || statement->has(Unit::Vmem) || statement->has(Unit::Ds))
+    forget_memory();
+  info_->assembly.push_back(*std::move(statement));
+  return true;
+}
+
+}  // namespace gcnisel::amdgpu
