@@ -48,13 +48,16 @@ struct Access {
   uint8_t object = 0;
   ir::AddressSpace space : 4 = ir::AddressSpace::Generic;
   ir::Ordering ordering : 4 = ir::Ordering::NotAtomic;
-  ir::Scope scope : 7 = ir::Scope::System;
+  ir::Scope scope : 6 = ir::Scope::System;
+  bool is_bfloat : 1 = false;     // Of an atomic on 16-bit floats.
   bool sign_extends : 1 = false;  // Of a load of less than a word.
   ir::AtomicOp atomic_op = ir::AtomicOp::Xchg;
   uint8_t value_bits = 0;  // Of a load: unless 0, its value fits so many bits.
 
   bool has(unsigned any) const { return (flags & any) != 0; }
   bool is_simple() const { return !has(ir::kVolatile) && ordering == ir::Ordering::NotAtomic; }
+  // Its address is a node of the target's, and out of range it loads zero, whatever was stored.
+  bool is_in_buffer() const { return space == ir::AddressSpace::BufferResource; }
   unsigned alignment() const { return 1u << align_log2; }
   uint64_t payload() const { return std::bit_cast<uint64_t>(*this); }
 

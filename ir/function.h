@@ -12,7 +12,8 @@ namespace gcnisel::ir {
 
 constexpr Uint128 low_mask(unsigned bits) { return bits >= 128 ? ~Uint128{0} : (Uint128{1} << bits) - 1; }
 constexpr Int128 sign_extend(Uint128 value, unsigned bits) {
-  return static_cast<Int128>(value << (128 - bits)) >> (128 - bits);
+  const unsigned spare = bits >= 128 ? 0 : 128 - bits;
+  return static_cast<Int128>(value << spare) >> spare;
 }
 
 // A list of instructions: phis first, and a terminator last.

@@ -41,6 +41,7 @@ bool fits(const TypeSlot& slot, Type type, std::span<const Type> chosen) {
     case TypeSlot::UnnamedPointer:
     case TypeSlot::AnyPointer: return type.is_pointer() && type.is_scalar();
     case TypeSlot::AnyPointerVector: return type.is_pointer() && type.is_vector() && has_lanes();
+    case TypeSlot::UnnamedInt:
     case TypeSlot::AnyLaneMask: return type == kI32 || type == kI64;
     case TypeSlot::AnyVector: return type.is_vector();
     case TypeSlot::AnyType: return !type.is_void() && !type.is_aggregate();
@@ -59,6 +60,7 @@ std::string describe(const TypeSlot& slot, const TypeTable& types) {
     case TypeSlot::AnyFloat: return "a float type";
     case TypeSlot::AnyPointer: return "a pointer type";
     case TypeSlot::AnyPointerVector: return "a vector of pointers";
+    case TypeSlot::UnnamedInt:
     case TypeSlot::AnyLaneMask: return "i32 or i64";
     case TypeSlot::UnnamedPointer: return "a pointer";
     case TypeSlot::AnyVector: return "a vector";

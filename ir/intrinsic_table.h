@@ -28,7 +28,8 @@ struct TypeSlot {
     AnyLaneMask,
     AnyVector,
     AnyType,
-    // The call chooses this one too, but it is no suffix.
+    // The call chooses these too, but they are no suffixes.
+    UnnamedInt,
     UnnamedPointer,
     // These follow from the chosen ones.
     Same,
@@ -58,6 +59,8 @@ inline constexpr TypeSlot kAnyPointer(TypeSlot::AnyPointer), kAnyPointerVector(T
 inline constexpr TypeSlot kAnyLaneMask(TypeSlot::AnyLaneMask);  // i32 or i64.
 inline constexpr TypeSlot kAnyType(TypeSlot::AnyType);          // Any scalar or vector.
 inline constexpr TypeSlot kAnyVector(TypeSlot::AnyVector), kUnnamedPointer(TypeSlot::UnnamedPointer);
+inline constexpr TypeSlot kUnnamedInt(
+    TypeSlot::UnnamedInt);  // i32 or i64, where LLVM has changed from one to the other.
 inline constexpr TypeSlot kSame(TypeSlot::Same), kSameAsSecond(TypeSlot::SameAsSecond);
 inline constexpr TypeSlot kSameBool(TypeSlot::SameBool), kSameElement(TypeSlot::SameElement);
 

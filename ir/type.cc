@@ -35,7 +35,8 @@ Type TypeTable::array(Type element, uint64_t length) {
                            .num_scalars = saturating_product(scalars_of_member(*this, element, length), length),
                            .first_member = static_cast<uint32_t>(members_.size()),
                            .alignment = alignment(element),
-                           .nesting = nesting(element) + 1});
+                           .nesting = nesting(element) + 1,
+                           .holds_buffer_pointer = holds_buffer_pointer(element)});
     members_.push_back({element, 0});
   }
   return entry->second;
@@ -58,6 +59,7 @@ Type TypeTable::structure(std::span<const Type> fields, bool packed) {
     layout.num_scalars = std::min(layout.num_scalars + scalars_of_member(*this, field, 1), kTooLarge);
     layout.alignment = std::max(layout.alignment, field_alignment);
     layout.nesting = std::max(layout.nesting, nesting(field) + 1);
+    layout.holds_buffer_pointer |= holds_buffer_pointer(field);
   }
   layout.size = align_up(layout.size, layout.alignment);
   aggregates_.push_back(layout);
@@ -79,7 +81,7 @@ uint64_t TypeTable::size(Type type) const {
 uint32_t TypeTable::alignment(Type type) const {
   if (type.is_aggregate()) return aggregate(type).alignment;
   const uint32_t natural = std::bit_ceil((type.bits() + 7) / 8);
-  return type.is_vector() ? natural : std::min(natural, 8u);
+  return type.is_vector() || type.is_pointer() ? natural : std::min(natural, 8u);
 }
 
 Type TypeTable::member(Type type, uint64_t index) const {

@@ -15,10 +15,30 @@ inline constexpr unsigned kMaxVectorLanes = 1024;
 inline constexpr uint64_t kMaxTypeSize = uint64_t{1} << 40;
 inline constexpr unsigned kMaxNesting = 64;  // Of types and of constants. It bounds every recursion over them.
 
-enum class AddressSpace : uint8_t { Generic = 0, Global = 1, Local = 3, Constant = 4, Private = 5 };
+// A buffer is a stretch of global memory whose accesses are checked: outside it, a load gives zero and a store does
+// nothing. A BufferResource describes one, and is only an argument of intrinsics. A BufferPointer is a resource and a
+// 32-bit offset.
+enum class AddressSpace : uint8_t {
+  Generic = 0,
+  Global = 1,
+  Local = 3,
+  Constant = 4,
+  Private = 5,
+  BufferPointer = 7,
+  BufferResource = 8,
+};
+inline constexpr unsigned kNumAddressSpaces = 9;  // With the gaps.
+
+constexpr bool is_address_space(uint64_t number) { return number < kNumAddressSpaces && number != 2 && number != 6; }
 
 constexpr unsigned pointer_bits(AddressSpace space) {
-  return space == AddressSpace::Local || space == AddressSpace::Private ? 32 : 64;
+  switch (space) {
+    case AddressSpace::Local:
+    case AddressSpace::Private: return 32;
+    case AddressSpace::BufferResource: return 128;
+    case AddressSpace::BufferPointer: return 160;
+    default: return 64;
+  }
 }
 
 // A vector has the kind of its elements.
@@ -58,6 +78,10 @@ class Type {
   constexpr unsigned bits() const { return element_bits() * lanes(); }
   constexpr Type with_element(Type scalar) const { return is_vector() ? vector(scalar, lanes()) : scalar; }
   constexpr Type as_integer() const { return with_element(integer(element_bits())); }
+  // Of a pointer: the integers that are added to it.
+  constexpr Type offset_type() const {
+    return address_space() == AddressSpace::BufferPointer ? with_element(integer(32)) : as_integer();
+  }
   constexpr AddressSpace address_space() const { return static_cast<AddressSpace>(fields() >> kSpaceShift & 15); }
 
   constexpr uint32_t id() const { return bits_; }
@@ -85,6 +109,8 @@ inline constexpr Type kF16 = Type::floating(TypeKind::Half);
 inline constexpr Type kBF16 = Type::floating(TypeKind::BFloat);
 inline constexpr Type kF32 = Type::floating(TypeKind::Float);
 inline constexpr Type kF64 = Type::floating(TypeKind::Double);
+inline constexpr Type kBufferPointer = Type::pointer(AddressSpace::BufferPointer);
+inline constexpr Type kResourcePointer = Type::pointer(AddressSpace::BufferResource);
 
 // The bits that a generic null pointer turns into. In LDS and private memory, 0 is an address like any other.
 constexpr uint64_t null_bits(Type pointer) { return pointer.element_bits() == 32 ? 0xffffffff : 0; }
@@ -117,6 +143,9 @@ class TypeTable {
   uint64_t member_offset(Type type, uint64_t index) const;
 
   bool is_packed(Type type) const { return aggregate(type).packed; }
+  bool holds_buffer_pointer(Type type) const {
+    return type.is_aggregate() ? aggregate(type).holds_buffer_pointer : type.element() == kBufferPointer;
+  }
   unsigned nesting(Type type) const { return type.is_aggregate() ? aggregate(type).nesting : 0; }
   // How many scalars a value of the type holds. It saturates like size().
   uint64_t num_scalars(Type type) const { return type.is_aggregate() ? aggregate(type).num_scalars : type.lanes(); }
@@ -133,6 +162,7 @@ class TypeTable {
     uint32_t alignment = 1;
     uint32_t nesting = 1;
     bool packed = false;
+    bool holds_buffer_pointer = false;
   };
   struct Member {
     Type type;

@@ -12,6 +12,8 @@ namespace {
 
 using Fault = std::optional<std::string>;
 
+bool is_address(Type type) { return type.is_pointer() && type.element() != kResourcePointer; }
+
 bool is_valid_cast(Op op, Type from, Type to) {
   if (from.is_aggregate() || to.is_aggregate() || from.is_void() || to.is_void()) return false;
   if (op == Op::Bitcast) {
@@ -33,6 +35,8 @@ bool is_valid_cast(Op op, Type from, Type to) {
     case Op::PtrToInt: return from.is_pointer() && to.is_integer();
     case Op::IntToPtr: return from.is_integer() && to.is_pointer();
     default:
+      if (std::max(from.element_bits(), to.element_bits()) > 64)
+        return from == kResourcePointer && to == kBufferPointer;
       // LDS and private memory meet the other spaces only in generic pointers.
       return from.is_pointer() && to.is_pointer() && from != to &&
              (from.address_space() == AddressSpace::Generic || to.address_space() == AddressSpace::Generic ||
@@ -60,8 +64,8 @@ class Rules {
       case Op::Freeze: return same(value_.type, operand(0));
       case Op::Select: return check_select();
       case Op::Gep:
-        if (!operand(0).is_pointer()) return needs("a pointer", operand(0));
-        return same(operand(0).as_integer(), operand(1));
+        if (!is_address(operand(0))) return needs("a pointer", operand(0));
+        return same(operand(0).offset_type(), operand(1));
       case Op::ExtractElement:
       case Op::InsertElement: return check_element();
       case Op::Shuffle: return check_shuffle();
@@ -142,7 +146,7 @@ class Rules {
   }
 
   Fault check_access() const {
-    if (!operand(0).is_pointer() || !operand(0).is_scalar()) return needs("a pointer", operand(0));
+    if (!is_address(operand(0)) || !operand(0).is_scalar()) return needs("a pointer", operand(0));
     const Type type = value_.op == Op::Load ? value_.type : operand(1);
     if (type.is_void()) return needs("a type with a size", type);
     if (type.is_aggregate() && types_.num_scalars(type) > kMaxValueScalars) return too_large();
@@ -206,6 +210,12 @@ class Rules {
       if (!words.empty() && function_[function_.operand(id_, i)].bits >= words.size()) {
         return absl::StrCat("argument ", i + 1, " of ", name(), " is out of range");
       }
+    }
+    if (has_trait(intrinsic, kTransfersBlock | kIsMasked) &&
+        std::ranges::any_of(
+            std::span(arguments).subspan(value_.type.is_void() && has_trait(intrinsic, kIsMasked)).first(2),
+            [](Type type) { return type.element() == kResourcePointer; })) {
+      return name() + " cannot access memory through a buffer resource";
     }
     if (has_trait(intrinsic, kTransfersBlock | kIsMasked) && has_trait(intrinsic, kWritesMemory) &&
         arguments[has_trait(intrinsic, kIsMasked) ? 1 : 0].address_space() == AddressSpace::Constant) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "api/builder/state.h"
+#include "target/amdgpu/intrinsics/buffers.h"
 
 namespace gcnisel {
 namespace {
@@ -184,6 +185,14 @@ Value Builder::intrinsic(std::string_view name, Type result, const std::vector<V
     if (intrinsic) return s.builder.intrinsic(*intrinsic, s.type(result), s.ids(arguments), bits_of(flags));
     s.refuse("'" + std::string(name) + "' is no intrinsic that the builder knows");
     return ir::kNoValue;
+  });
+}
+
+Value Builder::buffer(Value base, Value bytes) noexcept {
+  return State::emit(state_, [&](State& s) {
+    const std::array arguments = {s.id(base), s.builder.constant(ir::kI16, 0), s.id(bytes),
+                                  s.builder.constant(ir::kI32, amdgpu::kPlainBufferFormat)};
+    return s.builder.intrinsic(amdgpu::intrinsic_of(amdgpu::Amdgcn::MakeBufferResource), ir::kBufferPointer, arguments);
   });
 }
 

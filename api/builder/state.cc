@@ -87,7 +87,7 @@ ir::Type Builder::State::type(Type type) {
     if (type.detail_ == 0 || type.detail_ > ir::kMaxIntegerBits) refuse("an integer has 1 to 128 bits");
     element = ir::Type::integer(type.detail_);
   } else if (kind == ir::TypeKind::Pointer) {
-    if (type.detail_ == 2 || type.detail_ > 5) refuse("there is no such address space");
+    if (!ir::is_address_space(type.detail_)) refuse("there is no such address space");
     element = ir::Type::pointer(static_cast<ir::AddressSpace>(type.detail_));
   } else if (kind == ir::TypeKind::Array || kind == ir::TypeKind::Struct) {
     if (type.owner_ != this || type.detail_ >= aggregates_.size()) refuse("a type comes from another builder");

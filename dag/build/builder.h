@@ -75,6 +75,11 @@ class Builder {
   // `access` describes the first byte; its size is ignored.
   void load(ir::Type type, NodeId address, Access access, Scalars& loaded);
   void store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored);
+  // An Atomic or a CompareExchange on a value of `type`. `data` is its operand, or the expected value and the
+  // replacement.
+  NodeId atomic(Op op, ir::Type type, NodeId address, Access access, std::span<const NodeId> data);
+  // The address of a piece of an access.
+  virtual NodeId offset_address(NodeId address, uint64_t offset);
   // No later load may take its value from an access before this point.
   void forget_memory();
 
@@ -150,7 +155,6 @@ class Builder {
   void advance_chain(ir::AddressSpace space, NodeId state);
   template <typename Visit>
   void for_each_piece(const Access& access, uint64_t start, uint64_t size, const Visit& visit);
-  NodeId offset_address(NodeId address, uint64_t offset);
   void lower_memory_access(ir::ValueId id);
   void lower_atomic(ir::ValueId id);
 

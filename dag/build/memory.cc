@@ -117,30 +117,38 @@ void Builder::lower_memory_access(ir::ValueId id) {
   if (ir::orders_others(access.ordering)) forget_memory();
 }
 
+NodeId Builder::atomic(Op op, ir::Type type, NodeId address, Access access, std::span<const NodeId> data) {
+  access.bytes = static_cast<uint8_t>(types().store_size(type));
+  access.value_bits = static_cast<uint8_t>(type.element_bits());
+  access.is_bfloat = type.element() == ir::kBF16;
+  widest_access(access);  // The target refuses an address space that it lacks.
+  Node node =
+      make_node(op, type_of_words(access.bytes / 4), {chains_[chain_of(access.space)], address}, 0, access.payload());
+  for (const NodeId operand : data) node.operands[node.num_operands++] = operand;
+  const NodeId old = dag_.make(node);
+  forget_memory();
+  return old;
+}
+
 void Builder::lower_atomic(ir::ValueId id) {
   const ir::Value& value = function()[id];
   const ir::Type type = function().type_of(function().operand(id, 1));
   Access access = access_of(id);
-  access.bytes = static_cast<uint8_t>(types().store_size(type));
-  access.value_bits = static_cast<uint8_t>(type.element_bits());
   if (value.op == ir::Op::AtomicRmw) access.atomic_op = value.atomic_op();
   if (access.space == AddressSpace::Constant) return fail("constant memory can't be written");
-  if (access.alignment() < access.bytes) return fail("an atomic access must be aligned to its size");
-  widest_access(access);  // The target refuses an address space that it lacks.
+  if (access.alignment() < types().store_size(type)) return fail("an atomic access must be aligned to its size");
 
-  Node node =
-      make_node(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type_of_words(access.bytes / 4),
-                {chains_[chain_of(access.space)], operand(id, 0).low}, 0, access.payload());
-  for (unsigned i = 1; i < value.num_operands; ++i) {
-    const NodeId data = dag_.join(integers_.to_words(scalars(function().operand(id, i))));
-    node.operands[node.num_operands++] = data;
+  const NodeId address = operand(id, 0).low;
+  Words data;
+  for (const ir::ValueId operand : function().operands(id).subspan(1)) {
+    data.push_back(dag_.join(integers_.to_words(scalars(operand))));
   }
-  const NodeId old = dag_.make(node);
-  forget_memory();
+  const NodeId old =
+      atomic(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type, address, access, data);
 
   Scalars results;
   integers_.from_words(std::array{dag_.word(old, 0), dag_.word(old, 1)}, type, results);
-  if (value.op == ir::Op::CmpXchg) results.push_back({dag_.compare(Op::Eq, old, node.operands[2]), kNoNode, 1});
+  if (value.op == ir::Op::CmpXchg) results.push_back({dag_.compare(Op::Eq, old, data[0]), kNoNode, 1});
   define(id, results);
 }
 

@@ -12,7 +12,7 @@ constexpr unsigned kAliasWindow = 8;  // Stores that a load looks past.
 // same one, so that equal loads meet.
 NodeId Rewriter::simplify_load(const Node& root) {
   const Access access = root.access();
-  if (!access.is_simple() || stage_ != Stage::Build) return kNoNode;
+  if (!access.is_simple() || access.is_in_buffer() || stage_ != Stage::Build) return kNoNode;
   const BaseAndOffset address = split_offset(root.operands[1]);
   NodeId chain = root.operands[0];
   for (unsigned step = 0; step < kAliasWindow && node(chain).op == Op::Store; ++step) {
@@ -41,7 +41,7 @@ NodeId Rewriter::simplify_load(const Node& root) {
 // Of a Wide, the demanded bits are its words. Undemanded words at either end are not loaded.
 NodeId Rewriter::narrow_load(const Node& root, uint64_t demanded) {
   const Access access = root.access();
-  if (!access.is_simple() || access.bytes < 8) return kNoNode;
+  if (!access.is_simple() || access.is_in_buffer() || access.bytes < 8) return kNoNode;
   const uint64_t wanted =
       root.type == Type::Wide ? demanded : ((demanded & low_bits(32)) != 0) | (demanded >> 32 != 0) << 1;
   const unsigned first = std::countr_zero(wanted);

@@ -307,7 +307,7 @@ ValueId Builder::gep(Type element, ValueId base, std::span<const ValueId> indice
     }
   }
 
-  const Type offset_type = type_of(base).as_integer();
+  const Type offset_type = type_of(base).offset_type();
   for (auto [index, stride] : terms) {
     if (offset_type.is_vector() && !type_of(index).is_vector()) index = at_->splat(index, offset_type.lanes());
     base = at_->gep(base, at_->resize(index, offset_type, Op::SExt), stride, flags);

@@ -54,7 +54,7 @@ ValueId Inserter::gep(ValueId base, ValueId index, int64_t stride, Flags flags) 
 }
 
 ValueId Inserter::offset(ValueId base, int64_t bytes, Flags flags) {
-  return bytes == 0 ? base : gep(base, function_->constant(type_of(base).as_integer(), bytes), 1, flags);
+  return bytes == 0 ? base : gep(base, function_->constant(type_of(base).offset_type(), bytes), 1, flags);
 }
 
 ValueId Inserter::stack_slot(StackSlot slot) {

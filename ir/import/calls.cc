@@ -44,6 +44,19 @@ ValueId round_to_integer(const Call& call, Importer& importer) {
   return builder.cast(Op::FPToSI, builder.intrinsic(kRound, type, call.arguments), call.result.type);
 }
 
+// Before LLVM 22, the alignment was an argument that followed the address.
+ValueId old_masked_access(Intrinsic intrinsic, const Call& call, Importer& importer) {
+  const size_t address = call.result.type.is_void() ? 1 : 0;
+  std::vector<ValueId> arguments(call.arguments.begin(), call.arguments.end());
+  const ValueId alignment = arguments[address + 1];
+  arguments.erase(arguments.begin() + static_cast<ptrdiff_t>(address) + 1);
+  const ValueId id = importer.builder().intrinsic(intrinsic, call.result.type, arguments, call.flags);
+  if (!importer.builder().ok() || importer.function()[alignment].op != Op::Constant) return id;
+  const auto bytes = static_cast<uint32_t>(importer.function()[alignment].bits);
+  importer.function()[id].call.align_log2[address] = static_cast<uint8_t>(bytes == 0 ? 0 : std::countr_zero(bytes));
+  return id;
+}
+
 }  // namespace
 
 std::vector<Substitute> llvm_substitutes() {
@@ -187,6 +200,7 @@ ValueId Importer::call(const Referent& callee, const Call& call, std::optional<s
   if (callee.kind == Referent::Kind::Substitute) return dialect_.substitutes[callee.id].make(call, *this);
 
   const auto intrinsic = static_cast<Intrinsic>(callee.id);
+  if (has_trait(intrinsic, kIsMasked) && call.arguments.size() == 4) return old_masked_access(intrinsic, call, *this);
   const ValueId id = builder_.intrinsic(intrinsic, call.result.type, call.arguments, call.flags);
   if (!builder_.ok()) return kNoValue;
   if (call.result.range) builder_.set_range(id, *call.result.range);

@@ -1,9 +1,11 @@
 // What the IR's operations mean on one scalar. This is a second opinion: it shares no code with any constant folder.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
-#include "ir/value.h"
+#include "ir/function.h"
 
 namespace gcnisel::ir::interpret {
 
@@ -21,6 +23,27 @@ struct Scalar {
   bool is_poison() const { return state == State::Poison; }
   bool is_defined() const { return state == State::Defined; }
 };
+
+// Reads one sequence of bits in units of another size. Bits past its end are zero.
+template <typename Get, typename Set>
+void regroup(size_t from_count, unsigned from_bits, Get get, size_t to_count, unsigned to_bits, Set set) {
+  size_t source = 0;
+  unsigned taken = 0;  // Of that source's bits.
+  for (size_t i = 0; i < to_count; ++i) {
+    Scalar result = Scalar::of(0);
+    for (unsigned done = 0; done < to_bits && source < from_count;) {
+      const Scalar part = get(source);
+      if (!part.is_defined()) result.state = Scalar::State::Poison;
+      result.bits |= part.bits >> taken << done;
+      const unsigned count = std::min(from_bits - taken, to_bits - done);
+      done += count;
+      taken += count;
+      if (taken == from_bits) ++source, taken = 0;
+    }
+    result.bits &= low_mask(to_bits);
+    set(i, result);
+  }
+}
 
 struct Answer {
   enum class Problem : uint8_t { None, BreaksFlags, ManyResults, UndefinedDivision, Unsupported };

@@ -14,27 +14,6 @@ namespace gcnisel::ir::interpret {
 using Scalars = std::span<Scalar>;
 using MemoryBytes = std::span<Memory::Byte>;
 
-// Reads one sequence of bits in units of another size. Bits past its end are zero.
-template <typename Get, typename Set>
-void regroup(size_t from_count, unsigned from_bits, Get get, size_t to_count, unsigned to_bits, Set set) {
-  size_t source = 0;
-  unsigned taken = 0;  // Of that source's bits.
-  for (size_t i = 0; i < to_count; ++i) {
-    Scalar result = Scalar::of(0);
-    for (unsigned done = 0; done < to_bits && source < from_count;) {
-      const Scalar part = get(source);
-      if (!part.is_defined()) result.state = Scalar::State::Poison;
-      result.bits |= part.bits >> taken << done;
-      const unsigned count = std::min(from_bits - taken, to_bits - done);
-      done += count;
-      taken += count;
-      if (taken == from_bits) ++source, taken = 0;
-    }
-    result.bits &= low_mask(to_bits);
-    set(i, result);
-  }
-}
-
 class Machine {
  public:
   Machine(const Module& module, const Launch& launch, const Target& target, const Options& options)

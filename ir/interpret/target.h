@@ -24,6 +24,10 @@ class Call {
   // The address of one of Launch::runtime_objects.
   virtual Uint128 runtime_object(size_t index) const = 0;
 
+  // Access memory as the first lane. The type is an integer.
+  virtual Scalar load(Uint128 address, Type type) = 0;
+  virtual void store(Uint128 address, Type type, const Scalar& value) = 0;
+
   virtual void fail(std::string_view message) = 0;
 
  protected:

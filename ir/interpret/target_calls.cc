@@ -21,6 +21,16 @@ class Machine::TargetCall final : public Call {
     return index < machine_.runtime_objects_.size() ? machine_.runtime_objects_[index] : 0;
   }
 
+  Scalar load(Uint128 address, Type type) override {
+    Scalar value;
+    in(0).load(machine_.access(id_, Scalar::of(address), type.bits() / 8, 1, AccessKind::Read), type, {&value, 1});
+    return value;
+  }
+  void store(Uint128 address, Type type, const Scalar& value) override {
+    in(0).store(id_, {&value, 1}, type,
+                machine_.access(id_, Scalar::of(address), type.bits() / 8, 1, AccessKind::Exclusive));
+  }
+
   void fail(std::string_view message) override { machine_.fail(id_, message); }
 
  private:

@@ -7,6 +7,7 @@ void Context::survey() {
   for (ValueId id = 0; id < function.num_values(); ++id) {
     const Value& value = function[id];
     contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
+    contents.buffer_pointers |= module.types.holds_buffer_pointer(value.type);
     contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
     contents.float_remainders |= value.op == Op::FRem;
     if (has_trait(value.op, OpTrait::kPure) || value.block == kNoBlock) continue;

@@ -27,6 +27,7 @@ struct Contents {
   bool generic_pointers = false;
   bool memory_intrinsics = false;
   bool masked_accesses = false;
+  bool buffer_pointers = false;
   bool atomics = false;
   bool wave_operations = false;  // Intrinsics with kNeedsUniform or kExpandedByTarget.
   bool wide_integers = false;

@@ -25,6 +25,12 @@ bool expand_masked_accesses(Context& context);
 // Turns atomics that the target lacks into loops around a cmpxchg of 32 or 64 bits, and private ones into plain code.
 // Where the instruction for a generic pointer doesn't serve every kind of memory, it tests for the kind first.
 bool expand_atomics(Context& context);
+// Lets the target take each buffer pointer apart into a resource and an offset.
+inline bool lower_buffer_pointers(Context& context) {
+  if (!context.contents.buffer_pointers) return false;
+  if (context.options.target != nullptr) return context.options.target->lower_buffer_pointers(context);
+  return context.fail(context.function.signature.location, "this target has no buffer pointers");
+}
 // Expands division, remainder and float conversions of integers wider than 64 bits.
 bool expand_wide_integers(Context& context);
 // Turns frem into a loop that gives the exact remainder.

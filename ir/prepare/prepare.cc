@@ -46,6 +46,7 @@ constexpr Pass kPasses[] = {
     {"expand-memory-intrinsics", expand_memory_intrinsics, Needs::PlainEdges, false},
     {"vectorize-allocas", vectorize_allocas, Needs::PlainEdges, true},
     {"expand-atomics", expand_atomics, Needs::PlainEdges, false},
+    {"lower-buffer-pointers", lower_buffer_pointers, Needs::PlainEdges, false},
     {"expand-wide-integers", expand_wide_integers, Needs::PlainEdges, false},
     {"expand-float-remainders", expand_float_remainders, Needs::PlainEdges, false},
     {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
@@ -98,6 +99,7 @@ class Pipeline {
     bool expanded = run(expand_memory_intrinsics);
     if (run(vectorize_allocas)) expanded |= promote();
     expanded |= run(expand_atomics);
+    if (context_.contents.buffer_pointers) expanded |= run(lower_buffer_pointers);
     expanded |= run(expand_wide_integers);
     expanded |= run(expand_float_remainders);
     if (expanded) tidy();

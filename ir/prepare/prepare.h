@@ -44,6 +44,7 @@ struct PrepareOptions {
 // - The values are the arguments, then the instructions in layout order, then constants. None is dead.
 // - No call is one that the plan inlines, or to memcpy, memmove or memset. A pointer that is called is uniform.
 // - Allocas are in the entry block.
+// - No value is a buffer pointer.
 // - No intrinsic is masked or left for the target to expand, and arguments that must be uniform are.
 // - An atomicrmw is one that the target has. It and cmpxchg work on 32 or 64 bits, and not on private memory.
 // - No division, remainder or conversion to or from a float has an integer wider than 64 bits.

@@ -8,6 +8,7 @@
 
 namespace gcnisel::ir {
 
+class Context;
 class Inserter;
 
 // The atomicrmw instructions that a target has. Preparing turns all others into cmpxchg loops.
@@ -30,10 +31,10 @@ class NativeAtomics {
   unsigned widest_on_generic_private = 64;
 
  private:
-  static constexpr unsigned kNumTypes = 6, kNumSpaces = 6;
+  static constexpr unsigned kNumTypes = 6;
   static int index_of(AtomicOp op, Type type, AddressSpace space);
 
-  std::array<std::optional<Terms>, kNumAtomicOps * kNumTypes * kNumSpaces> entries_{};
+  std::array<std::optional<Terms>, kNumAtomicOps * kNumTypes * kNumAddressSpaces> entries_{};
 };
 
 class Target {
@@ -43,6 +44,8 @@ class Target {
   // Makes the value of a call with kExpandedByTarget from other instructions, and may add blocks. `is_uniform` says
   // that all lanes have the same arguments.
   virtual ValueId expand_intrinsic(Inserter& at, ValueId call, bool is_uniform) const = 0;
+  // A pass that leaves no value of the type kBufferPointer.
+  virtual bool lower_buffer_pointers(Context& context) const = 0;
 };
 
 }  // namespace gcnisel::ir

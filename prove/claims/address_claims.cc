@@ -159,6 +159,24 @@ Statement state_private_offset() {
   });
 }
 
+// The range check and the address both take the sum of the register and the field as a number that doesn't wrap.
+Statement state_buffer_offset() {
+  return on_each_gpu({0}, [](const Gpu& gpu, unsigned) {
+    const Described base("the base", 32);
+    const Term constant = any_bits("offset", 32), no_wrap = any_truth("no-unsigned-wrap");
+    const Term sum = base.value.bits + constant;
+    const Term guard = Guards{gpu}.fits_buffer(base.facts, Offset(resize(constant, 64, true)), Truth(no_wrap)).term;
+    const Term is_defined = !base.value.poison && z3::implies(no_wrap, z3::uge(sum, constant));
+    Case query{
+        "an access to a buffer",
+        guard && base.is_consistent() && is_defined,
+        resize(base.value.bits, 64, false) + resize(through_field(constant, 12), 64, false) == resize(sum, 64, false),
+        {{"the offset", constant}, {"without unsigned wrap", no_wrap}}};
+    base.show_in(query);
+    return query;
+  });
+}
+
 }  // namespace
 
 Statement state_lds_offset(const LdsGuard& guard) {
@@ -184,6 +202,7 @@ std::vector<Claim> address_claims() {
           {Subject::Address, "scalar-offset", place, state_scalar_offset},
           {Subject::Address, "global-offset", place, state_global_offset},
           {Subject::Address, "flat-offset", place, state_flat_offset},
+          {Subject::Address, "buffer-offset", place, state_buffer_offset},
           {Subject::Address, "private-offset", place, state_private_offset}};
 }
 

@@ -193,7 +193,7 @@ class Pipeline final : public driver::Pipeline {
  private:
   ModuleWork& work_;
   Subtarget subtarget_;  // Of the current function. The tools refer to it.
-  PrepareTarget prepare_target_;
+  PrepareTarget prepare_target_{subtarget_};
   ir::PrepareOptions prepare_options_;
   std::unique_ptr<Tools> tools_;
 };

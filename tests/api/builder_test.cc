@@ -75,6 +75,17 @@ TEST(Builder, MakesCallsSwitchesAggregatesTablesAndAtomics) {
   EXPECT_EQ(Compiler().compile(Module::parse(module.text())).output, Compiler().compile(module).output);
 }
 
+TEST(Builder, ChecksTheRangeOfABuffer) {
+  Builder b = kernel_builder();
+  const Value id = b.work_item_id(0);
+  const Value first_two = b.buffer(b.argument(0), b.integer(kI32, 8));
+  const Value first_three = b.buffer(b.argument(0), b.integer(kI32, 12));
+  const Value loaded = b.load(kI32, b.gep(kI32, first_two, {id}));
+  b.store(b.binary(BinaryOp::Add, loaded, b.integer(kI32, 100)), b.gep(kI32, first_three, {id}));
+  b.ret();
+  EXPECT_THAT(run<int>(b.finish(), {1, 2, 3, 4}, 4), ElementsAre(101, 102, 100, 4));
+}
+
 TEST(Builder, RoundsRealsToTheNearestEven) {
   std::mt19937_64 random(1);
   std::vector<double> values = {0.0,   -0.0,    INFINITY,  1e300,     1e-320,   65519.9,
@@ -109,7 +120,7 @@ TEST(Builder, AWrongCallIsADiagnostic) {
       {"no such argument", [](Builder& b) { b.argument(1); }},
       {"1 to 128 bits", [](Builder& b) { b.zero(Type::integer(288)); }},
       {"a vector has", [](Builder& b) { b.zero(Type::vector(Type::vector(kI32, 2), 2)); }},
-      {"no such address space", [](Builder& b) { b.zero(Type::pointer(static_cast<AddressSpace>(7))); }},
+      {"no such address space", [](Builder& b) { b.zero(Type::pointer(static_cast<AddressSpace>(2))); }},
       {"too large", [](Builder& b) { b.array_type(kI32, uint64_t{1} << 60); }},
       {"none of its names", [](Builder& b) { b.cast(static_cast<CastOp>(99), b.zero(kI32), kI32); }},
       {"power of two", [](Builder& b) { b.load(kI32, b.argument(0), {.alignment = 3}); }},

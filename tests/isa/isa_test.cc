@@ -69,7 +69,9 @@ class RandomInstrs {
         return Operand::immediate(HardwareField{.offset = uint8_t(below(8)), .width = uint8_t(1 + below(8))}.pack());
       default: break;
     }
-    bool takes_floats = !is_16_bit(type) || (is_float(type) && gpu_.has_16_bit_alu);
+    bool takes_floats = !is_16_bit(type) || is_float(type);
+    // Without 16-bit arithmetic we write each such constant as a literal, which llvm-mc would shorten.
+    if (is_16_bit(type) && !gpu_.has_16_bit_alu) return Operand::immediate(0x1234);
     uint64_t bits = one_in(3)                   ? (type == OperandType::F64 ? 0x4059ull << 48 : 0x1234)
                     : one_in(2) && takes_floats ? inline_constant_bits(type, kFirstFloatCode + below(8))
                                                 : inline_constant_bits(type, kFirstIntegerCode + below(81));
@@ -87,7 +89,7 @@ class RandomInstrs {
     if (place.takes(kAccumulator))
       return Operand::physical(place.takes(kVector) && one_in(2) ? kVector : kAccumulator, 32 * below(8), words);
     if (place.takes(kVector) && !(place.takes(kScalar) && one_in(4))) {
-      unsigned address = facts.form == Form::Mubuf ? 1 : instr.num_results;
+      unsigned address = facts.form == Form::Mubuf && !facts.has(kLoadsToLds) ? 1 : instr.num_results;
       bool is_data = facts.unit != Unit::Valu && index != address && facts.access_bytes != 0;
       return Operand::physical(is_data ? data_bank_ : kVector, below(words > 4 ? 220 : 250), words);
     }
@@ -157,6 +159,7 @@ class RandomInstrs {
     if (facts.unit != Unit::Vmem) return;
     if (facts.atomic == Atomic::None && one_in(2)) instr.controls |= kGlc;
     if (one_in(2)) instr.controls |= kSlc;
+    if (facts.form == Form::Mubuf && one_in(3)) instr.controls |= kIndexed;
     if (gpu_.cache_model == CacheModel::ScopeBits && one_in(2)) instr.controls |= kSc1;
   }
 

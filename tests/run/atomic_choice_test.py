@@ -8,7 +8,7 @@ from machine import GPUS, HEADER, TOOLS, tool
 
 OPERATIONS = [(op, "i32") for op in "xchg add sub and or xor max umin uinc_wrap udec_wrap nand".split()]
 OPERATIONS += [("add", "i64"), ("or", "i64"), ("add", "i8"), ("or", "i8"), ("and", "i16")]
-OPERATIONS += itertools.product(["fadd", "fmin", "fsub"], ["float", "double", "<2 x half>"])
+OPERATIONS += itertools.product(["fadd", "fmin", "fsub"], ["float", "double", "<2 x half>", "<2 x bfloat>"])
 COARSE, OWN = ", !amdgpu.no.fine.grained.memory !0", ", !amdgpu.no.remote.memory !0"
 DENORMALS, OFF_STACK = ", !amdgpu.ignore.denormal.mode !0", ", !noalias.addrspace !1"
 FLUSHING = '"denormal-fp-math-f32"="preserve-sign,preserve-sign"'

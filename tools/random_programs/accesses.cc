@@ -179,10 +179,13 @@ void KernelWriter::compare_pointers(const Scope& scope) {
   Term area = random_.pick(own_areas_);
   const bool is_generic = features_.has_generic_pointers && random_.percent(80);
   if (is_generic) area = e_.cast("addrspacecast", area, Type::pointer(AddressSpace::Generic));
+  const auto any_index = [&] { return e_.binary("and", e_.any(kI64, uniformly(), 0), e_.number(kI64, 31)); };
+  const Term common = any_index();
   const auto draw = [&] {
-    Term index = e_.binary("and", e_.any(kI64, uniformly(), 0), e_.number(kI64, 31));
-    if (is_generic && random_.percent(30)) {
-      index = e_.binary("add", index, e_.number(kI64, random_.pick<int64_t>({-16, -2000, int64_t{1} << 32})));
+    Term index = random_.percent(60) ? common : any_index();
+    if (is_generic && random_.percent(40)) {
+      index = e_.binary("add", index,
+                        e_.number(kI64, random_.pick<int64_t>({-16, -2000, int64_t{1} << 32, int64_t{3} << 32})));
     }
     const Term pointer = offset(area, index, 1);
     return is_generic && random_.percent(30) ? e_.select(condition(), pointer, {"null", area.type}) : pointer;

@@ -136,6 +136,9 @@ class KernelWriter {
   void barrier();
   std::string ordering();
 
+  // buffers.cc
+  void buffer_run(const Scope& scope);
+
   // lanes.cc
   void cross_lanes(const Scope& scope);
   Term move_between_lanes(const Term& x);

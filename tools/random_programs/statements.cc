@@ -50,7 +50,8 @@ void KernelWriter::simple_statement(const Scope& scope) {
   if (!random_.percent(memory_percent_)) return assign(scope);
   const unsigned choice = random_.below(100);
   if (choice < 30 && has_barriers_ && scope.is_converged) return exchange(scope);
-  if (choice < 64) return access_run(scope);
+  if (choice < 58) return access_run(scope);
+  if (choice < 64) return buffer_run(scope);
   if (choice < 67) return masked_access(scope);
   if (choice < 72) return compare_pointers(scope);
   if (choice < 83) return own_atomic(scope);

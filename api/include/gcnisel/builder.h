@@ -122,6 +122,9 @@ class GCNISEL_API Builder {
   // A private pointer, as from `alloca` in the entry block. Slots that are only loaded and stored become registers, so
   // a frontend may keep its variables in them and make no phis.
   Value stack_slot(Type type) noexcept;
+  // A BufferPointer to the first of `bytes` bytes, an i32, at the global address `base`. Beyond them, a load through it
+  // gives zero and a store does nothing.
+  Value buffer(Value base, Value bytes) noexcept;
   Value gep(Type element, Value base, const std::vector<Value>& indices, Flags flags = {}) noexcept;
   Value load(Type type, Value address, const MemoryAccess& access = {}) noexcept;
   void store(Value value, Value address, const MemoryAccess& access = {}) noexcept;

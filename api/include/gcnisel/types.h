@@ -5,7 +5,15 @@
 
 namespace gcnisel {
 
-enum class AddressSpace : uint8_t { Generic = 0, Global = 1, Local = 3, Constant = 4, Private = 5 };
+enum class AddressSpace : uint8_t {
+  Generic = 0,
+  Global = 1,
+  Local = 3,
+  Constant = 4,
+  Private = 5,
+  BufferPointer = 7,
+  BufferResource = 8
+};
 
 // Arrays and structs come from a Builder, and belong to it. A type that can't be is reported where it is used.
 class Type {

@@ -65,7 +65,7 @@ class Word {
     if (type.bits() >= 32) return;
     shift_ = at.function().constant(kI32, 0);
     if (access.alignment() >= 4) return;
-    const Type offset_type = at.function().type_of(address).as_integer();
+    const Type offset_type = at.function().type_of(address).offset_type();
     const ValueId misalignment = at.with_constant(Op::And, at.cast(Op::PtrToInt, address, offset_type), 3);
     address_ = at.gep(address, at.binary(Op::Sub, at.constant_like(misalignment, 0), misalignment), 1);
     shift_ = at.with_constant(Op::Shl, at.resize(misalignment, kI32), 3);
@@ -271,7 +271,7 @@ int NativeAtomics::index_of(AtomicOp op, Type type, AddressSpace space) {
   if (op == AtomicOp::Xchg) type = Type::integer(type.bits());
   const auto type_index = static_cast<unsigned>(std::find(std::begin(kTypes), std::end(kTypes), type) - kTypes);
   if (type_index == kNumTypes) return -1;
-  return static_cast<int>((static_cast<unsigned>(op) * kNumTypes + type_index) * kNumSpaces +
+  return static_cast<int>((static_cast<unsigned>(op) * kNumTypes + type_index) * kNumAddressSpaces +
                           static_cast<unsigned>(space));
 }
 

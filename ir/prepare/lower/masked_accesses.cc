@@ -43,7 +43,7 @@ ValueId expand_masked(Inserter& at, const TypeTable& types, ValueId id) {
       const ValueId loaded = only_if(at, is_on, otherwise, [&] { return at.load(type.element(), here, access); });
       vector = at.insert_lane(vector, loaded, lane);
     }
-    if (skips_lanes) address = at.gep(address, at.resize(is_on, function.type_of(address).as_integer()), stride);
+    if (skips_lanes) address = at.gep(address, at.resize(is_on, function.type_of(address).offset_type()), stride);
   }
   return is_store ? kNoValue : vector;
 }

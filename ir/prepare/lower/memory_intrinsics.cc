@@ -15,7 +15,7 @@ constexpr uint64_t kMaxStraightBytes = 256;
 constexpr uint64_t kBytesInFlight = 64;  // Loaded before any of them is stored.
 
 ValueId advance(Inserter& at, ValueId pointer, ValueId offset) {
-  return at.gep(pointer, at.resize(offset, at.function().type_of(pointer).as_integer()), 1);
+  return at.gep(pointer, at.resize(offset, at.function().type_of(pointer).offset_type()), 1);
 }
 
 // Moves the bytes from `begin` to `end` without a loop.
@@ -54,6 +54,8 @@ ValueId must_go_backwards(Inserter& at, const Transfer& transfer) {
   const Type from = at.function().type_of(transfer.source);
   const Type generic = Type::pointer(AddressSpace::Generic);
   if (to == from) return at.compare(Predicate::Ugt, transfer.destination, transfer.source);
+  if (to == kBufferPointer || from == kBufferPointer)
+    return kNoValue;  // They have no common order, so LLVM assumes so too.
   if (to == generic)
     return at.compare(Predicate::Ugt, transfer.destination, at.cast(Op::AddrSpaceCast, transfer.source, to));
   if (from != generic && to.bits() + from.bits() != 128) return kNoValue;

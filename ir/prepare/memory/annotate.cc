@@ -29,10 +29,12 @@ struct Hazards {
 void note_hazard(const Function& function, ValueId id, uint32_t time, Hazards& hazards) {
   const Value& value = function[id];
   if (value.is(Intrinsic::GroupBarrier)) hazards.acquire = std::min(hazards.acquire, time);
-  const bool is_writing_assembly = value.calls_any(kIsAssembly) && value.calls_any(kWritesMemory);
-  if (value.op == Op::Call || is_writing_assembly) {  // It may do anything.
-    for (uint32_t* first : {&hazards.acquire, &hazards.write[kNoFact], &hazards.any_write})
-      *first = std::min(*first, time);
+  if (value.op == Op::Call || value.calls_any(kWritesMemory)) {
+    for (uint32_t* first : {&hazards.write[kNoFact], &hazards.any_write}) *first = std::min(*first, time);
+  }
+  if (value.op == Op::Call ||
+      (value.calls_any(kIsAssembly) && value.calls_any(kWritesMemory))) {  // It may synchronize too.
+    hazards.acquire = std::min(hazards.acquire, time);
     hazards.acquires_from_other_kernels = true;
   }
   if (!accesses_memory(value.op) && value.op != Op::Fence) return;

@@ -68,7 +68,8 @@ class Merger {
     const Value& value = function_[id];
     const bool is_plain = (value.op == Op::Load || value.op == Op::Store) && value.access.is_simple();
     if (!is_plain) {
-      while (has_effects(function_[id]) && !open_.empty()) close(open_.front());
+      const bool is_in_the_way = has_effects(value) || value.calls_any(kReadsMemory);
+      while (is_in_the_way && !open_.empty()) close(open_.front());
       return;
     }
     const Type type = function_.type_of(value.op == Op::Load ? id : function_.operand(id, 1));

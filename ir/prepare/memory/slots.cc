@@ -57,7 +57,8 @@ void Slots::visit(const Context& context, ValueId id) {
     }
     slots[pointer.slot].may_wrap |= value.op == Op::Gep && !value.has(kInBounds);
     addresses.push_back(id);
-  } else if ((value.op == Op::Load || value.op == Op::Store) && is_address(0) && value.access.is_simple()) {
+  } else if ((value.op == Op::Load || value.op == Op::Store) && is_address(0) && value.access.is_simple() &&
+             !context.module.types.holds_buffer_pointer(accessed_type(function, id))) {
     note_access(operands[0], context.module.types.store_size(accessed_type(function, id)));
     note_escapes(operands.subspan(1));
     accesses.push_back(id);

@@ -152,7 +152,7 @@ class Folder {
     } else if (function_[id_].stride == 1 && bytes != 0) {
       return kNoValue;
     }
-    const ValueId offset = function_.constant(type_.as_integer(), bytes);
+    const ValueId offset = function_.constant(type_.offset_type(), bytes);
     rewrite(Op::Gep, base, offset, flags);
     function_[id_].stride = 1;
     return number(offset) == 0 ? base : kNoValue;

@@ -10,9 +10,11 @@ AddressSpace Parser::parse_address_space() {
   const Location location = here();
   const uint64_t number = parse_count();
   expect(Token::RightParen, "')'");
-  if (number <= 5 && number != 2) return static_cast<AddressSpace>(number);
-  fail(location, absl::StrCat("address space ", number, " is not supported\n",
-                              "note: there are 0 (generic), 1 (global), 3 (LDS), 4 (constant) and 5 (private)"));
+  if (is_address_space(number)) return static_cast<AddressSpace>(number);
+  fail(location,
+       absl::StrCat(
+           "address space ", number, " is not supported\n",
+           "note: there are 0 (generic), 1 (global), 3 (LDS), 4 (constant), 5 (private), and 7 and 8 (buffers)"));
   return AddressSpace::Generic;
 }
 

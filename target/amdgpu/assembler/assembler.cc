@@ -154,7 +154,7 @@ class InstrAssembler {
   bool takes_bank(const Instr& instr, unsigned slot, machine::Bank bank) const {
     const Row& facts = row(instr.opcode);
     const machine::OperandInfo& wanted = info(instr.opcode).operands[slot];
-    const unsigned address = facts.form == Form::Mubuf ? 1 : instr.num_results;
+    const unsigned address = facts.form == Form::Mubuf && !facts.has(kLoadsToLds) ? 1 : instr.num_results;
     const bool is_data = facts.access_bytes != 0 && slot != address && wanted.takes(kVector);
     return wanted.takes(bank) || (bank == kAccumulator && is_data && subtarget_.has_unified_vgpr_file);
   }

@@ -69,8 +69,17 @@ unsigned WrittenControls::accept_memory_control(Scanner& text, const Gpu& gpu) {
     return kOfTwoAddresses;
   }
   if (const bool is_offset = text.accept_word("offen"); is_offset || text.accept_word("addr64")) {
-    address_words_ = is_offset ? 1 : 2;
+    address_words_ += is_offset ? 1 : 2;
     return kOfBuffer;
+  }
+  if (text.accept_word("idxen")) {
+    ++address_words_;
+    bits_ |= kIndexed;
+    return kOfBuffer;
+  }
+  if (text.accept_word("lds")) {
+    is_to_lds_ = true;
+    return kOfCache;
   }
   const bool has_scopes = gpu.cache_model == CacheModel::ScopeBits;
   const uint32_t bit = text.accept_word("glc") || (has_scopes && text.accept_word("sc0")) ? kGlc
@@ -212,8 +221,10 @@ std::string_view WrittenControls::apply_memory_controls(Instr& instr) const {
   instr.offset += offset_;
   if (facts.unit == Unit::Smem && (bits_ & ~kGlc) != 0) return "a scalar access takes only glc";
   if (facts.form == Form::Mubuf && vmem_operands(instr).vector_address.words != address_words_) {
-    return "an address in vector registers goes with offen or addr64";
+    return "an address in vector registers goes with idxen, offen or addr64";
   }
+  if (facts.has(kLoadsToLds) ? !is_to_lds_ && facts.form == Form::Mubuf : is_to_lds_)
+    return "a load has no result if, and only if, it has lds";
   if (facts.atomic != Atomic::None && facts.unit == Unit::Vmem) {
     if (((bits_ & kGlc) != 0) != (instr.num_results != 0))
       return "an atomic has a result if, and only if, it has glc or sc0";

@@ -58,6 +58,7 @@ class WrittenControls {
   uint32_t bits_ = 0;  // Control
   int32_t offset_ = 0;
   unsigned address_words_ = 0;  // Of a buffer access.
+  bool is_to_lds_ = false;
   // A bit for each source.
   unsigned op_sel_ = 0, neg_lo_ = 0, neg_hi_ = 0;
   std::optional<unsigned> op_sel_hi_;

@@ -9,8 +9,8 @@ filegroup(
 
 isel_library(
     name = "intrinsics",
-    srcs = ["intrinsics.cc"],
-    hdrs = ["intrinsics.h"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     textual_hdrs = [":rows"],
     deps = [
         "//ir",

@@ -1,5 +1,6 @@
 #include "target/amdgpu/intrinsics/intrinsics.h"
 
+#include "target/amdgpu/intrinsics/buffers.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
@@ -24,6 +25,12 @@ constexpr TypeSlot kFromByte = control(kI32, kSourceByte), kFromHalf = control(k
 constexpr TypeSlot kToByte = control(kI32, kResultByte), kToHalf = control(kI1, kResultHalf);
 constexpr Type kV2F32 = vec(kF32, 2), kV2F16 = vec(kF16, 2), kV2BF16 = vec(kBF16, 2), kV2I16 = vec(kI16, 2);
 constexpr Type kV6I32 = vec(kI32, 6);
+
+constexpr TypeSlot resource(Type type, BufferKind kind) {
+  TypeSlot slot = uniform(type);
+  slot.role = kind.role();
+  return slot;
+}
 
 constexpr IntrinsicRow kRows[] = {
 #define INTRINSIC(id, name, traits, lowering, ...) IntrinsicRow("amdgcn." name, traits, {__VA_ARGS__}),

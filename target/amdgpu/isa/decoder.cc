@@ -18,6 +18,7 @@ constexpr unsigned kCodesPerForm = 1024;
 
 // A VMEM atomic that returns a value shares its code with the one that doesn't, so it is kept this much higher.
 constexpr unsigned kReturningAtomics = 128;
+constexpr unsigned kLdsBitLoads = 256;  // Likewise, for the loads that a bit sends to LDS.
 
 size_t slot(Form form, unsigned code) { return static_cast<size_t>(form) * kCodesPerForm + code; }
 
@@ -58,10 +59,13 @@ class Decoder::Reader {
     }
     if (vop3::kPrefix.matches(bits_)) return start_vop3(get(layout_.vop3_code)) && vop3();
     if (ds::kPrefix.matches(bits_)) return start(Form::Ds, get(layout_.ds_code)) && ds();
-    if (mubuf::kPrefix.matches(bits_)) return start_vmem(Form::Mubuf, get(mubuf::kCode), get(mubuf::kGlc)) && mubuf();
+    if (mubuf::kPrefix.matches(bits_))
+      return start_vmem(Form::Mubuf, get(mubuf::kCode) + get(mubuf::kLds) * kLdsBitLoads, get(mubuf::kGlc)) && mubuf();
     static constexpr Form kSegments[] = {Form::Flat, Form::Scratch, Form::Global, Form::Absent};
+    const Form segment = kSegments[get(flat::kSegment)];
+    const bool has_lds_bit = segment == Form::Global && get(flat::kLds) != 0;
     return flat::kPrefix.matches(bits_) &&
-           start_vmem(kSegments[get(flat::kSegment)], get(flat::kCode), get(flat::kGlc)) && flat();
+           start_vmem(segment, get(flat::kCode) + has_lds_bit * kLdsBitLoads, get(flat::kGlc)) && flat();
   }
 
   uint32_t word(unsigned index) const { return index < words_.size() ? words_[index] : 0; }
@@ -365,12 +369,15 @@ class Decoder::Reader {
     bool is_addr64 = gpu_.has_buffer_addr64 && get(mubuf::kAddr64);
     cache_controls(get(mubuf::kGlc), get(layout_.mubuf_slc), !is_addr64 && get(mubuf::kSc1));
     if (instr_.num_operands == 0) return true;
-    set_vector(0, get(mubuf::kData), data_bank(mubuf::kAccumulator));
-    if (is_addr64 || get(mubuf::kOffen)) instr_.operands[1] = vgpr(get(mubuf::kAddress), is_addr64 ? 2 : 1);
-    set(2, get(mubuf::kResource) * 4);
-    set(3, get(mubuf::kScalarOffset));
+    const unsigned address = facts().has(kLoadsToLds) ? 0 : 1;
+    if (address != 0) set_vector(0, get(mubuf::kData), data_bank(mubuf::kAccumulator));
+    control(kIndexed, get(mubuf::kIdxen));
+    const unsigned words = get(mubuf::kIdxen) + get(mubuf::kOffen);
+    if (is_addr64 || words != 0) instr_.operands[address] = vgpr(get(mubuf::kAddress), is_addr64 ? 2 : words);
+    set(address + 1, get(mubuf::kResource) * 4);
+    set(address + 2, get(mubuf::kScalarOffset));
     instr_.offset = static_cast<int32_t>(get(mubuf::kOffset));
-    return !get(mubuf::kIdxen) && !get(mubuf::kLds) && !(is_addr64 && get(mubuf::kOffen));
+    return !is_addr64 || words == 0;
   }
 
   bool flat() {
@@ -387,7 +394,7 @@ class Decoder::Reader {
       instr_.source(0) = vgpr(get(flat::kAddress), form == Form::Scratch || has_scalar ? 1 : 2);
     }
     instr_.offset = flat::kOffset.signed_in(bits_);
-    return (tells_address || !get(flat::kScratchHasAddress)) &&
+    return (tells_address || facts().has(kLoadsToLds) || !get(flat::kScratchHasAddress)) &&
            (form == Form::Flat ? gpu_.flat_offsets : gpu_.global_offsets).contains(instr_.offset);
   }
 
@@ -410,7 +417,10 @@ Decoder::Decoder(const Subtarget& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesP
       continue;
     bool returns =
         row(opcode).unit == Unit::Vmem && row(opcode).atomic != Atomic::None && info(opcode).num_results != 0;
-    opcodes_[slot(gpu.encoding(opcode).form, gpu.encoding(opcode).code + (returns ? kReturningAtomics : 0))] = opcode;
+    const bool has_lds_bit =
+        row(opcode).has(kLoadsToLds) && (row(opcode).form == Form::Mubuf || !gpu.has_global_load_lds_opcodes);
+    const unsigned variant = returns ? kReturningAtomics : has_lds_bit ? kLdsBitLoads : 0;
+    opcodes_[slot(gpu.encoding(opcode).form, gpu.encoding(opcode).code + variant)] = opcode;
   }
 }
 

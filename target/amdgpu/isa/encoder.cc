@@ -252,9 +252,11 @@ class Encoder {
                     mubuf::kSc1(has(kSc1));
     if (num_sources_ == 0) return bits;
     VmemOperands operands = vmem_operands(instr_);
-    return bits | mubuf::kOffset(instr_.offset) | mubuf::kOffen(operands.vector_address.words == 1) |
-           mubuf::kAddr64(operands.vector_address.words == 2) | mubuf::kAddress(operands.vector_address.value) |
-           mubuf::kData(instr_.operands[0].value) | mubuf::kResource(operands.resource.value / 4) |
+    const unsigned offset_words = operands.vector_address.words - has(kIndexed);
+    const bool is_to_lds = row_.has(kLoadsToLds);
+    return bits | mubuf::kOffset(instr_.offset) | mubuf::kOffen(offset_words == 1) | mubuf::kIdxen(has(kIndexed)) |
+           mubuf::kAddr64(offset_words == 2) | mubuf::kAddress(operands.vector_address.value) | mubuf::kLds(is_to_lds) |
+           mubuf::kData(is_to_lds ? 0 : instr_.operands[0].value) | mubuf::kResource(operands.resource.value / 4) |
            mubuf::kAccumulator(has_accumulator_data()) |
            mubuf::kScalarOffset(source_code(operands.scalar_address, OperandType::B32));
   }
@@ -268,6 +270,7 @@ class Encoder {
     if (form_ == Form::Flat) return bits;
     bool has_scalar = !operands.scalar_address.is_none();
     bits |= flat::kScalarAddress(has_scalar ? register_code(operands.scalar_address) : flat::kNoScalarAddress);
+    bits |= flat::kLds(row_.has(kLoadsToLds) && !gpu_.has_global_load_lds_opcodes);
     if (form_ == Form::Global) return bits | flat::kSegment(flat::kGlobalSegment);
     return bits | flat::kSegment(flat::kScratchSegment) |
            flat::kScratchHasAddress(gpu_.has_scratch_with_both_addresses && !operands.vector_address.is_none());

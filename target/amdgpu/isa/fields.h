@@ -98,7 +98,8 @@ inline constexpr Field kAddress{32, 8}, kData{40, 8}, kResource{48, 5}, kAccumul
 
 namespace flat {
 inline constexpr Prefix kPrefix{0xdc000000, 6};
-inline constexpr Field kOffset{0, 13}, kScratchHasAddress{13, 1}, kSegment{14, 2}, kGlc{16, 1}, kSlc{17, 1};
+inline constexpr Field kOffset{0, 13}, kScratchHasAddress{13, 1}, kLds{13, 1}, kSegment{14, 2}, kGlc{16, 1},
+    kSlc{17, 1};
 inline constexpr Field kCode{18, 7}, kSc1{25, 1};
 inline constexpr Field kAddress{32, 8}, kData{40, 8}, kScalarAddress{48, 7}, kAccumulator{55, 1}, kResult{56, 8};
 inline constexpr unsigned kNoScalarAddress = 0x7f;

@@ -61,6 +61,7 @@ constexpr Gpu gfx8() {
   gpu.max_nop_states = 16;
   gpu.wait_states.valu_sgpr_to_vmem = 5;
   gpu.wait_states.setreg_to_setreg = 2;
+  gpu.buffer_records = BufferRecords::Never;
   return gpu;
 }
 
@@ -82,6 +83,8 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.global_offsets = {-4096, 4095};
   gpu.counters.list[gpu.counters.index_of(Traffic::VectorLoad)].high_bits = {14, 2};
   gpu.wait_states.salu_m0_to_movrel = 1;
+  gpu.buffer_records = BufferRecords::WithStrideAndIndex;
+  gpu.buffer_range_counts_soffset = false;
   return gpu;
 }
 
@@ -133,6 +136,7 @@ constexpr Gpu cdna3() {
   states.valu_vgpr_to_readlane = states.transcendental_to_valu = states.partial_write_to_valu = 1;
   states.valu_exec_to_lane_access = 4;
   gpu.matrix_hazards = MatrixHazards::Cdna3;
+  gpu.has_global_load_lds_opcodes = true;
   return gpu;
 }
 

@@ -71,6 +71,9 @@ struct Counters {
   constexpr unsigned index_of(Traffic traffic) const { return indices[static_cast<size_t>(traffic)]; }
 };
 
+// When a buffer's size counts records of its stride, and not bytes.
+enum class BufferRecords : uint8_t { WithStride, Never, WithStrideAndIndex };
+
 // Which rules keep matrix instructions apart from their neighbours.
 enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3, Cdna4 };
 
@@ -93,8 +96,8 @@ struct WaitStates {
   uint8_t valu_exec_to_dpp = 5;
   uint8_t setreg_to_getreg = 2;
   uint8_t setreg_to_setreg = 1;
-  uint8_t salu_m0_to_movrel = 0;
-  uint8_t dot_to_other_use = 0;  // The same opcode may read the result as its accumulator, or overwrite it, at once.
+  uint8_t salu_m0_to_movrel = 0;  // Also to a load to LDS.
+  uint8_t dot_to_other_use = 0;   // The same opcode may read the result as its accumulator, or overwrite it, at once.
   uint8_t valu_sgpr_to_valu = 0;
   uint8_t valu_vgpr_to_readlane = 0;
   uint8_t valu_exec_to_lane_access = 0;
@@ -149,8 +152,11 @@ struct Gpu {
   bool has_sc1_bit = false;  // The third cache bit of vector memory instructions.
   bool has_flat = false;
   bool has_buffer_addr64 = false;
-  bool has_aperture_registers = false;     // Else the apertures are hidden arguments.
-  bool uses_scratch_instructions = false;  // Private memory goes through scratch_*, not MUBUF.
+  BufferRecords buffer_records = BufferRecords::WithStride;
+  bool buffer_range_counts_soffset = true;
+  bool has_global_load_lds_opcodes = false;  // Else a bit of the plain load says so.
+  bool has_aperture_registers = false;       // Else the apertures are hidden arguments.
+  bool uses_scratch_instructions = false;    // Private memory goes through scratch_*, not MUBUF.
   bool has_scratch_without_address = false;
   bool has_scratch_with_both_addresses = false;
   bool flat_reaches_scratch_by_words = false;    // A wider flat access of private memory goes astray.

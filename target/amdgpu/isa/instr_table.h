@@ -6,7 +6,8 @@
 //   SMEM     sbase, soffset or None             DS      address, [data0], [data1]
 //   flat     vaddr, [data]                      global  vaddr, [data], saddr or None; vaddr is one word beside saddr
 //   scratch  vaddr or None, [data], saddr or None
-//   MUBUF    [data], vaddr or None, resource, soffset; a vaddr of one word means offen, and of two addr64
+//   MUBUF    [data], vaddr or None, resource, soffset; a vaddr of one word means offen, and of two addr64;
+//            with kIndexed its first word is the index, and a second one the offset
 //
 // A tied input is one more source at the end. For a returning MUBUF atomic that is the data, which is not listed first.
 // Instr::offset is in bytes, but for ds_read2 and ds_write2, where it is offset0 | offset1 << 8 in elements.
@@ -157,6 +158,7 @@ enum RowTrait : uint32_t {
   kStochastic = 1 << 22,
   kScaled = 1 << 23,  // A conversion or a matrix product that takes powers of two.
   kSparse = 1 << 24,
+  kLoadsToLds = 1 << 25,  // It has no data operand. Each lane writes a slot of LDS, from m0 plus the offset on.
 };
 
 // The outcomes of a comparison for which it gives true.

@@ -164,7 +164,9 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
   VmemOperands operands = vmem_operands(instr);
   unsigned vector_words = operands.vector_address.words;
   bool has_scalar = !operands.scalar_address.is_none();
-  if (form == Form::Mubuf && vector_words == 2 && !gpu.has_buffer_addr64) return kBadMode;
+  const bool is_indexed = (instr.controls & kIndexed) != 0;
+  if (is_indexed && (form != Form::Mubuf || vector_words == 0)) return kBadMode;
+  if (form == Form::Mubuf && vector_words == 2 && !is_indexed && !gpu.has_buffer_addr64) return kBadMode;
   if (form == Form::Global && vector_words != (has_scalar ? 1 : 2)) return kBadMode;
   if (form == Form::Scratch && (vector_words != 0) == has_scalar &&
       !(has_scalar ? gpu.has_scratch_with_both_addresses : gpu.has_scratch_without_address)) {

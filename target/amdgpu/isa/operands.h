@@ -68,6 +68,8 @@ enum Control : uint32_t {
   kClamp = 1 << 3,
   kOmodMask = 3 << 4,
   kSoftWait = 1 << 6,  // An s_waitcnt that may be weakened. It changes neither the bytes nor the text.
+  kIndexed = 1 << 8,   // Of MUBUF: idxen.
+  kSwizzled = 1 << 9,  // Of MUBUF: it must not be merged. It changes neither the bytes nor the text.
 };
 
 enum class Omod : uint8_t { None, Times2, Times4, Half };
@@ -214,6 +216,9 @@ struct VmemOperands {
 };
 
 VmemOperands vmem_operands(const machine::Instr& instr);
+
+// The distance in LDS between the lanes of a load with kLoadsToLds. A byte or a half fills a word.
+inline unsigned lds_slot_bytes(unsigned opcode) { return row(opcode).access_bytes <= 4 ? 4 : 16; }
 
 // The compiler ties the addend of a dense matrix product to its result, but the hardware takes any.
 inline bool is_tied_by_hardware(unsigned opcode) {

@@ -289,11 +289,13 @@ class Printer {
   void mubuf() {
     if (num_sources_ != 0) {
       VmemOperands operands = vmem_operands(instr_);
-      for (const Operand& each :
-           {instr_.operands[0], operands.vector_address, operands.resource, operands.scalar_address}) {
+      if (!row_.has(kLoadsToLds)) operand(instr_.operands[0], OperandType::B32);
+      for (const Operand& each : {operands.vector_address, operands.resource, operands.scalar_address}) {
         operand(each, OperandType::B32);
       }
-      if (!operands.vector_address.is_none()) put(operands.vector_address.words == 1 ? " offen" : " addr64");
+      if (has(kIndexed)) put(" idxen");
+      const unsigned offset_words = operands.vector_address.words - has(kIndexed);
+      if (offset_words != 0) put(offset_words == 1 ? " offen" : " addr64");
     }
     vmem_controls();
   }
@@ -304,6 +306,7 @@ class Printer {
     if (row_.atomic != Atomic::None ? instr_.num_results != 0 : has(kGlc)) put(has_scopes ? " sc0" : " glc");
     if (has(kSlc)) put(has_scopes ? " nt" : " slc");
     if (has(kSc1)) put(has_scopes ? " sc1" : " scc");
+    if (row_.has(kLoadsToLds) && (form_ == Form::Mubuf || !gpu_.has_global_load_lds_opcodes)) put(" lds");
   }
 
   const Instr& instr_;

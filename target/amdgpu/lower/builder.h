@@ -10,6 +10,7 @@
 #include "dag/build/builder.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/abi/kernel_entry.h"
+#include "target/amdgpu/intrinsics/buffers.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/lower/module_calls.h"
 #include "target/amdgpu/lower/nodes.h"
@@ -112,6 +113,15 @@ class Builder final : public dag::Builder {
   bool lower_transposing_load(ir::ValueId call);
   bool lower_lane_swap(ir::ValueId call);
   bool lower_fp8_extension(ir::ValueId call);
+
+  // buffers.cc
+  bool lower_make_buffer(ir::ValueId call);
+  bool lower_buffer_access(ir::ValueId call);
+  bool lower_load_to_lds(ir::ValueId call);
+  NodeId buffer_address(ir::ValueId call, const BufferCall& places);
+  NodeId offset_address(NodeId address, uint64_t offset) override;
+  uint32_t cache_controls(uint64_t cache_bits) const;
+  void require_buffer_atomic(ir::AtomicOp op, ir::Type type);
 
   // arithmetic.cc
   enum FloatTypes : uint8_t { kOnlyFloat = 0, kHalf = 1, kDouble = 2 };  // Beside float.

@@ -3,12 +3,21 @@
 
 #include "ir/prepare/target.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/isa/subtarget.h"
 
 namespace gcnisel::amdgpu {
 
 class PrepareTarget final : public ir::Target {
  public:
+  // It must outlive this.
+  explicit PrepareTarget(const Subtarget& subtarget) : subtarget_(subtarget) {}
+
+  // buffer_pointers.cc
+  bool lower_buffer_pointers(ir::Context& context) const override;
   ir::ValueId expand_intrinsic(ir::Inserter& at, ir::ValueId call, bool is_uniform) const override;
+
+ private:
+  const Subtarget& subtarget_;
 };
 
 // wave_reductions.cc. `is_uniform` says that all lanes have the same value.

@@ -28,6 +28,7 @@ Selector::Address Selector::match_address(const Node& access) {
   switch (access.access().space) {
     case ir::AddressSpace::Local: return match_lds_address(address, pair_element_of(access.access()));
     case ir::AddressSpace::Private: return match_private_address(address);
+    case ir::AddressSpace::BufferResource: return match_buffer_address(address, true);
     case ir::AddressSpace::Generic: return match_flat_address(address);
     default:
       return subtarget_.global_access == GlobalAccess::Flat ? match_flat_address(address)
@@ -98,10 +99,10 @@ Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach)
   return {Form::Smem, {}, {}, use(parts.base), offset};
 }
 
-Selector::Address Selector::match_global_address(NodeId address) {
+Selector::Address Selector::match_global_address(NodeId address, bool may_fold_offset) {
   const bool is_buffer = subtarget_.global_access == GlobalAccess::BufferAddr64;
   BaseAndOffset parts = split_offset(address);
-  if (parts.base == kNoNode || !Guards{subtarget_}.fits_global(parts.offset)) parts = {address};
+  if (parts.base == kNoNode || !may_fold_offset || !Guards{subtarget_}.fits_global(parts.offset)) parts = {address};
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;

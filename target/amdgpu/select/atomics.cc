@@ -5,12 +5,13 @@ namespace gcnisel::amdgpu {
 using ir::AddressSpace;
 using ir::AtomicOp;
 
-AtomicKind atomic_kind(AtomicOp op, unsigned bytes, unsigned element_bits) {
+AtomicKind atomic_kind(AtomicOp op, unsigned bytes, unsigned element_bits, bool is_bfloat) {
   const OperandType bits = bytes == 8 ? OperandType::B64 : OperandType::B32;
   const OperandType with_sign = bytes == 8 ? OperandType::I64 : OperandType::I32;
-  const OperandType real = element_bits == 16 ? OperandType::PackedF16
-                           : bytes == 8       ? OperandType::F64
-                                              : OperandType::F32;
+  const OperandType real = is_bfloat            ? OperandType::PackedBF16
+                           : element_bits == 16 ? OperandType::PackedF16
+                           : bytes == 8         ? OperandType::F64
+                                                : OperandType::F32;
   switch (op) {
     case AtomicOp::Xchg: return {Atomic::Swap, bits};
     case AtomicOp::Add: return {Atomic::Add, bits};
@@ -58,21 +59,23 @@ ir::NativeAtomics native_atomics(const Gpu& gpu) {
     const Row& facts = row(opcode);
     if (facts.atomic == Atomic::None || !gpu.has(opcode)) continue;
     const bool is_real = is_float(facts.atomic_type);
-    const ir::Type type = facts.atomic_type == OperandType::PackedF16 ? ir::Type::vector(ir::kF16, 2)
-                          : facts.access_bytes == 8                   ? (is_real ? ir::kF64 : ir::kI64)
-                                                                      : (is_real ? ir::kF32 : ir::kI32);
+    const ir::Type type = facts.atomic_type == OperandType::PackedF16    ? ir::Type::vector(ir::kF16, 2)
+                          : facts.atomic_type == OperandType::PackedBF16 ? ir::Type::vector(ir::kBF16, 2)
+                          : facts.access_bytes == 8                      ? (is_real ? ir::kF64 : ir::kI64)
+                                                                         : (is_real ? ir::kF32 : ir::kI32);
     ir::NativeAtomics::Terms terms =
         facts.form == Form::Ds ? ir::NativeAtomics::Terms{} : terms_outside_lds(facts, gpu);
     terms.gives_no_result = info(opcode).num_results == 0;
     for (unsigned i = 0; i < ir::kNumAtomicOps; ++i) {
       const auto op = static_cast<AtomicOp>(i);
-      const AtomicKind kind = atomic_kind(op, facts.access_bytes, type.element_bits());
+      const AtomicKind kind = atomic_kind(op, facts.access_bytes, type.element_bits(), type.element() == ir::kBF16);
       if (kind.operation != facts.atomic || kind.type != facts.atomic_type) continue;
       const auto allow = [&](AddressSpace space) {
         if (!terms.gives_no_result || !native.find(op, type, space)) native.allow(op, type, space, terms);
       };
       if (facts.form == Form::Ds) allow(AddressSpace::Local);
       if (facts.form == global_form) allow(AddressSpace::Global);
+      if (facts.form == Form::Mubuf) allow(AddressSpace::BufferPointer);
       if (facts.form == Form::Flat) allow(AddressSpace::Generic);
     }
   }

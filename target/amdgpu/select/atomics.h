@@ -12,7 +12,7 @@ struct AtomicKind {
   OperandType type = OperandType::None;
 };
 
-AtomicKind atomic_kind(ir::AtomicOp op, unsigned bytes, unsigned element_bits);
+AtomicKind atomic_kind(ir::AtomicOp op, unsigned bytes, unsigned element_bits, bool is_bfloat);
 
 ir::NativeAtomics native_atomics(const Gpu& gpu);
 

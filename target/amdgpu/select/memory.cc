@@ -49,10 +49,11 @@ void Selector::describe_access(Instr& instr, const Node& node, unsigned offset) 
 uint16_t Selector::memory_opcode(const Node& root, Form form) const {
   const Access access = root.access();
   const bool is_atomic = root.op == Op::Atomic || root.op == Op::CompareExchange;
-  const AtomicKind kind = !is_atomic              ? AtomicKind{}
-                          : root.op == Op::Atomic ? atomic_kind(access.atomic_op, access.bytes, access.value_bits)
-                                                  : AtomicKind{Atomic::CompareSwap,
-                                                               access.bytes == 8 ? OperandType::B64 : OperandType::B32};
+  const AtomicKind kind =
+      !is_atomic ? AtomicKind{}
+      : root.op == Op::Atomic
+          ? atomic_kind(access.atomic_op, access.bytes, access.value_bits, access.is_bfloat)
+          : AtomicKind{Atomic::CompareSwap, access.bytes == 8 ? OperandType::B64 : OperandType::B32};
   const unsigned pair_element = pair_element_of(access);
   const bool needs_result = root.op == Op::Load || (is_atomic && root.uses != 0);
   uint16_t found = 0;
@@ -125,7 +126,7 @@ bool Selector::select_memory_access(const Node& root) {
   }
   Instr instr = prepare(opcode, sources);
   instr.offset = address.offset;
-  instr.controls = model.cache_controls(root);
+  instr.controls = model.cache_controls(root) | address.controls;
   describe_access(instr, root);
   finish(emit(instr).first.part(0, words));
   emit_all(model.after(root));

@@ -45,6 +45,11 @@ struct OffsetGuards {
   // The register alone decides which memory a flat instruction reaches, so it must point into the object too.
   Bool fits_flat(Offset offset, Bool is_in_bounds) const { return is_in_bounds && within(gpu.flat_offsets, offset); }
 
+  // The range check sees the sum of the register and the field without wrapping it, so the two must not wrap either.
+  Bool fits_buffer(const F& base, Offset offset, Bool no_unsigned_wrap) const {
+    return (no_unsigned_wrap || base.is_non_negative()) && within(gpu.buffer_offsets, offset);
+  }
+
   // Some GPUs check the register's range before they add the offset.
   Bool fits_private(const F& base, Offset offset, Bool no_unsigned_wrap) const {
     const bool is_buffer = !gpu.uses_scratch_instructions;

@@ -24,7 +24,7 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
     if (facts.access_bytes != 0 && subtarget.has(opcode) &&
-        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource | kTransposes)) {
+        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource | kLoadsToLds | kTransposes)) {
       memory_opcodes_[size_t(facts.form)].push_back(opcode);
     }
   }
@@ -244,6 +244,10 @@ bool Selector::select(const Node& root) {
     return select_arithmetic(*this, root);
   } else if (root.op == node::ToScalar) {
     finish(in_bank(kScalar, use(first), 1));
+  } else if (root.op == node::BufferAddress) {
+    finish(Operand::immediate(0));  // Each access takes it apart.
+  } else if (root.op == node::LoadToLds) {
+    select_load_to_lds(root);
   } else if (root.op == node::GlobalAddress) {
     finish(emit(op::p_global_address, {Operand::symbol(static_cast<uint32_t>(root.payload))}).first);
   } else if (root.op == node::CallArgument) {

@@ -48,6 +48,7 @@ class Selector final : public isel::Selector, public Features {
     Form form = Form::Absent;
     Operand vector, scalar, resource;
     int32_t offset = 0;
+    uint32_t controls = 0;
   };
 
   struct Half {
@@ -115,7 +116,7 @@ class Selector final : public isel::Selector, public Features {
   Address match_address(const dag::Node& access);
   Address match_scalar_address(NodeId address, unsigned reach);
   Address match_lds_address(NodeId address, unsigned pair_element);
-  Address match_global_address(NodeId address);
+  Address match_global_address(NodeId address, bool may_fold_offset = true);
   Address match_flat_address(NodeId address);
   Address match_private_address(NodeId address);
   bool split_scalar_base(NodeId sum, NodeId& base, NodeId& rest) const;
@@ -126,6 +127,10 @@ class Selector final : public isel::Selector, public Features {
   static bool is_matrix_product(const dag::Node& node);
   unsigned count_sum_words() const;
   machine::Bank choose_sum_bank() const;
+
+  // buffers.cc
+  Address match_buffer_address(NodeId address, bool may_fold_offset);
+  void select_load_to_lds(const dag::Node& load);
 
   // memory.cc
   void select_scalar_load(const dag::Node& load);

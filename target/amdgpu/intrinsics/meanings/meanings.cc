@@ -24,7 +24,7 @@ bool Meanings::execute(ir::interpret::Call& call) const {
     case Amdgcn::ImplicitArgPtr: return give(call.runtime_object(kHiddenArguments));
     case Amdgcn::MbcntLo: return count_lanes_below(0);
     case Amdgcn::MbcntHi: return count_lanes_below(32);
-    default: return false;
+    default: return execute_on_buffer(call);
   }
 }
 

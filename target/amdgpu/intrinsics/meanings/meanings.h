@@ -22,6 +22,7 @@ class Meanings final : public ir::interpret::Target {
 
  private:
   static bool execute_across_lanes(ir::interpret::Call& call);
+  static bool execute_on_buffer(ir::interpret::Call& call);
   static ir::interpret::Answer compute_integer(Amdgcn intrinsic, ir::Type result, uint32_t a, uint32_t b, uint32_t c);
 };
 

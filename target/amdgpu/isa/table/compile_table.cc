@@ -91,6 +91,7 @@ const Dictionary kRowTraits = {{"mods", "kSourceModifiers"},
                                {"scaled", "kScaled"},
                                {"stochastic", "kStochastic"},
                                {"sparse", "kSparse"},
+                               {"lds", "kLoadsToLds"},
                                {"waits", "kWaitsOnCounters"}};
 const std::set<std::string> kOtherTraits = {"swap",   "when",   "tied",   "favour",   "reads",
                                             "writes", "nomods", "nosdwa", "half",     "quarter",
@@ -185,8 +186,11 @@ Operands parse_operands(const std::string& list, const Instruction& instruction,
 // Puts the form's address operands around the data that a memory row lists.
 void add_address_operands(Instruction& instruction) {
   Operands& sources = instruction.sources;
-  if (sources.empty() && instruction.results.empty()) return;  // A cache control.
-  if (!instruction.has("nomemory")) {
+  if (instruction.has("lds")) {
+    instruction.access_bytes = instruction.number("bytes", 4);
+  } else if (sources.empty() && instruction.results.empty()) {
+    return;  // A cache control.
+  } else if (!instruction.has("nomemory")) {
     instruction.stores = !sources.empty();
     int words = instruction.stores ? sources[0].words : instruction.results[0].words;
     if (instruction.has("atomic"))

@@ -87,8 +87,10 @@ Access access_of(const Instr& instr, uint32_t position, const Subtarget& subtarg
   access.object = instr.object;
   access.align_log2 = instr.align_log2;
   access.controls = instr.controls;
-  access.begin = facts.has(kTwoAddresses) ? INT32_MIN : instr.offset;
-  access.end = facts.has(kTwoAddresses) ? INT32_MAX : access.begin + facts.access_bytes;
+  const bool is_scattered =
+      facts.has(kTwoAddresses) || (facts.form == Form::Mubuf && (instr.controls & (kIndexed | kSwizzled)) != 0);
+  access.begin = is_scattered ? INT32_MIN : instr.offset;
+  access.end = is_scattered ? INT32_MAX : access.begin + facts.access_bytes;
   if (facts.unit == Unit::Vmem) {
     const VmemOperands operands = vmem_operands(instr);
     access.address = {operands.vector_address, operands.scalar_address, operands.resource};
@@ -98,7 +100,7 @@ Access access_of(const Instr& instr, uint32_t position, const Subtarget& subtarg
     if (access.kind == Kind::Store) access.value = instr.source(1);
   }
   if (access.kind == Kind::Load) access.value = instr.result();
-  access.can_merge = access.value.is_virtual() && access.value.bank != kAccumulator &&
+  access.can_merge = !is_scattered && access.value.is_virtual() && access.value.bank != kAccumulator &&
                      instr.opcode == access_opcode(access.form, access.kind, access.value.words, subtarget) &&
                      space_allows_wide_access(access, subtarget);
   return access;

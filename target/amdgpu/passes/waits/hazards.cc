@@ -172,8 +172,10 @@ unsigned HazardRules::after_salu_write(const Hazard& hazard, const Instr& instr)
   Distance distance;
   distance.at_least(states_.salu_sgpr_to_buffer_smem,
                     row(instr.opcode).has(kBufferResource) && reads(instr, hazard.operand));
-  distance.at_least(states_.salu_m0_to_movrel, hazard.operand == kM0 && row(instr.opcode).form == Form::Sop1 &&
-                                                   (info(instr.opcode).implicit_reads & kM0Bit) != 0);
+  distance.at_least(states_.salu_m0_to_movrel,
+                    hazard.operand == kM0 &&
+                        (row(instr.opcode).form == Form::Sop1 || row(instr.opcode).has(kLoadsToLds)) &&
+                        (info(instr.opcode).implicit_reads & kM0Bit) != 0);
   return distance.states;
 }
 

@@ -14,6 +14,9 @@ using machine::Operand;
 // A wait that follows another within fewer cycles of arithmetic joins it: so little hides no latency.
 constexpr unsigned kJoiningCycles = 20;
 
+// No load writes this register, so on the scoreboard it stands for the LDS that loads are filling.
+constexpr Operand kLdsContents = kMode;
+
 bool is_arithmetic(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
   return (unit == Unit::Valu || unit == Unit::Salu) && !info(instr.opcode).has(machine::kHasSideEffects);
@@ -101,6 +104,10 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id) 
 
 void WaitInserter::add_written_wait(const Instr& instr) {
   const Waitcnt written = Waitcnt::of(instr, subtarget_);
+  // A fence that orders LDS also orders the loads to it.
+  if ((instr.controls & kSoftWait) != 0 && written.count_for(Traffic::Lds, subtarget_) == 0) {
+    board_.require(~0u, kLdsContents, needed_);
+  }
   for (unsigned counter = 0; counter < subtarget_.counters.size; ++counter) {
     const bool is_idle = (instr.controls & kSoftWait) != 0 && board_.orderings(counter) == 0;
     if (!is_idle) needed_.tighten(counter, written.counts[counter]);
@@ -111,6 +118,9 @@ void WaitInserter::protect_registers(const Instr& instr) {
   const unsigned loads = ~(1u << counter_for(Traffic::StoreData));
   for (const Operand& source : instr.sources()) {
     if (source.is_physical()) board_.require(loads, source, needed_);
+  }
+  if (row(instr.opcode).unit == Unit::Ds ? row(instr.opcode).access_bytes != 0 : may_reach_lds_through_flat(instr)) {
+    board_.require(loads, kLdsContents, needed_);
   }
   const unsigned implicit = info(instr.opcode).implicit_reads | info(instr.opcode).implicit_writes;
   if ((implicit & kVccBit) != 0) board_.require(1u << counter_for(Traffic::ScalarLoad), subtarget_.mask.vcc, needed_);
@@ -125,6 +135,9 @@ void WaitInserter::protect_registers(const Instr& instr) {
 }
 
 void WaitInserter::protect_memory(const Instr& instr) {
+  // A load to LDS does not queue behind the wave's LDS instructions, which may still have to read the old contents.
+  if (row(instr.opcode).has(kLoadsToLds) && board_.orderings(counter_for(Traffic::Lds)) != 0)
+    needed_.finish_all(Traffic::Lds, subtarget_);
   if (at_exit_.scalar_reads != 0 && may_write_global_memory(instr) && (at_exit_.scalar_reads & objects_of(instr)) != 0)
     needed_.finish_all(Traffic::ScalarLoad, subtarget_);
   if (!needs_all_drained(instr, subtarget_)) return;
@@ -181,7 +194,7 @@ void WaitInserter::issue(const Instr& instr) {
     board_.issue(counter, kFlatInAnyOrder, result);
     board_.issue(counter_for(Traffic::Lds), kFlatInAnyOrder, result);
   } else {
-    board_.issue(counter, kInOrder, result);
+    board_.issue(counter, kInOrder, facts.has(kLoadsToLds) ? kLdsContents : result);
   }
   if (subtarget_.store_data_needs_expcnt && stores)
     board_.issue(counter_for(Traffic::StoreData), kInOrder, vmem_operands(instr).data);

@@ -73,6 +73,7 @@ Fault CounterCheck::issue(const Step& step, Reached reached, uint64_t cycle) {
     Queue& queue = queue_of(step.stores() && step.writes.empty() ? Traffic::VectorStore : Traffic::VectorLoad);
     if (reached.vector_memory) issued.vector = queue.push(cycle + kVectorMemoryCycles);
   }
+  if (step.facts->has(kLoadsToLds)) fills_.push_back({reached.fill.begin, reached.fill.end, issued.vector});
   if (reached.lds && step.stores()) last_lds_write_ = issued.lds;
   for (const Touch& write : step.writes) {
     const Tickets& before = registers_[write.reg];
@@ -101,6 +102,7 @@ uint64_t CounterCheck::wait(const Waitcnt& wait) {
     if (counter != scalar_counter || scalar_.is_empty())
       cycle = std::max(cycle, ordered_[counter].drain_to(wait.counts[counter]));
   }
+  std::erase_if(fills_, [&](const LdsFill& fill) { return !loads().is_pending(fill.ticket); });
   // A store that has finished has read its data.
   return wait.count_for(Traffic::VectorStore, *gpu_) == 0 ? std::max(cycle, store_data().drain_to(0)) : cycle;
 }

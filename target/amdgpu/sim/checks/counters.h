@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <span>
+#include <vector>
 
 #include "target/amdgpu/isa/waitcnt.h"
 #include "target/amdgpu/sim/core/units.h"
@@ -21,6 +23,7 @@ class CounterCheck {
   // Returns the cycle at which the wait ends.
   uint64_t wait(const Waitcnt& wait);
 
+  std::span<const LdsFill> pending_fills() const { return fills_; }
   bool has_scalar_loads() const { return !scalar_.is_empty(); }
 
  private:
@@ -62,6 +65,7 @@ class CounterCheck {
   std::array<Queue, Counters::kMost> ordered_;  // By counter.
   Queue scalar_;                                // These finish in any order.
   std::array<Tickets, kNumRegisters> registers_{};
+  std::vector<LdsFill> fills_;
   uint32_t last_lds_write_ = 0;
   const char* vccz_spoiler_ = nullptr;
 };

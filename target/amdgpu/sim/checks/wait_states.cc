@@ -34,7 +34,8 @@ unsigned WaitStateCheck::before_scalar_read(const Event& write, const Step& step
   unsigned opcode = step.instr.opcode;
   if (row(write.opcode).unit == Unit::Salu) {
     if (step.facts->has(kBufferResource)) return states.salu_sgpr_to_buffer_smem;
-    return step.is_relative_move && step.is(Unit::Salu) && read.is_in(kM0) ? states.salu_m0_to_movrel : 0;
+    const bool reads_m0_early = (step.is_relative_move && step.is(Unit::Salu)) || step.facts->has(kLoadsToLds);
+    return reads_m0_early && read.is_in(kM0) ? states.salu_m0_to_movrel : 0;
   }
   if (row(write.opcode).unit != Unit::Valu) return 0;
   if (step.is(Unit::Smem)) return states.valu_sgpr_to_smem;

@@ -168,7 +168,9 @@ Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& 
   if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
     wave.set_scalar(step.instr.result(), monitor.clock.now);
   Reached reached;
-  if (Fault fault = run_memory(step, wave, {gpu_, memory_, group.lds, coherence_}, reached)) return fault;
+  if (Fault fault =
+          run_memory(step, wave, {gpu_, memory_, group.lds, coherence_, monitor.counters.pending_fills()}, reached))
+    return fault;
   model_.serialize(reached.most_at_one_address, monitor.clock);
   return monitor.counters.issue(step, reached, monitor.clock.now);
 }

@@ -102,7 +102,8 @@ class MemoryInstr {
   Place within(Place memory, uint64_t offset, uint64_t address, std::string_view name, unsigned lane) {
     last_memory_ = memory.data();
     if (offset < memory.size()) {
-      if (size_ <= memory.size() - offset) return memory.subspan(offset, size_);
+      const unsigned size = size_ - bytes_out_of_range_;
+      if (size <= memory.size() - offset) return memory.subspan(offset, size);
       if (!stores_ && address % std::bit_ceil(size_) == 0) return memory.subspan(offset);
     }
     return fail("%s at offset %d of %s, which has %d", subject(lane), static_cast<int64_t>(offset), std::string(name),
@@ -143,6 +144,10 @@ class MemoryInstr {
 
   Place in_lds(uint32_t address, unsigned lane) {
     reached_.lds = true;
+    for (const LdsFill& fill : memory_.pending_fills) {
+      if (address < fill.end && fill.begin < address + size_)
+        return fail("%s at LDS address %d before the load that fills it has been waited for", subject(lane), address);
+    }
     if (!is_aligned(address, gpu_.has_unaligned_ds_access, facts_.form == Form::Ds ? 16 : 4, lane)) return {};
     return within(memory_.lds, address, address, "the LDS", lane);
   }
@@ -168,14 +173,31 @@ class MemoryInstr {
     return operand.words == 1 ? registers[0][lane] : uint64_t{registers[1][lane]} << 32 | registers[0][lane];
   }
 
-  void load(Place place, const Operand& result, unsigned lane) {
-    Lanes* registers = wave_.lanes(result);
-
+  std::array<uint32_t, 4> read(Place place) const {
     std::array<uint32_t, 4> words{};
     if (!place.empty()) {
-      if (place.size() < size_) std::memset(words.data(), kPadding, size_);
+      if (place.size() < size_) std::memset(words.data(), kPadding, size_ - bytes_out_of_range_);
       std::memcpy(words.data(), place.data(), place.size());
     }
+    return words;
+  }
+
+  void load_to_lds(Place place, unsigned lane) {
+    const unsigned slot = lds_slot_bytes(instr_.opcode), size = std::max(size_, 4u);
+    const uint64_t address = wave_.scalar(kM0) + instr_.offset + uint64_t{lane} * slot;
+    if (address % 4 != 0 || address + size > memory_.lds.size()) {
+      fail("lane %d loads to LDS address %d, which is misaligned or beyond its %d bytes", lane, address,
+           memory_.lds.size());
+      return;
+    }
+    std::memcpy(&memory_.lds[address], read(place).data(), size);
+    if (reached_.fill.end == 0) reached_.fill.begin = static_cast<uint32_t>(address);
+    reached_.fill.end = static_cast<uint32_t>(address + size);
+  }
+
+  void load(Place place, const Operand& result, unsigned lane) {
+    Lanes* registers = wave_.lanes(result);
+    std::array<uint32_t, 4> words = read(place);
     if (facts_.has(kSignExtends)) words[0] = Bits<MachineIntegers>::sign_extend(words[0], 8 * size_);
     if (facts_.has(kLowHalf | kHighHalf)) {
       uint32_t old = gpu_.d16_loads_keep_other_half() ? registers[0][lane] : 0;
@@ -245,6 +267,7 @@ class MemoryInstr {
   bool move_all_lanes(const Operand& data, auto resolve) {
     const uint64_t exec = wave_.exec();
     if (exec == 0 || size_ < 4 || facts_.atomic != Atomic::None || is_watched_) return false;
+    if (facts_.has(kLoadsToLds) || is_indexed()) return false;
     uint64_t lowest = UINT64_MAX, highest = 0, differing_bits = 0;
     for (unsigned lane : LanesOf{exec}) {
       lowest = std::min(lowest, addresses_[lane]);
@@ -289,6 +312,8 @@ class MemoryInstr {
       if (fault_) return;
       if (facts_.atomic != Atomic::None) {
         update_atomically(place, data, expected, lane);
+      } else if (facts_.has(kLoadsToLds)) {
+        load_to_lds(place, lane);
       } else {
         stores_ ? store(place, data, lane) : load(place, data, lane);
       }
@@ -335,9 +360,31 @@ class MemoryInstr {
       return by_scratch_resource(resource, scalar, static_cast<uint32_t>(vector), lane);
     }
     if ((resource.controls & BufferResource::kDataFormat) == 0) return fail("the buffer resource has no data format");
-    uint64_t offset = vector + instr_.offset;
-    if (operands.vector_address.words != 2 && scalar + offset + size_ > resource.size) return {};
+    bytes_out_of_range_ = 0;
+    if (operands.vector_address.words == 2 && !is_indexed())
+      return in_global(resource.base() + scalar + vector + instr_.offset, lane);
+
+    const uint64_t index = is_indexed() ? static_cast<uint32_t>(vector) : 0;
+    const uint64_t offset = index * resource.stride() + (is_indexed() ? vector >> 32 : vector) + instr_.offset;
+    const unsigned in_range =
+        counts_records(resource) ? (index < resource.size ? size_ : 0)
+                                 : bytes_below(resource.size, offset + (gpu_.buffer_range_counts_soffset ? scalar : 0));
+    if (in_range == 0) return {};
+    bytes_out_of_range_ = size_ - in_range;
     return in_global(resource.base() + scalar + offset, lane);
+  }
+
+  bool is_indexed() const { return facts_.form == Form::Mubuf && (instr_.controls & kIndexed) != 0; }
+
+  bool counts_records(const BufferResource& resource) const {
+    return resource.stride() != 0 && (gpu_.buffer_records == BufferRecords::WithStride ||
+                                      (gpu_.buffer_records == BufferRecords::WithStrideAndIndex && is_indexed()));
+  }
+
+  // How much of the access passes the range check, which takes each word of a load or a store alone.
+  unsigned bytes_below(uint64_t end, uint64_t offset) const {
+    if (offset + size_ <= end) return size_;
+    return facts_.atomic != Atomic::None || offset >= end ? 0 : static_cast<unsigned>(end - offset) / 4 * 4;
   }
 
   // A flat address's aperture is chosen before the offset is added.
@@ -366,8 +413,10 @@ class MemoryInstr {
     unsigned words = (size_ + 3) / 4;
     Operand expected = facts_.atomic == Atomic::CompareSwap ? operands.data.part(words, words) : Operand{};
     read_addresses(operands.vector_address);
-    access(stores_ ? operands.data.part(0, words) : instr_.result(), expected,
-           [&](uint64_t vector, unsigned lane) { return by_form(operands, scalar, vector, lane); });
+    access(stores_                   ? operands.data.part(0, words)
+           : instr_.num_results != 0 ? instr_.result()
+                                     : Operand{},
+           expected, [&](uint64_t vector, unsigned lane) { return by_form(operands, scalar, vector, lane); });
     reached_.vector_memory |= !reached_.lds;
   }
 
@@ -382,6 +431,7 @@ class MemoryInstr {
   const bool stores_;
   const bool is_watched_;
   std::array<uint64_t, kMaxLanes> addresses_;  // From the VGPR; read first, as a load may overwrite it.
+  unsigned bytes_out_of_range_ = 0;            // The last ones of the latest lane's access to a buffer.
   const uint8_t* last_memory_ = nullptr;       // The start of what the latest place lies in.
   Fault fault_;
 };

@@ -1,6 +1,8 @@
 // The execution units. Each runs one instruction for one wave, whose pc is already at the next instruction.
 #pragma once
 
+#include <span>
+
 #include "target/amdgpu/sim/checks/coherence.h"
 #include "target/amdgpu/sim/core/global_memory.h"
 #include "target/amdgpu/sim/core/step.h"
@@ -27,10 +29,18 @@ Fault run_matrix_unit(const Step& step, Wave& wave, const Gpu& gpu);
 // An instruction with the trait kConverts.
 void run_conversion(const Step& step, Wave& wave, const Gpu& gpu);
 
+// The bytes of LDS that a load has yet to fill, as far as the wave can know.
+struct LdsFill {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  uint32_t ticket = 0;  // Of the load.
+};
+
 // Where a memory instruction went. A flat one can go to both.
 struct Reached {
   bool lds = false;
   bool vector_memory = false;
+  LdsFill fill;                      // Of a load to LDS.
   unsigned most_at_one_address = 1;  // Of an atomic's lanes, which take their turns.
 };
 
@@ -39,6 +49,7 @@ struct MemorySystem {
   GlobalMemory& global;
   Bytes& lds;
   Coherence& coherence;
+  std::span<const LdsFill> pending_fills;
 };
 
 Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached);

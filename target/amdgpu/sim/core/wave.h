@@ -45,6 +45,7 @@ struct BufferResource {
   uint32_t size;
   uint32_t controls;
 
+  uint32_t stride() const { return base_and_stride >> 48 & 0x3fff; }
   uint64_t base() const { return base_and_stride & 0xffff'ffff'ffff; }
 };
 
