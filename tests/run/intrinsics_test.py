@@ -99,6 +99,14 @@ def lane_cases():
         yield amd(result, f"ds.read.{name}", "ptr addrspace(3) %l", "gfx950")
     for lanes in (16, 32):
         yield amd("{i32, i32}", f"permlane{lanes}.swap", f"a,{'a' if lanes == 16 else 'u'},i1 false,i1 false", "gfx950")
+    # A branch brings in the pass that removes dead masks.
+    yield amd("{i32, i32}", "permlane32.swap", "a,b,i1 false,i1 false", "gfx950",
+              """br i1 %odd, label %some, label %all.lanes
+        some:
+        store i32 1, ptr addrspace(1) %g
+        br label %all.lanes
+        all.lanes:
+        """)
     yield amd("i64", "ballot.i64", "odd")
     yield amd("i1", "inverse.ballot.i64", "i64 %w", before="%w = sext i32 %u to i64\n")
     yield amd("i64", "icmp.i64.i32", "a,b,i32 40")

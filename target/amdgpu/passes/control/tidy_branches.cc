@@ -142,7 +142,8 @@ void BranchTidier::find_steps(BlockId id) {
     if (instr.opcode == op::s_swappc_b64) read |= kReadByCallee;
     if (instr.opcode == op::p_assembly) read = ~Registers{0};
     if (row(instr.opcode).unit == Unit::Salu && !facts.has(machine::kHasSideEffects) &&
-        !instr.result().overlaps(kFlatScratch) && !instr.result().overlaps(kM0)) {
+        !instr.result().is_register(kVector) && !instr.result().overlaps(kFlatScratch) &&
+        !instr.result().overlaps(kM0)) {
       if ((run.written | run.read) != 0) steps_.push_back(std::exchange(run, {0, 0, kStays}));
       steps_.push_back({written, read, index});
     } else {
