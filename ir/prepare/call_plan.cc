@@ -18,6 +18,12 @@ bool uses_lds(const Module& module, const Function& function) {
   return false;
 }
 
+// A buffer pointer is taken apart within one function.
+bool passes_buffer_pointer(const Signature& signature) {
+  return signature.result.type == kBufferPointer ||
+         std::ranges::count(signature.parameters, kBufferPointer, &Parameter::type) != 0;
+}
+
 }  // namespace
 
 bool is_unknown_callee(const Function& function) {
@@ -46,7 +52,8 @@ void CallPlan::decide(FunctionId id, absl::FunctionRef<bool(const Function&)> mu
   }
 
   const Inlining wish = function.signature.attributes.inlining;
-  const bool is_required = function.signature.is_kernel || must_inline(function);
+  const bool is_required =
+      function.signature.is_kernel || passes_buffer_pointer(function.signature) || must_inline(function);
   const bool is_worth_it = decision.size <= kSmallSize || (num_calls - 1) * decision.size <= kMostAddedByCopies;
   const bool is_wanted = wish == Inlining::Always || decision.uses_lds || (wish != Inlining::Never && is_worth_it);
   decision.is_inlined = is_required || (is_wanted && decision.size * num_calls <= kMaxInlinedSize);
