@@ -71,7 +71,7 @@ driver::Flags compilation_flags(Options& options) {
       number_flag("max-vgprs", "Keeps each kernel to N vector registers.", options.max_vgprs),
       number_flag("max-sgprs", "Keeps each kernel to N scalar registers.", options.max_sgprs),
   };
-  std::ranges::move(driver::output_flags(options), std::back_inserter(flags));
+  std::ranges::move(driver::output_flags(options, "asm|obj|hsaco|dot"), std::back_inserter(flags));
   return flags;
 }
 

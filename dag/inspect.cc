@@ -46,7 +46,7 @@ std::string type_name(const Node& node) {
 }
 
 std::string describe_payload(const Node& node) {
-  constexpr const char* kSpaces[] = {"generic", "global", "", "LDS", "constant", "private", "", "", "buffer"};
+  constexpr const char* kSpaces[] = {"generic", "global", "", "group", "constant", "private", "", "", "buffer"};
   if (node.has(kAccess)) {
     return absl::StrCat(" [", node.access().bytes, " bytes, ", kSpaces[unsigned(node.access().space)], "]");
   }

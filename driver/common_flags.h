@@ -13,8 +13,9 @@ std::string list_passes(const Target& target);
 std::string list_optional_passes(const Target& target);
 std::string list_rules(const Target& target);
 
+// `file_types` has the target's names for the four kinds of output, as in "asm|obj|so|dot".
 template <typename AnyOptions>
-Flags output_flags(AnyOptions& options) {
+Flags output_flags(AnyOptions& options, const char* file_types) {
   using AnyFileType = decltype(options.file_type);
   using AnyContraction = decltype(options.contraction);
   return {
@@ -22,7 +23,7 @@ Flags output_flags(AnyOptions& options) {
                   "Fuses a product and a sum where the IR allows it (the default), everywhere,\n"
                   "or only where both have the flag `contract`.",
                   [&options](unsigned choice) { options.contraction = static_cast<AnyContraction>(choice); }),
-      choice_flag("filetype", "asm|obj|hsaco|dot",
+      choice_flag("filetype", file_types,
                   "Assembly (the default), an object to link, a loadable code object, or the DAG.",
                   [&options](unsigned choice) { options.file_type = static_cast<AnyFileType>(choice); }),
       choice_flag("O", "0|1|2|3", "-O0 leaves out the optimisations on IR. The others are alike, and the default.",

@@ -27,14 +27,15 @@ constexpr SymbolId function_symbol(FunctionId id) { return kFirstFunctionSymbol 
 constexpr bool is_function(SymbolId id) { return id >= kFirstFunctionSymbol; }
 constexpr FunctionId function_of(SymbolId id) { return id - kFirstFunctionSymbol; }
 
-// Eight bytes of an initializer that hold the address of `target`, which is not in LDS, plus `addend`.
+// Eight bytes of an initializer that hold the address of `target`, which is not in group memory, plus `addend`.
 struct Relocation {
   uint64_t offset = 0;
   SymbolId target = 0;
   int64_t addend = 0;
 };
 
-// A variable. Its alignment is always set. One in LDS has no initial value; it is dynamic LDS if its size is 0.
+// A variable. Its alignment is always set. One in group memory has no initial value; it is dynamic group memory if its
+// size is 0.
 struct Global : Symbol {
   AddressSpace space = AddressSpace::Global;
   uint64_t size = 0;
@@ -43,9 +44,9 @@ struct Global : Symbol {
   bool is_externally_initialized = false;  // The host may change the initial value.
   std::vector<uint8_t> bytes;              // The start of the initial value; the rest is zero.
   std::vector<Relocation> relocations;     // By rising offset.
-  std::optional<uint32_t> fixed_address;   // In LDS, where an earlier tool has placed it.
+  std::optional<uint32_t> fixed_address;   // In group memory, where an earlier tool has placed it.
 
-  // Of an LDS variable. Wide accesses need more than frontends give to arrays.
+  // Of a variable in group memory. Wide accesses need more than frontends give to arrays.
   uint64_t placed_alignment() const {
     if (fixed_address) return uint64_t{1} << std::countr_zero(*fixed_address | 1u << 31);
     return std::max<uint64_t>(alignment, size % 16 == 0 && size != 0 ? 16 : 1);

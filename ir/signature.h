@@ -98,11 +98,11 @@ struct FunctionAttributes {
   bool uniform_work_group_size = false;
   uint32_t min_waves_per_eu = 0;  // These four are 0 if not stated.
   uint32_t max_waves_per_eu = 0;
-  uint32_t max_vgprs = 0;
-  uint32_t max_sgprs = 0;
+  uint32_t max_vector_registers = 0;
+  uint32_t max_scalar_registers = 0;
   std::optional<std::array<uint32_t, 2>> accumulators;  // The fewest that it needs, and the most that it may use.
   std::optional<uint32_t> implicit_argument_bytes;      // The size of the hidden arguments, if it is not the usual one.
-  uint32_t reserved_lds_bytes = 0;                      // The start of LDS, which an earlier tool has laid out.
+  uint32_t reserved_group_bytes = 0;  // The start of group memory, which an earlier tool has laid out.
   bool has_unsafe_float_atomics = false;
   std::string target_cpu;
   std::string target_features;

@@ -1,4 +1,4 @@
-// The IR's types, and their layout in memory under the amdgcn data layout.
+// The IR's types, and their layout in memory under the data layout of LLVM's GPU targets.
 #pragma once
 
 #include <cstdint>
@@ -112,7 +112,7 @@ inline constexpr Type kF64 = Type::floating(TypeKind::Double);
 inline constexpr Type kBufferPointer = Type::pointer(AddressSpace::BufferPointer);
 inline constexpr Type kResourcePointer = Type::pointer(AddressSpace::BufferResource);
 
-// The bits that a generic null pointer turns into. In LDS and private memory, 0 is an address like any other.
+// The bits that a generic null pointer turns into. In group and private memory, 0 is an address like any other.
 constexpr uint64_t null_bits(Type pointer) { return pointer.element_bits() == 32 ? 0xffffffff : 0; }
 
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & ~(alignment - 1); }

@@ -37,7 +37,7 @@ bool is_valid_cast(Op op, Type from, Type to) {
     default:
       if (std::max(from.element_bits(), to.element_bits()) > 64)
         return from == kResourcePointer && to == kBufferPointer;
-      // LDS and private memory meet the other spaces only in generic pointers.
+      // Group and private memory meet the other spaces only in generic pointers.
       return from.is_pointer() && to.is_pointer() && from != to &&
              (from.address_space() == AddressSpace::Generic || to.address_space() == AddressSpace::Generic ||
               from.element_bits() + to.element_bits() == 128);

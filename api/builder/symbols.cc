@@ -12,8 +12,8 @@ constexpr uint32_t kLargestWorkGroup = 1024;
 // Null, unless the sizes can't be.
 const char* set_attributes(const KernelAttributes& wanted, ir::FunctionAttributes& attributes) {
   attributes.min_waves_per_eu = wanted.min_waves;
-  attributes.max_vgprs = wanted.max_vgprs;
-  attributes.max_sgprs = wanted.max_sgprs;
+  attributes.max_vector_registers = wanted.max_vgprs;
+  attributes.max_scalar_registers = wanted.max_sgprs;
   attributes.denormals_f32 = {wanted.flush_f32_denormals, wanted.flush_f32_denormals};
   attributes.states_denormals_f32 = wanted.flush_f32_denormals;
   if (wanted.max_work_group_size > kLargestWorkGroup) return "a work-group has at most 1024 work-items";
@@ -116,7 +116,7 @@ Variable Builder::add_variable(std::string name, AddressSpace space, Type type, 
     const auto* first = reinterpret_cast<const uint8_t*>(bytes.data());
     global.bytes.assign(first, first + bytes.size());
     if (space == AddressSpace::Local) {
-      if (!bytes.empty()) s.refuse("a variable in LDS cannot have an initial value");
+      if (!bytes.empty()) s.refuse("a variable in group memory cannot have an initial value");
       global.is_declaration = global.size == 0;
     }
     return s.handle<VariableTag>(s.builder.add_global(std::move(global)));

@@ -29,7 +29,7 @@ absl::Status run(std::vector<std::string> words) {
   if (absl::Status status = tools::enter_users_directory(); !status.ok()) return status;
   Target target;
   driver::Options options{.print = [](std::string_view text) { std::cerr << text; }};
-  driver::Flags flags = driver::output_flags(options);
+  driver::Flags flags = driver::output_flags(options, "asm|obj|so|dot");
   std::ranges::move(driver::inspection_flags(options, target), std::back_inserter(flags));
 
   const absl::StatusOr<driver::Arguments> arguments = driver::apply_flags(flags, std::move(words));

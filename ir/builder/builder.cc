@@ -74,7 +74,7 @@ GlobalId Builder::add_global(Global global) {
   };
   if (global.space != AddressSpace::Global && global.space != AddressSpace::Constant &&
       global.space != AddressSpace::Local) {
-    fail(global.location, "a global variable must be in global, constant or LDS memory");
+    fail(global.location, "a global variable must be in global, constant or group memory");
   } else if (!std::has_single_bit(global.alignment)) {
     fail(global.location, "an alignment must be a power of two");
   } else if (global.bytes.size() > global.size ||
@@ -359,8 +359,8 @@ ValueId Builder::stack_slot(Type type, uint64_t count, uint64_t alignment) {
 }
 
 Access Builder::natural_access(Type type) const {
-  if (!module_.types.is_valid(type)) return {};
-  return {.align_log2 = static_cast<uint8_t>(std::countr_zero(module_.types.alignment(type)))};
+  if (!module_.types.is_valid(type)) return Access{};
+  return Access{.align_log2 = static_cast<uint8_t>(std::countr_zero(module_.types.alignment(type)))};
 }
 
 ValueId Builder::load(Type type, ValueId address, Access access) {

@@ -115,8 +115,7 @@ std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location
 
 bool Importer::check_callee(const Referent& callee, std::string_view name, Location location) {
   if (callee.kind == Referent::Kind::Function && name == "printf" && module_.functions[callee.id].is_declaration()) {
-    return fail(location,
-                "OpenCL's 'printf' must be lowered first\nhelp: run opt -passes=amdgpu-printf-runtime-binding");
+    return fail(location, absl::StrCat("OpenCL's 'printf' must be lowered first", std::string(dialect_.printf_advice)));
   }
   if (callee.kind == Referent::Kind::Variable || callee.kind == Referent::Kind::List) {
     return fail(location, spelling_of_symbol(name) + " is no function");

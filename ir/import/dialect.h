@@ -46,6 +46,7 @@ struct Dialect {
   // The kernels that run a module's constructors and destructors. A target without these names refuses both.
   std::string_view initializer_name;
   std::string_view finalizer_name;
+  std::string_view printf_advice;  // Lines that follow the refusal of OpenCL's printf.
 
   const IntrinsicTable* intrinsics = &IntrinsicTable::generic();
   std::vector<Substitute> substitutes = llvm_substitutes();

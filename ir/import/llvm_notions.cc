@@ -247,7 +247,8 @@ void add_variable_rows(Notions& table) {
         const std::vector<uint64_t> bounds = statement.numbers();
         if (subject.variable->space != AddressSpace::Local || bounds.size() != 2 || bounds[1] != bounds[0] + 1 ||
             bounds[0] > UINT32_MAX) {
-          return importer.fail(statement.location, "'!absolute_symbol' can only give one address to a variable in LDS");
+          return importer.fail(statement.location,
+                               "'!absolute_symbol' can only give one address to a variable in group memory");
         }
         subject.variable->fixed_address = static_cast<uint32_t>(bounds[0]);
         return true;

@@ -119,7 +119,7 @@ class Machine {
   Code* kernel_ = nullptr;
   std::vector<Uint128> globals_;
   std::vector<Uint128> functions_;      // Their addresses.
-  std::vector<Uint128> group_objects_;  // Those in LDS.
+  std::vector<Uint128> group_objects_;  // Those in group memory.
   std::vector<Uint128> runtime_objects_;
   uint64_t instructions_ = 0;
   bool depends_on_flushing_ = false;

@@ -107,6 +107,7 @@ enum GenericOpcode : uint16_t {
 
 constexpr bool is_extra_operand(unsigned opcode) { return opcode == kTake || opcode == kGive || opcode == kUpdate; }
 inline constexpr uint32_t kEarlyResult = 1;  // In the `controls` of a kGive: it must not share a source's register.
+constexpr bool is_generic(uint16_t opcode) { return opcode < kFirstTargetOpcode; }
 
 // What an instruction's memory access may touch, and how freely it may move.
 enum MemoryBits : uint8_t {

@@ -14,6 +14,7 @@ struct OperandInfo {
   uint8_t words = 0;  // 0 where the size varies.
   bool takes_immediate = false;
   bool optional = false;
+  bool is_lane_mask = false;  // It has `words` in the widest wave, and fewer in a narrower one.
 
   constexpr bool takes(Bank bank) const { return (banks >> bank & 1) != 0; }
 };

@@ -245,7 +245,7 @@ Instr Selector::prepare(uint16_t opcode, std::span<const Operand> sources) {
               .num_operands = static_cast<uint8_t>(info.num_results + sources.size())};
   Operand* next = instr.operands.data();
   for (const machine::OperandInfo& result : std::span(info.operands).first(info.num_results)) {
-    *next++ = function_->new_register(static_cast<Bank>(std::countr_zero(result.banks)), result.words);
+    *next++ = function_->new_register(static_cast<Bank>(std::countr_zero(result.banks)), words_of(result));
   }
   for (const Operand& source : sources) *next++ = source;
   return instr;

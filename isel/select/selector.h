@@ -52,6 +52,9 @@ class Selector : public dag::Queries {
   virtual void constrain(machine::Instr& instr) = 0;
 
   machine::Bank bank_of(dag::NodeId id) const { return banks_[id]; }
+  unsigned words_of(const machine::OperandInfo& operand) const {
+    return operand.is_lane_mask ? lane_mask_words_ : operand.words;
+  }
   Operand word_of(dag::NodeId id, unsigned index);
   Operand tuple_in(machine::Bank bank, std::span<const Operand> words);
   Operand copy_to(machine::Bank bank, Operand source, unsigned words);
@@ -64,7 +67,8 @@ class Selector : public dag::Queries {
   machine::Function* function_ = nullptr;
   machine::BlockId block_ = 0;  // Where instructions go. Its branch comes only after all its nodes.
   dag::NodeId root_id_ = 0;
-  std::vector<Results> values_;  // By node.
+  unsigned lane_mask_words_ = 0;  // A target that has lane masks sets it for each function.
+  std::vector<Results> values_;   // By node.
 
  private:
   // These give the instructions between them the root's origin, if there is a trace.

@@ -196,6 +196,7 @@ std::optional<Term> Evaluator::ask_scene(const std::string& name, const std::vec
   if (name == "scalar") return scene_.is_scalar;
   if (name == "vector") return !scene_.is_scalar;
   if (name == "flushes_f32") return setting.flushes_operands(32) && setting.flushes_results(32);
+  if (name == "has_narrow_masks") return setting.has_narrow_masks();
   if (name == "has_fract_f64_bug") return setting.gpu_is(&Gpu::has_fract_f64_bug);
   if (name == "supports") {
     const unsigned opcode = std::get<Term>(arguments.at(0)).get_numeral_uint();

@@ -1,5 +1,6 @@
 #include "prove/meanings/machine.h"
 
+#include <algorithm>
 #include <map>
 
 #include "prove/meanings/instructions.h"
@@ -46,13 +47,18 @@ Term Machine::lane_bit(const Term& mask) const { return is_set(z3::lshr(mask, re
 Operand Machine::mask_of(const Term& condition) const {
   const Term bit = z3::shl(number(1, 64), resize(lane_, 64));
   const Term others = any_bits("other-lanes", 64);
-  return {z3::ite(condition, others | bit, others & ~bit)};
+  return {.bits = z3::ite(condition, others | bit, others & ~bit), .is_mask = true};
 }
 
 // ---- Instructions
 
 Term Machine::fetch(unsigned opcode, unsigned index, const Operand& operand) const {
   const OperandType type = computed_type(opcode, index);
+  if (operand.is_mask && type != OperandType::Mask) {
+    const unsigned width = register_width(type);
+    return z3::ite(setting_.has_narrow_masks() == truth(width == 32), resize(operand.bits, width),
+                   any_bits("misread", width));
+  }
   Operand modified = operand;
   if (applies(opcode, type, operand.modifiers)) modified.modifiers = Modifiers::None;
   Term bits = plain_bits(modified, register_width(type));
@@ -66,7 +72,12 @@ std::vector<Operand> Machine::emit(unsigned opcode, const std::vector<Operand>& 
   if (controls != 0 && !clamps) throw Obstacle{"an instruction has controls"};
   std::vector<Term> fetched;
   for (unsigned i = 0; i < sources.size(); ++i) fetched.push_back(fetch(opcode, i, sources[i]));
-  return row.unit == amdgpu::Unit::Salu ? run_scalar(opcode, fetched) : run_vector(opcode, fetched, clamps);
+  if (row.unit != amdgpu::Unit::Salu) return run_vector(opcode, fetched, clamps);
+  std::vector<Operand> results = run_scalar(opcode, fetched);
+  if (!results.empty() && std::ranges::any_of(sources, &Operand::is_mask)) {
+    results[0] = {.bits = resize(results[0].bits, 64), .is_mask = true};
+  }
+  return results;
 }
 
 std::vector<Operand> Machine::run_scalar(unsigned opcode, std::vector<Term> sources) {

@@ -21,6 +21,7 @@ struct Operand {
   Term is_uniform = truth(true);
   bool is_immediate = false;
   Modifiers modifiers = Modifiers::None;
+  bool is_mask = false;  // It has 64 bits, of which a narrow wave has only the low half.
 };
 
 class Machine {
@@ -59,7 +60,8 @@ class Machine {
   Term is_scalar_;
   unsigned root_width_;
   std::vector<std::pair<Term, Term>> high_halves_;  // By the bits of the node.
-  Term lane_ = any_bits("lane", 6);
+  Term any_lane_ = any_bits("lane", 6);
+  Term lane_ = z3::ite(setting_.has_narrow_masks(), any_lane_ & 31, any_lane_);
   Term scc_ = any_truth("scc");
   Term vcc_ = any_bits("vcc", 64);
 };

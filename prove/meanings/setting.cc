@@ -23,6 +23,7 @@ void Setting::show_in(Case& query) const {
   for (const amdgpu::Gpu& gpu : amdgpu::all_gpus()) {
     show("on " + std::string(gpu.name), gpu_, gpu_is([&](const amdgpu::Gpu& other) { return &other == &gpu; }));
   }
+  show("in a wave of 32 lanes", has_narrow_masks_, has_narrow_masks_);
   show("flushing f32 operands", f32_.operands, f32_.operands);
   show("flushing f32 results", f32_.results, f32_.results);
   show("flushing f16 and f64 operands", others_.operands, others_.operands);

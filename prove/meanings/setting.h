@@ -1,4 +1,4 @@
-// What the compiler may be compiling for: any GPU of the table, and any handling of denormals.
+// What the compiler may be compiling for: any GPU of the table, either wave size, and any handling of denormals.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,7 @@ class Setting {
   // Holds on the GPUs that pass the test.
   Term gpu_is(const std::function<bool(const amdgpu::Gpu&)>& test) const;
 
+  const Term& has_narrow_masks() const { return has_narrow_masks_; }
   const Term& flushes_operands(unsigned width) const { return width == 32 ? f32_.operands : others_.operands; }
   const Term& flushes_results(unsigned width) const { return width == 32 ? f32_.results : others_.results; }
 
@@ -26,6 +27,7 @@ class Setting {
   };
 
   Term gpu_ = any_bits("gpu", 8);  // An index into all_gpus(). Those beyond the table stand for its last row.
+  Term has_narrow_masks_ = any_truth("narrow-masks");
   Flushing f32_;
   Flushing others_;
 };

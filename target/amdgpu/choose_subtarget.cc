@@ -164,8 +164,8 @@ RegisterLimits limits_of(const ir::Signature& function, const Options& options) 
   // A caller may keep anything in the accumulators of a callee that says it needs none.
   const auto [least_agprs, most_agprs] = own.accumulators.value_or(std::array{UINT32_MAX, UINT32_MAX});
   return {.min_waves = choose(options.limits.min_waves, own.min_waves_per_eu),
-          .max_vgprs = choose(options.limits.max_vgprs, own.max_vgprs),
-          .max_sgprs = choose(options.limits.max_sgprs, own.max_sgprs),
+          .max_vgprs = choose(options.limits.max_vgprs, own.max_vector_registers),
+          .max_sgprs = choose(options.limits.max_sgprs, own.max_scalar_registers),
           .max_agprs = !function.is_kernel && least_agprs == 0 ? 0 : most_agprs};
 }
 

@@ -161,8 +161,8 @@ class Reducer {
       before = best_.text;
       current_ = 0;
       try_without(&ir::FunctionAttributes::required_work_group_size);
-      try_without(&ir::FunctionAttributes::max_vgprs);
-      try_without(&ir::FunctionAttributes::max_sgprs);
+      try_without(&ir::FunctionAttributes::max_vector_registers);
+      try_without(&ir::FunctionAttributes::max_scalar_registers);
       shrink_launch();
       for (; current_ < module_.functions.size(); ++current_) {
         sweep(remove_effect, 1);

@@ -9,8 +9,8 @@
 namespace gcnisel::ir {
 namespace {
 
-// The most instructions that a loop may grow to. Constant indices let a private array live in registers, and let LDS
-// accesses share an address and merge.
+// The most instructions that a loop may grow to. Constant indices let a private array live in registers, and let group
+// memory accesses share an address and merge.
 constexpr uint64_t kPlainLimit = 300;
 constexpr uint64_t kLdsLimit = 1000;
 constexpr uint64_t kPrivateArrayLimit = 2700;

@@ -108,8 +108,8 @@ Transfer::Transfer(const Function& function, ValueId id)
       source(function.operand(id, 1)),
       length(function.operand(id, 2)) {
   const uint8_t flags = function.is_constant_equal(function.operand(id, 3), 0) ? 0 : kVolatile;
-  writes_ = {.flags = flags, .align_log2 = function[id].call.align_log2[0]};
-  reads_ = {.flags = flags, .align_log2 = function[id].call.align_log2[1]};
+  writes_ = Access{.flags = flags, .align_log2 = function[id].call.align_log2[0]};
+  reads_ = Access{.flags = flags, .align_log2 = function[id].call.align_log2[1]};
 }
 
 ValueId Transfer::repeat_byte(Inserter& at, Type type) const {

@@ -67,7 +67,7 @@ class Inference {
           spaces_[id] = static_cast<Fact>(function_.type_of(twins_[id]).address_space());
         } else if (op == Op::Load &&
                    function_.type_of(function_.operand(id, 0)).address_space() == AddressSpace::Constant) {
-          spaces_[id] = kGlobal;  // The host wrote it, and the host has no LDS or private addresses.
+          spaces_[id] = kGlobal;  // The host wrote it, and the host has no group or private addresses.
         }
       }
     }

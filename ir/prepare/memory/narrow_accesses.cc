@@ -137,7 +137,7 @@ class Merger {
     }
   }
 
-  // The low bits of an address within an LDS variable that are zero.
+  // The low bits of an address within a variable in group memory that are zero.
   int zeros_in_lds(ValueId address) const {
     int zeros = kWordsAlignLog2;
     for (; function_[address].op == Op::Gep; address = function_.resolve(function_.operand(address, 0))) {

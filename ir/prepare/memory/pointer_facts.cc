@@ -54,7 +54,7 @@ Scratch<Fact> find_objects(Context& context) {
   Scratch<ValueId> derived = context.list<ValueId>();
   const auto note_constant = [&](ValueId id) {
     if (function[id].op != Op::GlobalAddress || objects[id] != kNoFact) return;
-    // All dynamic LDS starts at one address, and a caller can pass any variable.
+    // All dynamic group memory starts at one address, and a caller can pass any variable.
     const Global& global = context.module.globals[function[id].global];
     const bool is_apart =
         is_kernel && global.space == AddressSpace::Local && global.size != 0 && !global.is_declaration;

@@ -16,7 +16,7 @@ inline constexpr Fact kAnyFact = 255;  // Goes with every other, like undef.
 void propagate_facts(const Function& function, std::span<const ValueId> derived, std::span<Fact> facts);
 
 // For each pointer, a number for what it points into. Pointers with different numbers, neither of them kNoFact, never
-// reach the same memory. Each alloca, static LDS variable and noalias argument has its own.
+// reach the same memory. Each alloca, static group variable and noalias argument has its own.
 inline constexpr Fact kOtherMemory = 1;  // What the other arguments and globals point to.
 Scratch<Fact> find_objects(Context& context);
 

@@ -169,7 +169,8 @@ void Parser::parse_global(Location end) {
     if (here() >= end || at(Token::Comma)) fail_expected("an initial value");
     if (global.space == AddressSpace::Local && !at(Token::Undef) && !at(Token::Poison)) {
       fail(here(),
-           "a variable in LDS cannot have an initial value\nhelp: write 'poison', and store to it in the kernel");
+           "a variable in group memory cannot have an initial value\nhelp: write 'poison', and store to it in the "
+           "kernel");
     }
     skip_constant();
   }

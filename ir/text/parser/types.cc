@@ -14,7 +14,7 @@ AddressSpace Parser::parse_address_space() {
   fail(location,
        absl::StrCat(
            "address space ", number, " is not supported\n",
-           "note: there are 0 (generic), 1 (global), 3 (LDS), 4 (constant), 5 (private), and 7 and 8 (buffers)"));
+           "note: there are 0 (generic), 1 (global), 3 (group), 4 (constant), 5 (private), and 7 and 8 (buffers)"));
   return AddressSpace::Generic;
 }
 

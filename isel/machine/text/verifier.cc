@@ -179,13 +179,15 @@ class Verifier {
     }
   }
 
-  void check_operand(const Operand& operand, const OperandInfo& wanted, bool is_generic) {
+  void check_operand(const Operand& operand, const OperandInfo& wanted) {
     if (operand.is_register()) {
       if (!check_register(operand)) return;
       require(wanted.takes(operand.bank), "an operand is in a bank that it cannot take");
-      require(wanted.words == 0 || wanted.words == operand.words, "an operand has the wrong size");
+      require(
+          wanted.words == 0 || wanted.words == operand.words || (wanted.is_lane_mask && operand.words < wanted.words),
+          "an operand has the wrong size");
     } else if (operand.is_none()) {
-      require(wanted.optional || is_generic, "an operand is missing");
+      require(wanted.optional || is_generic(instr_->opcode), "an operand is missing");
     } else {
       require(wanted.takes_immediate || wanted.banks == 0, "an operand must be a register");
     }
@@ -193,13 +195,12 @@ class Verifier {
 
   void check_instr(const Instr& instr) {
     const InstrInfo& info = target_.info(instr);
-    const bool is_generic = instr.opcode < kFirstTargetOpcode;
-    require(!is_generic || stage_ != Stage::Final, "a generic instruction is left");
+    require(!is_generic(instr.opcode) || stage_ != Stage::Final, "a generic instruction is left");
     if (!require(instr.num_results == info.num_results && instr.num_sources() == info.num_sources,
                  "it has the wrong number of operands")) {
       return;
     }
-    for (unsigned i = 0; i < instr.num_operands; ++i) check_operand(instr.operands[i], info.operands[i], is_generic);
+    for (unsigned i = 0; i < instr.num_operands; ++i) check_operand(instr.operands[i], info.operands[i]);
     for (const Operand& result : instr.results()) {
       define(result);
       if (!info.has(kEarlyClobber) && !instr.may_fault_half_way()) continue;
@@ -210,7 +211,7 @@ class Verifier {
     if (instr.opcode == kCopy && instr.source(0).is_register()) {
       require(instr.result().words == instr.source(0).words, "a copy changes the size");
     }
-    if (is_generic || !status_.ok() || !dialect_.find_fault) return;
+    if (is_generic(instr.opcode) || !status_.ok() || !dialect_.find_fault) return;
     const std::string_view fault = dialect_.find_fault(instr, stage_);
     require(fault.empty(), fault);
   }

@@ -175,8 +175,7 @@ class ActionWriter {
 
   std::string emit(const Expression& source) {
     const std::string name(source.instruction->name);
-    const std::string opcode =
-        source.opcode < machine::kFirstTargetOpcode ? "machine::k" + camel_case(name) : "op::" + name;
+    const std::string opcode = machine::is_generic(source.opcode) ? "machine::k" + camel_case(name) : "op::" + name;
     return absl::StrCat("cx.emit(", opcode, ", ", operands_and_option(source), ")");
   }
 

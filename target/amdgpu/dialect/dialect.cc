@@ -86,10 +86,10 @@ void add_launch_attributes(ir::Notions& table) {
       table, "amdgpu-lds-size",
       [](std::string_view text, FunctionAttributes& attributes) {
         uint32_t limit = 0;
-        return ir::read_numbers(text, {&attributes.reserved_lds_bytes, &limit});
+        return ir::read_numbers(text, {&attributes.reserved_group_bytes, &limit});
       },
       [](const FunctionAttributes& attributes) {
-        return text_if(attributes.reserved_lds_bytes != 0, absl::StrCat(attributes.reserved_lds_bytes));
+        return text_if(attributes.reserved_group_bytes != 0, absl::StrCat(attributes.reserved_group_bytes));
       });
   const auto add_role = [&](std::string_view name, ir::KernelRole role) {
     add_string(
@@ -137,8 +137,8 @@ void add_code_attributes(ir::Notions& table) {
         return text_if(attributes.accumulators.has_value(),
                        absl::StrCat(least, most != UINT32_MAX ? absl::StrCat(",", most) : ""));
       });
-  table.function_number("amdgpu-num-vgpr", &FunctionAttributes::max_vgprs);
-  table.function_number("amdgpu-num-sgpr", &FunctionAttributes::max_sgprs);
+  table.function_number("amdgpu-num-vgpr", &FunctionAttributes::max_vector_registers);
+  table.function_number("amdgpu-num-sgpr", &FunctionAttributes::max_scalar_registers);
   table.used(FunctionString, "amdgpu-unsafe-fp-atomics",
              [](const Statement& statement, const Subject& subject, Importer&) {
                subject.function->attributes.has_unsafe_float_atomics = statement.value.text == "true";
@@ -239,6 +239,7 @@ ir::Dialect make_dialect() {
   dialect.kernel_convention = "amdgpu_kernel";
   dialect.initializer_name = "amdgcn.device.init";
   dialect.finalizer_name = "amdgcn.device.fini";
+  dialect.printf_advice = "\nhelp: run opt -passes=amdgpu-printf-runtime-binding";
   dialect.intrinsics = &intrinsics();
   dialect.substitutes.insert(dialect.substitutes.end(), kSubstitutes.begin(), kSubstitutes.end());
   dialect.refused_intrinsics = {

@@ -40,12 +40,15 @@ KernelInputs Builder::possible_user_inputs() const {
 }
 
 dag::Scalars Builder::preloaded_argument(ir::Type type, ArgumentLayout::Slot slot, uint8_t value_bits) {
-  const auto first = static_cast<uint32_t>(kFirstPreloadedWord + slot.offset / 4);
+  const auto first = static_cast<uint32_t>(slot.offset / 4);
   if (type.is_scalar() && (type.bits() == 32 || type.bits() == 64)) {
-    return {{entry_value(dag::part_type(type), {.place = first, .value_bits = value_bits}), dag::kNoNode, type.bits()}};
+    return {
+        {entry_value(dag::part_type(type), {.place = place_of(Source::PreloadedWord, first), .value_bits = value_bits}),
+         dag::kNoNode, type.bits()}};
   }
   dag::Words words;
-  for (uint32_t i = 0; 32 * i < type.bits(); ++i) words.push_back(entry_value(Type::I32, {.place = first + i}));
+  for (uint32_t i = 0; 32 * i < type.bits(); ++i)
+    words.push_back(entry_value(Type::I32, {.place = place_of(Source::PreloadedWord, first + i)}));
   if (slot.offset % 4 != 0) words[0] = dag_.with_constant(Op::Lshr, words[0], slot.offset % 4 * 8);
   dag::Scalars value;
   integers_.from_words(words, type, value);
@@ -60,7 +63,7 @@ void Builder::lower_kernel_arguments() {
     info_->inputs.preloaded_words =
         static_cast<uint8_t>(count_preloaded_words(signature, layout, possible_user_inputs(), subtarget_));
   }
-  const NodeId segment = entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4});
+  const NodeId segment = entry_value(Type::I64, {.place = place_of(Source::ArgumentPointer), .align_log2 = 4});
   for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
     dag_.move_to(0);
     const ir::Parameter& parameter = signature.parameters[id];
@@ -152,10 +155,10 @@ void Builder::lower_function_arguments() {
   convention::ArgumentPlaces places(subtarget_, info_->frame);
   const auto next_register = [&](bool is_uniform, unsigned bytes_on_stack) {
     const auto [reg, offset] = places.next_word(is_uniform);
-    if (reg.is_register(kScalar)) return entry_value(Type::I32, {.place = kFirstScalarArgument + reg.value});
+    if (reg.is_register(kScalar)) return entry_value(Type::I32, {.place = place_of(Source::ScalarArgument, reg.value)});
     NodeId word = dag::kNoNode;
     if (reg.is_register()) {
-      word = entry_value(Type::I32, {.place = kFirstVectorArgument + reg.value, .divergent = 1});
+      word = entry_value(Type::I32, {.place = place_of(Source::VectorArgument, reg.value), .divergent = 1});
     } else {
       dag::Scalars loaded;
       load(ir::Type::integer(8 * bytes_on_stack), frame_address(offset),

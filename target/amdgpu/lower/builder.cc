@@ -68,7 +68,7 @@ void Builder::lay_out_lds() {
     return std::tuple(!given_lds_address(id), variable.size == 0, -alignment, variable.size % alignment != 0, id);
   });
   lds_addresses_.resize(globals.size());
-  uint64_t end = function().signature.attributes.reserved_lds_bytes;
+  uint64_t end = function().signature.attributes.reserved_group_bytes;
   if (shares_lds_) end = std::max<uint64_t>(end, calls_->shared_lds_bytes());
   for (const ir::GlobalId id : lds_variables_) {
     const uint64_t address = given_lds_address(id).value_or(ir::align_up(end, globals[id].placed_alignment()));
@@ -99,9 +99,9 @@ NodeId Builder::entry_value(Type type, dag::Input input) {
 
 NodeId Builder::hidden_arguments() {
   info_->uses_hidden_arguments = true;
-  if (!is_kernel()) return entry_value(Type::I64, {.place = kHiddenArgumentPointer, .align_log2 = 3});
-  return dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kArgumentPointer, .align_log2 = 4}),
-                            hidden_offset_);
+  if (!is_kernel()) return entry_value(Type::I64, {.place = place_of(Source::HiddenArgumentPointer), .align_log2 = 3});
+  return dag_.with_constant(
+      Op::Add, entry_value(Type::I64, {.place = place_of(Source::ArgumentPointer), .align_log2 = 4}), hidden_offset_);
 }
 
 bool Builder::require_flat() {
@@ -123,7 +123,8 @@ NodeId Builder::aperture(AddressSpace space) {
   dag_.in_entry_block([&] {
     const NodeId address =
         subtarget_.code_object_version == 4
-            ? dag_.with_constant(Op::Add, entry_value(Type::I64, {.place = kQueuePointer, .align_log2 = 2}),
+            ? dag_.with_constant(Op::Add,
+                                 entry_value(Type::I64, {.place = place_of(Source::QueuePointer), .align_log2 = 2}),
                                  is_local ? queue::kSharedBase : queue::kPrivateBase)
             : dag_.with_constant(Op::Add, hidden_arguments(), is_local ? hidden::kSharedBase : hidden::kPrivateBase);
     load(ir::kI32, address, dag::Access{.align_log2 = 2, .space = AddressSpace::Constant}, loaded);
@@ -155,9 +156,9 @@ NodeId Builder::item_id(unsigned dimension) {
   const auto bits = static_cast<uint8_t>(std::bit_width(size - 1));
   if (bits == 0) return dag_.i32(0);
   if (is_kernel() && (!subtarget_.has_packed_item_ids || item_dimensions_ == 1)) {
-    return entry_value(Type::I32, {.place = kItemIdX + dimension, .value_bits = bits, .divergent = 1});
+    return entry_value(Type::I32, {.place = place_of(Source::ItemId, dimension), .value_bits = bits, .divergent = 1});
   }
-  const NodeId packed = entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
+  const NodeId packed = entry_value(Type::I32, {.place = place_of(Source::ItemId), .divergent = 1});
   if (is_kernel()) info_->inputs.item_id_dimensions = static_cast<uint8_t>(item_dimensions_);
   return dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, packed, uint64_t{kItemIdBits} * dimension),
                             dag::low_bits(bits));

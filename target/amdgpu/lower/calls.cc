@@ -5,6 +5,21 @@
 #include "target/amdgpu/lower/builder.h"
 
 namespace gcnisel::amdgpu {
+namespace {
+
+ImplicitInputs input_at(uint32_t place) {
+  switch (source_of(place)) {
+    case Source::DispatchPointer: return kNeedsDispatchPointer;
+    case Source::QueuePointer: return kNeedsQueuePointer;
+    case Source::HiddenArgumentPointer: return kNeedsHiddenArguments;
+    case Source::DispatchId: return kNeedsDispatchId;
+    case Source::ItemId: return kNeedsItemIds;
+    case Source::GroupId: return kNeedsGroupIdX << index_in_source(place);
+    default: return 0;
+  }
+}
+
+}  // namespace
 
 using dag::NodeId;
 using dag::Op;
@@ -15,7 +30,7 @@ namespace {
 
 dag::Access stack_access(uint32_t alignment) {
   const auto align_log2 = static_cast<uint8_t>(std::countr_zero(std::min(alignment, Frame::kAlignment)));
-  return {.align_log2 = align_log2, .space = ir::AddressSpace::Private};
+  return dag::Access{.align_log2 = align_log2, .space = ir::AddressSpace::Private};
 }
 
 }  // namespace
@@ -53,7 +68,7 @@ class Builder::OutgoingArguments {
   // These come last, so that nothing else stands between them and the call.
   void fill_registers() {
     for (const auto& [reg, word] : in_registers_) {
-      const uint32_t place = (reg.bank == kScalar ? kFirstScalarArgument : kFirstVectorArgument) + reg.value;
+      const uint32_t place = place_of(reg.bank == kScalar ? Source::ScalarArgument : Source::VectorArgument, reg.value);
       builder_.dag_.make(dag::make_node(node::CallArgument, Type::Chain, {word}, 0, place));
     }
   }
@@ -77,11 +92,11 @@ void Builder::pass_implicit_inputs(ImplicitInputs needs, OutgoingArguments& outg
   const auto pass = [&](ImplicitInputs input, Operand reg, uint32_t place) {
     if ((needs & input) != 0) outgoing.pass_in(reg, entry_value(dag::type_of_words(reg.words), {.place = place}));
   };
-  pass(kNeedsDispatchPointer, convention::kDispatchPointer, kDispatchPointer);
-  pass(kNeedsQueuePointer, convention::kQueuePointer, kQueuePointer);
-  pass(kNeedsDispatchId, convention::kDispatchId, kDispatchId);
+  pass(kNeedsDispatchPointer, convention::kDispatchPointer, place_of(Source::DispatchPointer));
+  pass(kNeedsQueuePointer, convention::kQueuePointer, place_of(Source::QueuePointer));
+  pass(kNeedsDispatchId, convention::kDispatchId, place_of(Source::DispatchId));
   for (unsigned axis = 0; axis < 3; ++axis) {
-    pass(kNeedsGroupIdX << axis, sgpr(convention::kFirstGroupId + axis), kGroupIdX + axis);
+    pass(kNeedsGroupIdX << axis, sgpr(convention::kFirstGroupId + axis), place_of(Source::GroupId, axis));
   }
   if ((needs & kNeedsHiddenArguments) != 0) outgoing.pass_in(convention::kHiddenArguments, hidden_arguments());
   if ((needs & kNeedsItemIds) != 0) outgoing.pass_in(convention::kItemIds, packed_item_ids(needs));
@@ -89,18 +104,12 @@ void Builder::pass_implicit_inputs(ImplicitInputs needs, OutgoingArguments& outg
 
 // ModuleCalls foresees from the IR what lowering will read. If it ever misses something, the register holds rubbish.
 void Builder::check_is_passed(uint32_t place) {
-  const ImplicitInputs needed = place == kDispatchPointer         ? kNeedsDispatchPointer
-                                : place == kQueuePointer          ? kNeedsQueuePointer
-                                : place == kHiddenArgumentPointer ? kNeedsHiddenArguments
-                                : place == kDispatchId            ? kNeedsDispatchId
-                                : place == kItemIdX               ? kNeedsItemIds
-                                : place - kGroupIdX < 3           ? kNeedsGroupIdX << (place - kGroupIdX)
-                                                                  : 0;
+  const ImplicitInputs needed = input_at(place);
   if (needed != 0 && (passed_inputs_ & needed) == 0) fail("internal error: callers don't pass what this reads");
 }
 
 NodeId Builder::packed_item_ids(ImplicitInputs needs) {
-  if (!is_kernel()) return entry_value(Type::I32, {.place = kItemIdX, .divergent = 1});
+  if (!is_kernel()) return entry_value(Type::I32, {.place = place_of(Source::ItemId), .divergent = 1});
   NodeId packed = dag_.i32(0);
   dag_.in_entry_block([&] {
     for (unsigned axis = 0; axis < 3; ++axis) {

@@ -59,7 +59,7 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
     return true;
   }
   if (const std::optional<unsigned> dimension = ir::dimension_of(intrinsic, ir::kWorkGroupIds)) {
-    define(call, entry_value(Type::I32, {.place = kGroupIdX + *dimension}));
+    define(call, entry_value(Type::I32, {.place = place_of(Source::GroupId, *dimension)}));
     return true;
   }
   switch (intrinsic) {
@@ -71,7 +71,8 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
     case ir::Intrinsic::Trap:
       if (!subtarget_.trap_needs_queue) return lower_effect(call, op::s_trap, kTrapId);
       instruction(node::EffectInstruction, {op::p_trap_with_queue},
-                  std::array{dag_.i32(kTrapId), entry_value(Type::I64, {.place = kQueuePointer, .align_log2 = 2})});
+                  std::array{dag_.i32(kTrapId),
+                             entry_value(Type::I64, {.place = place_of(Source::QueuePointer), .align_log2 = 2})});
       forget_memory();
       return true;
     case ir::Intrinsic::StackSave: return lower_stack_save(call);
@@ -164,17 +165,17 @@ bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choice
 }
 
 bool Builder::lower_launch_value(ir::ValueId call) {
-  const auto pointer = [&](Place place, uint8_t align_log2) {
-    return entry_value(Type::I64, {.place = place, .align_log2 = align_log2});
+  const auto pointer = [&](Source source, uint8_t align_log2) {
+    return entry_value(Type::I64, {.place = place_of(source), .align_log2 = align_log2});
   };
   NodeId value = dag::kNoNode;
   switch (amdgcn(call)) {
-    case Amdgcn::DispatchPtr: value = pointer(kDispatchPointer, 2); break;
-    case Amdgcn::DispatchId: value = pointer(kDispatchId, 0); break;
-    case Amdgcn::QueuePtr: value = pointer(kQueuePointer, 2); break;
+    case Amdgcn::DispatchPtr: value = pointer(Source::DispatchPointer, 2); break;
+    case Amdgcn::DispatchId: value = pointer(Source::DispatchId, 0); break;
+    case Amdgcn::QueuePtr: value = pointer(Source::QueuePointer, 2); break;
     case Amdgcn::ImplicitArgPtr: value = hidden_arguments(); break;
     case Amdgcn::KernargSegmentPtr:
-      value = is_kernel() ? pointer(kArgumentPointer, 4) : dag_.constant(Type::I64, 0);
+      value = is_kernel() ? pointer(Source::ArgumentPointer, 4) : dag_.constant(Type::I64, 0);
       break;
     case Amdgcn::GroupStaticSize: value = dag_.i32(info_->lds_bytes); break;
     case Amdgcn::WavefrontSize: value = dag_.i32(subtarget_.wave_size()); break;

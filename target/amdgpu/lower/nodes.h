@@ -10,20 +10,25 @@
 
 namespace gcnisel::amdgpu {
 
-// dag::Input::place
-enum Place : uint32_t {
-  kArgumentPointer,
-  kHiddenArgumentPointer,  // Only a function that is no kernel has one of its own.
-  kDispatchPointer,
-  kQueuePointer,
-  kDispatchId,
-  kGroupIdX,
-  kItemIdX = kGroupIdX + 3,   // Where the ids are packed, this holds all three.
-  kStackBase = kItemIdX + 3,  // The private address of a function's stack arguments; its frame follows them.
-  kFirstPreloadedWord = 0x80,
-  kFirstScalarArgument = 0x100,
-  kFirstVectorArgument = 0x200,
+// Where a value is at a function's entry.
+enum class Source : uint8_t {
+  ArgumentPointer,
+  HiddenArgumentPointer,  // Only a function that is no kernel has one of its own.
+  DispatchPointer,
+  QueuePointer,
+  DispatchId,
+  GroupId,         // By axis.
+  ItemId,          // By axis. Where the ids are packed, the first holds all three.
+  StackBase,       // The private address of a function's stack arguments; its frame follows them.
+  PreloadedWord,   // By its number in the kernel's arguments.
+  ScalarArgument,  // By register.
+  VectorArgument,  // By register.
 };
+
+// dag::Input::place holds a source, and which of that source's values is meant.
+constexpr uint32_t place_of(Source source, uint32_t index = 0) { return index << 8 | static_cast<uint32_t>(source); }
+constexpr Source source_of(uint32_t place) { return static_cast<Source>(place & 0xff); }
+constexpr unsigned index_in_source(uint32_t place) { return place >> 8; }
 
 // The payload of a call whose target has been passed where the return address goes.
 inline constexpr uint64_t kCallsThroughPointer = ~uint64_t{0};
@@ -52,6 +57,7 @@ class Features {
     return subtarget_.denormals_f32.flush_inputs || subtarget_.denormals_f32.flush_results;
   }
   bool flushes_f16_inputs() const { return subtarget_.denormals.flush_inputs; }
+  bool has_narrow_masks() const { return subtarget_.mask.words == 1; }
   bool has_fast_fma_f32() const { return subtarget_.has_fast_fma_f32; }
   bool has_div_scale_condition_bug() const { return subtarget_.has_div_scale_condition_bug; }
   bool has_fract_f64_bug() const { return subtarget_.has_fract_f64_bug; }

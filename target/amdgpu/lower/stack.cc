@@ -8,8 +8,8 @@ using dag::Op;
 
 NodeId Builder::frame_address(uint64_t offset) {
   if (is_kernel()) return dag_.i32(offset);
-  const NodeId base =
-      entry_value(dag::Type::I32, {.place = kStackBase, .value_bits = kPrivateAddressBits, .align_log2 = 4});
+  const NodeId base = entry_value(
+      dag::Type::I32, {.place = place_of(Source::StackBase), .value_bits = kPrivateAddressBits, .align_log2 = 4});
   return dag_.with_constant(Op::Add, base, offset, dag::kPoisonFlags);
 }
 

@@ -148,7 +148,7 @@ Selector::Address Selector::match_private_address(NodeId address) {
     matched.resource = convention::kScratchDescriptor;
   }
   if (parts.base == kNoNode) return matched;
-  if (node(parts.base).op == Op::Input && node(parts.base).input().place == kStackBase) {
+  if (node(parts.base).op == Op::Input && node(parts.base).input().place == place_of(Source::StackBase)) {
     matched.scalar = convention::kStackPointer;
   } else if (is_buffer || in_vector(parts.base)) {
     matched.vector = in_bank(kVector, use(parts.base), 1);

@@ -68,7 +68,7 @@ void Selector::constrain(Instr& instr) {
     } else if (operand.is_immediate() && !is_field(type) &&
                (!wanted.takes_immediate || !is_inline_constant(type, operand, subtarget_))) {
       is_literal[i] = true;
-      operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max<unsigned>(wanted.words, 1));
+      operand = in_bank(wanted.takes(kScalar) ? kScalar : kVector, operand, std::max(words_of(wanted), 1u));
     }
     num_scalars += operand.is_register(kScalar);
   }

@@ -32,6 +32,7 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
 
 absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   info_ = &info;
+  lane_mask_words_ = subtarget_.mask.words;
   sum_bank_.reset();
   recent_ = {};
   negations_.clear();
@@ -147,20 +148,22 @@ Operand Selector::branch_condition(NodeId condition) {
 }
 
 Operand Selector::entry_register(uint32_t place) const {
-  if (place >= kFirstVectorArgument) return vgpr(place - kFirstVectorArgument);
-  if (place >= kFirstScalarArgument) return sgpr(place - kFirstScalarArgument);
   const EntryRegisters kernel = entry_registers(info_->inputs, subtarget_);
-  if (place >= kFirstPreloadedWord) return kernel.preloaded.part(place - kFirstPreloadedWord);
-  if (place >= kItemIdX) return is_kernel() ? vgpr(place - kItemIdX) : convention::kItemIds;
-  switch (place) {
-    case kArgumentPointer: return kernel.argument_pointer;
-    case kHiddenArgumentPointer: return convention::kHiddenArguments;
-    case kDispatchPointer: return is_kernel() ? kernel.dispatch_pointer : convention::kDispatchPointer;
-    case kQueuePointer: return is_kernel() ? kernel.queue_pointer : convention::kQueuePointer;
-    case kDispatchId: return is_kernel() ? kernel.dispatch_id : convention::kDispatchId;
-    default:
-      return is_kernel() ? kernel.group_id[place - kGroupIdX] : sgpr(convention::kFirstGroupId + place - kGroupIdX);
+  const unsigned index = index_in_source(place);
+  switch (source_of(place)) {
+    case Source::ArgumentPointer: return kernel.argument_pointer;
+    case Source::HiddenArgumentPointer: return convention::kHiddenArguments;
+    case Source::DispatchPointer: return is_kernel() ? kernel.dispatch_pointer : convention::kDispatchPointer;
+    case Source::QueuePointer: return is_kernel() ? kernel.queue_pointer : convention::kQueuePointer;
+    case Source::DispatchId: return is_kernel() ? kernel.dispatch_id : convention::kDispatchId;
+    case Source::GroupId: return is_kernel() ? kernel.group_id[index] : sgpr(convention::kFirstGroupId + index);
+    case Source::ItemId: return is_kernel() ? vgpr(index) : convention::kItemIds;
+    case Source::PreloadedWord: return kernel.preloaded.part(index);
+    case Source::ScalarArgument: return sgpr(index);
+    case Source::VectorArgument: return vgpr(index);
+    case Source::StackBase: break;  // It is computed.
   }
+  return {};
 }
 
 void Selector::begin_function() {
@@ -181,15 +184,14 @@ void Selector::begin_function() {
     }
     if (used.op != Op::Input) continue;
     entry_values.push_back(id);
-    const uint32_t place = used.input().place;
-    inputs.argument_pointer |= place == kArgumentPointer;
-    inputs.dispatch_pointer |= place == kDispatchPointer;
-    inputs.queue_pointer |= place == kQueuePointer;
-    inputs.dispatch_id |= place == kDispatchId;
-    if (place - kGroupIdX < 3) inputs.group_id[place - kGroupIdX] = true;
-    if (place - kItemIdX < 3) {
-      inputs.item_id_dimensions = std::max(inputs.item_id_dimensions, static_cast<uint8_t>(place - kItemIdX + 1));
-    }
+    const Source source = source_of(used.input().place);
+    const unsigned axis = index_in_source(used.input().place);
+    inputs.argument_pointer |= source == Source::ArgumentPointer;
+    inputs.dispatch_pointer |= source == Source::DispatchPointer;
+    inputs.queue_pointer |= source == Source::QueuePointer;
+    inputs.dispatch_id |= source == Source::DispatchId;
+    if (source == Source::GroupId) inputs.group_id[axis] = true;
+    if (source == Source::ItemId) inputs.item_id_dimensions = std::max<uint8_t>(inputs.item_id_dimensions, axis + 1);
   }
   inputs.argument_pointer |= inputs.preloaded_words != 0;  // For the header that loads them.
   // Only the allocator will know whether anything spills, and by then every register has its place.
@@ -199,7 +201,7 @@ void Selector::begin_function() {
 
   NodeId stack_base = dag::kNoNode;
   for (const NodeId id : entry_values) {
-    if (node(id).input().place == kStackBase) {
+    if (node(id).input().place == place_of(Source::StackBase)) {
       stack_base = id;
       continue;
     }

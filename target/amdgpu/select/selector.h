@@ -46,7 +46,7 @@ class Selector final : public isel::Selector, public Features {
  private:
   struct Address {
     Form form = Form::Absent;
-    Operand vector, scalar, resource;
+    Operand vector = {}, scalar = {}, resource = {};
     int32_t offset = 0;
     uint32_t controls = 0;
   };

@@ -338,7 +338,8 @@ class TableWriter {
     Words operands;
     for (const Operands* list : {&instruction.results, &instruction.sources}) {
       for (const Operand& o : *list) {
-        operands.push_back(absl::StrFormat("{%d, %d, %d, %d}", o.banks, o.words, o.takes_immediate, o.optional));
+        operands.push_back(
+            absl::StrFormat("{%d, %d, %d, %d, %d}", o.banks, o.words, o.takes_immediate, o.optional, o.type == "mask"));
       }
     }
     Words traits = named_traits(instruction, kGenericTraits);

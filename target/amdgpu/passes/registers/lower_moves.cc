@@ -15,7 +15,7 @@ bool is_made_here(const Instr& instr) {
     case op::p_set_stack_top:
     case op::p_wait_at:
     case op::p_gather: return true;
-    default: return instr.opcode < machine::kFirstTargetOpcode;
+    default: return machine::is_generic(instr.opcode);
   }
 }
 

@@ -17,7 +17,7 @@ double element_value(Element element, uint64_t bits, const Gpu& gpu);
 
 struct Rounding {
   // To nearest even without it. With it, this fraction of 2^32 of a step is added, and the rest cut off.
-  std::optional<uint32_t> random;
+  std::optional<uint32_t> random = std::nullopt;
   // Too large a number becomes the largest, and not an infinity or a NaN. Formats that have neither always do that.
   bool saturates = false;
 };
