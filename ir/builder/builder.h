@@ -27,6 +27,7 @@ class Builder {
   void fail(Location location, std::string_view message);
 
   // Of the instructions and errors that follow.
+  Location location() const { return location_; }
   void set_location(Location location) {
     location_ = location;
     if (at_) at_->set_location(location);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "absl/strings/str_cat.h"
+#include "ir/import/expansion.h"
 #include "ir/import/importer.h"
 
 namespace gcnisel::ir {
@@ -60,7 +61,7 @@ ValueId old_masked_access(Intrinsic intrinsic, const Call& call, Importer& impor
 }  // namespace
 
 std::vector<Substitute> llvm_substitutes() {
-  return {
+  std::vector<Substitute> substitutes = {
       {"llvm.annotation", first_argument},
       {"llvm.assume"},
       {"llvm.convert.from.fp16", from_half_bits},
@@ -96,6 +97,10 @@ std::vector<Substitute> llvm_substitutes() {
       {"llvm.va_start", start_list},
       {"llvm.var.annotation"},
   };
+  add_arithmetic_substitutes(substitutes);
+  add_vector_substitutes(substitutes);
+  add_predicated_substitutes(substitutes);
+  return substitutes;
 }
 
 std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location location) {
@@ -132,9 +137,10 @@ bool Importer::ignores_arguments(const Referent& callee) const {
 ValueId Importer::word_argument(const Referent& callee, size_t index, const Statement& argument) {
   const std::vector<Metadata> operands = argument.operands();
   const std::string_view text = operands.empty() ? argument.value.text : operands.front().text;
-  const IntrinsicTable::Words words = callee.kind == Referent::Kind::Intrinsic
-                                          ? dialect_.intrinsics->words_of(static_cast<Intrinsic>(callee.id), index)
-                                          : IntrinsicTable::Words();
+  const IntrinsicTable::Words words =
+      callee.kind == Referent::Kind::Intrinsic ? dialect_.intrinsics->words_of(static_cast<Intrinsic>(callee.id), index)
+      : callee.kind == Referent::Kind::Substitute ? dialect_.substitutes[callee.id].words
+                                                  : IntrinsicTable::Words();
   const auto found = std::ranges::find(words, text);
   if (found == words.end()) {
     fail(argument.location, "the intrinsic doesn't take " + quote(text.substr(0, kLongestQuotation)) + " here");

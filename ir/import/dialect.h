@@ -28,6 +28,7 @@ struct Substitute {
   std::string_view stem;  // Its name, without the suffixes that name types.
   // Null for a call that comes to nothing, whose arguments need not be read.
   ValueId (*make)(const Call& call, Importer& importer) = nullptr;
+  IntrinsicTable::Words words = {};  // Those that its metadata arguments may be.
 };
 
 std::vector<Substitute> llvm_substitutes();

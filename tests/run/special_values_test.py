@@ -55,6 +55,9 @@ def function_cases():
             xs = SPECIAL + (tiny[:2] * (width == 32) if name in ("sin", "cos") else tiny)
             yield (f"{name}_{t}", width, f"%r = call {t} @llvm.{name}({t} %x)", [(x, 0.0) for x in xs],
                    [c_function(name, x) for x in xs])
+        for part in [0, 1]:
+            code = f"%parts = call {{{t}, {t}}} @llvm.modf({t} %x)\n%r = extractvalue {{{t}, {t}}} %parts, {part}"
+            yield f"modf{part}_{t}", width, code, [(x, 0.0) for x in SPECIAL], [math.modf(x)[part] for x in SPECIAL]
         pairs = list(itertools.product(SPECIAL, SPECIAL + tiny[-2:]))
         for name, c_name in BINARY.items():
             yield (f"{name}_{t}", width, f"%r = call {t} @llvm.{name}({t} %x, {t} %y)", pairs,

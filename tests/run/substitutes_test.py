@@ -1,0 +1,69 @@
+"""Runs the generic intrinsics that become other instructions as they are read, from our code and from llc's."""
+
+import unittest
+
+import intrinsics_test
+
+V, MASK = "<4 x i32>", "<4 x i1> %m"
+# The vectors %first and %v, the mask %m, a number of lanes %n, and the floats %w.
+SETUP = f"""%v = load {V}, ptr addrspace(1) %row
+%m = trunc {V} %v to <4 x i1>
+%n = urem i32 %c, 5
+%w = sitofp {V} %v to <4 x float>
+%halves = bitcast {V} %v to <8 x i16>
+"""
+STRICT = 'metadata !"round.dynamic", metadata !"fpexcept.strict"'
+
+
+def case(t, name, arguments):
+    return t, f"{SETUP}%r = call {t} @llvm.{name}({arguments})", "gfx600"
+
+
+def predicated(t, name, arguments):
+    """The lanes that are off are made zero."""
+    return t, f"""{SETUP}%some = call {t} @llvm.vp.{name}({arguments}, {MASK}, i32 %n)
+        %r = call {t} @llvm.vp.merge({MASK}, {t} %some, {t} zeroinitializer, i32 %n)""", "gfx600"
+
+
+def cases():
+    both = f"{V} %first, {V} %v"
+    yield case("<2 x i32>", "vector.extract.v2i32.v4i32", f"{V} %v, i64 2")
+    yield case("<8 x i16>", "vector.insert.v8i16.v2i16", "<8 x i16> %halves, <2 x i16> <i16 1, i16 2>, i64 4")
+    for start in [1, -1]:
+        yield case(V, "vector.splice.v4i32", f"{both}, i32 {start}")
+    yield case(V, "vector.reverse.v4i32", f"{V} %v")
+    yield case("{<4 x i16>, <4 x i16>}", "vector.deinterleave2.v8i16", "<8 x i16> %halves")
+    yield case("<4 x i16>", "vector.interleave2.v4i16", "<2 x i16> <i16 1, i16 2>, <2 x i16> <i16 3, i16 4>")
+    yield case(V, "stepvector.v4i32", "")
+    yield case(V, "experimental.vector.compress.v4i32", f"{V} %v, {MASK}, {V} %first")
+    yield case("i32", "experimental.cttz.elts.i32.v4i1", f"{MASK}, i1 false")
+    yield V, f"""%on = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 %id, i32 %u)
+        %r = sext <4 x i1> %on to {V}""", "gfx600"
+    for name in "smul umul sdiv udiv".split():
+        yield case("i32", f"{name}.fix.sat.i32", "i32 %a, i32 %b, i32 29")
+        yield "i32", f"""%small = ashr i32 %a, {20 if name[0] == "s" else 0}
+            %fits = and i32 %small, {-1 if name[0] == "s" else 4095}
+            %r = call i32 @llvm.{name}.fix.i32(i32 %fits, i32 77777, i32 9)""", "gfx600"
+    for name in "add udiv srem smax".split():
+        yield predicated(V, f"{name}.v4i32", both)
+    yield predicated("<4 x float>", "fmul.v4f32", "<4 x float> %w, <4 x float> %w")
+    yield predicated(V, "load.v4i32.p1", "ptr addrspace(1) align 16 %g")
+    yield V, f"""{SETUP}%r = add {V} %v, %v
+        call void @llvm.vp.store.v4i32.p1({V} %r, ptr addrspace(1) align 16 %g, {MASK}, i32 %n)""", "gfx600"
+    yield V, f"""{SETUP}%less = call <4 x i1> @llvm.vp.icmp.v4i32({both}, metadata !"slt", <4 x i1> splat (i1 1), i32 4)
+        %r = sext <4 x i1> %less to {V}""", "gfx600"
+    for name in "add xor smin".split():
+        yield case("i32", f"vp.reduce.{name}.v4i32", f"i32 %b, {V} %v, {MASK}, i32 %n")
+    yield case("float", "experimental.constrained.fma.f32", f"float %x, float %y, float %z, {STRICT}")
+    yield case("double", "experimental.constrained.fsub.f64", f"double %d, double %e, {STRICT}")
+    yield case("{float, float}", "sincos.f32", "float %x")
+    yield case("float", "arithmetic.fence.f32", "float %x")
+
+
+class SubstitutesTest(unittest.TestCase):
+    def test_beside_llc(self):
+        intrinsics_test.IntrinsicsTest.check(self, cases(), ["gfx900"])
+
+
+if __name__ == "__main__":
+    unittest.main()
