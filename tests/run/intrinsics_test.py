@@ -196,6 +196,9 @@ def opcode_cases():
                                  ("float", ["fadd", "fmax", "fmin"], [f"fneg float %{x}" for x in "xyz"]),
                                  ("double", ["fadd", "fmax", "fmin"], [f"fneg double %{x}" for x in "ded"])]:
             yield *atomic_run(t, pointer, names, values), gpus
+        for t in ["<2 x half>", "<2 x bfloat>"]:
+            yield *atomic_run(t, pointer, ["fadd"], [f"fptrunc <2 x float> <float {x}, float 3.0> to {t}"
+                                                     for x in (0.5, 1.25, -7.0)]), "gfx942"
         for t in ["i8", "i16"]:
             yield "i32", f"%v = load volatile {t}, {pointer}\n%r = sext {t} %v to i32", gpus
     # With a uniform operand on the side where the short encoding has no room for it.
