@@ -1,5 +1,6 @@
 // Fixed-point arithmetic, and the float functions with two results.
 #include <array>
+#include <iterator>
 #include <vector>
 
 #include "ir/import/expansion.h"
@@ -64,20 +65,21 @@ ValueId plain_trap(Expansion& e) { return e.intrinsic(Intrinsic::Trap, kVoid, {}
 }  // namespace
 
 void add_arithmetic_substitutes(std::vector<Substitute>& substitutes) {
-  substitutes.insert(substitutes.end(), {
-                                            {"llvm.arithmetic.fence", expand<arithmetic_fence>},
-                                            {"llvm.modf", expand<split_at_the_point>},
-                                            {"llvm.sdiv.fix", expand<fixed_point<Op::SDiv, true, false>>},
-                                            {"llvm.sdiv.fix.sat", expand<fixed_point<Op::SDiv, true, true>>},
-                                            {"llvm.sincos", expand<sine_and_cosine>},
-                                            {"llvm.smul.fix", expand<fixed_point<Op::Mul, true, false>>},
-                                            {"llvm.smul.fix.sat", expand<fixed_point<Op::Mul, true, true>>},
-                                            {"llvm.ubsantrap", expand<plain_trap>},
-                                            {"llvm.udiv.fix", expand<fixed_point<Op::UDiv, false, false>>},
-                                            {"llvm.udiv.fix.sat", expand<fixed_point<Op::UDiv, false, true>>},
-                                            {"llvm.umul.fix", expand<fixed_point<Op::Mul, false, false>>},
-                                            {"llvm.umul.fix.sat", expand<fixed_point<Op::Mul, false, true>>},
-                                        });
+  static constexpr Substitute kRows[] = {
+      {"llvm.arithmetic.fence", expand<arithmetic_fence>},
+      {"llvm.modf", expand<split_at_the_point>},
+      {"llvm.sdiv.fix", expand<fixed_point<Op::SDiv, true, false>>},
+      {"llvm.sdiv.fix.sat", expand<fixed_point<Op::SDiv, true, true>>},
+      {"llvm.sincos", expand<sine_and_cosine>},
+      {"llvm.smul.fix", expand<fixed_point<Op::Mul, true, false>>},
+      {"llvm.smul.fix.sat", expand<fixed_point<Op::Mul, true, true>>},
+      {"llvm.ubsantrap", expand<plain_trap>},
+      {"llvm.udiv.fix", expand<fixed_point<Op::UDiv, false, false>>},
+      {"llvm.udiv.fix.sat", expand<fixed_point<Op::UDiv, false, true>>},
+      {"llvm.umul.fix", expand<fixed_point<Op::Mul, false, false>>},
+      {"llvm.umul.fix.sat", expand<fixed_point<Op::Mul, false, true>>},
+  };
+  substitutes.insert(substitutes.end(), std::begin(kRows), std::end(kRows));
 }
 
 }  // namespace gcnisel::ir

@@ -1,6 +1,7 @@
 // The intrinsics that rearrange or count the lanes of vectors. With a fixed number of lanes, they are plain
 // instructions.
 #include <array>
+#include <iterator>
 #include <vector>
 
 #include "ir/import/expansion.h"
@@ -101,30 +102,31 @@ ValueId last_active_lane(Expansion& e) {
 }  // namespace
 
 void add_vector_substitutes(std::vector<Substitute>& substitutes) {
-  substitutes.insert(substitutes.end(), {
-                                            {"llvm.experimental.cttz.elts", expand<count_trailing_zero_lanes>},
-                                            {"llvm.experimental.stepvector", expand<step_vector>},
-                                            {"llvm.experimental.vector.compress", expand<compress>},
-                                            {"llvm.experimental.vector.deinterleave2", expand<deinterleave<2>>},
-                                            {"llvm.experimental.vector.extract", expand<extract_part>},
-                                            {"llvm.experimental.vector.extract.last.active", expand<last_active_lane>},
-                                            {"llvm.experimental.vector.insert", expand<insert_part>},
-                                            {"llvm.experimental.vector.interleave2", expand<interleave<2>>},
-                                            {"llvm.experimental.vector.reverse", expand<reverse_lanes>},
-                                            {"llvm.experimental.vector.splice", expand<splice>},
-                                            {"llvm.get.active.lane.mask", expand<active_lane_mask>},
-                                            {"llvm.stepvector", expand<step_vector>},
-                                            {"llvm.vector.deinterleave2", expand<deinterleave<2>>},
-                                            {"llvm.vector.deinterleave3", expand<deinterleave<3>>},
-                                            {"llvm.vector.deinterleave4", expand<deinterleave<4>>},
-                                            {"llvm.vector.extract", expand<extract_part>},
-                                            {"llvm.vector.insert", expand<insert_part>},
-                                            {"llvm.vector.interleave2", expand<interleave<2>>},
-                                            {"llvm.vector.interleave3", expand<interleave<3>>},
-                                            {"llvm.vector.interleave4", expand<interleave<4>>},
-                                            {"llvm.vector.reverse", expand<reverse_lanes>},
-                                            {"llvm.vector.splice", expand<splice>},
-                                        });
+  static constexpr Substitute kRows[] = {
+      {"llvm.experimental.cttz.elts", expand<count_trailing_zero_lanes>},
+      {"llvm.experimental.stepvector", expand<step_vector>},
+      {"llvm.experimental.vector.compress", expand<compress>},
+      {"llvm.experimental.vector.deinterleave2", expand<deinterleave<2>>},
+      {"llvm.experimental.vector.extract", expand<extract_part>},
+      {"llvm.experimental.vector.extract.last.active", expand<last_active_lane>},
+      {"llvm.experimental.vector.insert", expand<insert_part>},
+      {"llvm.experimental.vector.interleave2", expand<interleave<2>>},
+      {"llvm.experimental.vector.reverse", expand<reverse_lanes>},
+      {"llvm.experimental.vector.splice", expand<splice>},
+      {"llvm.get.active.lane.mask", expand<active_lane_mask>},
+      {"llvm.stepvector", expand<step_vector>},
+      {"llvm.vector.deinterleave2", expand<deinterleave<2>>},
+      {"llvm.vector.deinterleave3", expand<deinterleave<3>>},
+      {"llvm.vector.deinterleave4", expand<deinterleave<4>>},
+      {"llvm.vector.extract", expand<extract_part>},
+      {"llvm.vector.insert", expand<insert_part>},
+      {"llvm.vector.interleave2", expand<interleave<2>>},
+      {"llvm.vector.interleave3", expand<interleave<3>>},
+      {"llvm.vector.interleave4", expand<interleave<4>>},
+      {"llvm.vector.reverse", expand<reverse_lanes>},
+      {"llvm.vector.splice", expand<splice>},
+  };
+  substitutes.insert(substitutes.end(), std::begin(kRows), std::end(kRows));
 }
 
 }  // namespace gcnisel::ir

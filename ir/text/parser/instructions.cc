@@ -215,6 +215,7 @@ void Parser::parse_scope_and_ordering(Access& access) {
       access.flags |= kOneAddressSpace;
       text = text.substr(0, text.size() - std::min(text.size(), std::string_view("-one-as").size()));
     }
+    if (text == "cluster") text = "agent";  // The smallest scope that includes a cluster of work-groups.
     const std::optional<Scope> scope = find_by_name(text, Scope::SingleThread, Scope::System);
     if (!scope) {
       fail(name.location,
