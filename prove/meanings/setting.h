@@ -27,7 +27,7 @@ class Setting {
   };
 
   Term gpu_ = any_bits("gpu", 8);  // An index into all_gpus(). Those beyond the table stand for its last row.
-  Term has_narrow_masks_ = any_truth("narrow-masks");
+  Term has_narrow_masks_ = context().bool_const("narrow-masks");
   Flushing f32_;
   Flushing others_;
 };
