@@ -122,11 +122,11 @@ ir::Access Builder::State::access(const MemoryAccess& access, ir::Type type, boo
   using ir::Ordering;
   Ordering ordering = convert(access.ordering, Ordering::NotAtomic, Ordering::SeqCst);
   if (is_atomic && ordering == Ordering::NotAtomic) ordering = Ordering::SeqCst;
-  return {.flags = static_cast<ir::AccessFlags>((access.is_volatile ? ir::kVolatile : 0) |
-                                                (access.is_nontemporal ? ir::kNonTemporal : 0)),
-          .align_log2 = static_cast<uint8_t>(std::countr_zero(alignment(access.alignment, type))),
-          .ordering = ordering,
-          .scope = convert(access.scope, ir::Scope::SingleThread, ir::Scope::System)};
+  return ir::Access{.flags = static_cast<ir::AccessFlags>((access.is_volatile ? ir::kVolatile : 0) |
+                                                          (access.is_nontemporal ? ir::kNonTemporal : 0)),
+                    .align_log2 = static_cast<uint8_t>(std::countr_zero(alignment(access.alignment, type))),
+                    .ordering = ordering,
+                    .scope = convert(access.scope, ir::Scope::SingleThread, ir::Scope::System)};
 }
 
 Type Builder::State::to_public(ir::Type type) {

@@ -173,9 +173,9 @@ class PointerSplitter {
     const ir::Access access = value.access;
     const auto fence = [&](ir::Ordering ordering) {
       at_.access(Op::Fence, ir::kVoid, {},
-                 {.flags = static_cast<ir::AccessFlags>(access.flags & ir::kOneAddressSpace),
-                  .ordering = ordering,
-                  .scope = access.scope});
+                 ir::Access{.flags = static_cast<ir::AccessFlags>(access.flags & ir::kOneAddressSpace),
+                            .ordering = ordering,
+                            .scope = access.scope});
     };
     if (ir::releases(access.ordering)) fence(ir::Ordering::Release);
     ValueId result = kNoValue;
