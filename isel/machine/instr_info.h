@@ -22,11 +22,12 @@ struct OperandInfo {
 enum InstrTrait : uint16_t {
   kLoads = 1 << 0,
   kStores = 1 << 1,
-  kHasSideEffects = 1 << 2,  // Never removed, and keeps its order among such instructions and memory accesses.
-  kTerminator = 1 << 3,      // A branch or a return. Only terminators follow it in its block.
-  kConvergent = 1 << 4,      // Its result depends on other lanes, or on which are active.
-  kCommutative = 1 << 5,     // In its first two sources.
-  kEarlyClobber = 1 << 6,    // Its results must not overlap its sources.
+  kHasSideEffects = 1 << 2,      // Never removed, and keeps its order among such instructions and memory accesses.
+  kTerminator = 1 << 3,          // A branch or a return. Only terminators follow it in its block.
+  kConvergent = 1 << 4,          // Its result depends on other lanes, or on which are active.
+  kCommutative = 1 << 5,         // In its first two sources.
+  kEarlyClobber = 1 << 6,        // Its results must not overlap its sources.
+  kSchedulingBoundary = 1 << 7,  // Not even arithmetic is moved across it.
 };
 
 struct InstrInfo {

@@ -74,7 +74,7 @@ uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
 bool PressureOrder::frees_a_register(uint32_t index) {
   const Instr& instr = function_->block(block_).instrs[index];
   const Item& item = items_[index];
-  if (item.is_fixed || target_->info(instr).has(kLoads)) return false;
+  if (item.is_fixed || index > next_boundary_ || target_->info(instr).has(kLoads)) return false;
   int freed = 0;
   for_each_word(instr, operands_[index].sources,
                 [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
@@ -99,6 +99,13 @@ uint32_t PressureOrder::demand_with_extra_operands(uint32_t first) {
   }
   for (uint32_t index = first; index <= owner; ++index) append(index);
   return owner;
+}
+
+void PressureOrder::find_next_boundary(uint32_t from) {
+  const std::vector<Instr>& instrs = function_->block(block_).instrs;
+  next_boundary_ = from;
+  while (next_boundary_ < instrs.size() && !target_->info(instrs[next_boundary_]).has(kSchedulingBoundary))
+    ++next_boundary_;
 }
 
 void PressureOrder::place(uint32_t first, bool with_followers) {
@@ -141,7 +148,8 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
   const auto last = static_cast<uint32_t>(instrs.size() - 1);
   // The branch's flag must stay next to it, so all else comes before that.
   const uint32_t end = instrs[last].opcode == kBranch && instrs[last].source(0).is_physical() ? last - 1 : last;
-  for (uint32_t index = 0; index < end; ++index) {
+  find_next_boundary(0);
+  for (uint32_t index = 0, region = 0; index < end; ++index) {
     const InstrInfo& info = target_->info(instrs[index]);
     if (instrs[index].opcode == kArgument) {
       place(index, false);
@@ -152,6 +160,10 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
     if (orders_memory(instrs[index], info)) {
       for (const uint32_t load : open_loads_) demand(load);
       open_loads_.clear();
+    }
+    if (index == next_boundary_) {
+      for (; region <= index; ++region) demand(region);
+      find_next_boundary(region);
     }
     if (is_extra_operand(instrs[index].opcode)) index = demand_with_extra_operands(index);
     if (items_[index].is_fixed) demand(index);

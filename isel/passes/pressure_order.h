@@ -48,6 +48,7 @@ class PressureOrder {
   void demand(uint32_t index);
   void append(uint32_t index);
   uint32_t demand_with_extra_operands(uint32_t first);
+  void find_next_boundary(uint32_t from);
   void place(uint32_t first, bool with_followers);
   bool frees_a_register(uint32_t index);
 
@@ -57,6 +58,7 @@ class PressureOrder {
   machine::Bank bank_ = 0;
   machine::BlockId block_ = 0;
   const OperandSet* operands_ = nullptr;  // By instruction of that block.
+  uint32_t next_boundary_ = 0;            // Nothing after it may be placed yet.
   std::vector<WordState> words_;
   std::vector<Item> items_;
   std::vector<uint32_t> stack_, candidates_, open_loads_, order_;

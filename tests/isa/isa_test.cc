@@ -59,6 +59,7 @@ class RandomInstrs {
       case OperandType::Count:
       case OperandType::IndexMode: return Operand::immediate(below(8));
       case OperandType::TruthTable: return Operand::immediate(below(one_in(2) ? 12 : 256));
+      case OperandType::Message: return Operand::immediate(one_in(2) ? 1 : 0x1234);  // LLVM names more of them.
       case OperandType::Signed16: return Operand::immediate(below(65536) - 32768);
       case OperandType::Unsigned16:
       case OperandType::Literal16:

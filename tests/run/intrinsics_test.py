@@ -70,7 +70,7 @@ def arithmetic_cases():
     for flag in ["true", "false"]:
         yield amd("{float, i1}", "div.scale.f32", f"x,y,i1 {flag}", "gfx700")
     yield amd("<2 x half>", "cvt.pkrtz", "x,y")
-    for name in "alignbyte ubfe.i32 sbfe.i32 sad.u8 lerp".split():
+    for name in "alignbyte ubfe.i32 sbfe.i32 sad.u8 sad.hi.u8 sad.u16 msad.u8 lerp".split():
         yield amd("i32", name, "a,b,c")
     yield amd("i32", "perm", "a,b,i32 117571844", "gfx803")
     yield amd("i32", "sffbh.i32", "a")

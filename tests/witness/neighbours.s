@@ -8,6 +8,8 @@ s_mov_b64 exec, vcc
 s_movrels_b32 s5, s4
 s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3
 s_getreg_b32 s4, hwreg(HW_REG_MODE)
+s_sendmsg sendmsg(MSG_INTERRUPT)
+s_ttracedata
 s_load_dword s8, s[4:5], 0
 s_buffer_load_dword s8, s[4:7], 0
 

@@ -81,6 +81,7 @@ unsigned WrittenControls::accept_memory_control(Scanner& text, const Gpu& gpu) {
     is_to_lds_ = true;
     return kOfCache;
   }
+  if (text.accept_word("gds")) return kOfGds;
   const bool has_scopes = gpu.cache_model == CacheModel::ScopeBits;
   const uint32_t bit = text.accept_word("glc") || (has_scopes && text.accept_word("sc0")) ? kGlc
                        : text.accept_word(has_scopes ? "nt" : "slc")                      ? kSlc
@@ -181,7 +182,8 @@ unsigned WrittenControls::families_of(const Instr& instr) {
              (instr.encoding == kSdwa ? kOfSdwa : 0) | (is_dpp(instr) ? kOfDpp | kOfCrossLane : 0) |
              (facts.has(kExchanges) && instr.encoding == kGeneral ? kOfExchange | kOfCrossLane : 0) |
              (std::ranges::count(facts.types, OperandType::TruthTable) != 0 ? kOfTruthTable : 0);
-    case Unit::Ds: return facts.has(kTwoAddresses) ? kOfTwoAddresses : kOfOneAddress;
+    case Unit::Ds:
+      return facts.has(kTwoAddresses) ? kOfTwoAddresses : kOfOneAddress | (facts.has(kUsesGds) ? kOfGds : 0);
     case Unit::Smem: return kOfOneAddress | kOfCache;
     case Unit::Vmem: return kOfOneAddress | kOfCache | (facts.form == Form::Mubuf ? kOfBuffer : 0);
     default: return 0;

@@ -38,6 +38,7 @@ class WrittenControls {
     kOfCrossLane = 1 << 10,
     kOfExchange = 1 << 11,
     kOfTruthTable = 1 << 12,
+    kOfGds = 1 << 13,
   };
   static unsigned families_of(const machine::Instr& instr);
   bool has(Family family) const { return (families_ & family) != 0; }

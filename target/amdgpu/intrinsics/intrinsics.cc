@@ -32,8 +32,19 @@ constexpr TypeSlot resource(Type type, BufferKind kind) {
   return slot;
 }
 
+enum WordList : uint8_t { kRegisterWords };
+constexpr std::string_view kRegisters[] = {"exec",         "exec_lo",         "exec_hi",        "m0",
+                                           "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"};
+constexpr IntrinsicTable::Words kWordLists[] = {kRegisters};
+
+// A row whose name starts with "llvm." has its whole name.
+constexpr std::string_view stem(std::string_view name) {
+  constexpr std::string_view kBothPrefixes = "amdgcn.llvm.";
+  return name.starts_with(kBothPrefixes) ? name.substr(kBothPrefixes.size()) : name;
+}
+
 constexpr IntrinsicRow kRows[] = {
-#define INTRINSIC(id, name, traits, lowering, ...) IntrinsicRow("amdgcn." name, traits, {__VA_ARGS__}),
+#define INTRINSIC(id, name, traits, lowering, ...) IntrinsicRow(stem("amdgcn." name), traits, {__VA_ARGS__}),
 #include "target/amdgpu/intrinsics/all.def"
 #undef INTRINSIC
 };
@@ -57,7 +68,8 @@ constexpr IntrinsicTable::Spelling kSpellings[] = {
 }  // namespace rows
 
 const ir::IntrinsicTable& intrinsics() {
-  static constexpr ir::IntrinsicTable kTable({.rows = rows::kRows, .spellings = rows::kSpellings, .word_lists = {}});
+  static constexpr ir::IntrinsicTable kTable(
+      {.rows = rows::kRows, .spellings = rows::kSpellings, .word_lists = rows::kWordLists});
   return kTable;
 }
 

@@ -355,7 +355,7 @@ class Decoder::Reader {
     for (unsigned i = 0; i < num_sources(); ++i)
       set_vector(index_of_source(i), get(ds::kSources[i]), i == 0 ? kVector : bank);
     instr_.offset = static_cast<int32_t>(get(ds::kOffset));
-    return !get(layout_.ds_gds);
+    return (get(layout_.ds_gds) != 0) == facts().has(kUsesGds);
   }
 
   void cache_controls(bool glc, bool slc, bool sc1) {

@@ -19,7 +19,7 @@ constexpr Gpu gfx6() {
   gpu.has_div_scale_condition_bug = gpu.has_fract_f64_bug = gpu.has_smem_vccz_bug = true;
   gpu.has_buffer_addr64 = true;
   gpu.buffer_scratch_offset_needs_nonnegative_base = gpu.ds_offset_needs_nonnegative_base = true;
-  gpu.ds_needs_m0 = gpu.store_data_needs_expcnt = true;
+  gpu.ds_needs_m0 = gpu.gws_needs_retry = gpu.store_data_needs_expcnt = true;
   gpu.smem_offsets = {0, 255 * 4};
   gpu.counters.add({"vmcnt", op::s_waitcnt, {0, 4}, {}}, {Traffic::VectorLoad, Traffic::VectorStore});
   gpu.counters.add({"expcnt", op::s_waitcnt, {4, 3}, {}}, {Traffic::StoreData});
@@ -62,6 +62,7 @@ constexpr Gpu gfx8() {
   gpu.wait_states.valu_sgpr_to_vmem = 5;
   gpu.wait_states.setreg_to_setreg = 2;
   gpu.buffer_records = BufferRecords::Never;
+  gpu.wait_states.salu_m0_to_message = 1;
   return gpu;
 }
 
@@ -77,7 +78,7 @@ constexpr Gpu gfx9(InstructionSet instruction_set = InstructionSet::Gfx900) {
   gpu.flat_scratch_setup = FlatScratchSetup::Pointer;
   gpu.has_aperture_registers = gpu.has_negative_scratch_offset_bug = gpu.has_smem_register_plus_offset = true;
   gpu.has_unaligned_ds_access = gpu.has_unaligned_scratch_access = true;
-  gpu.buffer_scratch_offset_needs_nonnegative_base = gpu.ds_needs_m0 = false;
+  gpu.buffer_scratch_offset_needs_nonnegative_base = gpu.ds_needs_m0 = gpu.gws_needs_retry = false;
   gpu.flat_reaches_scratch_by_words = gpu.trap_needs_queue = false;
   gpu.flat_offsets = {0, 4095};
   gpu.global_offsets = {-4096, 4095};

@@ -96,8 +96,9 @@ struct WaitStates {
   uint8_t valu_exec_to_dpp = 5;
   uint8_t setreg_to_getreg = 2;
   uint8_t setreg_to_setreg = 1;
-  uint8_t salu_m0_to_movrel = 0;  // Also to a load to LDS.
-  uint8_t dot_to_other_use = 0;   // The same opcode may read the result as its accumulator, or overwrite it, at once.
+  uint8_t salu_m0_to_message = 0;  // Also to the global data share.
+  uint8_t salu_m0_to_movrel = 0;   // Also to a load to LDS.
+  uint8_t dot_to_other_use = 0;    // The same opcode may read the result as its accumulator, or overwrite it, at once.
   uint8_t valu_sgpr_to_valu = 0;
   uint8_t valu_vgpr_to_readlane = 0;
   uint8_t valu_exec_to_lane_access = 0;
@@ -164,6 +165,7 @@ struct Gpu {
   bool buffer_scratch_offset_needs_nonnegative_base = false;
   bool ds_offset_needs_nonnegative_base = false;
   bool ds_needs_m0 = false;
+  bool gws_needs_retry = false;  // A barrier or semaphore of all groups may refuse a wave, which must then ask again.
   bool has_unaligned_global_access = false;
   bool has_unaligned_ds_access = false;
   bool has_unaligned_scratch_access = false;

@@ -94,6 +94,7 @@ enum class OperandType : uint8_t {
   HardwareRegister,
   IndexMode,
   TruthTable,
+  Message,
 };
 
 constexpr bool is_among(OperandType type, std::initializer_list<OperandType> types) {
@@ -126,7 +127,7 @@ constexpr bool is_packed(OperandType type) {
 constexpr bool is_field(OperandType type) {
   using enum OperandType;
   return is_among(type, {Count, Signed16, Unsigned16, Literal16, Literal32, Label, Symbol, Waitcnt, HardwareRegister,
-                         IndexMode, TruthTable});
+                         IndexMode, TruthTable, Message});
 }
 constexpr bool is_literal_field(OperandType type) {
   return is_among(type, {OperandType::Literal16, OperandType::Literal32});
@@ -158,7 +159,9 @@ enum RowTrait : uint32_t {
   kStochastic = 1 << 22,
   kScaled = 1 << 23,  // A conversion or a matrix product that takes powers of two.
   kSparse = 1 << 24,
-  kLoadsToLds = 1 << 25,  // It has no data operand. Each lane writes a slot of LDS, from m0 plus the offset on.
+  kLoadsToLds = 1 << 25,   // It has no data operand. Each lane writes a slot of LDS, from m0 plus the offset on.
+  kOncePerWave = 1 << 29,  // Its address is in m0.
+  kUsesGds = 1 << 30,
 };
 
 // The outcomes of a comparison for which it gives true.

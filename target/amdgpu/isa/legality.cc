@@ -159,6 +159,8 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
   constexpr std::string_view kBadMode = "the GPU has no such address mode";
   Form form = row(instr.opcode).form;
   if (form == Form::Smem) return fits_smem_offset(instr, gpu) ? "" : kBadOffset;
+  if (row(instr.opcode).has(kUsesGds) && instr.operands[0].value % gpu.vgpr_tuple_alignment != 0)
+    return "the value must be in an even register";
   if (form == Form::Ds) return gpu.ds_offsets.contains(instr.offset) ? "" : kBadOffset;
   if (row(instr.opcode).unit != Unit::Vmem) return "";
   VmemOperands operands = vmem_operands(instr);

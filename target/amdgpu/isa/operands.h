@@ -163,6 +163,11 @@ inline constexpr Field kOpSelField{8, 4};
 
 inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConverts | kExchanges); }
 
+// Whether it passes m0 to a unit outside the compute unit.
+inline bool sends_m0(unsigned opcode) {
+  return row(opcode).has(kUsesGds) || row(opcode).types[0] == OperandType::Message || opcode == op::s_ttracedata;
+}
+
 // The operand of s_getreg and s_setreg: some bits of a hardware register.
 struct HardwareField {
   static constexpr uint8_t kModeRegister = 1;

@@ -66,6 +66,7 @@ class Printer {
     }
     if (row_.unit == Unit::Valu) valu_controls();
     if (row_.unit == Unit::Ds) ds_offsets();
+    if (row_.has(kUsesGds)) put(" gds");
     if (row_.unit == Unit::Vmem) vmem_controls();
   }
 
@@ -113,6 +114,7 @@ class Printer {
         return form_ == Form::Sopk && operand.value <= 64 ? put(operand.value) : put(Hex{operand.value});
       case OperandType::Waitcnt: return waitcnt(Waitcnt::of(instr_, gpu_));
       case OperandType::HardwareRegister: return hardware_field(HardwareField::unpack(low_half));
+      case OperandType::Message: return low_half == 1 ? put("sendmsg(MSG_INTERRUPT)") : put(low_half);
       case OperandType::IndexMode: return index_mode(operand.value);
       default: return constant(operand, type);
     }

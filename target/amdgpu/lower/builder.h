@@ -79,7 +79,12 @@ class Builder final : public dag::Builder {
 
   // inline_assembly.cc
   std::optional<int64_t> known_constant(ir::ValueId value);
+  absl::Status add_assembly(ir::ValueId call, std::string_view text, std::string_view constraints,
+                            std::span<const ir::ValueId> arguments);
   bool lower_assembly(ir::ValueId call);
+  bool lower_as_text(ir::ValueId call, std::string_view text, std::string_view constraints);
+  bool lower_read_register(ir::ValueId call);
+  bool lower_global_sync(ir::ValueId call);
 
   // intrinsics.cc. A function that lowers a call returns false if it has no form for the call's types.
   struct Lowering;
@@ -88,6 +93,8 @@ class Builder final : public dag::Builder {
   bool lower_instruction(ir::ValueId call, std::span<const Opcode> choices);
   bool lower_launch_value(ir::ValueId call);
   bool lower_wave_barrier(ir::ValueId call);
+  bool lower_scheduling_barrier(ir::ValueId call);
+  bool lower_steady_clock(ir::ValueId call);
   bool lower_effect(ir::ValueId call, Opcode opcode, std::optional<uint32_t> argument = {}, uint32_t controls = 0);
   bool require(Opcode opcode);
   NodeId instruction(dag::Op kind, InstructionPayload payload, std::span<const NodeId> operands);

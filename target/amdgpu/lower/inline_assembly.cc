@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "target/amdgpu/assembler/statement.h"
 #include "target/amdgpu/lower/builder.h"
 
@@ -29,9 +30,8 @@ std::optional<int64_t> Builder::known_constant(ir::ValueId value) {
   return type == ir::kI1 ? whole.payload & 1 : static_cast<int64_t>(ir::sign_extend(whole.payload, type.bits()));
 }
 
-bool Builder::lower_assembly(ir::ValueId call) {
-  const ir::InlineAssembly& source = module_->assemblies[immediate(call, 0)];
-  const std::span<const ir::ValueId> arguments = function().operands(call).subspan(1);
+absl::Status Builder::add_assembly(ir::ValueId call, std::string_view text, std::string_view constraints,
+                                   std::span<const ir::ValueId> arguments) {
   const ir::Type result = function().type_of(call);
   std::vector<ir::Type> outputs;
   if (result.kind() == ir::TypeKind::Struct) {
@@ -46,12 +46,8 @@ bool Builder::lower_assembly(ir::ValueId call) {
     return AssemblyInput{words_in_registers(function().type_of(argument)), known_constant(argument)};
   });
 
-  absl::StatusOr<AssemblyStatement> statement =
-      assemble_statement(source.text, source.constraints, output_words, inputs, subtarget_);
-  if (!statement.ok()) {
-    fail("in this inline assembly, " + std::string(statement.status().message()));
-    return true;
-  }
+  absl::StatusOr<AssemblyStatement> statement = assemble_statement(text, constraints, output_words, inputs, subtarget_);
+  if (!statement.ok()) return statement.status();
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (statement->inputs[i].is_none()) continue;
     const NodeId value = dag_.join(integers_.to_words(scalars(arguments[i])));
@@ -73,7 +69,41 @@ bool Builder::lower_assembly(ir::ValueId call) {
   if (function()[call].calls_any(ir::kWritesMemory) || statement->has(Unit::Vmem) || statement->has(Unit::Ds))
     forget_memory();
   info_->assembly.push_back(*std::move(statement));
+  return absl::OkStatus();
+}
+
+bool Builder::lower_assembly(ir::ValueId call) {
+  const ir::InlineAssembly& source = module_->assemblies[immediate(call, 0)];
+  const absl::Status status = add_assembly(call, source.text, source.constraints, function().operands(call).subspan(1));
+  if (!status.ok()) fail("in this inline assembly, " + std::string(status.message()));
   return true;
+}
+
+bool Builder::lower_as_text(ir::ValueId call, std::string_view text, std::string_view constraints) {
+  const absl::Status status = add_assembly(call, text, constraints, function().operands(call));
+  if (!status.ok()) fail(std::string(status.message()));
+  return true;
+}
+
+bool Builder::lower_read_register(ir::ValueId call) {
+  const std::string name(intrinsics().words_of(function()[call].call.intrinsic, 0)[immediate(call, 0)]);
+  return lower_as_text(call, absl::StrCat("s_mov_b", function().type_of(call).bits(), " $0, ", name), "=s,n");
+}
+
+// The resource's number goes into the high half of m0. The value is in v0 since gfx90a wants an even register.
+bool Builder::lower_global_sync(ir::ValueId call) {
+  constexpr std::string_view kPrefix = "llvm.amdgcn.";
+  constexpr char kRefusal[] = "hwreg(HW_REG_TRAPSTS, 8, 1)";
+  const bool has_value = function().operands(call).size() == 2;
+  std::string text = intrinsics().name_of(function()[call].call.intrinsic).substr(kPrefix.size());
+  std::ranges::replace(text, '.', '_');
+  absl::StrAppend(&text, has_value ? " v0" : "", " gds \n s_waitcnt 0");
+  if (subtarget_.gws_needs_retry) {
+    text = absl::StrCat("1: s_setreg_imm32_b32 ", kRefusal, ", 0 \n", text, "\n s_getreg_b32 s0, ", kRefusal,
+                        "\n s_cmp_lg_u32 s0, 0 \n s_cbranch_scc1 1b");
+  }
+  return lower_as_text(call, absl::StrCat("s_lshl_b32 m0, $", has_value ? 1 : 0, ", 16 \n", text),
+                       has_value ? "{v0},s" : "s");
 }
 
 }  // namespace gcnisel::amdgpu

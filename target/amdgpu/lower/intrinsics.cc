@@ -22,6 +22,8 @@ struct Builder::Lowering {
   uint8_t float_types = kOnlyFloat;
   Op node = Op::Undefined;
   bool (Builder::*function)(ir::ValueId) = nullptr;
+  const char* text = nullptr;
+  const char* constraints = nullptr;
 };
 
 bool Builder::lower_target_intrinsic(ir::ValueId call) {
@@ -35,6 +37,9 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
   constexpr auto as_node = [](Op node, uint8_t types = kOnlyFloat) {
     return Lowering{.float_types = types, .node = node};
   };
+  constexpr auto as_text = [](const char* text, const char* constraints) {
+    return Lowering{.text = text, .constraints = constraints};
+  };
   constexpr Lowering expanded;
   static constexpr Lowering kLowerings[] = {
 #define by(member) \
@@ -46,6 +51,7 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
   };
   const Lowering& how = kLowerings[static_cast<size_t>(amdgcn(call))];
   if (how.function != nullptr) return (this->*how.function)(call);
+  if (how.text != nullptr) return lower_as_text(call, how.text, how.constraints);
   if (how.num_opcodes != 0) return lower_instruction(call, std::span(how.opcodes).first(how.num_opcodes));
   return how.node != Op::Undefined && lower_float_node(call, how.node, how.float_types);
 }
@@ -188,6 +194,18 @@ bool Builder::lower_launch_value(ir::ValueId call) {
 // A wait for nothing keeps accesses on their side of it.
 bool Builder::lower_wave_barrier(ir::ValueId call) {
   return lower_effect(call, op::s_waitcnt, Waitcnt{}.pack(subtarget_), kSoftWait);
+}
+
+// The mask names kinds of instruction that may cross. Where it names any, only accesses are held back.
+bool Builder::lower_scheduling_barrier(ir::ValueId call) {
+  return immediate(call, 0) == 0 ? lower_effect(call, op::p_boundary) : lower_wave_barrier(call);
+}
+
+// As LLVM defines it, the clock stays 0 where there is none.
+bool Builder::lower_steady_clock(ir::ValueId call) {
+  if (subtarget_.has(op::s_memrealtime)) return lower_effect(call, op::s_memrealtime);
+  define(call, dag_.constant(Type::I64, 0));
+  return true;
 }
 
 bool Builder::lower_effect(ir::ValueId call, Opcode opcode, std::optional<uint32_t> argument, uint32_t controls) {

@@ -44,8 +44,12 @@ void Selector::select_assembly(size_t index) {
     assembly_outputs_.push_back(
         run[AssemblyStatement::slot_of(place)].result().part(AssemblyStatement::offset_of(place), place.words));
   }
+  const bool is_boundary = std::ranges::any_of(
+      statement.body, [](const machine::Instr& instr) { return info(instr.opcode).has(machine::kSchedulingBoundary); });
+  if (is_boundary) instrs().push_back({.opcode = op::p_boundary});
   instrs().insert(instrs().end(), run.begin(), run.end());
   instrs().push_back({.opcode = op::p_assembly, .offset = static_cast<int32_t>(index)});
+  if (is_boundary) instrs().push_back({.opcode = op::p_boundary});
 }
 
 // Returns false for any other node.

@@ -63,36 +63,22 @@ const std::map<std::string, TypeFacts> kTypes = {
     {"simm16", {"Signed16", 0}},   {"k16", {"Literal16", 0}},     {"k32", {"Literal32", 0}},
     {"uimm16", {"Unsigned16", 0}}, {"label", {"Label", 0}},       {"symbol", {"Symbol", 0}},
     {"waitcnt", {"Waitcnt", 0}},   {"idxmode", {"IndexMode", 0}}, {"hwreg", {"HardwareRegister", 0}},
+    {"message", {"Message", 0}},
 };
 
-const Dictionary kGenericTraits = {{"commutative", "kCommutative"},
-                                   {"effects", "kHasSideEffects"},
-                                   {"terminator", "kTerminator"},
-                                   {"convergent", "kConvergent"},
-                                   {"early", "kEarlyClobber"}};
-const Dictionary kRowTraits = {{"mods", "kSourceModifiers"},
-                               {"clamp", "kTakesClamp"},
-                               {"opsel", "kTakesOpSel"},
-                               {"keeps", "kKeepsHighHalf"},
-                               {"single", "kOneEncoding"},
-                               {"trans", "kTranscendental"},
-                               {"dot", "kDotProduct"},
-                               {"mix", "kMixedPrecision"},
-                               {"double", "kDoubleRate"},
-                               {"signed", "kSignExtends"},
-                               {"lo", "kLowHalf"},
-                               {"hi", "kHighHalf"},
-                               {"two", "kTwoAddresses"},
-                               {"st64", "kStride64"},
-                               {"resource", "kBufferResource"},
-                               {"exchanges", "kExchanges"},
-                               {"transposes", "kTransposes"},
-                               {"convert", "kConverts"},
-                               {"scaled", "kScaled"},
-                               {"stochastic", "kStochastic"},
-                               {"sparse", "kSparse"},
-                               {"lds", "kLoadsToLds"},
-                               {"waits", "kWaitsOnCounters"}};
+const Dictionary kGenericTraits = {{"commutative", "kCommutative"},     {"effects", "kHasSideEffects"},
+                                   {"terminator", "kTerminator"},       {"convergent", "kConvergent"},
+                                   {"boundary", "kSchedulingBoundary"}, {"early", "kEarlyClobber"}};
+const Dictionary kRowTraits = {
+    {"mods", "kSourceModifiers"},  {"clamp", "kTakesClamp"},   {"opsel", "kTakesOpSel"},
+    {"keeps", "kKeepsHighHalf"},   {"single", "kOneEncoding"}, {"trans", "kTranscendental"},
+    {"dot", "kDotProduct"},        {"mix", "kMixedPrecision"}, {"double", "kDoubleRate"},
+    {"signed", "kSignExtends"},    {"lo", "kLowHalf"},         {"hi", "kHighHalf"},
+    {"two", "kTwoAddresses"},      {"st64", "kStride64"},      {"resource", "kBufferResource"},
+    {"perwave", "kOncePerWave"},   {"gds", "kUsesGds"},        {"exchanges", "kExchanges"},
+    {"transposes", "kTransposes"}, {"convert", "kConverts"},   {"scaled", "kScaled"},
+    {"stochastic", "kStochastic"}, {"sparse", "kSparse"},      {"lds", "kLoadsToLds"},
+    {"waits", "kWaitsOnCounters"}};
 const std::set<std::string> kOtherTraits = {"swap",   "when",   "tied",   "favour",   "reads",
                                             "writes", "nomods", "nosdwa", "half",     "quarter",
                                             "passes", "bytes",  "atomic", "nomemory", "matrix"};
@@ -242,7 +228,7 @@ Instruction parse_row(const Words& words, const InstructionSets& sets) {
   }
   instruction.results = parse_operands(words[2], instruction, true);
   instruction.sources = parse_operands(words[3], instruction, false);
-  if (instruction.is_memory()) add_address_operands(instruction);
+  if (instruction.is_memory() && !instruction.has("perwave")) add_address_operands(instruction);
   if (instruction.has("matrix")) {
     instruction.traits["convergent"] = "";
     instruction.traits["tied"] = instruction.has("sparse") ? "" : "2";

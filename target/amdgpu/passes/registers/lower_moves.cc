@@ -11,6 +11,7 @@ namespace {
 
 bool is_made_here(const Instr& instr) {
   switch (instr.opcode) {
+    case op::p_boundary:
     case op::p_stack_top:
     case op::p_set_stack_top:
     case op::p_wait_at:
@@ -81,7 +82,7 @@ void MoveLowering::lower(const Instr& instr) {
     case op::p_set_stack_top: return frame_.write_stack_top(instr.source(0));
     case op::p_wait_at: return copy(vgpr(use_->lane_vgprs.back()), instr.source(0));
     case op::p_gather: return gather_lanes(instr.source(0), instr.source(1));
-    default: return;  // The others only told the allocator of a register.
+    default: return;  // The others only told the allocator or the scheduler something.
   }
 }
 

@@ -112,7 +112,8 @@ void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazard
         std::max(states_.setreg_to_getreg, states_.setreg_to_setreg));
   } else if (unit == Unit::Salu && instr.num_results != 0) {
     add(hazards, Kind::SaluWritesScalar, instr.result(), instr,
-        std::max(states_.salu_sgpr_to_buffer_smem, instr.result() == kM0 ? states_.salu_m0_to_movrel : uint8_t{0}));
+        std::max(states_.salu_sgpr_to_buffer_smem,
+                 instr.result() == kM0 ? std::max(states_.salu_m0_to_movrel, states_.salu_m0_to_message) : uint8_t{0}));
   }
 }
 
@@ -172,6 +173,7 @@ unsigned HazardRules::after_salu_write(const Hazard& hazard, const Instr& instr)
   Distance distance;
   distance.at_least(states_.salu_sgpr_to_buffer_smem,
                     row(instr.opcode).has(kBufferResource) && reads(instr, hazard.operand));
+  distance.at_least(states_.salu_m0_to_message, hazard.operand == kM0 && sends_m0(instr.opcode));
   distance.at_least(states_.salu_m0_to_movrel,
                     hazard.operand == kM0 &&
                         (row(instr.opcode).form == Form::Sop1 || row(instr.opcode).has(kLoadsToLds)) &&

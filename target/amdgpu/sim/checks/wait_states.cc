@@ -33,6 +33,7 @@ unsigned WaitStateCheck::before_scalar_read(const Event& write, const Step& step
   const WaitStates& states = gpu_->wait_states;
   unsigned opcode = step.instr.opcode;
   if (row(write.opcode).unit == Unit::Salu) {
+    if (sends_m0(opcode)) return states.salu_m0_to_message;
     if (step.facts->has(kBufferResource)) return states.salu_sgpr_to_buffer_smem;
     const bool reads_m0_early = (step.is_relative_move && step.is(Unit::Salu)) || step.facts->has(kLoadsToLds);
     return reads_m0_early && read.is_in(kM0) ? states.salu_m0_to_movrel : 0;

@@ -436,6 +436,20 @@ class MemoryInstr {
   Fault fault_;
 };
 
+// ds_append and ds_consume add the number of active lanes to a word, or subtract it. Each lane gets the old value.
+Fault count_lanes(const Step& step, Wave& wave, Bytes& lds) {
+  if (step.facts->has(kUsesGds)) return "the barriers and semaphores between groups are not simulated";
+  const uint64_t address = (wave.scalar(kM0) & 0xffff) + step.instr.offset;
+  if (address % 4 != 0 || address + 4 > lds.size())
+    return absl::StrFormat("its counter at LDS address %d is misaligned or beyond its %d bytes", address, lds.size());
+  uint32_t old = 0;
+  std::memcpy(&old, &lds[address], sizeof old);
+  const uint32_t updated = old + (step.instr.opcode == op::ds_append ? 1 : -1) * std::popcount(wave.exec());
+  std::memcpy(&lds[address], &updated, sizeof updated);
+  for (unsigned lane : LanesOf{wave.exec()}) (*wave.lanes(step.instr.result()))[lane] = old;
+  return {};
+}
+
 }  // namespace
 
 Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached) {
@@ -445,7 +459,7 @@ Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reach
   }
   if (step.is(Unit::Ds)) {
     reached.lds = true;
-    return run_cross_lane(step, wave);
+    return step.facts->has(kOncePerWave) ? count_lanes(step, wave, memory.lds) : run_cross_lane(step, wave);
   }
   switch (step.instr.opcode) {  // What is left is cache controls.
     case op::s_dcache_inv:
@@ -454,6 +468,7 @@ Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reach
       if ((step.instr.controls & (kSc0 | kSc1)) == 0) break;
       [[fallthrough]];
     case op::buffer_wbinvl1:
+    case op::buffer_wbinvl1_sc:
     case op::buffer_wbinvl1_vol: memory.coherence.invalidate_vector_cache(wave.index); break;
     default: break;
   }

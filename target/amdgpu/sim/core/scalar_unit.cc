@@ -91,6 +91,11 @@ Fault run_scalar(const Step& step, Wave& wave, const Gpu& gpu) {
     case op::s_waitcnt:
     case op::s_sleep:
     case op::s_setprio:
+    case op::s_wakeup:
+    case op::s_sendmsg:  // No host listens.
+    case op::s_ttracedata:
+    case op::s_incperflevel:
+    case op::s_decperflevel:
     case op::s_icache_inv: return {};
     default: return "the instruction is not simulated";
   }

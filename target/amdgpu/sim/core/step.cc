@@ -52,7 +52,7 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
       issue_cycles(issue_cycles_of(instr.opcode, timing, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
-  if (is(Unit::Ds) && !gpu.ds_needs_m0) implicit_reads &= ~kM0Bit;
+  if (is(Unit::Ds) && !gpu.ds_needs_m0 && !facts->has(kOncePerWave)) implicit_reads &= ~kM0Bit;
   add_all_touches(reads, facts->has(kExchanges) ? instr.results() : instr.sources(), implicit_reads, gpu.mask);
   add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes, gpu.mask);
   if (instr.opcode == op::v_mfma_ld_scale_b32) wait_states = 0;  // It is the first half of the product after it.

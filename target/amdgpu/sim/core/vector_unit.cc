@@ -360,12 +360,43 @@ class VectorInstr {
   Lanes flags_;
 };
 
+// Four sums of distances: between the reference's bytes and each four neighbouring bytes of the first source. The
+// masked ones leave out the reference's zeros.
+void sum_four_distances(const Step& step, Wave& wave) {
+  const Operand& result = step.instr.result();
+  const bool is_masked = step.instr.opcode != op::v_qsad_pk_u16_u8;
+  const unsigned bits = 8 * result.words;
+  for (unsigned lane : LanesOf{wave.exec()}) {
+    const auto element = [&](unsigned source, unsigned index, unsigned size) {
+      const unsigned word = index * size / 32;
+      const uint64_t whole = step.instr.source(source).is_register() ? wave.word_of(step, source, word, lane)
+                                                                     : step.constant(source) >> 32 * word;
+      return static_cast<uint32_t>(whole >> index * size % 32) & ~0u >> (32 - size);
+    };
+    std::array<uint32_t, 4> words{};
+    for (unsigned i = 0; i < 4; ++i) {
+      uint32_t sum = element(2, i, bits);
+      for (unsigned byte = 0; byte < 4; ++byte) {
+        const uint32_t sample = element(0, i + byte, 8), reference = element(1, byte, 8);
+        if (!is_masked || reference != 0) sum += std::max(sample, reference) - std::min(sample, reference);
+      }
+      words[i * bits / 32] |= (sum & ~0u >> (32 - bits)) << i * bits % 32;
+    }
+    for (unsigned word = 0; word < result.words; ++word) wave.lanes(result)[word][lane] = words[word];
+  }
+}
+
 }  // namespace
 
 Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation) {
   if (step.is_matrix_product() || step.instr.opcode == op::v_mfma_ld_scale_b32) return run_matrix_unit(step, wave, gpu);
   if (step.facts->has(kConverts)) {
     run_conversion(step, wave, gpu);
+    return {};
+  }
+  if (const unsigned opcode = step.instr.opcode;
+      opcode == op::v_qsad_pk_u16_u8 || opcode == op::v_mqsad_pk_u16_u8 || opcode == op::v_mqsad_u32_u8) {
+    sum_four_distances(step, wave);
     return {};
   }
   if (step.lane_routine == nullptr && step.instr.opcode != op::v_pk_mov_b32) return run_cross_lane(step, wave);

@@ -1,12 +1,22 @@
 // The float meanings on the host's arithmetic, and those that exist only there.
 #include "target/amdgpu/sim/meanings/floats.h"
 
+#include <algorithm>
+#include <limits>
+
 #include "target/amdgpu/sim/meanings/elements.h"
 #include "target/amdgpu/sim/meanings/float_math.h"
 #include "target/amdgpu/sim/meanings/lane_loop.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
+
+// The integer's largest value stands for 1.
+template <typename Integer>
+uint32_t normalized(float x) {
+  const double scaled = std::clamp(x, -1.0f, 1.0f) * double{std::numeric_limits<Integer>::max()};
+  return static_cast<uint16_t>(to_integer<Integer>(round_to_even(scaled)));
+}
 
 double exact_value(Function function, double x, const Gpu& gpu) {
   switch (function) {
@@ -152,6 +162,12 @@ LaneRoutine host_only_routine(unsigned opcode) {
         return static_cast<float>(bfloat_of(a, 0) * bfloat_of(b, 0) + bfloat_of(a, 1) * bfloat_of(b, 1) + c);
       });
     case v_pack_b32_f16: return on_lanes([](Half a, Half b) { return pack(a, b); });
+    case v_cvt_off_f32_i4:
+      return on_lanes([](uint32_t a) { return static_cast<float>(static_cast<int32_t>(a << 28) >> 28) / 16; });
+    case v_cvt_pknorm_i16_f32:
+      return on_lanes([](float a, float b) { return normalized<int16_t>(a) | normalized<int16_t>(b) << 16; });
+    case v_cvt_pknorm_u16_f32:
+      return on_lanes([](float a, float b) { return normalized<uint16_t>(a) | normalized<uint16_t>(b) << 16; });
     case v_cvt_pk_u8_f32:
       return on_lanes([](float a, uint32_t byte, uint32_t rest) {
         unsigned shift = byte % 4 * 8;
