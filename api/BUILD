@@ -26,6 +26,7 @@ isel_library(
     deps = [
         ":interface",
         "//driver",
+        "//ir/bitcode",
         "//ir/text",
         "//target/amdgpu",
         "//target/amdgpu/dialect",

@@ -4,6 +4,7 @@
 
 #include "api/back_end.h"
 #include "api/contents.h"
+#include "ir/bitcode/reader.h"
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/dialect/dialect.h"
@@ -17,7 +18,9 @@ Diagnostic out_of_memory() noexcept { return {Severity::Error, "", 0, 0, "out of
 
 Module Module::parse(std::string text, std::string name) noexcept try {
   const DefaultFloatEnvironment environment;
-  absl::StatusOr<ir::Module> module = ir::read_module({std::move(name), std::move(text)}, amdgpu::dialect());
+  ir::Source source{std::move(name), std::move(text)};
+  const auto read = source.is_bitcode() ? ir::read_bitcode : ir::read_module;
+  absl::StatusOr<ir::Module> module = read(std::move(source), amdgpu::dialect());
   return Module(std::make_shared<Contents>(module.ok() ? Contents{*std::move(module), std::nullopt}
                                                        : Contents{{}, error_of(module.status())}));
 } catch (const std::bad_alloc&) {

@@ -7,7 +7,9 @@
 
 namespace gcnisel::driver {
 
-Explainer::Explainer(const ir::Source& source) : line_starts_{0} {
+Explainer::Explainer(const ir::Source& source) {
+  if (source.is_bitcode()) return;
+  line_starts_.push_back(0);
   for (ir::Location i = 0; i < source.text.size(); ++i) {
     if (source.text[i] == '\n') line_starts_.push_back(i + 1);
   }
@@ -24,7 +26,8 @@ std::string Explainer::explain(const dag::Trace& trace, dag::Trace::Origin origi
     } else if (!step.pass.empty()) {
       text = absl::StrCat("pass ", std::string(step.pass));
     } else if (step.location != ir::kNoLocation) {
-      text = absl::StrCat("line ", std::ranges::upper_bound(line_starts_, step.location) - line_starts_.begin());
+      const auto line = std::ranges::upper_bound(line_starts_, step.location) - line_starts_.begin();
+      text = line_starts_.empty() ? absl::StrCat("byte ", step.location) : absl::StrCat("line ", line);
       separator = ": ";
     }
   }

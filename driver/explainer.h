@@ -17,7 +17,7 @@ class Explainer {
   std::string explain(const dag::Trace& trace, dag::Trace::Origin origin) const;
 
  private:
-  std::vector<ir::Location> line_starts_;
+  std::vector<ir::Location> line_starts_;  // None in bitcode.
 };
 
 }  // namespace gcnisel::driver

@@ -35,7 +35,7 @@ std::string excerpt(std::string_view line, size_t column) {
 }  // namespace
 
 uint32_t Source::line_of(Location location) const {
-  if (location > text.size()) return 0;
+  if (location > text.size() || is_bitcode()) return 0;
   return 1 + static_cast<uint32_t>(std::count(text.begin(), text.begin() + location, '\n'));
 }
 
@@ -43,7 +43,11 @@ Report Source::report(Location location, std::string_view severity, std::string_
   Report report{name, 0, 0, std::string(message), ""};
   std::string place = name;
   std::string quote;
-  if (location <= text.size()) {
+  if (location <= text.size() && is_bitcode()) {
+    const auto holds = [&](const Landmark& each) { return each.begin <= location && location < each.end; };
+    const auto landmark = std::ranges::find_if(landmarks, holds);
+    quote = absl::StrCat("\n  note: at byte ", location, landmark == landmarks.end() ? "" : ", in " + landmark->symbol);
+  } else if (location <= text.size()) {
     const size_t begin = location == 0 ? 0 : text.rfind('\n', location - 1) + 1;
     std::string_view line = std::string_view(text).substr(begin);
     line = line.substr(0, line.find('\n'));

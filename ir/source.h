@@ -1,9 +1,10 @@
-// The text that a module was read from, and diagnostics that point into it.
+// The text or bitcode that a module was read from, and diagnostics that point into it.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -26,8 +27,18 @@ struct Report {
 Report report_of(const absl::Status& error);
 
 struct Source {
+  // Bitcode has no lines to show, so a diagnostic names the symbol whose bytes it points into.
+  struct Landmark {
+    Location begin;
+    Location end;
+    std::string symbol;
+  };
+
   std::string name;
   std::string text;
+  std::vector<Landmark> landmarks = {};
+
+  bool is_bitcode() const { return text.starts_with("BC\xc0\xde") || text.starts_with("\xde\xc0\x17\x0b"); }
 
   // `name:line:column: error: message`, the line and a caret. Lines of the message after its first, such as
   // "note: ..." and "help: ...", come below the caret.
@@ -36,7 +47,7 @@ struct Source {
   // The same for any severity, such as "warning".
   Report report(Location location, std::string_view severity, std::string_view message) const;
 
-  // Counted from 1; 0 for no location. It reads the text up to there.
+  // Counted from 1; 0 for no location, and in bitcode. It reads the text up to there.
   uint32_t line_of(Location location) const;
 };
 

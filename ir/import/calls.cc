@@ -118,6 +118,12 @@ std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location
   return std::nullopt;
 }
 
+Referent Importer::callee_at(ValueId pointer) {
+  constexpr Type kCode = Type::pointer(AddressSpace::Generic);
+  const bool is_generic = builder_.ok() && function_->type_of(pointer) == kCode;
+  return {Referent::Kind::Pointer, is_generic ? pointer : builder_.cast(Op::AddrSpaceCast, pointer, kCode)};
+}
+
 bool Importer::check_callee(const Referent& callee, std::string_view name, Location location) {
   if (callee.kind == Referent::Kind::Function && name == "printf" && module_.functions[callee.id].is_declaration()) {
     return fail(location, absl::StrCat("OpenCL's 'printf' must be lowered first", std::string(dialect_.printf_advice)));
@@ -215,6 +221,13 @@ ValueId Importer::call(const Referent& callee, const Call& call, std::optional<s
     }
   }
   return id;
+}
+
+void Importer::check_result(ValueId result, const Call& call, Location location) {
+  const Type type = result == kNoValue ? kVoid : function_->type_of(result);
+  if (type == call.result.type) return;
+  fail(location,
+       "the function returns '" + module_.types.name(type) + "', not '" + module_.types.name(call.result.type) + "'");
 }
 
 // As in LLVM, a statement that is volatile or has no output may do anything. Any other is dropped if nothing uses it.

@@ -43,7 +43,8 @@ struct Dialect {
   static const Dialect& generic();
 
   std::string_view triple;
-  std::string_view kernel_convention = "spir_kernel";  // As it is printed.
+  std::string_view kernel_convention = "spir_kernel";  // As it is printed,
+  uint32_t kernel_convention_number = 76;              // and as bitcode has it.
   // The kernels that run a module's constructors and destructors. A target without these names refuses both.
   std::string_view initializer_name;
   std::string_view finalizer_name;

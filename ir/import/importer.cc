@@ -93,6 +93,10 @@ void Importer::set_data_layout(std::string_view layout, Location location) {
   data_layout_location_ = location;
 }
 
+void Importer::add_assembly(std::string_view text, Location location) {
+  if (!text.empty()) fail(location, "assembly outside a function is not supported");
+}
+
 void Importer::end_heads() {
   for (std::string_view rest = data_layout_; !rest.empty();) {
     const std::string_view item = take_part(rest);
@@ -128,6 +132,22 @@ void Importer::apply(Place place, const Statement& statement, const Subject& sub
   }
 }
 
+void Importer::apply_calling_convention(uint64_t number, Location location, Signature& function) {
+  constexpr std::pair<uint64_t, std::string_view> kWords[] = {
+      {0, "ccc"}, {8, "fastcc"}, {9, "coldcc"}, {75, "spir_func"}, {76, "spir_kernel"}};
+  std::string_view word = number == dialect_.kernel_convention_number ? dialect_.kernel_convention : "cc";
+  for (const auto& [known, name] : kWords) {
+    if (known == number) word = name;
+  }
+  apply(Place::FunctionWord, {.name = word, .location = location}, {.function = &function});
+}
+
+void Importer::check_initial_value(const Global& variable, Location location) {
+  if (variable.space != AddressSpace::Local) return;
+  fail(location,
+       "a variable in group memory cannot have an initial value\nhelp: write 'poison', and store to it in the kernel");
+}
+
 Referent Importer::add_variable(Global variable) {
   const AddressSpace space = variable.space;
   if (variable.name.starts_with("llvm.") && find(Place::VariableName, variable.name) != nullptr) {
@@ -141,10 +161,6 @@ Referent Importer::add_variable(Global variable) {
 
 Referent Importer::add_function(Signature signature) {
   if (signature.is_variadic) signature.parameters.push_back({Type::pointer(AddressSpace::Generic)});
-  FunctionAttributes& attributes = signature.attributes;
-  if (const auto [x, y, z] = attributes.required_work_group_size; x != 0) {
-    attributes.min_work_group_size = attributes.max_work_group_size = x * y * z;
-  }
   for (Parameter& parameter : signature.parameters) {
     if (!parameter.type.is_integer() || !parameter.type.is_scalar()) parameter.range.reset();
   }
@@ -162,6 +178,11 @@ AccessFlags Importer::implied_flags(AtomicOp op, Type type) const {
 }
 
 void Importer::finish() {
+  for (Function& function : module_.functions) {
+    FunctionAttributes& attributes = function.signature.attributes;
+    if (const auto [x, y, z] = attributes.required_work_group_size; x != 0)
+      attributes.min_work_group_size = attributes.max_work_group_size = x * y * z;
+  }
   for (Global& list : lists_) {
     apply(Place::VariableName, {.name = list.name, .location = list.location}, {.variable = &list});
   }

@@ -1,7 +1,8 @@
 // Gives LLVM's notions their meaning. A reader decodes a file and feeds this; plain instructions go to its builder.
 //
 // The order is: the target, the module's metadata and the heads of all variables and functions; end_heads(); aliases
-// and initial values, between begin_constants() and end_constants(); the bodies; finish().
+// and initial values, between begin_constants() and end_constants(); the bodies; finish(). A symbol's metadata may also
+// come later than its head.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,7 @@ inline constexpr uint64_t kMaxInitializerSize = uint64_t{1} << 28;
 // For messages: a name is cut off after this many characters, and a symbol's is shown as '@name'.
 inline constexpr size_t kLongestQuotation = 80;
 std::string spelling_of_symbol(std::string_view name);
+std::string refusal_of_address_space(uint64_t number);
 
 // What a name that starts with '@' stands for, or else a pointer that is called.
 struct Referent {
@@ -48,13 +50,16 @@ class Importer {
 
   void set_triple(std::string_view triple, Location location);
   void set_data_layout(std::string_view layout, Location location);
+  void add_assembly(std::string_view text, Location location);
 
   const Notion* find(Place place, std::string_view name) const { return dialect_.notions.find(place, name); }
   void apply(const Notion& notion, const Statement& statement, const Subject& subject);
   void apply(Place place, const Statement& statement, const Subject& subject);
+  void apply_calling_convention(uint64_t number, Location location, Signature& function);
 
   // The variable's space is the one that it states.
   Referent add_variable(Global variable);
+  void check_initial_value(const Global& variable, Location location);  // For one that is not undefined.
   Referent add_function(Signature signature);
   void end_heads();
 
@@ -78,10 +83,18 @@ class Importer {
   void store(Global& variable, uint64_t offset, ValueId constant, Location location);
   void store_bits(Global& variable, uint64_t offset, Uint128 bits, uint64_t size);
 
+  // instructions.cc
+
+  AddressSpace address_space(uint64_t number, Location location);
+  void check_stack_space(AddressSpace space, Location location);
+  void set_scope(Access& access, std::string_view name, Location location);
+  ValueId shuffle(ValueId left, ValueId right, ValueId mask, Location location);
+
   // calls.cc
 
   // For a name that the module doesn't define. Fails if it is no intrinsic either.
   std::optional<Referent> find_intrinsic(std::string_view name, Location location);
+  Referent callee_at(ValueId pointer);
   bool check_callee(const Referent& callee, std::string_view name, Location location);
   bool ignores_arguments(const Referent& callee) const;
   // An intrinsic's argument of type `metadata`.
@@ -89,6 +102,7 @@ class Importer {
   bool needs_described_arguments(const Referent& callee) const;
   // For a call through a pointer to a variadic function, `num_fixed` counts the arguments before the variable ones.
   ValueId call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed = {});
+  void check_result(ValueId result, const Call& call, Location location);
   ValueId call_assembly(InlineAssembly assembly, bool is_volatile, const Call& call);
   ValueId growing_stack_slot(Type element, ValueId count, uint32_t alignment);
 

@@ -17,6 +17,10 @@ FUZZERS = {
         "//api:compiler",
         "//ir/text",
     ],
+    "bitcode": [
+        "//ir/bitcode",
+        "//target/amdgpu/dialect",
+    ],
     "machine_text": [
         ":text_mutator",
         "//target/amdgpu:machine_text",

@@ -42,6 +42,11 @@ def ir_seeds():
     return with_choices(texts)
 
 
+def bitcode_seeds():
+    command = ["llvm-as-22", "-disable-verify"]
+    return [subprocess.check_output(command, input=text.encode()) for text in small_kernels()]
+
+
 def machine_text_seeds():
     texts = []
     for text in read_all("tests/golden/*/*.mach"):
@@ -84,7 +89,7 @@ def code_object_words():
 
 
 FUZZERS = {"ir": (ir_seeds, ir_words, 1500), "machine_text": (machine_text_seeds, machine_text_words, 3000),
-           "code_object": (code_object_seeds, code_object_words, 3000)}
+           "bitcode": (bitcode_seeds, ir_words, 3000), "code_object": (code_object_seeds, code_object_words, 3000)}
 
 
 def main():

@@ -1,4 +1,4 @@
-/* The C interface of gcn-isel: compiles LLVM IR text for AMD GPUs, and runs the code in a simulator.
+/* The C interface of gcn-isel: compiles LLVM IR text or bitcode for AMD GPUs, and runs the code in a simulator.
  *
  * The library has no global state, and never prints or ends the process. Use each handle from one thread at a time;
  * separate ones share nothing. A function that makes a handle returns NULL only for lack of memory, and all others take

@@ -12,7 +12,7 @@ namespace gcnisel {
 // A module never changes. Copies are cheap, and any number of threads may compile one at once.
 class GCNISEL_API Module {
  public:
-  // Reads LLVM IR text; docs/ir.md says what is accepted. Diagnostics carry the name.
+  // Reads LLVM IR, as text or bitcode; docs/ir.md says what is accepted. Diagnostics carry the name.
   static Module parse(std::string text, std::string name = "<input>") noexcept;
 
   // There is no move, so that no module is ever left empty.

@@ -8,10 +8,7 @@ namespace gcnisel::ir {
 std::optional<Referent> Parser::parse_callee(AddressSpace space) {
   const Lexeme callee = current();
   if (at(Token::Local) || at(Token::Opcode) || at(Token::Null) || at(Token::Undef) || at(Token::Poison)) {
-    const ValueId pointer = parse_value(Type::pointer(space));
-    const Type code = Type::pointer(AddressSpace::Generic);
-    return Referent{Referent::Kind::Pointer,
-                    Type::pointer(space) == code ? pointer : builder_.cast(Op::AddrSpaceCast, pointer, code)};
+    return importer_.callee_at(parse_value(Type::pointer(space)));
   }
   expect(Token::Global, "the name of a function");
   if (!ok()) return std::nullopt;
@@ -103,9 +100,7 @@ ValueId Parser::parse_call(Flags flags) {
   if (!ok()) return kNoValue;
 
   const ValueId id = importer_.call(*callee, call, num_fixed);
-  if (const Type type = id == kNoValue ? kVoid : function_->type_of(id); type != call.result.type) {
-    fail(type_location, "the function returns " + quoted(type) + ", not " + quoted(call.result.type));
-  }
+  importer_.check_result(id, call, type_location);
   return id;
 }
 

@@ -133,19 +133,7 @@ ValueId Parser::parse_shuffle() {
   const ValueId right = parse_typed_value();
   expect(Token::Comma, "','");
   const Location location = here();
-  const ValueId mask = parse_typed_value();
-  if (!ok()) return kNoValue;
-  const Value& value = (*function_)[mask];
-  if (!is_constant(value.op) || !value.type.is_vector() || value.type.element() != kI32) {
-    fail(location, "the mask of a 'shufflevector' must be a constant vector of 'i32'");
-    return kNoValue;
-  }
-  absl::InlinedVector<uint32_t, 16> lanes(value.type.lanes(), value.op == Op::Zero ? 0 : kUndefLane);
-  for (uint32_t i = 0; i < value.num_operands; ++i) {
-    const Value& lane = (*function_)[function_->operand(mask, i)];
-    if (lane.op == Op::Constant) lanes[i] = static_cast<uint32_t>(lane.bits);
-  }
-  return builder_.shuffle(left, right, lanes);
+  return importer_.shuffle(left, right, parse_typed_value(), location);
 }
 
 ValueId Parser::parse_member_access(Op op) {
@@ -190,9 +178,7 @@ ValueId Parser::parse_alloca() {
       alignment = parse_alignment();
     } else if (at(Token::Addrspace)) {
       space = parse_address_space();
-      if (space != AddressSpace::Private && space != AddressSpace::Generic) {
-        fail(location, "an 'alloca' must be in address space 5");
-      }
+      importer_.check_stack_space(space, location);
     } else if (const Type count_type = parse_sized_type(); at(Token::Integer)) {
       count = static_cast<uint64_t>(std::min<Uint128>(parse_scalar_bits(count_type), UINT64_MAX));
     } else {
@@ -210,18 +196,7 @@ void Parser::parse_scope_and_ordering(Access& access) {
     const Lexeme name = current();
     expect(Token::String, "a string");
     expect(Token::RightParen, "')'");
-    std::string_view text = name.text;
-    if (text == "one-as" || text.ends_with("-one-as")) {
-      access.flags |= kOneAddressSpace;
-      text = text.substr(0, text.size() - std::min(text.size(), std::string_view("-one-as").size()));
-    }
-    if (text == "cluster") text = "agent";  // The smallest scope that includes a cluster of work-groups.
-    const std::optional<Scope> scope = find_by_name(text, Scope::SingleThread, Scope::System);
-    if (!scope) {
-      fail(name.location,
-           spelling(name) + " is no scope\nnote: there are singlethread, wavefront, workgroup and agent");
-    }
-    access.scope = scope.value_or(Scope::System);
+    importer_.set_scope(access, name.text, name.location);
   }
   if (!at(Token::Ordering)) return fail_expected("an ordering, such as 'monotonic' or 'seq_cst'");
   access.ordering = take<Ordering>();

@@ -11,8 +11,6 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Files that are mistaken for IR text, by their first bytes.
 constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
-    {"BC\xc0\xde", "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis"},
-    {"\xde\xc0\x17\x0b", "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis"},
     {"\177ELF", "this is an ELF file, and not LLVM IR\nhelp: make IR with clang -S -emit-llvm"},
     {"\xff\xfe", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
     {"\xfe\xff", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
@@ -25,6 +23,9 @@ absl::Status Parser::parse() {
   if (text.size() > kMaxSourceSize) {
     return module_.source.error(0, absl::StrCat("a file may have at most ", kMaxSourceSize, " bytes"));
   }
+  if (module_.source.is_bitcode())
+    return module_.source.error(kNoLocation,
+                                "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis");
   for (const auto& [start, message] : kOtherFormats) {
     if (text.starts_with(start)) return module_.source.error(kNoLocation, message);  // There is no line to quote.
   }
@@ -103,7 +104,7 @@ void Parser::parse_entity(const Entity& entity) {
     case Token::Module:
       advance();
       expect(Token::Asm, "'asm'");
-      if (!parse_string().empty()) fail(entity.start.location, "assembly outside a function is not supported");
+      importer_.add_assembly(parse_string(), entity.start.location);
       break;
     case Token::Metadata: parse_attachment(Place::NamedMetadata, {}); break;
     default:  // `source_filename = "name"` or `$name = comdat kind`
@@ -167,11 +168,7 @@ void Parser::parse_global(Location end) {
   const bool has_value = !global.is_declaration;
   if (has_value) {
     if (here() >= end || at(Token::Comma)) fail_expected("an initial value");
-    if (global.space == AddressSpace::Local && !at(Token::Undef) && !at(Token::Poison)) {
-      fail(here(),
-           "a variable in group memory cannot have an initial value\nhelp: write 'poison', and store to it in the "
-           "kernel");
-    }
+    if (!at(Token::Undef) && !at(Token::Poison)) importer_.check_initial_value(global, here());
     skip_constant();
   }
   while (accept(Token::Comma)) {

@@ -10,12 +10,7 @@ AddressSpace Parser::parse_address_space() {
   const Location location = here();
   const uint64_t number = parse_count();
   expect(Token::RightParen, "')'");
-  if (is_address_space(number)) return static_cast<AddressSpace>(number);
-  fail(location,
-       absl::StrCat(
-           "address space ", number, " is not supported\n",
-           "note: there are 0 (generic), 1 (global), 3 (group), 4 (constant), 5 (private), and 7 and 8 (buffers)"));
-  return AddressSpace::Generic;
+  return importer_.address_space(number, location);
 }
 
 // A named type may point to itself, so within its definition what a pointer points to must stay unread.

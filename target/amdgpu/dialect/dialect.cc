@@ -237,6 +237,7 @@ ir::Dialect make_dialect() {
   ir::Dialect dialect;
   dialect.triple = "amdgcn-amd-amdhsa";
   dialect.kernel_convention = "amdgpu_kernel";
+  dialect.kernel_convention_number = 91;
   dialect.initializer_name = "amdgcn.device.init";
   dialect.finalizer_name = "amdgcn.device.fini";
   dialect.printf_advice = "\nhelp: run opt -passes=amdgpu-printf-runtime-binding";
