@@ -60,9 +60,21 @@ def cases():
     yield case("float", "arithmetic.fence.f32", "float %x")
 
 
+def constant_cases():
+    """The address of the only LDS variable in use is 0, but LLVM's reader cannot know that and fold it."""
+    pair = "<2 x i16> bitcast (i32 add (i32 ptrtoint (ptr addrspace(3) @lds to i32), i32 196613) to <2 x i16>)"
+    for t, expression in [("i16", f"extractelement ({pair}, i32 1)"),
+                          ("<2 x i16>", f"insertelement ({pair}, i16 9, i32 0)"),
+                          ("<2 x i16>", f"shufflevector ({pair}, <2 x i16> <i16 7, i16 8>, <2 x i32> <i32 3, i32 1>)")]:
+        yield t, f"%r = freeze {t} {expression}", "gfx600"
+
+
 class SubstitutesTest(unittest.TestCase):
     def test_beside_llc(self):
         intrinsics_test.IntrinsicsTest.check(self, cases(), ["gfx900"])
+
+    def test_vector_operations_in_constants(self):
+        intrinsics_test.IntrinsicsTest.check(self, constant_cases(), ["gfx900"])
 
 
 if __name__ == "__main__":

@@ -191,19 +191,26 @@ ValueId Parser::parse_constant_expression() {
   if (op == Op::ICmp || op == Op::FCmp) return parse_compare(op, flags);
   if (at_word("inrange")) skip_word_and_brackets();
   expect(Token::LeftParen, "'('");
+  const auto next_typed_value = [&] {
+    expect(Token::Comma, "','");
+    return parse_typed_value();
+  };
   ValueId id = kNoValue;
   if (is_cast(op)) {
     id = parse_cast(op, flags);
   } else if (op == Op::Gep) {
     id = parse_gep(flags);
-  } else if (is_integer_binary(op) || op == Op::Select) {
-    ValueList operands{parse_typed_value()};
-    while (operands.size() < (op == Op::Select ? 3 : 2)) {
-      expect(Token::Comma, "','");
-      operands.push_back(parse_typed_value());
-    }
-    id = op == Op::Select ? builder_.select(operands[0], operands[1], operands[2])
-                          : builder_.binary(op, operands[0], operands[1], flags);
+  } else if (op == Op::Shuffle) {
+    id = parse_shuffle();
+  } else if (is_integer_binary(op) || op == Op::ExtractElement) {
+    const ValueId first = parse_typed_value();
+    const ValueId second = next_typed_value();
+    id = op == Op::ExtractElement ? builder_.extract_element(first, second) : builder_.binary(op, first, second, flags);
+  } else if (op == Op::Select || op == Op::InsertElement) {
+    const ValueId first = parse_typed_value();
+    const ValueId second = next_typed_value();
+    const ValueId third = next_typed_value();
+    id = op == Op::Select ? builder_.select(first, second, third) : builder_.insert_element(first, second, third);
   } else {
     fail(opcode.location, spelling(opcode) + " is not supported in a constant");
   }
