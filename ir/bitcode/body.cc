@@ -53,7 +53,7 @@ void Decoder::read_statement() {
   const unsigned code = record_.code;
   if (code == kSameDebugLocation || code == kDebugLocation || (code >= kFirstDebugRecord && code <= kLastDebugRecord))
     return;
-  if (code == kOperandBundle) return void(has_bundles_ = true);
+  if (code == kOperandBundle) return bundles_.push_back(record_.take());
   if (code == kCountOfBlocks) {
     const uint64_t count = record_.take();
     return count <= stream_.bits_left() && blocks_.empty() ? blocks_.assign(count, kNoBlock)

@@ -57,10 +57,9 @@ ValueId Decoder::read_call() {
 
   const Operand target = take_typed_operand();
   auto assembly = assembly_at(target.number);
-  const Referent callee =
-      assembly ? Referent{Referent::Kind::Intrinsic, static_cast<uint32_t>(Intrinsic::Assembly)} : find_callee(target);
-  if (std::exchange(has_bundles_, false) && callee.kind != Referent::Kind::Substitute)
-    fail("operand bundles are not supported");
+  const Referent callee = assembly ? kAssemblyCallee : find_callee(target);
+  for (const uint64_t tag : std::exchange(bundles_, {}))
+    importer_.check_bundle(callee, entry_at(bundle_tags_, tag), call.location);
   ValueList arguments;
   if (ok() && !importer_.ignores_arguments(callee)) read_arguments(signature, callee, arguments, call);
   apply_to_parameters(attributes, call.result, call.described);

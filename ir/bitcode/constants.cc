@@ -21,7 +21,11 @@ enum ConstantCode : uint8_t {
   kCastExpression = 11,
   kPlainGep = 12,  // This and the two marked like it are from before LLVM 19.
   kSelectExpression = 13,
+  kExtraction = 14,
+  kInsertion = 15,
+  kShuffleOfSameType = 16,
   kComparisonExpression = 17,
+  kShuffleOfOtherType = 19,
   kInBoundsGep = 20,  // Likewise.
   kData = 22,
   kGepWithIndexInRange = 24,  // Likewise.
@@ -157,6 +161,22 @@ ValueId Decoder::make_expression(const ConstantEntry& constant, Type type, unsig
     case kSelectExpression: {
       const ValueId condition = operand(), if_true = operand();
       return builder_.select(condition, if_true, operand());
+    }
+    case kExtraction: {
+      record.take();
+      const ValueId vector = operand();
+      record.take();
+      return builder_.extract_element(vector, operand());
+    }
+    case kInsertion: {
+      const ValueId vector = operand(), element = operand();
+      record.take();
+      return builder_.insert_element(vector, element, operand());
+    }
+    case kShuffleOfOtherType: record.take(); [[fallthrough]];
+    case kShuffleOfSameType: {
+      const ValueId left = operand(), right = operand();
+      return importer_.shuffle(left, right, operand(), record_.location);
     }
     case kComparisonExpression: {
       record.take();

@@ -34,6 +34,7 @@ enum BlockCode : uint8_t {
   kMetadataBlock = 15,
   kAttachmentBlock = 16,
   kTypeBlock = 17,
+  kBundleTagBlock = 21,
   kMetadataKindBlock = 22,
   kStringTableBlock = 23,
   kScopeBlock = 26,
@@ -260,7 +261,7 @@ class Decoder final : private MetadataDecoder {
   std::string producer_;
   std::string_view string_table_;
   AddressSpace stack_space_ = AddressSpace::Generic;
-  std::vector<std::string> sections_, scopes_;
+  std::vector<std::string> sections_, scopes_, bundle_tags_;
   std::vector<TypeEntry> types_;
   HashMap<uint64_t, AttributeGroup> attribute_groups_;
   std::vector<std::vector<uint64_t>> attribute_lists_;
@@ -284,7 +285,7 @@ class Decoder final : private MetadataDecoder {
   std::vector<BlockId> blocks_;
   size_t num_begun_blocks_ = 0;
   bool is_in_block_ = false;
-  bool has_bundles_ = false;                   // For the next call.
+  std::vector<uint64_t> bundles_;              // The tags of those of the next call.
   std::vector<ValueId> instructions_;          // For attachments; kNoValue for one that has left nothing behind.
   HashMap<uint32_t, ValueId> awaited_values_;  // Their placeholders.
 };

@@ -109,6 +109,7 @@ void Decoder::read_module_block(unsigned id) {
         const uint64_t kind = record_.take();
         metadata_kinds_[kind] = record_.take_text();
       });
+    case kBundleTagBlock: return read_records([&] { bundle_tags_.push_back(record_.take_text()); });
     case kScopeBlock: return read_records([&] { scopes_.push_back(record_.take_text()); });
     case kBodyBlock: end_heads(); return read_body();
     default: return stream_.skip_block();

@@ -23,6 +23,7 @@ enum TypeCode : uint8_t {
   kStructName = 19,
   kNamedStruct = 20,
   kFunctionType = 21,
+  kTokenType = 22,
   kBFloatType = 23,
   kPointerType = 25,
   kTargetType = 26,
@@ -42,6 +43,7 @@ void Decoder::read_type() {
     case kStructName: return;
     case kVoidType:
     case kOpaqueStruct: break;
+    case kTokenType: entry.type = kToken; break;
     case kHalfType: entry.type = kF16; break;
     case kBFloatType: entry.type = kBF16; break;
     case kFloatType: entry.type = kF32; break;

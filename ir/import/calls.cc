@@ -74,6 +74,9 @@ std::vector<Substitute> llvm_substitutes() {
       {"llvm.donothing"},
       {"llvm.expect", first_argument},
       {"llvm.expect.with.probability", first_argument},
+      {"llvm.experimental.convergence.anchor"},
+      {"llvm.experimental.convergence.entry"},
+      {"llvm.experimental.convergence.loop"},
       {"llvm.experimental.noalias.scope.decl"},
       {"llvm.fake.use"},
       {"llvm.invariant.end"},
@@ -103,7 +106,17 @@ std::vector<Substitute> llvm_substitutes() {
   return substitutes;
 }
 
+// A constrained operation becomes a plain one, which passes may merge with its twin under another rounding mode.
+void Importer::check_float_mode(std::string_view intrinsic, Location location) {
+  has_constrained_floats_ |= intrinsic.starts_with("llvm.experimental.constrained.");
+  changes_float_mode_ |= std::ranges::any_of(dialect_.float_mode_writers,
+                                             [&](std::string_view stem) { return has_stem(intrinsic, stem); });
+  if (has_constrained_floats_ && changes_float_mode_)
+    fail(location, "constrained float operations are not supported in a module that changes the float mode");
+}
+
 std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location location) {
+  check_float_mode(name, location);
   if (const std::optional<Intrinsic> intrinsic = dialect_.intrinsics->find(name)) {
     return Referent{Referent::Kind::Intrinsic, static_cast<uint32_t>(*intrinsic)};
   }
@@ -133,6 +146,11 @@ bool Importer::check_callee(const Referent& callee, std::string_view name, Locat
   }
   if (callee.is_replaceable_alias) address_of(callee, name, location);
   return builder_.ok();
+}
+
+void Importer::check_bundle(const Referent& callee, std::string_view tag, Location location) {
+  if (callee.kind != Referent::Kind::Substitute && tag != "convergencectrl")
+    fail(location, "the operand bundle " + quote(tag.substr(0, kLongestQuotation)) + " is not supported");
 }
 
 bool Importer::ignores_arguments(const Referent& callee) const {

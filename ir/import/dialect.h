@@ -53,6 +53,7 @@ struct Dialect {
   const IntrinsicTable* intrinsics = &IntrinsicTable::generic();
   std::vector<Substitute> substitutes = llvm_substitutes();
   std::vector<RefusedIntrinsics> refused_intrinsics;  // Those that deserve more than "not supported".
+  std::vector<std::string_view> float_mode_writers;   // The stems of the intrinsics that may change it.
   // Whether inline assembly with these constraints gives all lanes the same results. Null if it never does.
   bool (*assembly_is_uniform)(std::string_view constraints) = nullptr;
   Notions notions = llvm_notions();

@@ -20,6 +20,9 @@ namespace gcnisel::ir {
 // Of all variables together, up to their last bytes that are set.
 inline constexpr uint64_t kMaxInitializerSize = uint64_t{1} << 28;
 
+// Tokens only tie calls to LLVM's intrinsics for convergence. No pass here moves such a call, so they carry nothing.
+inline constexpr Type kToken = kI1;
+
 // For messages: a name is cut off after this many characters, and a symbol's is shown as '@name'.
 inline constexpr size_t kLongestQuotation = 80;
 std::string spelling_of_symbol(std::string_view name);
@@ -35,6 +38,8 @@ struct Referent {
   bool is_replaceable_alias = false;
   int64_t offset = 0;  // Of an alias, from the variable's start.
 };
+
+inline constexpr Referent kAssemblyCallee{Referent::Kind::Intrinsic, static_cast<uint32_t>(Intrinsic::Assembly)};
 
 class Importer {
  public:
@@ -96,6 +101,7 @@ class Importer {
   std::optional<Referent> find_intrinsic(std::string_view name, Location location);
   Referent callee_at(ValueId pointer);
   bool check_callee(const Referent& callee, std::string_view name, Location location);
+  void check_bundle(const Referent& callee, std::string_view tag, Location location);
   bool ignores_arguments(const Referent& callee) const;
   // An intrinsic's argument of type `metadata`.
   ValueId word_argument(const Referent& callee, size_t index, const Statement& argument);
@@ -119,6 +125,7 @@ class Importer {
     uint64_t addend = 0;
   };
 
+  void check_float_mode(std::string_view intrinsic, Location location);
   ValueId call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed);
   FunctionId prototype_for(const Call& call, std::optional<size_t> num_fixed);
   ValueId pack_variable_arguments(std::span<const Parameter> described, std::span<const ValueId> arguments);
@@ -130,6 +137,8 @@ class Importer {
   Builder builder_;
   Function* function_ = nullptr;
   bool is_in_constants_ = false;
+  bool has_constrained_floats_ = false;
+  bool changes_float_mode_ = false;
   std::string data_layout_;
   Location data_layout_location_ = kNoLocation;
   std::deque<Global> lists_;  // LLVM's own, such as @llvm.used. They are not among the module's variables.

@@ -46,6 +46,11 @@ define protected amdgpu_kernel void @k(ptr addrspace(1) noalias align 16 %out, p
     !vec_type_hint !{<4 x i32> poison, i32 1} {
 entry:
   %slot = alloca %pair, i32 2, align 16, addrspace(5)
+  %token = call token @llvm.experimental.convergence.entry()
+  call void @llvm.amdgcn.wave.barrier() [ "convergencectrl"(token %token) ]
+  store i32 extractelement (<3 x i32> shufflevector (<2 x i32> insertelement (<2 x i32> bitcast (
+      i64 ptrtoint (ptr addrspace(1) @table to i64) to <2 x i32>), i32 5, i32 0), <2 x i32> poison,
+      <3 x i32> <i32 1, i32 0, i32 1>), i32 ptrtoint (ptr addrspace(3) @placed to i32)), ptr addrspace(1) %out
   %grown = alloca i32, i32 %n, addrspace(5)
   store volatile i32 %n, ptr addrspace(5) %grown
   %id = call range(i32 0, 64) i32 @llvm.amdgcn.workitem.id.x()

@@ -116,6 +116,14 @@ CASES = {
         %whole = fptoui float %up to i32
         %sum = add i32 %whole, %mode
         %r = zext i32 %sum to i64""", lambda lane, a, b: 2**24 + 2 * (a & 1) + 1, "gfx600"),
+    # LLVM's numbers for rounding, each read back with the hardware's own number above it.
+    **{f"rounding_{number}": (f"""call void @llvm.set.rounding(i32 {number})
+        %number = call i32 @llvm.get.rounding()
+        %mode = call i32 @llvm.amdgcn.s.getreg(i32 6145)
+        %high = shl i32 %mode, 8
+        %sum = or i32 %high, %number
+        %r = zext i32 %sum to i64""", lambda lane, a, b, wanted=mode << 8 | number: wanted, "gfx600")
+       for number, mode in [(0, 15), (1, 0), (2, 5), (3, 10), (8, 4), (13, 13), (19, 11)]},
     "end_that_no_lane_reaches": ("""%never = icmp ugt i32 %lane, 77
         %hidden = icmp eq i64 %a, %b
         %either = or i1 %never, %hidden
@@ -175,6 +183,12 @@ class ControlTest(unittest.TestCase):
                     with self.subTest(name, gpu=gpu, compiler=compiler.__name__):
                         wanted = [case[1](lane, A[lane], B[lane]) for lane in range(LANES)]
                         self.assertEqual(unpack(result["buffers"][0], 8), wanted)
+
+    def test_clamped_logarithm(self):
+        text = HEADER + kernel("k", "%g = fmul float %steps, %steps\n" + word("float", "log.clamp.f32(float %g)"))
+        for compiler in (isel, llc):
+            [result] = simulate(compiler(text, "gfx700"), [launch("k", LANES, LANES, 8 * LANES, 16 * LANES)])
+            self.assertEqual(unpack(result["buffers"][0], 8)[:3], [0xFF7FFFFF, 0, bits_of(2, 32)])
 
     def test_what_is_not_simulated_has_llcs_instructions(self):
         def rare_instructions(code):

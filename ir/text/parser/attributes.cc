@@ -93,18 +93,19 @@ void Parser::parse_symbol_properties(Symbol& symbol, bool& is_external) {
 void Parser::parse_leading_attributes(Signature& function, Parameter& result) {
   for (bool is_external = false;;) {
     if (at(Token::Visibility)) parse_symbol_properties(function, is_external);
-    const Notion* notion = at(Token::Word) ? importer_.find(Place::FunctionWord, current().text) : nullptr;
-    if (notion != nullptr && importer_.find(Place::ParameterWord, current().text) == nullptr) {
-      parse_word_attribute(Place::FunctionWord, notion, {.function = &function});
+    const Notion* notion = at(Token::Word) ? importer_.find(Place::ParameterWord, current().text) : nullptr;
+    if (notion == nullptr && at(Token::Word)) notion = importer_.find(Place::FunctionWord, current().text);
+    if (notion != nullptr) {
+      parse_word_attribute(notion->place, notion, {.function = &function, .parameter = &result});
     } else if (at_misspelt_type() || !parse_attribute(kOfParameter, {.parameter = &result})) {
       return;
     }
   }
 }
 
-// A word right before a function's name is meant as its type.
+// An unknown word right before a function's name is meant as its type.
 bool Parser::at_misspelt_type() {
-  if (!at(Token::Word) || importer_.find(Place::ParameterWord, current().text) != nullptr) return false;
+  if (!at(Token::Word)) return false;
   const Detour detour(*this, here());
   advance();
   return at(Token::Global);

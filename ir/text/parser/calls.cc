@@ -62,6 +62,16 @@ std::optional<size_t> Parser::count_fixed_parameters(Location begin, Location en
   return std::nullopt;
 }
 
+void Parser::parse_bundles(const Referent& callee) {
+  advance();
+  do {
+    const Metadata tag = parse_string_value();
+    importer_.check_bundle(callee, tag.text, tag.location);
+    at(Token::LeftParen) ? skip_brackets() : fail_expected("'('");
+  } while (accept(Token::Comma));
+  expect(Token::RightBracket, "',' or ']'");
+}
+
 ValueId Parser::parse_assembly(Call& call) {
   const bool is_volatile = accept_word("sideeffect");
   accept_word("alignstack");  // It calls nothing.
@@ -70,8 +80,9 @@ ValueId Parser::parse_assembly(Call& call) {
   expect(Token::Comma, "','");
   assembly.constraints = parse_string();
   ValueList arguments;
-  parse_arguments({Referent::Kind::Intrinsic, static_cast<uint32_t>(Intrinsic::Assembly)}, call, arguments);
+  parse_arguments(kAssemblyCallee, call, arguments);
   parse_call_attributes();
+  if (at(Token::LeftBracket)) parse_bundles(kAssemblyCallee);
   return ok() ? importer_.call_assembly(std::move(assembly), is_volatile, call) : kNoValue;
 }
 
@@ -93,10 +104,7 @@ ValueId Parser::parse_call(Flags flags) {
   at(Token::LeftParen) && importer_.ignores_arguments(*callee) ? skip_brackets()
                                                                : parse_arguments(*callee, call, arguments);
   parse_call_attributes();
-  if (at(Token::LeftBracket)) {
-    if (callee->kind != Referent::Kind::Substitute) fail(here(), "operand bundles are not supported");
-    skip_brackets();
-  }
+  if (at(Token::LeftBracket)) parse_bundles(*callee);
   if (!ok()) return kNoValue;
 
   const ValueId id = importer_.call(*callee, call, num_fixed);

@@ -85,8 +85,8 @@ void Lexer::advance() {
   const Token token = kBegunBy[static_cast<unsigned char>(*at)];
   if (token == Token::Word) return lex_word(at);
   if (token == Token::Local) return lex_name(Token::Local, at + 1);
-  if (is_punctuation(token)) return finish(token, at, at + 1);
-  return token == Token::Integer ? lex_number(at) : lex_rare(at);
+  if (token == Token::Integer) return lex_number(at);
+  return token == Token::End ? lex_rare(at) : finish(token, at, at + 1);
 }
 
 const char* Lexer::skip_blanks_and_comments(const char* at) const {

@@ -38,7 +38,6 @@ enum class Token : uint8_t {
 // clang-format on
 
 constexpr bool is_word(Token token) { return token >= Token::Word; }
-constexpr bool is_punctuation(Token token) { return token >= Token::Equal && !is_word(token); }
 // Whether it can stand before the '=' of a definition at the top level.
 constexpr bool is_definable(Token token) { return token >= Token::Local && token <= Token::Metadata; }
 

@@ -246,6 +246,7 @@ class Parser final : private MetadataDecoder {
   std::optional<Referent> parse_callee(AddressSpace space);
   void parse_arguments(const Referent& callee, Call& call, ValueList& arguments);
   std::optional<size_t> count_fixed_parameters(Location begin, Location end);
+  void parse_bundles(const Referent& callee);
   ValueId parse_assembly(Call& call);
   ValueId parse_call(Flags flags);
 

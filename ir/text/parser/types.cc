@@ -57,6 +57,7 @@ Type Parser::parse_base_type() {
   if (accept(Token::Ptr)) return Type::pointer(parse_address_space());
 
   if (at(Token::Local)) return parse_named_type();
+  if (at(Token::ForeignType) && accept_word("token")) return kToken;
   const Nesting nesting(*this);
   const Location location = here();
   if (accept(Token::LeftBracket)) return within_limits(parse_sequence_type(Token::RightBracket), location);

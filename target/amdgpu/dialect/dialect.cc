@@ -240,6 +240,7 @@ ir::Dialect make_dialect() {
   dialect.kernel_convention_number = 91;
   dialect.initializer_name = "amdgcn.device.init";
   dialect.finalizer_name = "amdgcn.device.fini";
+  dialect.float_mode_writers = {"llvm.amdgcn.s.setreg", "llvm.set.fpenv", "llvm.set.rounding"};
   dialect.printf_advice = "\nhelp: run opt -passes=amdgpu-printf-runtime-binding";
   dialect.intrinsics = &intrinsics();
   dialect.substitutes.insert(dialect.substitutes.end(), kSubstitutes.begin(), kSubstitutes.end());

@@ -84,6 +84,7 @@ class Builder final : public dag::Builder {
   bool lower_assembly(ir::ValueId call);
   bool lower_as_text(ir::ValueId call, std::string_view text, std::string_view constraints);
   bool lower_read_register(ir::ValueId call);
+  bool lower_rounding_mode(ir::ValueId call);
   bool lower_global_sync(ir::ValueId call);
 
   // intrinsics.cc. A function that lowers a call returns false if it has no form for the call's types.

@@ -90,6 +90,29 @@ bool Builder::lower_read_register(ir::ValueId call) {
   return lower_as_text(call, absl::StrCat("s_mov_b", function().type_of(call).bits(), " $0, ", name), "=s,n");
 }
 
+// C numbers the four modes from 0, and LLVM goes on from 8 for the twelve cases in which floats and doubles round
+// differently. A table of sixteen nibbles, in which those twelve count from 4, leads from the hardware's number to
+// that.
+bool Builder::lower_rounding_mode(ir::ValueId call) {
+  constexpr uint64_t kFromHardware = 0x0c96'f385'eb24'da71;
+  uint64_t to_hardware = 0;
+  for (uint64_t mode = 0; mode < 16; ++mode) to_hardware |= mode << 4 * (kFromHardware >> 4 * mode & 15);
+  const auto look_up_s2 = [](uint64_t table) {
+    return absl::StrCat("\n s_mov_b32 s0, ", table & UINT32_MAX, "\n s_mov_b32 s1, ", table >> 32,
+                        "\n s_lshl_b32 s2, s2, 2 \n s_lshr_b64 s[0:1], s[0:1], s2 \n s_and_b32 s0, s0, 15 \n");
+  };
+  if (amdgcn(call) == Amdgcn::SetRounding) {
+    return lower_as_text(call,
+                         "s_sub_u32 s2, $0, 4 \n s_min_u32 s2, s2, $0" + look_up_s2(to_hardware) +
+                             "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0",
+                         "s");
+  }
+  return lower_as_text(call,
+                       "s_getreg_b32 s2, hwreg(HW_REG_MODE, 0, 4)" + look_up_s2(kFromHardware) +
+                           "s_add_u32 s1, s0, 4 \n s_cmp_lt_u32 s0, 4 \n s_cselect_b32 $0, s0, s1",
+                       "=s");
+}
+
 // The resource's number goes into the high half of m0. The value is in v0 since gfx90a wants an even register.
 bool Builder::lower_global_sync(ir::ValueId call) {
   constexpr std::string_view kPrefix = "llvm.amdgcn.";

@@ -162,6 +162,11 @@ LaneRoutine host_only_routine(unsigned opcode) {
         return static_cast<float>(bfloat_of(a, 0) * bfloat_of(b, 0) + bfloat_of(a, 1) * bfloat_of(b, 1) + c);
       });
     case v_pack_b32_f16: return on_lanes([](Half a, Half b) { return pack(a, b); });
+    case v_log_clamp_f32:
+      return on_lanes([](float a, FloatContext context) {
+        constexpr float kLargest = std::numeric_limits<float>::max();
+        return std::clamp(HostFloats::approximation(Function::Logarithm, a, context), -kLargest, kLargest);
+      });
     case v_cvt_off_f32_i4:
       return on_lanes([](uint32_t a) { return static_cast<float>(static_cast<int32_t>(a << 28) >> 28) / 16; });
     case v_cvt_pknorm_i16_f32:

@@ -291,6 +291,7 @@ inline Denormals denormal_rule(unsigned opcode, const Gpu& gpu) {
     case v_rsq_f32:
     case v_sqrt_f32:
     case v_exp_f32:
+    case v_log_clamp_f32:
     case v_log_f32: return Denormals::Flush;
     case v_cvt_f32_bf16:
     case v_cmp_class_f16:
