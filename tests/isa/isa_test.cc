@@ -35,7 +35,7 @@ constexpr int32_t kBranchDistance = 7;
 // Makes instructions with random operands, modifiers and controls. Many are illegal; find_encoding_fault sorts them.
 class RandomInstrs {
  public:
-  explicit RandomInstrs(const Gpu& gpu) : gpu_(gpu) {}
+  explicit RandomInstrs(const Subtarget& gpu) : gpu_(gpu) {}
 
   Instr make(uint16_t opcode, uint8_t encoding) {
     const machine::InstrInfo& facts = info(opcode);
@@ -86,7 +86,9 @@ class RandomInstrs {
     if (type == OperandType::Label) return Operand::block(kBranchDistance);
     if (place.optional && one_in(2)) return {};
     if (place.banks == 0 || (place.takes_immediate && one_in(4))) return constant(type);
-    unsigned words = place.words != 0 ? place.words : 1 + below(2);
+    unsigned words = type == OperandType::Mask ? gpu_.mask.words : place.words != 0 ? place.words : 1 + below(2);
+    if (facts.form == Form::Wmma)
+      return vgpr(index % 3 * 64 + below(48), wmma_words(instr.opcode, index, gpu_, gpu_.wave_size()));
     if (place.takes(kAccumulator))
       return Operand::physical(place.takes(kVector) && one_in(2) ? kVector : kAccumulator, 32 * below(8), words);
     if (place.takes(kVector) && !(place.takes(kScalar) && one_in(4))) {
@@ -96,12 +98,13 @@ class RandomInstrs {
     }
     if (words <= 2 && one_in(2)) return kVcc.part(0, words);
     if (words <= 2 && facts.form == Form::Sop2 && one_in(3))
-      return (one_in(2) ? kFlatScratch : kExec).part(2 - words, words);
+      return (one_in(2) && !gpu_.has_null_register ? kFlatScratch : kExec).part(2 - words, words);
     return sgpr(4 * below(20), words);
   }
 
   static uint32_t meaningful_op_sel(unsigned opcode) {
     if (row(opcode).has(kExchanges)) return row(opcode).has(kOneEncoding) ? 0 : kFetchInactive | kBoundControl;
+    if (row(opcode).has(kPermutesRow)) return kFetchInactive | kBoundControl;
     if (row(opcode).form != Form::Vop3) return 0;
     const Conversion& how = conversion(opcode);
     return (how.source_bits() == 8    ? kSourceByte
@@ -131,14 +134,20 @@ class RandomInstrs {
       instr.controls = Sdwa{select(), facts.form == Form::Vop1 ? Select::Dword : select(),
                             is_whole ? Select::Dword : select(), static_cast<UnusedBits>(is_compare ? 0 : below(3))}
                            .controls();
-    } else if (instr.encoding == kDpp) {
+    } else if (instr.encoding == kDpp8) {
+      instr.controls = kDpp8Field(random_());
+    } else if (is_dpp(instr)) {
       instr.controls =
-          Dpp{uint16_t(one_in(4) ? below(256) : 256 + below(96)), uint8_t(below(16)), uint8_t(below(16)), one_in(2)}
+          Dpp{uint16_t(one_in(4) ? below(256) : 256 + below(112)), uint8_t(below(16)), uint8_t(below(16)), one_in(2)}
               .controls();
     } else if (facts.form == Form::Mfma) {
       add_matrix_controls(instr);
     } else if (has_op_sel_controls(instr.opcode) && instr.encoding == kGeneral) {
       instr.controls = kOpSelField(below(16)) & meaningful_op_sel(instr.opcode);
+    }
+    if (facts.form == Form::Vopc && gpu_.has_compare_to_exec && instr.encoding != kSdwa && one_in(3)) {
+      instr.controls |= kCompareToExec;
+      instr.result() = gpu_.mask.exec;
     }
     if (one_in(4)) instr.controls |= kClamp;
     if (one_in(4)) instr.controls |= omod_controls(static_cast<Omod>(below(4)));
@@ -162,24 +171,29 @@ class RandomInstrs {
     if (one_in(2)) instr.controls |= kSlc;
     if (facts.form == Form::Mubuf && one_in(3)) instr.controls |= kIndexed;
     if (gpu_.cache_model == CacheModel::ScopeBits && one_in(2)) instr.controls |= kSc1;
+    if (gpu_.cache_model == CacheModel::Gl0AndGl1 && facts.atomic == Atomic::None && one_in(2)) instr.controls |= kDlc;
+    if (gpu_.cache_model == CacheModel::ScopeField) instr.controls |= kScopeField(below(4));
   }
 
-  const Gpu& gpu_;
+  const Subtarget& gpu_;
   std::mt19937 random_;
   machine::Bank data_bank_ = kVector;
 };
 
 // A few legal instances of every row that the GPU has, in each of its encodings.
-std::vector<Instr> sample_instrs(const Gpu& gpu) {
+std::vector<Instr> sample_instrs(const Subtarget& gpu) {
   constexpr unsigned kSamples = 6, kTries = 2000;
   RandomInstrs random(gpu);
   std::vector<Instr> instrs;
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     if (!gpu.has(opcode) || row(opcode).form == Form::Pseudo) continue;
     size_t before = instrs.size();
-    for (uint8_t encoding : {kGeneral, kE32, kSdwa, kDpp}) {
-      if (encoding != kGeneral && !gpu.has_e32(opcode)) continue;
-      if (opcode == (encoding == kDpp ? op::v_mov_b32 : op::v_mov_b32_dpp)) continue;
+    for (uint8_t encoding : {kGeneral, kE32, kSdwa, kDpp, kDpp8, kLongDpp}) {
+      if (encoding == kLongDpp ? !gpu.has_long_dpp || row(opcode).unit != Unit::Valu
+                               : encoding != kGeneral && !gpu.has_e32(opcode))
+        continue;
+      if (encoding == kDpp8 && !gpu.has_dpp8) continue;
+      if (opcode == (encoding == kDpp || encoding == kDpp8 ? op::v_mov_b32 : op::v_mov_b32_dpp)) continue;
       for (unsigned tries = 0, found = 0; tries < kTries && found < kSamples; ++tries) {
         Instr instr = random.make(opcode, encoding);
         if (!find_encoding_fault(instr, gpu).empty()) continue;
@@ -224,13 +238,18 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
   for (size_t i = 0; i < instrs.size(); ++i) {
     absl::RemoveExtraAsciiWhitespace(&listings[i]);
     std::string ours = listing_of(instrs[i], gpu_);
-    if (ours != listings[i] && reported.insert(instrs[i].opcode).second) {
+    // llvm-mc spells out the fields of some hints and messages, which we leave a number.
+    const bool is_same =
+        ours == listings[i] || ((row(instrs[i].opcode).has(kHint) || (gpu_.has_wave32 && row(instrs[i].opcode).types[0] == OperandType::Message)) &&
+                                listings[i].ends_with(ours.substr(ours.find(';'))));
+    if (!is_same && reported.insert(instrs[i].opcode).second) {
       ADD_FAILURE() << "ours: " << ours << "\nllvm: " << listings[i];
     }
   }
 }
 
 TEST_P(TableTest, EveryRowAssemblesBack) {
+  if (!gpu_.is_compiled) GTEST_SKIP() << "only the compiler assembles";
   std::set<uint16_t> reported;
   for (const Instr& instr : sample_instrs(gpu_)) {
     const std::string text = text_of(instr, gpu_);
@@ -273,7 +292,8 @@ TEST_P(TableTest, RandomWordsDecodeToSomethingPrintableOrToNothing) {
 
 INSTANTIATE_TEST_SUITE_P(EachInstructionSet, TableTest,
                          ::testing::Values("gfx600", "gfx700", "gfx803", "gfx900", "gfx904", "gfx906", "gfx908",
-                                           "gfx90a", "gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic"),
+                                           "gfx90a", "gfx942", "gfx950", "gfx9-generic", "gfx9-4-generic", "gfx1030",
+                                           "gfx1100", "gfx1151", "gfx1201"),
                          [](const auto& gpu) {
                            return absl::StrReplaceAll(gpu.param, {{"-", "_"}});
                          });
@@ -374,7 +394,7 @@ TEST(Waitcnt, IsSpelledByOneInstructionForEachOpcodeThatItsCountersName) {
 
 TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {
   constexpr size_t kFlagsOffset = 48;
-  for (const Gpu& gpu : all_gpus()) {
+  for (const Gpu& gpu : known_gpus()) {
     for (std::string_view name : {gpu.name, gpu.code_names[0], gpu.code_names[1], gpu.code_names[2]}) {
       if (name.empty()) continue;
       std::string object = output_of("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj -mcpu=" + std::string(name));
@@ -394,7 +414,7 @@ TEST(GpuTable, ReadsTargetIds) {
 }
 
 TEST(GpuTable, SaysWhyItRefusesAName) {
-  for (auto [name, reason] : {std::pair{"gfx1030", "RDNA"},
+  for (auto [name, reason] : {std::pair{"gfx1010", "RDNA"},
                               {"fuji", "nearest: fiji"},
                               {"gfx940", "gfx942"},
                               {"", "unknown GPU"},

@@ -114,14 +114,15 @@ class MemoryModelTest(unittest.TestCase):
             self.fail("\n".join(["llc guarantees more:", *missing[:20]]))
 
     def test_whole_matrix(self):
-        compared = []  # llc takes a second for each, so a GPU for which we write the same code as before is skipped.
+        compared = []  # llc takes a second for each GPU, so one is skipped if our code and a sample of llc's are not new.
         for gpu in all_gpus():
             all_cases = list(cases([1, 3, 5] + [0] * assembles("flat_load_dword v0, v[0:1]", gpu)))
             for features in ["", "+tgsplit"][:1 + can_split_groups(gpu)]:
                 text = module_of(all_cases, features)
                 ours = functions_of(isel(text, gpu))
-                if ours not in compared:
-                    compared.append(ours)
+                sample = functions_of(llc(module_of(all_cases[::23], features), gpu))
+                if (ours, sample) not in compared:
+                    compared.append((ours, sample))
                     with self.subTest(gpu=gpu, features=features):
                         self.compare(all_cases, ours, functions_of(llc(text, gpu)))
 

@@ -178,7 +178,7 @@ class InstrAssembler {
     const int64_t* integer = std::get_if<int64_t>(&written.value);
     const Row& facts = row(instr.opcode);
     if (facts.form == Form::Smem && slot == instr.num_results + 1u && integer != nullptr) {
-      const int64_t unit = subtarget_.has_gfx8_encodings ? 1 : 4;
+      const int64_t unit = subtarget_.encodings != Encodings::Gfx6 ? 1 : 4;
       if (*integer < INT32_MIN / unit || *integer > INT32_MAX / unit) return "is out of range";
       instr.offset = static_cast<int32_t>(*integer * unit);
       return "";

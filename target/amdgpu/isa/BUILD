@@ -12,6 +12,10 @@ filegroup(
         "table/matrix.instrs",
         "table/compare.instrs",
         "table/memory.instrs",
+        "table/rdna.instrs",
+        "table/rdna_scalar_codes.instrs",
+        "table/rdna_vector_codes.instrs",
+        "table/rdna_memory_codes.instrs",
     ],
 )
 

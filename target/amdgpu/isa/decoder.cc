@@ -17,8 +17,8 @@ using namespace fields;
 constexpr unsigned kCodesPerForm = 1024;
 
 // A VMEM atomic that returns a value shares its code with the one that doesn't, so it is kept this much higher.
-constexpr unsigned kReturningAtomics = 128;
-constexpr unsigned kLdsBitLoads = 256;  // Likewise, for the loads that a bit sends to LDS.
+constexpr unsigned kReturningAtomics = 256;
+constexpr unsigned kLdsBitLoads = 512;  // Likewise, for the loads that a bit sends to LDS.
 
 size_t slot(Form form, unsigned code) { return static_cast<size_t>(form) * kCodesPerForm + code; }
 
@@ -27,12 +27,13 @@ size_t slot(Form form, unsigned code) { return static_cast<size_t>(form) * kCode
 // Decodes one instruction.
 class Decoder::Reader {
  public:
-  Reader(const Decoder& decoder, std::span<const uint32_t> words)
+  Reader(const Decoder& decoder, std::span<const uint32_t> words, unsigned half = 0)
       : opcodes_(decoder.opcodes_),
         gpu_(decoder.gpu_),
         layout_(layout_of(gpu_)),
         words_(words),
-        bits_(word(0) | uint64_t{word(1)} << 32) {}
+        bits_(word(0) | uint64_t{word(1)} << 32),
+        half_(half) {}
 
   std::optional<DecodedInstr> read() {
     if (!read_any_form() || !is_valid_) return std::nullopt;
@@ -44,7 +45,7 @@ class Decoder::Reader {
  private:
   bool read_any_form() {
     if (vop::kVop1.matches(bits_)) return start(Form::Vop1, get(vop::kVop1Code)) && short_valu();
-    if (vop::kVopc.matches(bits_)) return start(Form::Vopc, get(vop::kVopcCode)) && short_valu();
+    if (vop::kVopc.matches(bits_)) return start_comparison(get(vop::kVopcCode)) && short_valu();
     if (vop::kVop2.matches(bits_)) return start(Form::Vop2, get(vop::kVop2Code)) && short_valu();
     if (sop::kSop1.matches(bits_)) return start(Form::Sop1, get(sop::kSop1Code)) && salu();
     if (sop::kSopc.matches(bits_)) return start(Form::Sopc, get(sop::kSopcCode)) && salu();
@@ -53,19 +54,18 @@ class Decoder::Reader {
     if (sop::kSop2.matches(bits_)) return start(Form::Sop2, get(sop::kSop2Code)) && salu();
     if (layout_.has_smrd && smrd::kPrefix.matches(bits_)) return start(Form::Smem, get(smrd::kCode)) && smrd();
     form_words_ = 2;
-    if (smem::kPrefix.matches(bits_)) return start(Form::Smem, get(smem::kCode)) && smem();
-    if (gpu_.has_packed_16_bit && vop3p::kPrefix.matches(bits_)) {
-      return start(Form::Vop3p, get(vop3p::kCode)) ? vop3p() : start(Form::Mfma, get(vop3p::kCode)) && mfma();
+    if (layout_.smem.prefix.matches(bits_)) return start(Form::Smem, get(layout_.smem.code)) && smem();
+    if (gpu_.has_dual_issue && vopd::kPrefix.matches(bits_)) return half_of_pair();
+    if (gpu_.has_packed_16_bit && layout_.vop3p.matches(bits_)) {
+      const unsigned code = get(vop3p::kCode);
+      return start(Form::Vop3p, code) ? vop3p() : start(Form::Wmma, code) ? wmma() : start(Form::Mfma, code) && mfma();
     }
-    if (vop3::kPrefix.matches(bits_)) return start_vop3(get(layout_.vop3_code)) && vop3();
+    if (layout_.vop3.matches(bits_)) return start_vop3(get(layout_.vop3_code)) && vop3();
     if (ds::kPrefix.matches(bits_)) return start(Form::Ds, get(layout_.ds_code)) && ds();
-    if (mubuf::kPrefix.matches(bits_))
-      return start_vmem(Form::Mubuf, get(mubuf::kCode) + get(mubuf::kLds) * kLdsBitLoads, get(mubuf::kGlc)) && mubuf();
+    if (layout_.mubuf.prefix.matches(bits_)) return start_vmem(Form::Mubuf, layout_.mubuf) && mubuf();
     static constexpr Form kSegments[] = {Form::Flat, Form::Scratch, Form::Global, Form::Absent};
-    const Form segment = kSegments[get(flat::kSegment)];
-    const bool has_lds_bit = segment == Form::Global && get(flat::kLds) != 0;
-    return flat::kPrefix.matches(bits_) &&
-           start_vmem(segment, get(flat::kCode) + has_lds_bit * kLdsBitLoads, get(flat::kGlc)) && flat();
+    return layout_.flat.prefix.matches(bits_) && start_vmem(kSegments[get(layout_.flat.segment)], layout_.flat) &&
+           flat();
   }
 
   uint32_t word(unsigned index) const { return index < words_.size() ? words_[index] : 0; }
@@ -86,16 +86,24 @@ class Decoder::Reader {
     return opcode != 0;
   }
 
+  bool start_comparison(unsigned code) {
+    control(kCompareToExec, (code & layout_.compare_to_exec_bit) != 0 && opcodes_[slot(Form::Vopc, code)] == 0);
+    return start(Form::Vopc, instr_.controls & kCompareToExec ? code - layout_.compare_to_exec_bit : code);
+  }
+
   bool start_vop3(unsigned code) {
     if (start(Form::Vop3, code)) return true;
-    bool found = code < vop3::kFirstVop2Code      ? start(Form::Vopc, code)
+    bool found = code < vop3::kFirstVop2Code      ? start_comparison(code)
                  : code < layout_.first_vop1_code ? start(Form::Vop2, code - vop3::kFirstVop2Code)
                                                   : start(Form::Vop1, code - layout_.first_vop1_code);
     return found && !facts().has(kOneEncoding);
   }
 
-  bool start_vmem(Form form, unsigned code, bool glc) {
-    return (glc && start(form, code + kReturningAtomics)) || start(form, code);
+  bool start_vmem(Form form, const VmemLayout& fields) {
+    form_words_ += fields.has_third_word;
+    const bool has_lds_bit = (form == Form::Mubuf || form == Form::Global) && get(fields.lds) != 0;
+    const unsigned code = get(fields.code) + has_lds_bit * kLdsBitLoads;
+    return (get(fields.glc) && start(form, code + kReturningAtomics)) || start(form, code);
   }
 
   void set_constant(unsigned index, uint64_t value) {
@@ -131,11 +139,12 @@ class Decoder::Reader {
       if (is_16_bit(type) && !gpu_.has_16_bit_alu) type = OperandType::B32;
       return code == kLiteralCode ? set_literal(index) : set_constant(index, inline_constant_bits(type, code));
     }
+    if (layout_.swaps_m0_and_null && code / 2 == kM0.value / 2) code ^= 1;
     unsigned flat_scratch_word = code - layout_.flat_scratch_code;
     bool is_flat_scratch = flat_scratch_word < kFlatScratch.words;
     is_valid_ &= operand.takes(kScalar) && (is_flat_scratch || !sgpr(code).overlaps(kFlatScratch));
     is_valid_ &= index >= instr_.num_results || code < kFirstIntegerCode;
-    unsigned words = type == OperandType::Mask ? gpu_.mask.words : operand.words;
+    unsigned words = code == kNull.value ? 1 : type == OperandType::Mask ? gpu_.mask.words : operand.words;
     instr_.operands[index] = sgpr(is_flat_scratch ? kFlatScratch.value + flat_scratch_word : code, words);
   }
 
@@ -158,9 +167,15 @@ class Decoder::Reader {
   bool salu() {
     takes_literal_ = true;
     if (instr_.num_results != 0) set(0, get(sop::kResult));
-    for (unsigned i = 0; i < num_sources(); ++i) {
-      is_field(source_type(instr_.opcode, i)) ? set_constant(index_of_source(i), get(sop::kSources[i]))
-                                              : set(index_of_source(i), get(sop::kSources[i]));
+    for (unsigned i = 0, place = 0; i < num_sources(); ++i) {
+      const OperandType type = source_type(instr_.opcode, i);
+      if (is_literal_field(type)) {
+        set_literal(index_of_source(i));
+      } else if (const unsigned code = get(sop::kSources[place++]); is_field(type)) {
+        set_constant(index_of_source(i), code);
+      } else {
+        set(index_of_source(i), code);
+      }
     }
     return true;
   }
@@ -199,45 +214,78 @@ class Decoder::Reader {
   }
 
   bool smem() {
-    control(kGlc, get(smem::kGlc));
+    const SmemLayout& form = layout_.smem;
+    control(kGlc, get(form.glc));
+    control(kDlc, get(form.dlc));
+    instr_.controls |= kScopeField(get(form.scope));
     if (instr_.num_results != 0) set(0, get(smem::kResult));
     if (num_sources() == 0) return true;
     set(1, get(smem::kBase) * 2);
-    if (get(smem::kIsImmediate)) instr_.offset = smem::kOffset.signed_in(bits_);
+    if (gpu_.has_null_register) {
+      instr_.offset = form.offset.signed_in(bits_);
+      set(2, get(smem::kRegister));
+      if (instr_.source(1) == kNull) instr_.source(1) = {};
+      return true;
+    }
+    if (get(smem::kIsImmediate)) instr_.offset = form.offset.signed_in(bits_);
     if (get(smem::kAddsRegister)) {
       set(2, get(smem::kRegister));
     } else if (!get(smem::kIsImmediate)) {
-      set(2, get(smem::kOffset) % kFirstIntegerCode);
+      set(2, get(form.offset) % kFirstIntegerCode);
     }
     return gpu_.has_smem_register_plus_offset || (!get(smem::kAddsRegister) && instr_.offset >= 0);
   }
 
-  bool short_valu() {
-    unsigned source0 = get(vop::kSource0);
-    if (source0 == kDppCode && instr_.opcode == op::v_mov_b32) set_opcode(op::v_mov_b32_dpp);
-    instr_.encoding = source0 == kSdwaCode        ? kSdwa
-                      : source0 == kDppCode       ? kDpp
-                      : facts().has(kOneEncoding) ? kGeneral
-                                                  : kE32;
-    takes_literal_ = !rearranges_sources(instr_);
-    if (!takes_literal_) source0 = kFirstVectorCode + get(sdwa::kSource0);
+  void short_valu_operands(unsigned result, unsigned source0, unsigned source1) {
+    constexpr unsigned kHighHalfBit = 128;
     for (unsigned i = 0; i < instr_.num_results + num_sources(); ++i) {
+      Operand& operand = instr_.operands[i];
       OperandType type = facts().types[i];
       if (type == OperandType::Mask) {
-        instr_.operands[i] = gpu_.mask.vcc;
+        operand = instr_.controls & kCompareToExec ? gpu_.mask.exec : gpu_.mask.vcc;
       } else if (is_field(type)) {
         set_literal(i);
       } else if (i == 0) {
-        set_usually_vector(i, get(vop::kResult));
+        set_usually_vector(i, result);
       } else if (i <= instr_.num_results) {  // Or the second result of an exchange.
         set(i, source0);
       } else {
-        set_usually_vector(i, get(vop::kSource1));
+        set_usually_vector(i, source1);
       }
+      if (!gpu_.has_true16 || !is_half_register(instr_.opcode, i) || !operand.is_register(kVector) ||
+          operand.value < kHighHalfBit)
+        continue;
+      operand = vgpr(operand.value - kHighHalfBit).with_modifiers(kOpSel);
+      if (facts().has(kConverts)) instr_.controls |= kSourceHalf;
     }
+  }
+
+  bool short_valu() {
+    const unsigned source0 = get(vop::kSource0);
+    instr_.encoding = source0 == kSdwaCode        ? kSdwa
+                      : source0 == kDppCode       ? kDpp
+                      : source0 == kDpp8Code      ? kDpp8
+                      : facts().has(kOneEncoding) ? kGeneral
+                                                  : kE32;
+    if (is_dpp(instr_) && instr_.opcode == op::v_mov_b32) set_opcode(op::v_mov_b32_dpp);
+    takes_literal_ = !rearranges_sources(instr_);
+    short_valu_operands(get(vop::kResult), takes_literal_ ? source0 : kFirstVectorCode + get(sdwa::kSource0),
+                        get(vop::kSource1));
     if (takes_literal_) return true;
     form_words_ = 2;
-    return instr_.encoding == kSdwa ? sdwa() : dpp();
+    return instr_.encoding == kSdwa ? sdwa() : short_dpp();
+  }
+
+  bool half_of_pair() {
+    const uint16_t opcode = vopd::kOpcodes[get(vopd::kCode[half_])];
+    if (opcode == 0 || gpu_.wave_size() != 32) return false;
+    set_opcode(opcode);
+    instr_.encoding = facts().has(kOneEncoding) ? kGeneral : kE32;
+    takes_literal_ = true;
+    decoded_.is_first_of_pair = half_ == 0;
+    const unsigned first = get(vopd::kFirstResult), second = get(vopd::kSecondResultPair) << 1 | (~first & 1);
+    short_valu_operands(half_ == 0 ? first : second, get(vopd::kSource0[half_]), get(vopd::kSource1[half_]));
+    return true;
   }
 
   bool sdwa() {
@@ -264,19 +312,44 @@ class Decoder::Reader {
     return gpu_.has_sdwa && facts().has(kTakesSdwa);
   }
 
-  bool dpp() {
-    Dpp lanes{static_cast<uint16_t>(get(dpp::kPattern)), static_cast<uint8_t>(get(dpp::kRowMask)),
-              static_cast<uint8_t>(get(dpp::kBankMask)), get(dpp::kBoundControl) != 0};
-    instr_.controls = lanes.controls();
+  // `bits` has the word that DPP adds as its second.
+  void dpp_controls(uint64_t bits) {
+    const Dpp lanes{static_cast<uint16_t>(dpp::kPattern.in(bits)), static_cast<uint8_t>(dpp::kRowMask.in(bits)),
+                    static_cast<uint8_t>(dpp::kBankMask.in(bits)), dpp::kBoundControl.in(bits) != 0,
+                    gpu_.has_dpp8 && dpp::kFetchInactive.in(bits) != 0};
+    instr_.controls |= lanes.controls();
+    is_valid_ &= is_dpp_pattern(lanes.pattern, gpu_);
+  }
+
+  bool short_dpp() {
+    is_valid_ &= gpu_.has_dpp && (facts().has(kTakesDpp) || (gpu_.has_long_dpp && takes_long_dpp(instr_.opcode)));
+    if (instr_.encoding == kDpp8) {
+      instr_.controls |= kDpp8Field(get(dpp::kLanes));
+      return gpu_.has_dpp8;
+    }
+    dpp_controls(bits_);
     modify_sources(kNeg, get(dpp::kNeg[0]) | get(dpp::kNeg[1]) << 1);
     modify_sources(kAbs, get(dpp::kAbs[0]) | get(dpp::kAbs[1]) << 1);
-    return gpu_.has_dpp && facts().has(kTakesDpp) && is_dpp_pattern(lanes.pattern, gpu_);
+    return true;
+  }
+
+  void long_dpp() {
+    const uint64_t bits = uint64_t{word(form_words_++)} << 32;
+    instr_.encoding = kLongDpp;
+    takes_literal_ = false;
+    is_valid_ &= takes_long_dpp(instr_.opcode);
+    set(index_of_source(0), kFirstVectorCode + dpp::kSource0.in(bits));
+    dpp_controls(bits);
   }
 
   void long_valu_operands() {
     takes_literal_ = gpu_.has_long_literals;
     if (instr_.num_results != 0) set_usually_vector(0, get(vop3::kResult));
-    for (unsigned i = 0; i < std::min(num_sources(), 3u); ++i) set(index_of_source(i), get(vop3::kSources[i]));
+    for (unsigned i = 0; i < std::min(num_sources(), 3u); ++i) {
+      i == 0 && gpu_.has_long_dpp&& get(vop3::kSources[0]) == kDppCode
+          ? long_dpp()
+          : set(index_of_source(i), get(vop3::kSources[i]));
+    }
   }
 
   bool vop3() {
@@ -290,7 +363,7 @@ class Decoder::Reader {
       return op_sel() && instr_.result(1).is_register(kVector);
     }
     modify_sources(kNeg, get(vop3::kNeg));
-    instr_.controls = omod_controls(static_cast<Omod>(get(vop3::kOmod)));
+    instr_.controls |= omod_controls(static_cast<Omod>(get(vop3::kOmod)));
     if (instr_.num_results == 2) {
       set(1, get(vop3::kCarry));
       control(kClamp, gpu_.has_integer_clamp && get(layout_.vop3_clamp));
@@ -303,12 +376,13 @@ class Decoder::Reader {
 
   bool op_sel() {
     if (has_op_sel_controls(instr_.opcode)) {
-      instr_.controls |= kOpSelField(get(vop3::kAllOpSel));
+      instr_.controls |= kOpSelField(op_sel_in_other_order(get(vop3::kAllOpSel), instr_.opcode, gpu_));
       return true;
     }
     modify_sources(kOpSel, get(vop3::kOpSel));
     if (get(vop3::kResultOpSel)) instr_.result().modifiers = kOpSel;
-    return facts().has(kTakesOpSel) || (!get(vop3::kOpSel) && !get(vop3::kResultOpSel));
+    const bool has_halves = gpu_.has_true16 && std::ranges::any_of(facts().types, is_16_bit);
+    return has_halves || facts().has(kTakesOpSel) || (!get(vop3::kOpSel) && !get(vop3::kResultOpSel));
   }
 
   bool vop3p() {
@@ -321,6 +395,15 @@ class Decoder::Reader {
     modify_sources(is_mix ? kAbs : kNegHi, get(vop3p::kNegHi));
     control(kClamp, get(layout_.vop3_clamp));
     return true;
+  }
+
+  bool wmma() {
+    vop3p();
+    for (unsigned i = 0; i < instr_.num_operands; ++i) {
+      if (instr_.operands[i].is_register())
+        instr_.operands[i].words = static_cast<uint8_t>(wmma_words(instr_.opcode, i, gpu_, gpu_.wave_size()));
+    }
+    return !instr_.source(2).is_register(kScalar) && !has_literal_;
   }
 
   bool mfma() {
@@ -353,48 +436,54 @@ class Decoder::Reader {
         layout_.ds_code.low + layout_.ds_code.width > ds::kAccumulator.low ? kVector : data_bank(ds::kAccumulator);
     if (instr_.num_results != 0) set_vector(0, get(ds::kResult), bank);
     for (unsigned i = 0; i < num_sources(); ++i)
-      set_vector(index_of_source(i), get(ds::kSources[i]), i == 0 ? kVector : bank);
+      set_vector(index_of_source(source_in_place(instr_.opcode, i, gpu_)), get(ds::kSources[i]),
+                 i == 0 ? kVector : bank);
     instr_.offset = static_cast<int32_t>(get(ds::kOffset));
     return (get(layout_.ds_gds) != 0) == facts().has(kUsesGds);
   }
 
-  void cache_controls(bool glc, bool slc, bool sc1) {
-    control(kGlc, glc && facts().atomic == Atomic::None);
-    control(kSlc, slc);
-    control(kSc1, sc1);
-    is_valid_ &= !sc1 || gpu_.has_sc1_bit;
+  // Reads what all vector memory instructions have, and returns the number of the address's VGPR.
+  unsigned vmem(const VmemLayout& form, bool has_signed_offset) {
+    control(kGlc, get(form.glc) && facts().atomic == Atomic::None);
+    control(kSlc, get(form.slc));
+    control(kSc1, get(form.sc1));
+    instr_.controls |= kScopeField(get(form.scope));
+    is_valid_ &= !get(form.sc1) || gpu_.has_sc1_bit;
+    const uint64_t last = form.has_third_word ? word(2) : bits_;
+    instr_.offset = has_signed_offset ? form.offset.signed_in(last) : static_cast<int32_t>(form.offset.in(last));
+    return form.address.in(last);
   }
 
   bool mubuf() {
-    bool is_addr64 = gpu_.has_buffer_addr64 && get(mubuf::kAddr64);
-    cache_controls(get(mubuf::kGlc), get(layout_.mubuf_slc), !is_addr64 && get(mubuf::kSc1));
+    const VmemLayout& form = layout_.mubuf;
+    const unsigned vector = vmem(form, false);
     if (instr_.num_operands == 0) return true;
     const unsigned address = facts().has(kLoadsToLds) ? 0 : 1;
-    if (address != 0) set_vector(0, get(mubuf::kData), data_bank(mubuf::kAccumulator));
-    control(kIndexed, get(mubuf::kIdxen));
-    const unsigned words = get(mubuf::kIdxen) + get(mubuf::kOffen);
-    if (is_addr64 || words != 0) instr_.operands[address] = vgpr(get(mubuf::kAddress), is_addr64 ? 2 : words);
-    set(address + 1, get(mubuf::kResource) * 4);
-    set(address + 2, get(mubuf::kScalarOffset));
-    instr_.offset = static_cast<int32_t>(get(mubuf::kOffset));
-    return !is_addr64 || words == 0;
+    if (address != 0) set_vector(0, get(form.data), data_bank(form.accumulator));
+    control(kIndexed, get(form.has_index));
+    const unsigned words = get(form.has_index) + get(form.has_address);
+    if (get(form.addr64) || words != 0) instr_.operands[address] = vgpr(vector, get(form.addr64) ? 2 : words);
+    set(address + 1, get(form.resource) * 4);
+    set(address + 2, get(form.scalar));
+    if (!gpu_.buffer_soffset_takes_constants && instr_.operands[address + 2] == kNull) set_constant(address + 2, 0);
+    return !get(form.addr64) || words == 0;
   }
 
   bool flat() {
-    Form form = facts().form;
-    cache_controls(get(flat::kGlc), get(flat::kSlc), get(flat::kSc1));
-    Bank bank = data_bank(flat::kAccumulator);
-    bool has_data = info(instr_.opcode).has(machine::kStores);
-    if (instr_.num_results != 0) set_vector(0, get(flat::kResult), bank);
-    if (has_data) set_vector(index_of_source(1), get(flat::kData), bank);
-    bool has_scalar = form != Form::Flat && get(flat::kScalarAddress) != flat::kNoScalarAddress;
-    if (has_scalar) set(index_of_source(1 + has_data), get(flat::kScalarAddress));
-    bool tells_address = form == Form::Scratch && gpu_.has_scratch_with_both_addresses;
-    if (form != Form::Scratch || (tells_address ? get(flat::kScratchHasAddress) != 0 : !has_scalar)) {
-      instr_.source(0) = vgpr(get(flat::kAddress), form == Form::Scratch || has_scalar ? 1 : 2);
-    }
-    instr_.offset = flat::kOffset.signed_in(bits_);
-    return (tells_address || facts().has(kLoadsToLds) || !get(flat::kScratchHasAddress)) &&
+    const VmemLayout& fields = layout_.flat;
+    const Form form = facts().form;
+    const unsigned vector = vmem(fields, true), scalar = get(fields.scalar);
+    if (instr_.num_operands == 0) return true;
+    const Bank bank = data_bank(fields.accumulator);
+    const bool has_data = info(instr_.opcode).has(machine::kStores);
+    if (instr_.num_results != 0) set_vector(0, get(fields.result), bank);
+    if (has_data) set_vector(index_of_source(1), get(fields.data), bank);
+    const bool has_scalar = form != Form::Flat && scalar != layout_.no_scalar_address && scalar != kNoAddressCode;
+    if (has_scalar) set(index_of_source(1 + has_data), scalar);
+    const bool tells_address = form == Form::Scratch && gpu_.has_scratch_with_both_addresses;
+    if (form != Form::Scratch || (tells_address ? get(fields.has_address) != 0 : scalar == layout_.no_scalar_address))
+      instr_.source(0) = vgpr(vector, form == Form::Scratch || has_scalar ? 1 : 2);
+    return (tells_address || facts().has(kLoadsToLds) || !(get(fields.has_address) | get(fields.lds))) &&
            (form == Form::Flat ? gpu_.flat_offsets : gpu_.global_offsets).contains(instr_.offset);
   }
 
@@ -403,6 +492,7 @@ class Decoder::Reader {
   const Layout& layout_;
   const std::span<const uint32_t> words_;
   const uint64_t bits_;
+  const unsigned half_;  // Which of a pair to read.
   DecodedInstr decoded_;
   Instr& instr_ = decoded_.instr;
   unsigned form_words_ = 1;  // Before any literal.
@@ -424,8 +514,17 @@ Decoder::Decoder(const Subtarget& gpu) : gpu_(gpu), opcodes_(kNumForms * kCodesP
   }
 }
 
+std::optional<DecodedInstr> Decoder::decode_second(std::span<const uint32_t> words) const {
+  return Reader(*this, words, 1).read();
+}
+
 std::optional<DecodedInstr> Decoder::decode(std::span<const uint32_t> words) const {
   std::optional<DecodedInstr> decoded = Reader(*this, words).read();
+  if (decoded && decoded->is_first_of_pair) {
+    const std::optional<DecodedInstr> second = decode_second(words);
+    if (!second) return std::nullopt;
+    decoded->words = std::max(decoded->words, second->words);  // They share a literal.
+  }
   return decoded && decoded->words <= words.size() ? decoded : std::nullopt;
 }
 

@@ -17,6 +17,7 @@ struct DecodedInstr {
   std::array<uint64_t, machine::Instr::kMaxOperands>
       constants{};  // By operand: an Operand can't hold every 64-bit one.
   unsigned words = 1;
+  bool is_first_of_pair = false;
 };
 
 class Decoder {
@@ -25,6 +26,9 @@ class Decoder {
 
   // Nothing if the words start with an instruction that the table lacks, or one that uses GDS, an index or the like.
   std::optional<DecodedInstr> decode(std::span<const uint32_t> words) const;
+
+  // The instruction that issues together with the first of a pair. Both have all the words.
+  std::optional<DecodedInstr> decode_second(std::span<const uint32_t> words) const;
 
  private:
   class Reader;

@@ -20,7 +20,8 @@ class Encoder {
         row_(row(instr.opcode)),
         layout_(layout_of(gpu)),
         form_(gpu.encoding(instr.opcode).form),
-        code_(gpu.encoding(instr.opcode).code),
+        code_(gpu.encoding(instr.opcode).code |
+              (form_ == Form::Vopc && has(kCompareToExec) ? layout_.compare_to_exec_bit : 0)),
         num_sources_(num_listed_sources(instr.opcode)),
         reference_(reference) {}
 
@@ -36,17 +37,19 @@ class Encoder {
       case Form::Vop2:
       case Form::Vopc:
         if (instr_.encoding == kSdwa) return two_words(sdwa());
-        if (is_dpp(instr_)) return two_words(dpp());
+        if (instr_.encoding == kLongDpp) return long_dpp(vop3());
+        if (is_dpp(instr_)) return two_words(short_dpp());
         if (instr_.encoding == kE32 || row_.has(kOneEncoding)) return one_word(e32());
         return two_words(vop3());
-      case Form::Vop3: return two_words(vop3());
-      case Form::Vop3p: return two_words(vop3p());
+      case Form::Vop3: return instr_.encoding == kLongDpp ? long_dpp(vop3()) : two_words(vop3());
+      case Form::Wmma:
+      case Form::Vop3p: return instr_.encoding == kLongDpp ? long_dpp(vop3p()) : two_words(vop3p());
       case Form::Mfma: return row_.has(kScaled) ? scaled_mfma() : two_words(mfma());
       case Form::Ds: return two_words(ds());
-      case Form::Mubuf: return two_words(mubuf());
+      case Form::Mubuf: return mubuf();
       case Form::Flat:
       case Form::Global:
-      case Form::Scratch: return two_words(flat());
+      case Form::Scratch: return flat();
       case Form::Absent:
       case Form::Pseudo: break;
     }
@@ -71,6 +74,7 @@ class Encoder {
 
   unsigned register_code(const Operand& operand) const {
     if (operand.bank != kScalar) return kFirstVectorCode + operand.value;
+    if (operand.value / 2 == kM0.value / 2) return operand.value ^ layout_.swaps_m0_and_null;
     unsigned word = operand.value - kFlatScratch.value;
     return word < kFlatScratch.words ? layout_.flat_scratch_code + word : operand.value;
   }
@@ -96,12 +100,20 @@ class Encoder {
   }
 
   uint64_t salu_operands() {
-    return sop::kResult(result_code()) | sop::kSources[0](source_code(0)) | sop::kSources[1](source_code(1));
+    uint64_t bits = sop::kResult(result_code());
+    for (unsigned i = 0, place = 0; i < num_sources_; ++i) {
+      if (is_literal_field(type(i))) {
+        literal(instr_.source(i).value);
+      } else {
+        bits |= sop::kSources[place++](source_code(i));
+      }
+    }
+    return bits;
   }
 
   // SOPK and SOPP have at most one register, whether it is read or written.
   uint64_t immediate_operands() {
-    uint64_t bits = 0;
+    uint64_t bits = instr_.opcode == op::s_waitcnt_vscnt ? sop::kResult(register_code(kNull)) : 0;
     for (unsigned i = 0; i < instr_.num_operands; ++i) {
       const Operand& operand = instr_.operands[i];
       if (operand.is_register()) {
@@ -125,14 +137,19 @@ class Encoder {
   }
 
   uint64_t smem() {
-    uint64_t bits = smem::kPrefix.bits | smem::kCode(code_) | smem::kResult(result_code()) | smem::kGlc(has(kGlc));
+    const SmemLayout& form = layout_.smem;
+    uint64_t bits = form.prefix.bits | form.code(code_) | smem::kResult(result_code()) | form.glc(has(kGlc)) |
+                    form.dlc(has(kDlc)) | form.scope(kScopeField.in(instr_.controls));
     if (num_sources_ == 0) return bits;
     bits |= smem::kBase(source_code(0) / 2);
-    if (!instr_.source(1).is_none()) {
-      if (instr_.offset == 0) return bits | smem::kOffset(source_code(1));
+    const Operand& addend = instr_.source(1);
+    if (gpu_.has_null_register)
+      return bits | smem::kRegister(register_code(addend.is_none() ? kNull : addend)) | form.offset(instr_.offset);
+    if (!addend.is_none()) {
+      if (instr_.offset == 0) return bits | form.offset(source_code(1));
       bits |= smem::kAddsRegister(1) | smem::kRegister(source_code(1));
     }
-    return bits | smem::kIsImmediate(1) | smem::kOffset(instr_.offset);
+    return bits | smem::kIsImmediate(1) | form.offset(instr_.offset);
   }
 
   // The first word of the 32-bit, SDWA and DPP encodings.
@@ -172,13 +189,26 @@ class Encoder {
            sdwa::kOmod(static_cast<unsigned>(omod_of(instr_.controls)));
   }
 
-  uint64_t dpp() {
-    Dpp lanes = Dpp::of(instr_.controls);
-    uint64_t bits = short_valu(kDppCode, source_code(1)) | dpp::kSource0(source_code(0)) |
-                    dpp::kPattern(lanes.pattern) | dpp::kBoundControl(lanes.bound_control) |
-                    dpp::kBankMask(lanes.bank_mask) | dpp::kRowMask(lanes.row_mask);
+  uint64_t dpp_word() {
+    const Dpp lanes = Dpp::of(instr_.controls);
+    return dpp::kSource0(source_code(0)) | dpp::kPattern(lanes.pattern) | dpp::kBoundControl(lanes.bound_control) |
+           dpp::kFetchInactive(lanes.fetches_inactive) | dpp::kBankMask(lanes.bank_mask) |
+           dpp::kRowMask(lanes.row_mask);
+  }
+
+  uint64_t short_dpp() {
+    if (instr_.encoding == kDpp8)
+      return short_valu(kDpp8Code, source_code(1)) | dpp::kSource0(source_code(0)) |
+             dpp::kLanes(kDpp8Field.in(instr_.controls));
+    uint64_t bits = short_valu(kDppCode, source_code(1)) | dpp_word();
     for (unsigned i : {0, 1}) bits |= dpp::kNeg[i](sources_with(kNeg) >> i) | dpp::kAbs[i](sources_with(kAbs) >> i);
     return bits;
+  }
+
+  EncodedInstr long_dpp(uint64_t bits) {
+    EncodedInstr encoded = two_words((bits & ~vop3::kSources[0](~0u)) | vop3::kSources[0](kDppCode));
+    encoded.append(static_cast<uint32_t>(dpp_word() >> 32));
+    return encoded;
   }
 
   uint64_t long_valu_operands() {
@@ -191,22 +221,22 @@ class Encoder {
     unsigned code = code_ + (form_ == Form::Vop2   ? vop3::kFirstVop2Code
                              : form_ == Form::Vop1 ? layout_.first_vop1_code
                                                    : 0);
-    uint64_t bits = vop3::kPrefix.bits | layout_.vop3_code(code) | long_valu_operands() |
+    uint64_t bits = layout_.vop3.bits | layout_.vop3_code(code) | long_valu_operands() |
                     layout_.vop3_clamp(has(kClamp)) | vop3::kOmod(static_cast<unsigned>(omod_of(instr_.controls))) |
                     vop3::kNeg(sources_with(kNeg));
-    if (has_op_sel_controls(instr_.opcode)) bits |= vop3::kAllOpSel(kOpSelField.in(instr_.controls));
+    if (has_op_sel_controls(instr_.opcode))
+      bits |= vop3::kAllOpSel(op_sel_in_other_order(kOpSelField.in(instr_.controls), instr_.opcode, gpu_));
     if (row_.has(kExchanges)) return bits | vop3::kSources[0](result_code(1));
     if (num_sources_ == 4) bits |= vop3::truth_table(instr_.source(3).value);
     if (instr_.num_results == 2) return bits | vop3::kCarry(result_code(1));
     bits |= vop3::kAbs(sources_with(kAbs));
-    if (!row_.has(kTakesOpSel)) return bits;
     return bits | vop3::kOpSel(sources_with(kOpSel)) | vop3::kResultOpSel((instr_.result().modifiers & kOpSel) != 0);
   }
 
   uint64_t vop3p() {
     bool is_mix = row_.has(kMixedPrecision);
     unsigned op_sel_hi = is_mix ? sources_with(kMixF16) : ~sources_with(kOpSelHi);
-    return vop3p::kPrefix.bits | vop3p::kCode(code_) | long_valu_operands() | layout_.vop3_clamp(has(kClamp)) |
+    return layout_.vop3p.bits | vop3p::kCode(code_) | long_valu_operands() | layout_.vop3_clamp(has(kClamp)) |
            vop3::kNeg(sources_with(kNeg)) | vop3p::kNegHi(sources_with(is_mix ? kAbs : kNegHi)) |
            vop3::kOpSel(sources_with(kOpSel)) | vop3p::kOpSelHi01(op_sel_hi) | vop3p::kOpSelHi2(op_sel_hi >> 2);
   }
@@ -215,7 +245,7 @@ class Encoder {
     MatrixControls controls = MatrixControls::of(instr_.controls);
     unsigned accumulators = instr_.source(0).is_register(kAccumulator) | instr_.source(1).is_register(kAccumulator)
                                                                              << 1;
-    return vop3p::kPrefix.bits | vop3p::kCode(code_) | long_valu_operands() | vop3p::kCbsz(controls.cbsz) |
+    return layout_.vop3p.bits | vop3p::kCode(code_) | long_valu_operands() | vop3p::kCbsz(controls.cbsz) |
            vop3p::kAbid(controls.abid) | vop3p::kBlgp(controls.blgp) | vop3p::kAccumulatorSources(accumulators) |
            vop3p::kAccumulatorResult(gpu_.has_unified_vgpr_file && instr_.result().bank == kAccumulator);
   }
@@ -224,7 +254,7 @@ class Encoder {
   EncodedInstr scaled_mfma() {
     const auto [first, second] = MatrixControls::of(instr_.controls).scale_bytes;
     EncodedInstr encoded =
-        two_words(vop3p::kPrefix.bits | vop3p::kCode(gpu_.encoding(op::v_mfma_ld_scale_b32).code) |
+        two_words(layout_.vop3p.bits | vop3p::kCode(gpu_.encoding(op::v_mfma_ld_scale_b32).code) |
                   vop3::kSources[0](source_code(3)) | vop3::kSources[1](source_code(3) + 1) |
                   vop3::kOpSel((first & 1) | (second & 1) << 1) | vop3p::kOpSelHi01(first >> 1 | (second & 2)));
     const EncodedInstr product = two_words(mfma() | vop3p::kAbid(1));
@@ -244,37 +274,54 @@ class Encoder {
     uint64_t bits = ds::kPrefix.bits | layout_.ds_code(code_) | ds::kOffset(instr_.offset) |
                     ds::kResult(result_code()) | ds::kAccumulator(has_accumulator_data()) |
                     layout_.ds_gds(row_.has(kUsesGds));
-    for (unsigned i = 0; i < num_sources_; ++i) bits |= ds::kSources[i](source_code(i));
+    for (unsigned i = 0; i < num_sources_; ++i) bits |= ds::kSources[i](source_code(source_in_place(instr_.opcode, i, gpu_)));
     return bits;
   }
 
-  uint64_t mubuf() {
-    uint64_t bits = mubuf::kPrefix.bits | mubuf::kCode(code_) | mubuf::kGlc(has_glc()) | layout_.mubuf_slc(has(kSlc)) |
-                    mubuf::kSc1(has(kSc1));
-    if (num_sources_ == 0) return bits;
-    VmemOperands operands = vmem_operands(instr_);
-    const unsigned offset_words = operands.vector_address.words - has(kIndexed);
-    const bool is_to_lds = row_.has(kLoadsToLds);
-    return bits | mubuf::kOffset(instr_.offset) | mubuf::kOffen(offset_words == 1) | mubuf::kIdxen(has(kIndexed)) |
-           mubuf::kAddr64(offset_words == 2) | mubuf::kAddress(operands.vector_address.value) | mubuf::kLds(is_to_lds) |
-           mubuf::kData(is_to_lds ? 0 : instr_.operands[0].value) | mubuf::kResource(operands.resource.value / 4) |
-           mubuf::kAccumulator(has_accumulator_data()) |
-           mubuf::kScalarOffset(source_code(operands.scalar_address, OperandType::B32));
+  // Adds what all vector memory instructions have to the bits of one form.
+  EncodedInstr vmem(const VmemLayout& form, uint64_t bits) {
+    bits |= form.prefix.bits | form.code(code_) | form.glc(has_glc()) | form.slc(has(kSlc)) | form.sc1(has(kSc1)) |
+            form.scope(kScopeField.in(instr_.controls)) | form.accumulator(has_accumulator_data());
+    const uint64_t address = form.address(vmem_operands(instr_).vector_address.value) | form.offset(instr_.offset);
+    if (!form.has_third_word) return two_words(bits | address);
+    EncodedInstr encoded = two_words(bits);
+    encoded.append(static_cast<uint32_t>(address));
+    return encoded;
   }
 
-  uint64_t flat() {
-    VmemOperands operands = vmem_operands(instr_);
-    uint64_t bits = flat::kPrefix.bits | flat::kCode(code_) | flat::kOffset(instr_.offset) | flat::kGlc(has_glc()) |
-                    flat::kSlc(has(kSlc)) | flat::kSc1(has(kSc1)) | flat::kAddress(operands.vector_address.value) |
-                    flat::kData(operands.data.value) | flat::kAccumulator(has_accumulator_data()) |
-                    flat::kResult(result_code());
-    if (form_ == Form::Flat) return bits;
-    bool has_scalar = !operands.scalar_address.is_none();
-    bits |= flat::kScalarAddress(has_scalar ? register_code(operands.scalar_address) : flat::kNoScalarAddress);
-    bits |= flat::kLds(row_.has(kLoadsToLds) && !gpu_.has_global_load_lds_opcodes);
-    if (form_ == Form::Global) return bits | flat::kSegment(flat::kGlobalSegment);
-    return bits | flat::kSegment(flat::kScratchSegment) |
-           flat::kScratchHasAddress(gpu_.has_scratch_with_both_addresses && !operands.vector_address.is_none());
+  EncodedInstr mubuf() {
+    const VmemLayout& form = layout_.mubuf;
+    if (num_sources_ == 0) return vmem(form, 0);
+    const VmemOperands operands = vmem_operands(instr_);
+    const unsigned offset_words = operands.vector_address.words - has(kIndexed);
+    const bool is_to_lds = row_.has(kLoadsToLds);
+    const Operand scalar = operands.scalar_address.is_immediate() && !gpu_.buffer_soffset_takes_constants
+                               ? kNull
+                               : operands.scalar_address;
+    return vmem(form,
+                form.has_address(offset_words == 1) | form.has_index(has(kIndexed)) | form.addr64(offset_words == 2) |
+                    form.lds(is_to_lds) | form.data(is_to_lds ? 0 : instr_.operands[0].value) | form.format(1) |
+                    form.resource(operands.resource.value / 4) | form.scalar(source_code(scalar, OperandType::B32)));
+  }
+
+  unsigned scalar_address_code(const VmemOperands& operands) const {
+    if (!operands.scalar_address.is_none()) return register_code(operands.scalar_address);
+    if (form_ == Form::Flat && !gpu_.has_null_register) return 0;
+    const bool has_no_address = form_ == Form::Scratch && operands.vector_address.is_none();
+    return has_no_address && !gpu_.has_scratch_with_both_addresses ? kNoAddressCode : layout_.no_scalar_address;
+  }
+
+  EncodedInstr flat() {
+    const VmemLayout& form = layout_.flat;
+    const VmemOperands operands = vmem_operands(instr_);
+    const bool tells_address = form_ == Form::Scratch && gpu_.has_scratch_with_both_addresses;
+    return vmem(form, form.segment(form_ == Form::Global    ? kGlobalSegment
+                                   : form_ == Form::Scratch ? kScratchSegment
+                                                            : 0) |
+                          form.data(operands.data.value) | form.result(result_code()) |
+                          form.scalar(scalar_address_code(operands)) |
+                          form.lds(row_.has(kLoadsToLds) && !gpu_.has_global_load_lds_opcodes) |
+                          form.has_address(tells_address && !operands.vector_address.is_none()));
   }
 
   const Instr& instr_;

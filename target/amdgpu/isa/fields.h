@@ -2,6 +2,7 @@
 // the first two words of an instruction. A literal is one more word after those that its form has.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "target/amdgpu/isa/bit_field.h"
@@ -19,6 +20,7 @@ struct Prefix {
   }
 };
 
+inline constexpr unsigned kDpp8Code = 233;
 inline constexpr unsigned kSdwaCode = 249;
 inline constexpr unsigned kDppCode = 250;
 inline constexpr unsigned kFirstVectorCode = 256;
@@ -37,9 +39,8 @@ inline constexpr Field kOffset{0, 8}, kIsImmediate{8, 1}, kBase{9, 6}, kResult{1
 }  // namespace smrd
 
 namespace smem {
-inline constexpr Prefix kPrefix{0xc0000000, 6};
-inline constexpr Field kBase{0, 6}, kResult{6, 7}, kAddsRegister{14, 1}, kGlc{16, 1}, kIsImmediate{17, 1}, kCode{18, 8};
-inline constexpr Field kOffset{32, 21}, kRegister{57, 7};
+inline constexpr Field kBase{0, 6}, kResult{6, 7}, kRegister{57, 7};
+inline constexpr Field kAddsRegister{14, 1}, kIsImmediate{17, 1};  // Where there is no null register to name.
 }  // namespace smem
 
 namespace vop {
@@ -60,12 +61,12 @@ constexpr Select select_of(unsigned code) { return static_cast<Select>((code + 1
 }  // namespace sdwa
 
 namespace dpp {
-inline constexpr Field kSource0{32, 8}, kPattern{40, 9}, kBoundControl{51, 1}, kBankMask{56, 4}, kRowMask{60, 4};
+inline constexpr Field kSource0{32, 8}, kPattern{40, 9}, kLanes{40, 24}, kFetchInactive{50, 1}, kBoundControl{51, 1},
+    kBankMask{56, 4}, kRowMask{60, 4};
 inline constexpr Field kNeg[] = {{52, 1}, {54, 1}}, kAbs[] = {{53, 1}, {55, 1}};
 }  // namespace dpp
 
 namespace vop3 {
-inline constexpr Prefix kPrefix{0xd0000000, 6};
 inline constexpr Field kResult{0, 8}, kAbs{8, 3}, kCarry{8, 7}, kOpSel{11, 3}, kResultOpSel{14, 1};
 inline constexpr Field kSources[] = {{32, 9}, {41, 9}, {50, 9}};
 inline constexpr Field kOmod{59, 2}, kNeg{61, 3};
@@ -78,10 +79,37 @@ constexpr unsigned truth_table_in(uint64_t bits) { return kNeg.in(bits) | kAbs.i
 }  // namespace vop3
 
 namespace vop3p {
-inline constexpr Prefix kPrefix{0xd3800000, 9};
 inline constexpr Field kNegHi{8, 3}, kOpSelHi2{14, 1}, kCode{16, 7}, kOpSelHi01{59, 2};
 inline constexpr Field kCbsz{8, 3}, kAbid{11, 4}, kAccumulatorResult{15, 1}, kAccumulatorSources{59, 2}, kBlgp{61, 3};
 }  // namespace vop3p
+
+// Two instructions that issue together. The second result's lowest bit is the opposite of the first's.
+namespace vopd {
+inline constexpr Prefix kPrefix{0xc8000000, 6};
+inline constexpr Field kCode[] = {{22, 4}, {17, 5}}, kSource0[] = {{0, 9}, {32, 9}}, kSource1[] = {{9, 8}, {41, 8}};
+inline constexpr Field kFirstResult{56, 8}, kSecondResultPair{49, 7};
+
+// By code. The gaps are 0.
+inline constexpr std::array<uint16_t, 32> kOpcodes = {op::v_fmac_f32,
+                                                      op::v_fmaak_f32,
+                                                      op::v_fmamk_f32,
+                                                      op::v_mul_f32,
+                                                      op::v_add_f32,
+                                                      op::v_sub_f32,
+                                                      op::v_subrev_f32,
+                                                      op::v_mul_legacy_f32,
+                                                      op::v_mov_b32,
+                                                      op::v_cndmask_b32,
+                                                      op::v_max_f32,
+                                                      op::v_min_f32,
+                                                      op::v_dot2c_f32_f16,
+                                                      op::v_dot2c_f32_bf16,
+                                                      0,
+                                                      0,
+                                                      op::v_add_u32,
+                                                      op::v_lshlrev_b32,
+                                                      op::v_and_b32};
+}  // namespace vopd
 
 namespace ds {
 inline constexpr Prefix kPrefix{0xd8000000, 6};
@@ -89,39 +117,49 @@ inline constexpr Field kOffset{0, 16}, kAccumulator{25, 1}, kResult{56, 8};
 inline constexpr Field kSources[] = {{32, 8}, {40, 8}, {48, 8}};
 }  // namespace ds
 
-namespace mubuf {
-inline constexpr Prefix kPrefix{0xe0000000, 6};
-inline constexpr Field kOffset{0, 12}, kOffen{12, 1}, kIdxen{13, 1}, kGlc{14, 1}, kAddr64{15, 1}, kSc1{15, 1};
-inline constexpr Field kLds{16, 1}, kCode{18, 7};
-inline constexpr Field kAddress{32, 8}, kData{40, 8}, kResource{48, 5}, kAccumulator{55, 1}, kScalarOffset{56, 8};
-}  // namespace mubuf
-
-namespace flat {
-inline constexpr Prefix kPrefix{0xdc000000, 6};
-inline constexpr Field kOffset{0, 13}, kScratchHasAddress{13, 1}, kLds{13, 1}, kSegment{14, 2}, kGlc{16, 1},
-    kSlc{17, 1};
-inline constexpr Field kCode{18, 7}, kSc1{25, 1};
-inline constexpr Field kAddress{32, 8}, kData{40, 8}, kScalarAddress{48, 7}, kAccumulator{55, 1}, kResult{56, 8};
-inline constexpr unsigned kNoScalarAddress = 0x7f;
 inline constexpr unsigned kScratchSegment = 1, kGlobalSegment = 2;
-}  // namespace flat
+inline constexpr unsigned kNoAddressCode =
+    0x7f;  // As the scalar address, where no bit says that the vector one is off.
 
-// What gfx8 moved.
-struct Layout {
-  bool has_smrd;
-  Field vop3_code;
-  Field vop3_clamp;
-  unsigned first_vop1_code;  // Among the VOP3 codes.
-  Field ds_code;
-  Field ds_gds;
-  Field mubuf_slc;
-  unsigned flat_scratch_code;
+// The rest moved from one generation to the next. A field that a generation lacks has no width.
+
+struct SmemLayout {
+  Prefix prefix{};
+  Field code{}, offset{}, glc{}, dlc{}, scope{};
 };
 
-inline const Layout& layout_of(const Gpu& gpu) {
-  static constexpr Layout kFirst = {true, {17, 9}, {11, 1}, 0x180, {18, 8}, {17, 1}, {54, 1}, 104};
-  static constexpr Layout kSecond = {false, {16, 10}, {15, 1}, 0x140, {17, 8}, {16, 1}, {17, 1}, 102};
-  return gpu.has_gfx8_encodings ? kSecond : kFirst;
+// Of buffer instructions, or of flat, global and scratch ones.
+struct VmemLayout {
+  Prefix prefix{};
+  Field code{}, segment{}, data{}, result{}, resource{}, scalar{};
+  Field glc{}, slc{}, sc1{}, scope{}, lds{}, accumulator{};
+  Field has_address{};  // offen, or its like in a scratch instruction.
+  Field has_index{}, addr64{};
+  Field format{};  // It must be 1.
+  bool has_third_word = false;
+  Field address{}, offset{};  // In the third word, if there is one.
+};
+
+struct Layout {
+  bool has_smrd = false;
+  SmemLayout smem;
+  Prefix vop3{}, vop3p{};
+  Field vop3_code, vop3_clamp;
+  unsigned first_vop1_code = 0;      // Among the VOP3 codes.
+  unsigned compare_to_exec_bit = 0;  // In a comparison's code.
+  Field ds_code, ds_gds;
+  VmemLayout mubuf, flat;
+  unsigned no_scalar_address = 0x7f;
+  unsigned flat_scratch_code = kFlatScratch.value;
+  bool swaps_m0_and_null = false;
+};
+
+const Layout& layout_of(const Gpu& gpu);
+
+// Without SDWA, op_sel names the byte that a conversion reads, with its two bits exchanged.
+inline unsigned op_sel_in_other_order(unsigned op_sel, unsigned opcode, const Gpu& gpu) {
+  const bool reads_byte = !gpu.has_sdwa && row(opcode).has(kConverts) && conversion(opcode).source_bits() == 8;
+  return reads_byte ? (op_sel & 1) << 1 | (op_sel >> 1 & 1) : op_sel;
 }
 
 }  // namespace gcnisel::amdgpu::fields

@@ -1,6 +1,7 @@
 #include "target/amdgpu/isa/gpu.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -50,7 +51,7 @@ constexpr Gpu gfx7() {
 constexpr Gpu gfx8() {
   Gpu gpu = gfx7();
   gpu.instruction_set = InstructionSet::Gfx8;
-  gpu.has_gfx8_encodings = true;
+  gpu.encodings = Encodings::Gfx8;
   gpu.has_16_bit_alu = gpu.has_integer_clamp = gpu.has_inverse_two_pi = true;
   gpu.has_sdwa = gpu.has_sdwa_mac = gpu.has_dpp = true;
   gpu.has_smem_vccz_bug = gpu.has_buffer_addr64 = gpu.has_smem_literal_offset = false;
@@ -152,6 +153,74 @@ constexpr Gpu cdna4() {
   return gpu;
 }
 
+constexpr Gpu rdna2() {
+  Gpu gpu = gfx9(InstructionSet::Gfx1030);
+  gpu.encodings = Encodings::Gfx10;
+  gpu.is_compiled = gpu.has_xnack = false;
+  gpu.has_wave32 = gpu.has_long_literals = gpu.has_compare_to_exec = gpu.has_dpp8 = gpu.bpermute_stays_in_half = true;
+  gpu.high_half = HighHalf::Kept;
+  gpu.constant_bus_width = 2;
+  gpu.flat_scratch_setup = FlatScratchSetup::HardwareRegister;
+  gpu.cache_model = CacheModel::Gl0AndGl1;
+  gpu.buffer_records = BufferRecords::AsResourceSays;
+  gpu.has_sc1_bit = gpu.has_scratch_without_address = true;
+  gpu.has_negative_scratch_offset_bug = gpu.barrier_needs_drained_counters = false;
+  gpu.flat_offsets = {0, 2047};
+  gpu.global_offsets = {-2048, 2047};
+  gpu.counters = {};
+  gpu.counters.add({"vmcnt", op::s_waitcnt, {0, 4}, {14, 2}}, {Traffic::VectorLoad});
+  gpu.counters.add({"expcnt", op::s_waitcnt, {4, 3}, {}}, {Traffic::StoreData});
+  gpu.counters.add({"lgkmcnt", op::s_waitcnt, {8, 6}, {}}, {Traffic::Lds, Traffic::ScalarLoad});
+  gpu.counters.add({"vscnt", op::s_waitcnt_vscnt, {0, 6}, {}}, {Traffic::VectorStore});
+  gpu.lds_per_compute_unit = 128 * 1024;
+  gpu.addressable_sgprs = 106;
+  gpu.vgpr_file = 512;
+  gpu.vgpr_granule = 8;
+  gpu.max_waves = 16;
+  gpu.has_fixed_sgpr_share = gpu.has_null_register = gpu.pads_code_end = true;
+  gpu.wait_states = WaitStates::none();
+  return gpu;
+}
+
+constexpr Gpu rdna3(InstructionSet instruction_set = InstructionSet::Gfx1100) {
+  Gpu gpu = rdna2();
+  gpu.instruction_set = instruction_set;
+  gpu.encodings = Encodings::Gfx11;
+  gpu.has_sdwa = gpu.has_scalar_sdwa = false;
+  gpu.has_true16 = gpu.has_dual_issue = gpu.has_long_dpp = gpu.wmma_repeats_factors = true;
+  gpu.has_mad64_overlap_bug = instruction_set == InstructionSet::Gfx1100;
+  gpu.flat_scratch_setup = FlatScratchSetup::Architected;
+  gpu.uses_scratch_instructions = gpu.has_scratch_with_both_addresses = gpu.cmpst_takes_new_value_first = true;
+  gpu.memory_f32_sums_flush_denormals = false;
+  gpu.max_private_access_bytes = 16;
+  gpu.flat_offsets = {0, 4095};
+  gpu.global_offsets = {-4096, 4095};
+  gpu.counters.list[0] = {"vmcnt", op::s_waitcnt, {10, 6}, {}};
+  gpu.counters.list[1].low_bits = {0, 3};
+  gpu.counters.list[2].low_bits = {4, 6};
+  gpu.has_packed_item_ids = true;
+  return gpu;
+}
+
+constexpr Gpu rdna4() {
+  Gpu gpu = rdna3(InstructionSet::Gfx1200);
+  gpu.encodings = Encodings::Gfx12;
+  gpu.pairs_any_moves = gpu.has_ocp_fp8 = gpu.has_architected_group_ids = gpu.has_fine_grained_device_atomics = true;
+  gpu.has_ieee_mode = gpu.wmma_repeats_factors = gpu.bpermute_stays_in_half = gpu.loads_land_in_order = false;
+  gpu.cache_model = CacheModel::ScopeField;
+  gpu.buffer_soffset_takes_constants = false;
+  gpu.smem_offsets = {0, (1 << 23) - 1};
+  gpu.buffer_offsets = {0, (1 << 23) - 1};
+  gpu.flat_offsets = gpu.global_offsets = {-(1 << 23), (1 << 23) - 1};
+  gpu.counters = {};
+  gpu.counters.add({"loadcnt", op::s_wait_loadcnt, {0, 6}, {}, op::s_wait_loadcnt_dscnt}, {Traffic::VectorLoad});
+  gpu.counters.add({"storecnt", op::s_wait_storecnt, {0, 6}, {}, op::s_wait_storecnt_dscnt}, {Traffic::VectorStore});
+  gpu.counters.add({"dscnt", op::s_wait_dscnt, {0, 6}, {}}, {Traffic::Lds});
+  gpu.counters.add({"kmcnt", op::s_wait_kmcnt, {0, 5}, {}}, {Traffic::ScalarLoad});
+  gpu.counters.add({"expcnt", op::s_wait_expcnt, {0, 3}, {}}, {Traffic::StoreData});
+  return gpu;
+}
+
 // Code for a generic target runs on every chip of its family, from `oldest` to `newest`.
 constexpr Gpu generic(InstructionSet instruction_set, Gpu oldest, const Gpu& newest) {
   oldest.instruction_set = instruction_set;
@@ -161,7 +230,14 @@ constexpr Gpu generic(InstructionSet instruction_set, Gpu oldest, const Gpu& new
 }
 
 // How a chip departs from its generation.
-enum Variation : unsigned { kFastFma = 1, kQuarterRateF64 = 2, kHalfRateF64 = 4, kXnack = 8, kSgprInitBug = 16 };
+enum Variation : unsigned {
+  kFastFma = 1,
+  kQuarterRateF64 = 2,
+  kHalfRateF64 = 4,
+  kXnack = 8,
+  kSgprInitBug = 16,
+  kMoreVgprs = 32
+};
 
 constexpr Gpu chip(std::string_view name, uint8_t elf_machine, Gpu gpu, unsigned variations = 0,
                    std::array<std::string_view, 3> code_names = {"", "", ""}) {
@@ -173,6 +249,10 @@ constexpr Gpu chip(std::string_view name, uint8_t elf_machine, Gpu gpu, unsigned
   if (variations & kHalfRateF64) gpu.f64_issue_cycles = 8;
   if (variations & kXnack) gpu.has_xnack = true;
   if (variations & kSgprInitBug) gpu.fixed_sgpr_count = 96;
+  if (variations & kMoreVgprs) {
+    gpu.vgpr_file = 768;
+    gpu.vgpr_granule = 12;
+  }
   return gpu;
 }
 
@@ -203,6 +283,26 @@ constexpr Gpu kGpus[] = {
     chip("gfx950", 0x4f, cdna4()),
     chip("gfx9-generic", 0x51, generic(InstructionSet::Gfx9Generic, gfx9(), vega20())),
     chip("gfx9-4-generic", 0x5f, generic(InstructionSet::Gfx94Generic, cdna3(), cdna4())),
+    chip("gfx1030", 0x36, rdna2()),
+    chip("gfx1031", 0x37, rdna2()),
+    chip("gfx1032", 0x38, rdna2()),
+    chip("gfx1033", 0x39, rdna2()),
+    chip("gfx1034", 0x3e, rdna2()),
+    chip("gfx1035", 0x3d, rdna2()),
+    chip("gfx1036", 0x45, rdna2()),
+    chip("gfx1100", 0x41, rdna3(), kMoreVgprs),
+    chip("gfx1101", 0x46, rdna3(), kMoreVgprs),
+    chip("gfx1102", 0x47, rdna3()),
+    chip("gfx1103", 0x44, rdna3()),
+    chip("gfx1150", 0x43, rdna3(InstructionSet::Gfx1150)),
+    chip("gfx1151", 0x4a, rdna3(InstructionSet::Gfx1150), kMoreVgprs),
+    chip("gfx1152", 0x55, rdna3(InstructionSet::Gfx1150)),
+    chip("gfx1153", 0x58, rdna3(InstructionSet::Gfx1150)),
+    chip("gfx1200", 0x48, rdna4(), kMoreVgprs),
+    chip("gfx1201", 0x4e, rdna4(), kMoreVgprs),
+    chip("gfx10-3-generic", 0x53, generic(InstructionSet::Gfx1030, rdna2(), rdna2())),
+    chip("gfx11-generic", 0x54, generic(InstructionSet::Gfx1100, rdna3(), rdna3())),
+    chip("gfx12-generic", 0x59, generic(InstructionSet::Gfx1200, rdna4(), rdna4()), kMoreVgprs),
 };
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -219,10 +319,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 absl::Status unknown_gpu(const std::string& name) {
-  if (name.starts_with("gfx1") && name.size() >= 7) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", name, "' is an RDNA GPU; only GCN and CDNA GPUs, gfx600 to gfx950, are supported"));
-  }
+  if (name.starts_with("gfx101"))
+    return absl::InvalidArgumentError(absl::StrCat("'", name, "' is an RDNA 1 GPU, which is not supported"));
   std::vector<std::string> nearest;
   size_t least = SIZE_MAX;
   auto consider = [&](std::string_view candidate) {
@@ -241,7 +339,16 @@ absl::Status unknown_gpu(const std::string& name) {
 
 }  // namespace
 
-std::span<const Gpu> all_gpus() { return kGpus; }
+std::span<const Gpu> all_gpus() {
+  static const std::vector<Gpu> compiled = [] {
+    std::vector<Gpu> gpus;
+    std::ranges::copy_if(kGpus, std::back_inserter(gpus), &Gpu::is_compiled);
+    return gpus;
+  }();
+  return compiled;
+}
+
+std::span<const Gpu> known_gpus() { return kGpus; }
 
 absl::StatusOr<Gpu> find_gpu(const std::string& name) {
   const Gpu* found = std::ranges::find_if(kGpus, [&](const Gpu& gpu) {

@@ -14,15 +14,19 @@
 
 namespace gcnisel::amdgpu {
 
+// The generations that moved the fields of instructions.
+enum class Encodings : uint8_t { Gfx6, Gfx8, Gfx10, Gfx11, Gfx12 };
+
 // The instructions by which compiled code reaches global memory.
 enum class GlobalAccess : uint8_t { BufferAddr64, Flat, Global };
 
 // How code gives flat instructions the place of the wave's scratch memory.
 enum class FlatScratchSetup : uint8_t {
-  None,           // There are no flat instructions.
-  SizeAndOffset,  // flat_scratch = {init.hi, (init.lo + wave offset) >> 8}
-  Pointer,        // flat_scratch = init + wave offset
-  Architected,    // The hardware does it.
+  None,              // There are no flat instructions.
+  SizeAndOffset,     // flat_scratch = {init.hi, (init.lo + wave offset) >> 8}
+  Pointer,           // flat_scratch = init + wave offset
+  HardwareRegister,  // As Pointer, but written with s_setreg.
+  Architected,       // The hardware does it.
 };
 
 // The family of cache controls that atomics and fences use.
@@ -31,6 +35,8 @@ enum class CacheModel : uint8_t {
   InvalidateVolatileL1,  // Acquire by buffer_wbinvl1_vol.
   WriteBackL2,           // The same; system scope adds buffer_wbl2 and buffer_invl2.
   ScopeBits,             // sc0 and sc1 give the scope of accesses, buffer_wbl2 and buffer_inv.
+  Gl0AndGl1,             // Acquire by buffer_gl0_inv and buffer_gl1_inv.
+  ScopeField,            // Accesses, global_wb and global_inv name their scope.
 };
 
 // What an instruction with a 16-bit result does to the other half of its register.
@@ -52,6 +58,7 @@ struct Counter {
   Opcode wait = op::s_waitcnt;
   Field low_bits;  // Of that count, in the instruction's operand.
   Field high_bits;
+  Opcode wait_with_lds{};  // If there is one, it has this count in its high byte and that of LDS in its low one.
 
   // A count that fills its field waits for nothing.
   constexpr uint8_t max() const { return static_cast<uint8_t>((1 << (low_bits.width + high_bits.width)) - 1); }
@@ -72,7 +79,7 @@ struct Counters {
 };
 
 // When a buffer's size counts records of its stride, and not bytes.
-enum class BufferRecords : uint8_t { WithStride, Never, WithStrideAndIndex };
+enum class BufferRecords : uint8_t { WithStride, Never, WithStrideAndIndex, AsResourceSays };
 
 // Which rules keep matrix instructions apart from their neighbours.
 enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3, Cdna4 };
@@ -105,6 +112,15 @@ struct WaitStates {
   uint8_t valu_to_lane_swap = 0;
   uint8_t transcendental_to_valu = 0;
   uint8_t partial_write_to_valu = 0;  // An SDWA dst_sel other than DWORD, or op_sel to the high half.
+
+  static constexpr WaitStates none() {
+    return {.valu_vcc_to_div_fmas = 0,
+            .valu_sgpr_to_lane_select = 0,
+            .vgpr_to_dpp = 0,
+            .valu_exec_to_dpp = 0,
+            .setreg_to_getreg = 0,
+            .setreg_to_setreg = 0};
+  }
 };
 
 struct Gpu {
@@ -114,12 +130,14 @@ struct Gpu {
   uint8_t elf_machine = 0;
   uint8_t generic_version = 0;  // Not 0 for a target that stands for a whole family of chips.
   InstructionSet instruction_set = InstructionSet::Gfx6;
-  bool has_gfx8_encodings = false;
+  Encodings encodings = Encodings::Gfx6;
+  bool is_compiled = true;  // Else the simulator runs its code, but the compiler refuses it.
 
   // What a Subtarget may switch.
   bool has_xnack = false;
   bool has_sramecc = false;
   bool has_tg_split = false;
+  bool has_wave32 = false;  // And then a work-group may also use both compute units of a work-group processor.
 
   // Arithmetic.
   uint8_t f64_issue_cycles = 64;
@@ -129,6 +147,12 @@ struct Gpu {
   bool has_packed_f32 = false;
   bool has_ocp_fp8 = false;  // The 8-bit floats are the Open Compute Project's; else they are the FNUZ ones.
   bool has_op_sel = false;
+  bool has_true16 = false;    // Any 16-bit operand may be a high half. Short encodings then reach only 128 VGPRs.
+  bool has_ieee_mode = true;  // Else clamps turn NaN into 0, and min and max treat all NaNs alike.
+  bool has_compare_to_exec = false;   // v_cmpx writes nothing but exec.
+  bool has_dual_issue = false;        // VOPD, in a wave of 32 lanes.
+  bool pairs_any_moves = false;       // Or two instructions that share a source.
+  bool wmma_repeats_factors = false;  // Each row of 16 lanes holds both whole factors.
   HighHalf high_half = HighHalf::Zeroed;
   uint8_t constant_bus_width = 1;  // How many SGPRs and literals one vector instruction may read.
   bool has_long_literals = false;  // A 64-bit vector encoding may be followed by a literal, as a 32-bit one may.
@@ -139,6 +163,10 @@ struct Gpu {
   bool has_sdwa_mac = false;
   bool has_dpp = false;
   bool has_dpp_row_broadcast = false;    // row_newbcast
+  bool has_dpp8 = false;                 // With it, row_share and row_xmask replace the patterns that leave a row.
+  bool has_long_dpp = false;             // DPP on comparisons and on the 64-bit encoding.
+  bool bpermute_stays_in_half = false;   // Of a wave of 64 lanes.
+  bool has_mad64_overlap_bug = false;    // The result of v_mad_u64_u32 and v_mad_i64_i32 must not overlap a source.
   bool min_max_flush_denormals = false;  // v_min and v_max follow the denormal mode; else they pass denormals on.
   bool trig_needs_reduced_range = true;  // v_sin and v_cos take only -256..256, so v_fract comes first.
   bool has_div_scale_condition_bug = false;
@@ -155,9 +183,10 @@ struct Gpu {
   bool has_buffer_addr64 = false;
   BufferRecords buffer_records = BufferRecords::WithStride;
   bool buffer_range_counts_soffset = true;
-  bool has_global_load_lds_opcodes = false;  // Else a bit of the plain load says so.
-  bool has_aperture_registers = false;       // Else the apertures are hidden arguments.
-  bool uses_scratch_instructions = false;    // Private memory goes through scratch_*, not MUBUF.
+  bool buffer_soffset_takes_constants = true;  // Else the only one is 0, which is spelled null.
+  bool has_global_load_lds_opcodes = false;    // Else a bit of the plain load says so.
+  bool has_aperture_registers = false;         // Else the apertures are hidden arguments.
+  bool uses_scratch_instructions = false;      // Private memory goes through scratch_*, not MUBUF.
   bool has_scratch_without_address = false;
   bool has_scratch_with_both_addresses = false;
   bool flat_reaches_scratch_by_words = false;    // A wider flat access of private memory goes astray.
@@ -173,7 +202,9 @@ struct Gpu {
   bool memory_f32_sums_flush_denormals = true;   // Of atomics outside LDS.
   bool has_smem_literal_offset = false;
   bool has_smem_register_plus_offset = false;
-  bool store_data_needs_expcnt = false;  // A store reads its data late.
+  bool store_data_needs_expcnt = false;      // A store reads its data late.
+  bool cmpst_takes_new_value_first = false;  // In its encoding and its text only.
+  bool loads_land_in_order = true;           // Else a vector load must not overwrite the result of a pending one.
   bool barrier_needs_drained_counters = true;
   OffsetRange smem_offsets;  // In bytes, without a literal. Each is a multiple of 4.
   OffsetRange buffer_offsets = {0, 4095};
@@ -190,7 +221,7 @@ struct Gpu {
   uint16_t addressable_sgprs = 104;
   uint16_t addressable_vgprs = 256;
   uint16_t addressable_agprs = 0;
-  uint16_t vgpr_file = 256;
+  uint16_t vgpr_file = 256;  // This and the granule are for 64 lanes; see Subtarget::set_wave_size.
   uint8_t vgpr_granule = 4;
   uint8_t vgpr_tuple_alignment = 1;
   uint8_t max_waves = 10;              // On one SIMD.
@@ -198,6 +229,9 @@ struct Gpu {
   uint8_t fixed_sgpr_count = 0;        // If not 0, every kernel declares this many, extras included.
   bool has_large_sgpr_file = false;    // 800 SGPRs on a SIMD, not 512.
   bool has_unified_vgpr_file = false;  // AGPRs follow the VGPRs, and memory instructions take either.
+  bool has_fixed_sgpr_share = false;   // Every wave has them all, so they don't limit occupancy.
+  bool has_null_register = false;
+  bool has_architected_group_ids = false;  // They arrive in kGroupIdX and kGroupIdsYZ.
   bool has_packed_item_ids = false;
   bool has_kernarg_preload = false;
   bool trap_needs_queue = true;  // The runtime's handler reads the queue's address from s[0:1].
@@ -216,6 +250,12 @@ struct Gpu {
   }
   bool has(unsigned opcode) const { return encoding(opcode).form != Form::Absent; }
 
+  unsigned constant_bus_width_of(unsigned opcode) const {
+    const bool is_wide_shift =
+        opcode == op::v_lshlrev_b64 || opcode == op::v_lshrrev_b64 || opcode == op::v_ashrrev_i64;
+    return is_wide_shift ? 1 : constant_bus_width;
+  }
+
   // Whether the instruction has a 32-bit encoding beside its general one.
   bool has_e32(unsigned opcode) const { return is_short_valu(encoding(opcode).form) && !row(opcode).has(kOneEncoding); }
 
@@ -225,8 +265,11 @@ struct Gpu {
   }
 };
 
-// Oldest first, and then the generic targets.
+// Those that the compiler takes.
 std::span<const Gpu> all_gpus();
+
+// Those that the simulator runs: each line of descent from its oldest chip on, and then its generic targets.
+std::span<const Gpu> known_gpus();
 
 // Takes a name or a code name. The error suggests the nearest names.
 absl::StatusOr<Gpu> find_gpu(const std::string& name);

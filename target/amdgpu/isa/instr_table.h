@@ -50,6 +50,7 @@ enum class Form : uint8_t {
   Vop3,
   Vop3p,
   Mfma,
+  Wmma,
   Ds,
   Mubuf,
   Flat,
@@ -59,6 +60,7 @@ enum class Form : uint8_t {
 inline constexpr size_t kNumForms = static_cast<size_t>(Form::Scratch) + 1;
 
 constexpr bool is_encodable(Form form) { return form != Form::Absent && form != Form::Pseudo; }
+constexpr bool is_matrix_form(Form form) { return form == Form::Mfma || form == Form::Wmma; }
 constexpr bool is_short_valu(Form form) { return form == Form::Vop1 || form == Form::Vop2 || form == Form::Vopc; }
 
 // Where an instruction executes. Control is the SOPP instructions: branches, waits and the like.
@@ -148,7 +150,7 @@ enum RowTrait : uint32_t {
   kDoubleRate = 1 << 11,   // It issues in multiples of Gpu::f64_issue_cycles.
   kSignExtends = 1 << 12,  // A load of under four bytes.
   kLowHalf = 1 << 13,      // A d16 load.
-  kHighHalf = 1 << 14,     // A d16_hi load or store.
+  kHighHalf = 1 << 14,     // A d16_hi load or store, or a conversion of a scalar's high half.
   kTwoAddresses = 1 << 15,
   kStride64 = 1 << 16,
   kBufferResource = 1 << 17,  // s_buffer_load
@@ -159,7 +161,10 @@ enum RowTrait : uint32_t {
   kStochastic = 1 << 22,
   kScaled = 1 << 23,  // A conversion or a matrix product that takes powers of two.
   kSparse = 1 << 24,
-  kLoadsToLds = 1 << 25,   // It has no data operand. Each lane writes a slot of LDS, from m0 plus the offset on.
+  kLoadsToLds = 1 << 25,    // It has no data operand. Each lane writes a slot of LDS, from m0 plus the offset on.
+  kChoosesSigns = 1 << 26,  // kNeg on one of its first two sources says that the elements are signed.
+  kPermutesRow = 1 << 27,   // v_permlane16_b32 and v_permlanex16_b32
+  kHint = 1 << 28,          // It changes only when later instructions issue.
   kOncePerWave = 1 << 29,  // Its address is in m0.
   kUsesGds = 1 << 30,
 };
@@ -171,10 +176,10 @@ enum class Atomic : uint8_t { None, Swap, CompareSwap, Add, Sub, ReverseSub, Min
 
 // What a matrix product or a conversion takes a register's bits for. The names are AMD's: the "b" formats trade a bit
 // of the fraction for one of the exponent.
-enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, Fp6, Bf6, Fp4, I8, Chosen };
+enum class Element : uint8_t { F64, F32, Xf32, F16, Bf16, Fp8, Bf8, Fp6, Bf6, Fp4, I8, I4, Chosen };
 
 constexpr unsigned bits_of(Element element) {
-  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 6, 6, 4, 8, 0};
+  constexpr uint8_t kBits[] = {64, 32, 32, 16, 16, 8, 8, 6, 6, 4, 8, 4, 0};
   return kBits[static_cast<size_t>(element)];
 }
 
@@ -183,6 +188,7 @@ struct MatrixShape {
   uint8_t size = 0;
   uint8_t depth = 0;
   std::array<Element, 2> factors{};                   // See factor_element in matrix.h.
+  Element sum = Element::F32;                         // Where the factors are floats narrower than that.
   std::array<uint8_t, kNumInstructionSets> passes{};  // Of four cycles each.
 };
 
@@ -198,8 +204,8 @@ struct Conversion {
 
 struct Encoding {
   Form form = Form::Absent;
-  uint8_t spelling = 0;  // An index into kSpellings; 0 for the row's own name.
-  uint16_t code = 0;
+  uint32_t spelling : 12 = 0;  // An index into kSpellings; 0 for the row's own name.
+  uint32_t code : 12 = 0;
 };
 
 // What only AMDGPU code knows about an opcode.
@@ -210,6 +216,7 @@ struct Row {
   uint32_t traits = 0;
   uint16_t swapped = 0;   // The opcode that does the same with its first two sources exchanged, or 0. Check Gpu::has.
   uint16_t inverted = 0;  // The comparison with the opposite result, or 0.
+  uint16_t meaning = 0;   // The opcode whose arithmetic it does, which is mostly its own.
   uint8_t relation = 0;
   Atomic atomic = Atomic::None;
   OperandType atomic_type = OperandType::None;

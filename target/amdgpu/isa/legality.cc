@@ -30,6 +30,8 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
   auto lies_in = [&](const Operand& named) { return operand.value >= named.value && end <= named.value + named.words; };
   if (lies_in(kVcc) || lies_in(kExec) || lies_in(kM0) || lies_in(kScc) || (lies_in(kFlatScratch) && gpu.has_flat))
     return "";
+  if ((lies_in(kNull) && gpu.has_null_register) || (lies_in(kTrapTemporaries) && gpu.has_architected_group_ids))
+    return "";
   if (gpu.has_aperture_registers && (operand.value == kSharedBase.value || operand.value == kPrivateBase.value)) {
     return operand.words == 2 ? "" : "an aperture register must be read as 64 bits";
   }
@@ -48,7 +50,7 @@ unsigned count_scalar_values(const Instr& instr, const Gpu& gpu) {
   if (info(instr.opcode).implicit_reads & kM0Bit) add(kM0);
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     Operand source = instr.source(i).with_modifiers(0);
-    if (instr.opcode == op::v_writelane_b32 && source == kM0) continue;
+    if ((instr.opcode == op::v_writelane_b32 && source == kM0) || source == kNull) continue;
     if (source.is_register(kScalar) || is_literal(source, source_type(instr.opcode, i), gpu)) add(source);
   }
   return count;
@@ -56,8 +58,9 @@ unsigned count_scalar_values(const Instr& instr, const Gpu& gpu) {
 
 std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
-  bool is_e32 = is_short_valu(facts.form) ? instr.encoding == kE32 || facts.has(kOneEncoding) : instr.encoding == kE32;
-  bool takes_long_literal = gpu.has_long_literals && facts.unit == Unit::Valu && instr.encoding == kGeneral;
+  bool is_e32 = instr.encoding == kE32 || (is_short_valu(facts.form) && facts.has(kOneEncoding));
+  bool takes_long_literal = gpu.has_long_literals && facts.unit == Unit::Valu && instr.encoding == kGeneral &&
+                            facts.form != Form::Wmma && !facts.has(kOneEncoding);
   std::optional<uint32_t> literal;
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     const Operand& source = instr.source(i);
@@ -69,6 +72,7 @@ std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
     bool has_room = facts.unit == Unit::Salu || (is_e32 ? i == 0 || is_field(type) : takes_long_literal);
     if (!has_room || (literal && *literal != source.value)) return "the encoding has no room for this literal";
     if (source.is_immediate() && !fits_literal(type, source)) return "no literal gives this 64-bit constant";
+    if (type == OperandType::F64 && source.modifiers != 0) return "an f64 literal takes no modifier";
     literal = source.value;
   }
   return "";
@@ -82,6 +86,10 @@ uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   if (is_field(type)) return 0;
   bool is_select_input = instr.opcode == op::v_cndmask_b32 && type != OperandType::Mask;
   bool has_signs = facts.has(kSourceModifiers) && (is_float(type) || is_select_input);
+  if (facts.has(kChoosesSigns)) return index - instr.num_results < 2 ? kNeg : 0;
+  if (facts.form == Form::Wmma)
+    return index == 3 && gpu.wmma_repeats_factors && matrix_shape(instr.opcode).sum != Element::F32 ? kOpSel : 0;
+  if (instr.encoding == kDpp8) return 0;
   if (facts.form == Form::Vop3p) {
     bool has_halves = instr.num_sources() > 1 && !facts.has(kDotProduct);
     return (has_halves ? kOpSel | kOpSelHi : 0) | (has_signs ? kNeg | (facts.has(kMixedPrecision) ? kAbs : kNegHi) : 0);
@@ -93,6 +101,24 @@ uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   return is_extendable ? uint8_t{kSext} : halves;
 }
 
+bool has_dpp_encoding(const Instr& instr, const Gpu& gpu) {
+  const bool is_possible = instr.encoding == kLongDpp ? gpu.has_long_dpp && takes_long_dpp(instr.opcode)
+                                                      : gpu.has_dpp && row(instr.opcode).has(kTakesDpp);
+  if (!is_possible || instr.encoding == kDpp8) return is_possible && gpu.has_dpp8;
+  const Dpp lanes = Dpp::of(instr.controls);
+  return is_dpp_pattern(lanes.pattern, gpu) && (gpu.has_dpp8 || !lanes.fetches_inactive);
+}
+
+// In a short encoding, the top bit of a 16-bit operand's number may name its half.
+bool reaches_halves(const Instr& instr, const Gpu& gpu) {
+  for (unsigned i = 0; gpu.has_true16 && i < instr.num_operands; ++i) {
+    const Operand& operand = instr.operands[i];
+    if (is_half_register(instr.opcode, i) && operand.is_physical() && operand.bank == kVector && operand.value >= 128)
+      return false;
+  }
+  return true;
+}
+
 std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   bool is_sdwa = instr.encoding == kSdwa;
@@ -100,16 +126,13 @@ std::string_view find_short_encoding_fault(const Instr& instr, const Gpu& gpu) {
   if (is_sdwa && !(gpu.has_sdwa && facts.has(kTakesSdwa) && (gpu.has_sdwa_mac || info(instr.opcode).tied_source < 0))) {
     return "the instruction has no SDWA encoding";
   }
-  if (is_dpp(instr) && !(facts.has(kTakesDpp) && is_dpp_pattern(Dpp::of(instr.controls).pattern, gpu) && gpu.has_dpp)) {
-    return "the instruction has no such DPP encoding";
-  }
   bool is_free = is_sdwa && gpu.has_scalar_sdwa;
   if (instr.controls & ((is_free ? 0u : kOmodMask) | (is_sdwa ? 0u : kClamp)))
     return "the encoding has no clamp or omod";
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const Operand& operand = instr.operands[i];
     if (facts.types[i] == OperandType::Mask) {
-      if (!operand.overlaps(kVcc) && !(is_free && facts.form == Form::Vopc))
+      if (!operand.overlaps(kVcc) && !(instr.controls & kCompareToExec) && !(is_free && facts.form == Form::Vopc))
         return "the encoding's lane mask must be vcc";
     } else if (i >= instr.num_results + (instr.encoding == kE32 && !is_dpp(instr) ? 1u : 0u) && !is_free &&
                !operand.is_register(kVector)) {
@@ -145,12 +168,29 @@ std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   bool takes_clamp = facts.has(kTakesClamp) && (is_float(facts.types[0]) || gpu.has_integer_clamp);
   if ((instr.controls & kClamp) && !takes_clamp) return "the instruction takes no clamp";
   if ((instr.controls & kOmodMask) && !facts.has(kTakesOmod)) return "the instruction takes no omod";
-  return instr.encoding != kGeneral || instr.opcode == op::v_mov_b32_dpp ? find_short_encoding_fault(instr, gpu) : "";
+  if ((instr.controls & kCompareToExec) &&
+      !(gpu.has_compare_to_exec && facts.form == Form::Vopc && instr.result().overlaps(kExec)))
+    return "the instruction cannot compare to exec";
+  if (gpu.has_wave32 && facts.has(kDotProduct) && facts.form == Form::Vop2 &&
+      (instr.encoding == kGeneral || instr.encoding == kLongDpp))
+    return "the instruction has no 64-bit encoding";
+  if (is_dpp(instr) && !has_dpp_encoding(instr, gpu)) return "the instruction has no such DPP encoding";
+  if (instr.encoding == kLongDpp) {
+    const bool has_vectors = instr.source(0).is_register(kVector) &&
+                             (num_listed_sources(instr.opcode) < 2 || instr.source(1).is_register(kVector));
+    return has_vectors ? "" : "the encoding needs a VGPR as this source";
+  }
+  const bool is_short = instr.encoding != kGeneral || instr.opcode == op::v_mov_b32_dpp;
+  if ((is_short || facts.has(kOneEncoding)) && !reaches_halves(instr, gpu))
+    return "the encoding cannot reach this VGPR";
+  return is_short ? find_short_encoding_fault(instr, gpu) : "";
 }
 
 bool fits_smem_offset(const Instr& instr, const Gpu& gpu) {
   if (instr.offset == 0) return true;
-  if (instr.offset % 4 != 0 || (!instr.source(1).is_none() && !gpu.has_smem_register_plus_offset)) return false;
+  if (instr.offset % std::min<int>(row(instr.opcode).access_bytes, 4) != 0 ||
+      (!instr.source(1).is_none() && !gpu.has_smem_register_plus_offset))
+    return false;
   return gpu.smem_offsets.contains(instr.offset) || (gpu.has_smem_literal_offset && instr.offset > 0);
 }
 
@@ -162,13 +202,19 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
   if (row(instr.opcode).has(kUsesGds) && instr.operands[0].value % gpu.vgpr_tuple_alignment != 0)
     return "the value must be in an even register";
   if (form == Form::Ds) return gpu.ds_offsets.contains(instr.offset) ? "" : kBadOffset;
-  if (row(instr.opcode).unit != Unit::Vmem) return "";
+  if (row(instr.opcode).unit != Unit::Vmem || instr.num_sources() == 0) return "";
+  const bool returns_old_value = row(instr.opcode).atomic != Atomic::None && instr.num_results != 0;
+  if (returns_old_value && (instr.controls & kSlc) && scope_of(instr.controls) == CacheScope::System)
+    return "the scope rules out this temporal hint";
   VmemOperands operands = vmem_operands(instr);
   unsigned vector_words = operands.vector_address.words;
   bool has_scalar = !operands.scalar_address.is_none();
   const bool is_indexed = (instr.controls & kIndexed) != 0;
   if (is_indexed && (form != Form::Mubuf || vector_words == 0)) return kBadMode;
   if (form == Form::Mubuf && vector_words == 2 && !is_indexed && !gpu.has_buffer_addr64) return kBadMode;
+  if (operands.scalar_address.is_immediate() && operands.scalar_address.value != 0 &&
+      !gpu.buffer_soffset_takes_constants)
+    return kBadMode;
   if (form == Form::Global && vector_words != (has_scalar ? 1 : 2)) return kBadMode;
   if (form == Form::Scratch && (vector_words != 0) == has_scalar &&
       !(has_scalar ? gpu.has_scratch_with_both_addresses : gpu.has_scratch_without_address)) {
@@ -197,9 +243,24 @@ std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
     return "a scalar load cannot write exec or m0";
   }
   bool is_valu = row(instr.opcode).unit == Unit::Valu;
-  if (!is_valu || others <= gpu.constant_bus_width || count_scalar_values(instr, gpu) <= gpu.constant_bus_width)
-    return "";
-  return gpu.constant_bus_width == 1 ? "it reads more than one scalar value" : "it reads too many scalar values";
+  const unsigned width = gpu.constant_bus_width_of(instr.opcode);
+  if (!is_valu || others <= width || count_scalar_values(instr, gpu) <= width) return "";
+  return width == 1 ? "it reads more than one scalar value" : "it reads too many scalar values";
+}
+
+// The vector registers lie in four banks, each of which serves one first, one second and one third source.
+std::string_view find_pair_fault(const Instr& first, const Instr& second, const Gpu& gpu) {
+  constexpr unsigned kBanks = 4;
+  if (first.result().value % 2 == second.result().value % 2) return "the results of a pair must be even and odd";
+  if (gpu.pairs_any_moves && first.opcode == op::v_mov_b32 && second.opcode == op::v_mov_b32) return "";
+  for (unsigned i = 0; i < std::min({first.num_sources(), second.num_sources(), 2u}); ++i) {
+    const Operand &one = first.source(i), &other = second.source(i);
+    const bool is_shared = one == other && gpu.pairs_any_moves;
+    if (one.is_register(kVector) && other.is_register(kVector) && one.value % kBanks == other.value % kBanks &&
+        !is_shared)
+      return "two sources of a pair lie in one bank";
+  }
+  return "";
 }
 
 std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {

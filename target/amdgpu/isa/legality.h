@@ -15,4 +15,7 @@ std::string_view find_operand_fault(const machine::Instr& instr, const Gpu& gpu)
 // Those, and all that the chosen encoding cannot express: literals, modifiers, controls and offsets.
 std::string_view find_encoding_fault(const machine::Instr& instr, const Gpu& gpu);
 
+// Why two instructions with 32-bit encodings cannot issue together as VOPD, or nothing.
+std::string_view find_pair_fault(const machine::Instr& first, const machine::Instr& second, const Gpu& gpu);
+
 }  // namespace gcnisel::amdgpu

@@ -61,4 +61,12 @@ unsigned MatrixDistances::to_overwrite_of_addend() const {
   return product_.pipe == Pipe::Matrix ? product_.passes - 1 : 0;
 }
 
+unsigned wmma_words(unsigned opcode, unsigned operand, const Gpu& gpu, unsigned wave_size) {
+  const MatrixShape& shape = matrix_shape(opcode);
+  if (operand == 0 || operand == 3)
+    return shape.size * shape.size / wave_size * (gpu.wmma_repeats_factors ? 32 : bits_of(shape.sum)) / 32;
+  const unsigned holders = gpu.wmma_repeats_factors ? shape.size : wave_size;
+  return std::max(shape.size * shape.depth / holders * bits_of(shape.factors[operand - 1]) / 32, 1u);
+}
+
 }  // namespace gcnisel::amdgpu

@@ -68,4 +68,7 @@ class MatrixDistances {
   MatrixTiming product_;
 };
 
+// The registers of a WMMA's operand: its result, a factor or its addend.
+unsigned wmma_words(unsigned opcode, unsigned operand, const Gpu& gpu, unsigned wave_size);
+
 }  // namespace gcnisel::amdgpu

@@ -1,5 +1,7 @@
 #include "target/amdgpu/isa/operands.h"
 
+#include <algorithm>
+
 namespace gcnisel::amdgpu {
 namespace {
 
@@ -69,8 +71,24 @@ uint64_t inline_constant_bits(OperandType type, unsigned code) {
 bool is_dpp_pattern(unsigned pattern, const Gpu& gpu) {
   if (pattern < Dpp::kRowShiftLeft) return true;
   if (pattern < Dpp::kWaveShiftLeft) return pattern % 16 != 0;
+  if (gpu.has_dpp8)
+    return pattern / 2 * 2 == Dpp::kRowMirror || (pattern >= Dpp::kRowNewBroadcast && pattern < Dpp::kRowXor + 16);
   if (pattern < Dpp::kRowMirror) return pattern % 4 == 0;
   return pattern <= Dpp::kRowBroadcast31 || (pattern / 16 * 16 == Dpp::kRowNewBroadcast && gpu.has_dpp_row_broadcast);
+}
+
+bool takes_long_dpp(unsigned opcode) {
+  const Row& facts = row(opcode);
+  const auto is_wide = [](OperandType type) {
+    return type != OperandType::Mask && (is_64_bit(type) || type == OperandType::Tuple);
+  };
+  if (facts.has(kOneEncoding | kConverts | kPermutesRow) || std::ranges::any_of(facts.types, is_wide)) return false;
+  const bool is_slow_product =
+      info(opcode).issue_cycles > info(op::v_mov_b32).issue_cycles && !facts.has(kTranscendental);
+  if (is_slow_product || (info(opcode).implicit_reads & (kVccBit | kM0Bit)) != 0 || opcode == op::v_div_scale_f32 ||
+      opcode == op::v_div_fixup_f32)
+    return false;
+  return info(opcode).source(0).takes(kVector) && (facts.form != Form::Vop3p || facts.has(kMixedPrecision));
 }
 
 VmemOperands vmem_operands(const machine::Instr& instr) {

@@ -23,10 +23,16 @@ constexpr machine::Operand agpr(unsigned first, unsigned words = 1) {
   return machine::Operand::physical(kAccumulator, first, words);
 }
 
-// These are the same on every GPU. Each is its hardware code, but for kFlatScratch, which the encoder maps, and kMode.
+// These are the same on every GPU. Each is its hardware code, but for kMode and those that the encoder maps:
+// kFlatScratch, kM0 and kNull.
 inline constexpr machine::Operand kFlatScratch = sgpr(104, 2);
 inline constexpr machine::Operand kVcc = sgpr(106, 2);
+inline constexpr machine::Operand kTrapTemporaries = sgpr(108, 16);
+inline constexpr machine::Operand kGroupIdsYZ = sgpr(115);  // ttmp7: y in its low half and z in its high one.
+inline constexpr machine::Operand kWaveIds = sgpr(116);     // ttmp8: the wave's number in its group from bit 25 on.
+inline constexpr machine::Operand kGroupIdX = sgpr(117);    // ttmp9
 inline constexpr machine::Operand kM0 = sgpr(124);
+inline constexpr machine::Operand kNull = sgpr(125);  // It reads as 0 and discards what is written, at any size.
 inline constexpr machine::Operand kExec = sgpr(126, 2);
 inline constexpr machine::Operand kSharedBase = sgpr(235, 2);   // Read all 64 bits; the aperture is the high word.
 inline constexpr machine::Operand kPrivateBase = sgpr(237, 2);  // Likewise.
@@ -37,15 +43,15 @@ inline constexpr machine::Operand kMode = sgpr(254);
 enum SpecialBit : uint8_t { kSccBit = 1, kVccBit = 2, kM0Bit = 4, kExecBit = 8, kModeBit = 16 };
 
 // Instr::encoding
-enum EncodingChoice : uint8_t { kGeneral, kE32, kSdwa, kDpp };
+enum EncodingChoice : uint8_t { kGeneral, kE32, kSdwa, kDpp, kLongDpp, kDpp8 };
+
+constexpr bool is_dpp(const machine::Instr& instr) {
+  return instr.encoding == kDpp || instr.encoding == kLongDpp || instr.encoding == kDpp8 ||
+         instr.opcode == op::v_mov_b32_dpp;
+}
 
 // SDWA takes a part of each source, and DPP takes it from another lane.
-constexpr bool rearranges_sources(const machine::Instr& instr) {
-  return instr.encoding == kSdwa || instr.encoding == kDpp;
-}
-constexpr bool is_dpp(const machine::Instr& instr) {
-  return instr.encoding == kDpp || instr.opcode == op::v_mov_b32_dpp;
-}
+constexpr bool rearranges_sources(const machine::Instr& instr) { return instr.encoding == kSdwa || is_dpp(instr); }
 
 // Operand::modifiers
 enum Modifier : uint8_t {
@@ -65,12 +71,23 @@ enum Control : uint32_t {
   kSc1 = 1 << 2,
   kSc0 = kGlc,
   kNonTemporal = kSlc,
+  kDlc = kSc1,
+  kTemporalHint = kGlc | kSlc | kSc1,  // The three as a number, under CacheModel::ScopeField.
+  kCompareToExec = 1 << 0,             // v_cmpx. The result is exec.
   kClamp = 1 << 3,
   kOmodMask = 3 << 4,
   kSoftWait = 1 << 6,  // An s_waitcnt that may be weakened. It changes neither the bytes nor the text.
   kIndexed = 1 << 8,   // Of MUBUF: idxen.
   kSwizzled = 1 << 9,  // Of MUBUF: it must not be merged. It changes neither the bytes nor the text.
 };
+
+// Under CacheModel::ScopeField, the caches that a memory instruction must get past. It lies in Instr::controls.
+enum class CacheScope : uint8_t { ComputeUnit, ShaderEngine, Device, System };
+inline constexpr Field kScopeField{10, 2};
+constexpr uint32_t scope_controls(CacheScope scope) {
+  return static_cast<uint32_t>(kScopeField(static_cast<unsigned>(scope)));
+}
+constexpr CacheScope scope_of(uint32_t controls) { return static_cast<CacheScope>(kScopeField.in(controls)); }
 
 enum class Omod : uint8_t { None, Times2, Times4, Half };
 
@@ -110,23 +127,37 @@ struct Dpp {
     kRowHalfMirror = 0x141,
     kRowBroadcast15 = 0x142,
     kRowBroadcast31 = 0x143,
-    kRowNewBroadcast = 0x150,
+    kRowNewBroadcast = 0x150,  // RDNA calls it row_share.
+    kRowXor = 0x160,
   };
 
   uint16_t pattern = 0;
   uint8_t row_mask = 0xf;
   uint8_t bank_mask = 0xf;
-  bool bound_control = false;  // A lane with no source reads 0 instead of keeping its old value.
+  bool bound_control = false;     // A lane with no source reads 0 instead of keeping its old value.
+  bool fetches_inactive = false;  // An inactive lane is a source too.
 
   constexpr uint32_t controls() const {
     return uint32_t{pattern} << 8 | uint32_t{row_mask} << 17 | uint32_t{bank_mask} << 21 |
-           uint32_t{bound_control} << 25;
+           uint32_t{bound_control} << 25 | uint32_t{fetches_inactive} << 26;
   }
   static constexpr Dpp of(uint32_t controls) {
     return {static_cast<uint16_t>(controls >> 8 & 0x1ff), static_cast<uint8_t>(controls >> 17 & 15),
-            static_cast<uint8_t>(controls >> 21 & 15), (controls >> 25 & 1) != 0};
+            static_cast<uint8_t>(controls >> 21 & 15), (controls >> 25 & 1) != 0, (controls >> 26 & 1) != 0};
   }
 };
+
+// Where Gpu::has_long_dpp: whether the instruction works on single words of vector registers.
+bool takes_long_dpp(unsigned opcode);
+
+// Where Gpu::has_true16: whether a VGPR as this result or source is one of its halves.
+inline bool is_half_register(unsigned opcode, unsigned operand) {
+  if (row(opcode).has(kConverts)) return operand == 1 && conversion(opcode).source_bits() == 16;
+  return is_16_bit(row(opcode).types[operand]) || (opcode == op::v_cmp_class_f16 && operand == 2);
+}
+
+// Of kDpp8, in Instr::controls: three bits for each of eight lanes, which name its source among them.
+inline constexpr Field kDpp8Field{8, 24};
 
 bool is_dpp_pattern(unsigned pattern, const Gpu& gpu);
 
@@ -161,7 +192,7 @@ enum OpSelControl : uint32_t {
 };
 inline constexpr Field kOpSelField{8, 4};
 
-inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConverts | kExchanges); }
+inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConverts | kExchanges | kPermutesRow); }
 
 // Whether it passes m0 to a unit outside the compute unit.
 inline bool sends_m0(unsigned opcode) {
@@ -170,7 +201,7 @@ inline bool sends_m0(unsigned opcode) {
 
 // The operand of s_getreg and s_setreg: some bits of a hardware register.
 struct HardwareField {
-  static constexpr uint8_t kModeRegister = 1;
+  static constexpr uint8_t kModeRegister = 1, kFlatScratchLow = 20, kFlatScratchHigh = 21;
 
   uint8_t id = kModeRegister;
   uint8_t offset = 0;
@@ -227,7 +258,14 @@ inline unsigned lds_slot_bytes(unsigned opcode) { return row(opcode).access_byte
 
 // The compiler ties the addend of a dense matrix product to its result, but the hardware takes any.
 inline bool is_tied_by_hardware(unsigned opcode) {
-  return info(opcode).tied_source >= 0 && (row(opcode).form != Form::Mfma || row(opcode).has(kSparse));
+  return info(opcode).tied_source >= 0 && (!is_matrix_form(row(opcode).form) || row(opcode).has(kSparse));
+}
+
+// Which source is in the given place of the encoding and of the text.
+inline unsigned source_in_place(unsigned opcode, unsigned place, const Gpu& gpu) {
+  const bool is_swapped =
+      gpu.cmpst_takes_new_value_first && row(opcode).form == Form::Ds && row(opcode).atomic == Atomic::CompareSwap;
+  return is_swapped && place != 0 ? 3 - place : place;
 }
 
 // How many of an instruction's sources have a place in its encoding and its text: all but a last, tied one.

@@ -39,6 +39,11 @@ void append(std::string& out, const Pieces&... pieces) {
   (append_one(out, pieces), ...);
 }
 
+void append_numbered(std::string& out, std::string_view file, const Operand& registers) {
+  if (registers.words == 1) return append(out, file, registers.value);
+  append(out, file, '[', registers.value, ':', registers.value + registers.words - 1, ']');
+}
+
 class Printer {
  public:
   Printer(const Instr& instr, const Gpu& gpu, std::string& out, std::string_view reference)
@@ -51,7 +56,10 @@ class Printer {
         reference_(reference) {}
 
   void print() {
-    put(mnemonic(instr_.opcode, gpu_), suffix());
+    const std::string_view name = mnemonic(instr_.opcode, gpu_), compare = "v_cmp";
+    compares_to_exec() ? put(compare, 'x', name.substr(compare.size()), suffix()) : put(name, suffix());
+    if (instr_.opcode == op::s_barrier_wait) return put(' ', static_cast<int16_t>(instr_.source(0).value));
+    if (instr_.opcode == op::s_waitcnt_vscnt) operand(kNull, OperandType::B32);
     if (form_ == Form::Smem) return smem();
     if (form_ == Form::Mubuf) return mubuf();
     for (unsigned i = 0; i < instr_.num_results + num_sources_; ++i) {
@@ -60,7 +68,9 @@ class Printer {
         for (unsigned scale : {0, 1}) operand(instr_.operands[i].part(scale), OperandType::B32);
       } else if (row_.types[i] == OperandType::TruthTable) {
         truth_table(instr_.operands[i].value);
-      } else if (!repeats_result) {
+      } else if (row_.unit == Unit::Ds && i >= instr_.num_results) {
+        operand(instr_.source(source_in_place(instr_.opcode, i - instr_.num_results, gpu_)), row_.types[i]);
+      } else if (!repeats_result && !(i == 0 && compares_to_exec())) {
         operand(instr_.operands[i], row_.types[i]);
       }
     }
@@ -78,17 +88,30 @@ class Printer {
 
   bool has(Control control) const { return (instr_.controls & control) != 0; }
 
+  bool compares_to_exec() const { return form_ == Form::Vopc && has(kCompareToExec); }
+
+  // Where op_sel is not part of an instruction's own syntax, its registers are written as halves.
+  bool names_halves() const {
+    if (instr_.opcode == op::v_mov_b16) return true;
+    const auto is_high = [](const Operand& operand) { return (operand.modifiers & kOpSel) != 0; };
+    return (is_short_valu(form_) || form_ == Form::Vop3) && !row_.has(kTakesOpSel) &&
+           std::ranges::any_of(instr_.operands, is_high);
+  }
+
   std::string_view suffix() const {
+    if (instr_.encoding == kLongDpp) return "_e64_dpp";
+    if (form_ == Form::Vopc && is_dpp(instr_)) return "";
     if (!gpu_.has_e32(instr_.opcode) || instr_.opcode == op::v_mov_b32_dpp) return "";
     if (instr_.encoding == kSdwa) return form_ == Form::Vopc && !gpu_.has_scalar_sdwa ? "" : "_sdwa";
-    return instr_.encoding == kE32 ? "_e32" : instr_.encoding == kDpp ? "_dpp" : "_e64";
+    return instr_.encoding == kE32 ? "_e32" : is_dpp(instr_) ? "_dpp" : "_e64";
   }
 
   void separate() { put(std::exchange(is_first_operand_, false) ? " " : ", "); }
 
   void operand(const Operand& operand, OperandType type) {
     separate();
-    bool has_signs = operand.modifiers != 0 && (form_ != Form::Vop3p || row_.has(kMixedPrecision));
+    bool has_signs =
+        operand.modifiers != 0 && ((form_ != Form::Vop3p && form_ != Form::Wmma) || row_.has(kMixedPrecision));
     if (!has_signs) return value(operand, type);
     bool negated = operand.modifiers & kNeg;
     bool absolute = operand.modifiers & kAbs;
@@ -101,7 +124,12 @@ class Printer {
   }
 
   void value(const Operand& operand, OperandType type) {
-    if (operand.is_register()) return print_register(operand, out_);
+    if (operand.is_register()) {
+      const bool is_ordinary = operand.bank == kScalar && operand.value < gpu_.addressable_sgprs;
+      is_ordinary ? append_numbered(out_, "s", operand) : print_register(operand, out_);
+      if (operand.bank == kVector && is_16_bit(type) && names_halves()) put(operand.modifiers & kOpSel ? ".h" : ".l");
+      return;
+    }
     if (operand.is_none()) return put("off");
     if (!operand.is_immediate()) return put(reference_);
     uint32_t low_half = operand.value & 0xffff;
@@ -112,7 +140,8 @@ class Printer {
       case OperandType::Literal16: return put(Hex{low_half});
       case OperandType::Literal32:
         return form_ == Form::Sopk && operand.value <= 64 ? put(operand.value) : put(Hex{operand.value});
-      case OperandType::Waitcnt: return waitcnt(Waitcnt::of(instr_, gpu_));
+      case OperandType::Waitcnt:
+        return instr_.opcode == op::s_waitcnt ? waitcnt(Waitcnt::of(instr_, gpu_)) : put(Hex{low_half});
       case OperandType::HardwareRegister: return hardware_field(HardwareField::unpack(low_half));
       case OperandType::Message: return low_half == 1 ? put("sendmsg(MSG_INTERRUPT)") : put(low_half);
       case OperandType::IndexMode: return index_mode(operand.value);
@@ -141,7 +170,9 @@ class Printer {
 
   void hardware_field(HardwareField field) {
     put("hwreg(");
-    field.id == HardwareField::kModeRegister ? put("HW_REG_MODE") : put(field.id);
+    field.id == HardwareField::kModeRegister
+        ? put(gpu_.encodings == Encodings::Gfx12 ? "HW_REG_WAVE_MODE" : "HW_REG_MODE")
+        : put(field.id);
     if (field.offset != 0 || field.width != 32) put(", ", field.offset, ", ", field.width);
     put(')');
   }
@@ -172,9 +203,12 @@ class Printer {
     if (form_ == Form::Mfma) return matrix_controls(MatrixControls::of(instr_.controls));
     if (row_.has(kExchanges))
       put(instr_.controls & kBoundControl ? " bound_ctrl:1" : "", instr_.controls & kFetchInactive ? " fi:1" : "");
-    if (row_.has(kConverts) && form_ == Form::Vop3) conversion_parts(kOpSelField.in(instr_.controls));
+    if (row_.has(kConverts) && instr_.encoding == kGeneral) conversion_parts(kOpSelField.in(instr_.controls));
+    if (row_.has(kPermutesRow) && has_op_sel_bits())
+      put(" op_sel:[", (instr_.controls & kFetchInactive) != 0 ? 1 : 0, ',',
+          (instr_.controls & kBoundControl) != 0 ? 1 : 0, ']');
     if (row_.has(kTakesOpSel)) modifier_list("op_sel", kOpSel, false, true);
-    if (form_ == Form::Vop3p) {
+    if (form_ == Form::Vop3p || form_ == Form::Wmma) {
       modifier_list("op_sel", kOpSel);
       modifier_list("op_sel_hi", kOpSelHi, !row_.has(kMixedPrecision));
       if (!row_.has(kMixedPrecision)) modifier_list("neg_lo", kNeg);
@@ -183,8 +217,11 @@ class Printer {
     if (has(kClamp)) put(" clamp");
     if (has(kOmodMask)) put(kOmods[static_cast<unsigned>(omod_of(instr_.controls))]);
     if (instr_.encoding == kSdwa) sdwa_controls(Sdwa::of(instr_.controls));
+    if (instr_.encoding == kDpp8) return dpp8_lanes(kDpp8Field.in(instr_.controls));
     if (is_dpp(instr_)) dpp_controls(Dpp::of(instr_.controls));
   }
+
+  bool has_op_sel_bits() const { return (instr_.controls & kOpSelControls) != 0; }
 
   void truth_table(uint32_t table) {
     if (table == 0) return;
@@ -195,6 +232,9 @@ class Printer {
   // The list has a place for each source and one for the result, but the number of a result's byte needs all four.
   void conversion_parts(unsigned op_sel) {
     if (op_sel == 0) return;
+    const Conversion& how = conversion(instr_.opcode);
+    if (!gpu_.has_sdwa && (how.source_bits() == 8 || how.result_bits() == 8))
+      return put(" byte_sel:", op_sel % 4 + op_sel / 4);
     put(" op_sel:[", op_sel & 1, ',', op_sel >> 1 & 1);
     if (num_sources_ == 3 || conversion(instr_.opcode).result_bits() == 8) put(',', op_sel >> 2 & 1);
     put(',', op_sel >> 3, ']');
@@ -225,6 +265,11 @@ class Printer {
     if (form_ != Form::Vop1) put(" src1_sel:", name(sdwa.source1));
   }
 
+  void dpp8_lanes(uint32_t lanes) {
+    for (unsigned i = 0; i < 8; ++i) put(i == 0 ? " dpp8:[" : ",", lanes >> 3 * i & 7);
+    put(']');
+  }
+
   void dpp_controls(Dpp dpp) {
     static constexpr std::string_view kRowMoves[] = {" row_shl:", " row_shr:", " row_ror:"};
     static constexpr std::string_view kWaveMoves[] = {" wave_shl:1", " wave_rol:1", " wave_shr:1", " wave_ror:1"};
@@ -239,9 +284,10 @@ class Printer {
     } else if (pattern < Dpp::kRowNewBroadcast) {
       put(kOthers[pattern % 4]);
     } else {
-      put(" row_newbcast:", pattern % 16);
+      put(pattern >= Dpp::kRowXor ? " row_xmask:" : gpu_.has_dpp8 ? " row_share:" : " row_newbcast:", pattern % 16);
     }
-    put(" row_mask:", Hex{dpp.row_mask}, " bank_mask:", Hex{dpp.bank_mask}, dpp.bound_control ? " bound_ctrl:1" : "");
+    put(" row_mask:", Hex{dpp.row_mask}, " bank_mask:", Hex{dpp.bank_mask}, dpp.bound_control ? " bound_ctrl:1" : "",
+        dpp.fetches_inactive ? " fi:1" : "");
   }
 
   void ds_offsets() {
@@ -280,19 +326,23 @@ class Printer {
     if (num_sources_ == 0) return;
     operand(instr_.source(0), OperandType::B64);
     if (instr_.source(1).is_none()) {
-      put(", ", Hex{gpu_.has_gfx8_encodings ? int64_t{instr_.offset} : static_cast<uint32_t>(instr_.offset) / 4});
+      put(", ",
+          Hex{gpu_.encodings != Encodings::Gfx6 ? int64_t{instr_.offset} : static_cast<uint32_t>(instr_.offset) / 4});
     } else {
       operand(instr_.source(1), OperandType::B32);
-      if (instr_.offset != 0) put(" offset:", Hex{instr_.offset});
+      if (instr_.offset != 0 || gpu_.encodings == Encodings::Gfx12) put(" offset:", Hex{instr_.offset});
     }
-    if (has(kGlc)) put(" glc");
+    put(has(kGlc) ? " glc" : "", has(kDlc) ? " dlc" : "");
+    scope();
   }
 
   void mubuf() {
     if (num_sources_ != 0) {
       VmemOperands operands = vmem_operands(instr_);
       if (!row_.has(kLoadsToLds)) operand(instr_.operands[0], OperandType::B32);
-      for (const Operand& each : {operands.vector_address, operands.resource, operands.scalar_address}) {
+      const bool is_null = operands.scalar_address.is_immediate() && !gpu_.buffer_soffset_takes_constants;
+      for (const Operand& each :
+           {operands.vector_address, operands.resource, is_null ? kNull : operands.scalar_address}) {
         operand(each, OperandType::B32);
       }
       if (has(kIndexed)) put(" idxen");
@@ -302,12 +352,34 @@ class Printer {
     vmem_controls();
   }
 
+  void scope() {
+    static constexpr std::string_view kScopes[] = {"", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"};
+    put(kScopes[kScopeField.in(instr_.controls)]);
+  }
+
+  void temporal_hint() {
+    static constexpr std::string_view kPlain[] = {"", "NT", "HT", "BYPASS", "NT_RT", "RT_NT", "NT_HT", "NT_WB"};
+    const unsigned hint = instr_.controls & kTemporalHint;
+    const bool stores = info(instr_.opcode).has(machine::kStores);
+    if (row_.atomic != Atomic::None) {
+      if (hint != 0 || instr_.num_results != 0)
+        put(" th:TH_ATOMIC", has(kSlc) ? "_NT" : "", instr_.num_results != 0 ? "_RETURN" : "");
+    } else if (hint != 0) {
+      const bool bypasses = scope_of(instr_.controls) == CacheScope::System;
+      put(stores ? " th:TH_STORE_" : " th:TH_LOAD_", hint != (kGlc | kSlc) || bypasses ? kPlain[hint]
+                                                     : stores                          ? "WB"
+                                                                                       : "LU");
+    }
+    scope();
+  }
+
   void vmem_controls() {
     if (instr_.offset != 0) put(" offset:", instr_.offset);
+    if (gpu_.cache_model == CacheModel::ScopeField) return temporal_hint();
     bool has_scopes = gpu_.cache_model == CacheModel::ScopeBits;
     if (row_.atomic != Atomic::None ? instr_.num_results != 0 : has(kGlc)) put(has_scopes ? " sc0" : " glc");
     if (has(kSlc)) put(has_scopes ? " nt" : " slc");
-    if (has(kSc1)) put(has_scopes ? " sc1" : " scc");
+    if (has(kSc1)) put(has_scopes ? " sc1" : gpu_.cache_model == CacheModel::Gl0AndGl1 ? " dlc" : " scc");
     if (row_.has(kLoadsToLds) && (form_ == Form::Mubuf || !gpu_.has_global_load_lds_opcodes)) put(" lds");
   }
 
@@ -328,9 +400,15 @@ void print_instr(const Instr& instr, const Gpu& gpu, std::string& out, std::stri
 }
 
 void print_register(const Operand& physical, std::string& out) {
-  static constexpr std::pair<Operand, std::string_view> kNamed[] = {
-      {kVcc, "vcc"},     {kExec, "exec"}, {kFlatScratch, "flat_scratch"},   {kM0, "m0"},
-      {kScc, "src_scc"}, {kMode, "mode"}, {kSharedBase, "src_shared_base"}, {kPrivateBase, "src_private_base"}};
+  static constexpr std::pair<Operand, std::string_view> kNamed[] = {{kVcc, "vcc"},
+                                                                    {kExec, "exec"},
+                                                                    {kFlatScratch, "flat_scratch"},
+                                                                    {kM0, "m0"},
+                                                                    {kNull, "null"},
+                                                                    {kScc, "src_scc"},
+                                                                    {kMode, "mode"},
+                                                                    {kSharedBase, "src_shared_base"},
+                                                                    {kPrivateBase, "src_private_base"}};
   if (physical.bank == kScalar && physical.value >= kFlatScratch.value) {
     for (const auto& [named, name] : kNamed) {
       if (!named.overlaps(physical)) continue;
@@ -338,9 +416,9 @@ void print_register(const Operand& physical, std::string& out) {
       return append(out, name, !is_half ? "" : physical.value == named.value ? "_lo" : "_hi");
     }
   }
-  out += "sva"[physical.bank];
-  if (physical.words == 1) return append(out, physical.value);
-  append(out, '[', physical.value, ':', physical.value + physical.words - 1, ']');
+  if (physical.overlaps(kTrapTemporaries))
+    return append_numbered(out, "ttmp", sgpr(physical.value - kTrapTemporaries.value, physical.words));
+  append_numbered(out, std::string_view("sva").substr(physical.bank, 1), physical);
 }
 
 std::string_view plain_mnemonic(unsigned opcode) {

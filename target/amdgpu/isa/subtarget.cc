@@ -42,7 +42,15 @@ absl::Status set_feature(Subtarget& subtarget, const std::string& setting) {
 Subtarget::Subtarget(const Gpu& gpu)
     : Gpu(gpu),
       xnack(has_xnack ? FeatureMode::Any : FeatureMode::Unsupported),
-      sramecc(has_sramecc ? FeatureMode::Any : FeatureMode::Unsupported) {}
+      sramecc(has_sramecc ? FeatureMode::Any : FeatureMode::Unsupported) {
+  if (has_wave32) set_wave_size(32);
+}
+
+void Subtarget::set_wave_size(unsigned lanes) {
+  vgpr_file = static_cast<uint16_t>(vgpr_file * wave_size() / lanes);
+  vgpr_granule = static_cast<uint8_t>(vgpr_granule * wave_size() / lanes);
+  mask = lanes == 32 ? kWave32 : kWave64;
+}
 
 std::string Subtarget::target_id() const {
   std::string id(name);
@@ -54,6 +62,7 @@ std::string Subtarget::target_id() const {
 }
 
 unsigned Subtarget::extra_sgprs(bool uses_vcc, bool uses_flat_scratch) const {
+  if (has_fixed_sgpr_share) return uses_vcc ? 2 : 0;
   if (uses_flat_scratch || flat_scratch_setup == FlatScratchSetup::Architected) return flat_scratch_sgprs;
   if (may_be_on(xnack)) return 4;
   return uses_vcc ? 2 : 0;
@@ -64,6 +73,7 @@ unsigned Subtarget::total_vgprs(unsigned vgprs, unsigned agprs) const {
 }
 
 unsigned Subtarget::waves_with_sgprs(unsigned sgprs) const {
+  if (has_fixed_sgpr_share) return max_waves;
   unsigned waves = kWavesAtFirstStep;
   for (unsigned step : sgpr_steps(*this)) waves -= sgprs > step;
   return std::min<unsigned>(waves, max_waves);
@@ -75,16 +85,17 @@ unsigned Subtarget::waves_with_vgprs(unsigned vgprs) const {
 }
 
 unsigned Subtarget::waves_with_groups(unsigned group_size, unsigned lds_bytes) const {
-  constexpr unsigned kBarriersPerComputeUnit = 16;
+  const unsigned barriers = has_wave32 ? 32 : 16;
   unsigned group_waves = divide_up(std::max(group_size, 1u), wave_size());
   unsigned groups = max_waves * kSimdsPerComputeUnit / group_waves;
-  if (group_waves > 1) groups = std::min(groups, kBarriersPerComputeUnit);
+  if (group_waves > 1) groups = std::min(groups, barriers);
   if (lds_bytes != 0) groups = std::min(groups, lds_per_compute_unit / lds_granule / divide_up(lds_bytes, lds_granule));
   return std::clamp<unsigned>(divide_up(groups * group_waves, kSimdsPerComputeUnit), 1, max_waves);
 }
 
 unsigned Subtarget::max_sgprs_for_waves(unsigned waves) const {
   if (fixed_sgpr_count != 0) return fixed_sgpr_count;
+  if (has_fixed_sgpr_share) return addressable_sgprs + extra_sgprs(true, false);
   std::span<const uint8_t> steps = sgpr_steps(*this);
   unsigned step = kWavesAtFirstStep - std::min<unsigned>(waves, max_waves);
   if (step < steps.size()) return steps[step];
@@ -112,8 +123,8 @@ absl::StatusOr<Subtarget> find_subtarget(std::string_view target_id) {
 }
 
 absl::StatusOr<Subtarget> find_subtarget_by_elf_flags(uint32_t flags) {
-  const auto found = std::ranges::find(all_gpus(), flags & 0xff, &Gpu::elf_machine);
-  if (found == all_gpus().end()) {
+  const auto found = std::ranges::find(known_gpus(), flags & 0xff, &Gpu::elf_machine);
+  if (found == known_gpus().end()) {
     return absl::InvalidArgumentError(absl::StrCat("the ELF flags 0x", absl::Hex(flags), " name no supported GPU"));
   }
   Subtarget subtarget(*found);

@@ -49,6 +49,18 @@ inline constexpr LaneMask kWave64 = {.words = 2,
                                      .save_and_narrow_exec = op::s_and_saveexec_b64,
                                      .save_and_widen_exec = op::s_or_saveexec_b64};
 
+inline constexpr LaneMask kWave32 = {.words = 1,
+                                     .exec = kExec.part(0),
+                                     .vcc = kVcc.part(0),
+                                     .move = op::s_mov_b32,
+                                     .select = op::s_cselect_b32,
+                                     .both = op::s_and_b32,
+                                     .either = op::s_or_b32,
+                                     .and_not = op::s_andn2_b32,
+                                     .or_not = op::s_orn2_b32,
+                                     .save_and_narrow_exec = op::s_and_saveexec_b32,
+                                     .save_and_widen_exec = op::s_or_saveexec_b32};
+
 // What a function's registers must keep to. The first three are 0 if nothing is asked.
 struct RegisterLimits {
   uint32_t min_waves = 0;  // On a SIMD.
@@ -70,6 +82,7 @@ struct Subtarget : Gpu {
   // These may differ from one function to the next, so a pass reads them each time that it runs.
   LaneMask mask = kWave64;
   bool tg_split = false;  // The waves of a work-group may run on several compute units.
+  bool cu_mode = false;   // Where Gpu::has_wave32: a work-group keeps to one compute unit of its processor.
   ir::DenormalMode denormals_f32;
   ir::DenormalMode denormals;  // Of the other float types.
   RegisterLimits limits;
@@ -78,6 +91,10 @@ struct Subtarget : Gpu {
     return has_unified_vgpr_file ? std::min<uint32_t>(addressable_agprs, limits.max_agprs) : addressable_agprs;
   }
   unsigned wave_size() const { return mask.lanes(); }
+  // Half the lanes have twice the registers, so this also scales vgpr_file and vgpr_granule.
+  void set_wave_size(unsigned lanes);
+  // The unit in which a kernel descriptor counts VGPRs.
+  unsigned declared_vgpr_granule() const { return has_wave32 ? 8 / mask.words : vgpr_granule; }
   bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }
 
   uint32_t elf_flags() const {

@@ -1,5 +1,7 @@
 #include "target/amdgpu/isa/waitcnt.h"
 
+#include <utility>
+
 namespace gcnisel::amdgpu {
 
 Waitcnt Waitcnt::of(const machine::Instr& wait, const Gpu& gpu) {
@@ -9,6 +11,11 @@ Waitcnt Waitcnt::of(const machine::Instr& wait, const Gpu& gpu) {
     const Counter& counter = gpu.counters.list[i];
     const uint32_t count = counter.low_bits.in(bits) | counter.high_bits.in(bits) << counter.low_bits.width;
     if (counter.wait == wait.opcode && count != counter.max()) result.counts[i] = static_cast<uint8_t>(count);
+    if (counter.wait_with_lds != wait.opcode) continue;
+    for (auto [index, shift] : {std::pair{i, 8}, {gpu.counters.index_of(Traffic::Lds), 0}}) {
+      const uint32_t each = bits >> shift & counter.max();
+      if (each != counter.max()) result.counts[index] = static_cast<uint8_t>(each);
+    }
   }
   return result;
 }

@@ -18,6 +18,13 @@ uint32_t scope_bits(Scope scope) {
   }
 }
 
+// Under CacheModel::ScopeField, for a scope that spans compute units.
+uint32_t scope_field(Scope scope) {
+  return scope_controls(scope == Scope::System  ? CacheScope::System
+                        : scope == Scope::Agent ? CacheScope::Device
+                                                : CacheScope::ShaderEngine);
+}
+
 bool is_load_or_store(const dag::Node& node) { return node.op == Op::Load || node.op == Op::Store; }
 
 // With whom a load or a store must be coherent. A volatile one may be of a device's register.
@@ -106,6 +113,10 @@ void MemoryModel::invalidate(Scope scope, Instrs& out) const {
       [[fallthrough]];
     case CacheModel::InvalidateVolatileL1: return add_cache_control(op::buffer_wbinvl1_vol, 0, out);
     case CacheModel::ScopeBits: return add_cache_control(op::buffer_inv, scope_bits(scope), out);
+    case CacheModel::Gl0AndGl1:
+      if (ir::includes(scope, Scope::Agent)) add_cache_control(op::buffer_gl1_inv, 0, out);
+      return add_cache_control(op::buffer_gl0_inv, 0, out);
+    case CacheModel::ScopeField: return add_cache_control(op::global_inv, scope_field(scope), out);
   }
 }
 

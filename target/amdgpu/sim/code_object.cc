@@ -201,6 +201,8 @@ class Loader {
       if (!descriptor || address->second % 64 != 0)
         return malformed("'", metadata.symbol, "' is misaligned or outside the segments");
       kernel.descriptor = *descriptor;
+      kernel.gpu = object_.gpu;
+      if (kernel.gpu.has_wave32) kernel.gpu.set_wave_size(descriptor->wave_size());
       if (kernel.entry() % 256 != 0) return malformed("the entry point of '", kernel.name, "' is not 256-byte aligned");
       if (metadata.lds_bytes != descriptor->lds_bytes || metadata.scratch_bytes != descriptor->scratch_bytes) {
         return malformed("the metadata and the descriptor of '", kernel.name, "' give different LDS or scratch sizes");

@@ -44,6 +44,7 @@ struct KernelDescriptor {
   uint32_t mode() const {
     return (rsrc1 >> 12 & 255) | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9 | (rsrc1 >> 26 & 1) << 23;
   }
+  unsigned wave_size() const { return properties >> 10 & 1 ? 32 : 64; }
   bool uses_dynamic_stack() const { return properties >> 11 & 1; }
   bool enables_scratch() const { return rsrc2 & 1; }
   unsigned user_sgprs() const { return rsrc2 >> 1 & 31; }
@@ -72,6 +73,8 @@ struct Kernel {
   uint32_t argument_bytes = 0;
   uint32_t max_group_size = 0;
   std::vector<uint32_t> required_group_size;  // Empty if any will do.
+
+  Subtarget gpu;  // The code object's, with this kernel's wave size.
 
   uint64_t entry() const { return descriptor_address + descriptor.entry_offset; }
 };

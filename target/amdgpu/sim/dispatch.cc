@@ -53,7 +53,6 @@ LdsLayout lay_out_lds(const Kernel& kernel, const Launch& launch) {
 
 std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget& gpu) {
   constexpr unsigned kMaxUserSgprs = 16;
-  constexpr unsigned kWave32 = 1 << 10;
   if (descriptor.user_sgprs() < enabled_user_sgprs(descriptor) || descriptor.user_sgprs() > kMaxUserSgprs) {
     return absl::StrCat("the descriptor counts ", descriptor.user_sgprs(), " user SGPRs and enables ",
                         enabled_user_sgprs(descriptor));
@@ -68,8 +67,8 @@ std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget&
   }
   if (descriptor.preloaded_words() != 0 && !gpu.has_kernarg_preload) return "this GPU cannot preload arguments";
   if (descriptor.item_id_dimensions() > 3) return "the descriptor asks for four work-item ids";
-  if (unsigned lanes = descriptor.properties & kWave32 ? 32 : 64; lanes != gpu.wave_size())
-    return absl::StrCat("the descriptor asks for ", lanes, "-lane waves");
+  if (descriptor.wave_size() != gpu.wave_size())
+    return absl::StrCat("the descriptor asks for ", descriptor.wave_size(), "-lane waves");
   if (gpu.fixed_sgpr_count != 0 && descriptor.sgprs() != gpu.fixed_sgpr_count) {
     return absl::StrCat("a kernel for this GPU must declare exactly ", gpu.fixed_sgpr_count, " SGPRs");
   }
@@ -77,7 +76,7 @@ std::string find_descriptor_fault(const Descriptor& descriptor, const Subtarget&
 }
 
 Dispatch::Dispatch(const CodeObject& object, const Kernel& kernel, const Launch& launch)
-    : gpu_(object.gpu),
+    : gpu_(kernel.gpu),
       kernel_(kernel),
       launch_(launch),
       lds_(lay_out_lds(kernel, launch)),
@@ -159,7 +158,7 @@ Bytes Dispatch::make_packet() const {
 unsigned Dispatch::occupancy() const {
   const Descriptor& descriptor = kernel_.descriptor;
   unsigned group_size = launch_.group[0] * launch_.group[1] * launch_.group[2];
-  return std::min({gpu_.waves_with_vgprs(descriptor.vgpr_granules() * gpu_.vgpr_granule),
+  return std::min({gpu_.waves_with_vgprs(descriptor.vgpr_granules() * gpu_.declared_vgpr_granule()),
                    gpu_.waves_with_sgprs(descriptor.sgprs()), gpu_.waves_with_groups(group_size, lds_.bytes)});
 }
 
@@ -188,7 +187,8 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
   wave.scratch_address = kScratchAddress + wave_offset;
   wave.flat_scratch =
       by_offset ? uint64_t{(kScratchOffset + wave_offset) >> 8} << 32 | lane_bytes : wave.scratch_address;
-  if (is_architected) wave.set_scalar(kFlatScratch, wave.flat_scratch);
+  wave.hidden_flat_scratch = is_architected ? wave.flat_scratch : 0;
+  if (is_architected && !gpu_.has_null_register) wave.set_scalar(kFlatScratch, wave.flat_scratch);
 
   push(has(Descriptor::kScratchDescriptor), 2, kScratchAddress | BufferResource::kSwizzled);
   push(has(Descriptor::kScratchDescriptor), 2, uint64_t{BufferResource::kScratchControls} << 32 | UINT32_MAX);
@@ -203,7 +203,13 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
     if (offset < arguments_.size()) std::memcpy(&wave.sgprs[next], &arguments_[offset], 4);
   }
   next = descriptor.user_sgprs();
-  for (unsigned i = 0; i < 3; ++i) push(descriptor.enables_group_id(i), 1, group_id[i]);
+  if (gpu_.has_architected_group_ids) {
+    wave.set_scalar(kGroupIdX, group_id[0]);
+    wave.set_scalar(kGroupIdsYZ, group_id[1] | group_id[2] << 16);
+    wave.set_scalar(kWaveIds, wave.index << 25);
+  } else {
+    for (unsigned i = 0; i < 3; ++i) push(descriptor.enables_group_id(i), 1, group_id[i]);
+  }
   push(descriptor.enables_group_info(), 1, uint32_t{wave.index == 0} << 31 | num_waves);
   push(descriptor.enables_scratch() && !is_architected, 1, wave_offset);
 
@@ -211,7 +217,8 @@ void Dispatch::set_up_sgprs(Wave& wave, const Triple& group_id, unsigned num_wav
   wave.set_scalar(kSharedBase, uint64_t{kSharedAperture} << 32);
   wave.set_scalar(kPrivateBase, uint64_t{kPrivateAperture} << 32);
   wave.sgprs[kScc.value] &= 1;
-  wave.set_scalar(kMode, descriptor.mode());
+  wave.sgprs[kNull.value] = 0;
+  wave.set_scalar(kMode, descriptor.mode() | (gpu_.has_ieee_mode ? 0 : Mode::kClampsNanBit));
 }
 
 void Dispatch::set_up_item_ids(Wave& wave, const Triple& size) const {
@@ -252,6 +259,7 @@ void Dispatch::start_group(uint64_t index, Group& group) {
     wave.index = i;
     wave.mask = gpu_.mask;
     wave.state = Wave::State::Running;
+    wave.has_signalled = false;
     wave.pc =
         kernel_.entry() + (launch_.preloads_arguments && descriptor.preloaded_words() != 0 ? kPreloadHeaderBytes : 0);
     wave.lane_scratch_bytes = scratch_bytes();

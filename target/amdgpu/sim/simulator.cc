@@ -95,7 +95,7 @@ absl::Status check_launch(const CodeObject& object, const Launch& launch) {
 absl::StatusOr<LaunchResult> run_launch(const CodeObject& object, const Launch& launch, const Options& options) {
   if (absl::Status status = check_launch(object, launch); !status.ok()) return status;
   const Kernel& kernel = *find_kernel(object, launch.kernel);
-  if (std::string fault = find_descriptor_fault(kernel.descriptor, object.gpu); !fault.empty()) {
+  if (std::string fault = find_descriptor_fault(kernel.descriptor, kernel.gpu); !fault.empty()) {
     return absl::AbortedError(absl::StrCat(kernel.name, ": ", fault));
   }
 

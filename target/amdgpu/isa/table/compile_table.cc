@@ -41,7 +41,7 @@ const std::map<std::string, FormFacts> kForms = {
     {"sopc", {"Salu", 0}},     {"sopp", {"Control", 0}},   {"smem", {"Smem", 64}},   {"vop1", {"Valu", 0}},
     {"vop2", {"Valu", 0}},     {"vopc", {"Valu", 0}},      {"vop3", {"Valu", 0}},    {"vop3p", {"Valu", 0}},
     {"mfma", {"Valu", 0}},     {"ds", {"Ds", 64}},         {"mubuf", {"Vmem", 400}}, {"flat", {"Vmem", 400}},
-    {"global", {"Vmem", 400}}, {"scratch", {"Vmem", 400}},
+    {"global", {"Vmem", 400}}, {"scratch", {"Vmem", 400}}, {"wmma", {"Valu", 0}},
 };
 
 constexpr int kAnySize = -1;
@@ -78,10 +78,10 @@ const Dictionary kRowTraits = {
     {"perwave", "kOncePerWave"},   {"gds", "kUsesGds"},        {"exchanges", "kExchanges"},
     {"transposes", "kTransposes"}, {"convert", "kConverts"},   {"scaled", "kScaled"},
     {"stochastic", "kStochastic"}, {"sparse", "kSparse"},      {"lds", "kLoadsToLds"},
-    {"waits", "kWaitsOnCounters"}};
+    {"signs", "kChoosesSigns"},{"permutes", "kPermutesRow"},{"hint", "kHint"},{"waits", "kWaitsOnCounters"}};
 const std::set<std::string> kOtherTraits = {"swap",   "when",   "tied",   "favour",   "reads",
                                             "writes", "nomods", "nosdwa", "half",     "quarter",
-                                            "passes", "bytes",  "atomic", "nomemory", "matrix"};
+                                            "passes", "bytes",  "atomic", "nomemory", "matrix", "as", "sum"};
 const std::map<std::string, int> kSpecialBits = {{"scc", 1}, {"vcc", 2}, {"m0", 4}, {"exec", 8}, {"mode", 16}};
 
 enum Banks { kScalar = 1, kVector = 2, kAccumulator = 4 };
@@ -242,6 +242,17 @@ Instruction parse_row(const Words& words, const InstructionSets& sets) {
   return instruction;
 }
 
+// From "also NAME SET=CODE...".
+void add_opcodes(const Words& words, const InstructionSets& sets, std::vector<Instruction>& instructions) {
+  const auto row = std::ranges::find(instructions, words.at(1), &Instruction::name);
+  if (row == instructions.end()) throw std::runtime_error(absl::StrCat("unknown row '", words[1], "'"));
+  for (size_t i = 2; i < words.size(); ++i) {
+    const auto entry = split_once(words[i], '=');
+    if (!has_set(sets, entry.first) || !row->opcodes.insert(entry).second)
+      throw std::runtime_error(absl::StrCat("'", entry.first, "' is unknown or has an entry already"));
+  }
+}
+
 class TableWriter {
  public:
   TableWriter(const InstructionSets& sets, const std::vector<Instruction>& instructions)
@@ -341,7 +352,7 @@ class TableWriter {
 
   static std::string row_traits(const Instruction& instruction) {
     Words traits = named_traits(instruction, kRowTraits);
-    if (instruction.unit() == "Valu" && instruction.form != "mfma" && !instruction.has("nomods") &&
+    if (instruction.unit() == "Valu" && !instruction.has("matrix") && !instruction.has("nomods") &&
         !instruction.has("single")) {
       if (instruction.has_float_source()) traits.push_back("kSourceModifiers");
       bool adjusts_result = instruction.has_float_result() && !instruction.has("convert");
@@ -412,8 +423,9 @@ class TableWriter {
     const Words passes = absl::StrSplit(instruction.text("passes"), ',');
     Dictionary exceptions;
     for (size_t i = 1; i < passes.size(); ++i) exceptions.insert(split_once(passes[i], ':'));
-    return absl::StrFormat("{%s, %s, {Element::%s, Element::%s}, {%s}}", dimensions.at(0), dimensions.at(2),
-                           camel_case(elements.front()), camel_case(elements.back()),
+    return absl::StrFormat("{%s, %s, {Element::%s, Element::%s}, Element::%s, {%s}}", dimensions.at(0),
+                           dimensions.at(2), camel_case(elements.front()), camel_case(elements.back()),
+                           instruction.has("sum") ? camel_case(instruction.text("sum")) : "F32",
                            absl::StrJoin(inherit(exceptions, passes[0]), ", "));
   }
 
@@ -446,9 +458,10 @@ class TableWriter {
       auto [operation, type] = split_once(instruction.text("atomic"), ':');
       atomic = absl::StrCat("Atomic::", camel_case(operation), ", T::", kTypes.at(type).enumerator);
     }
-    return absl::StrFormat("{Form::%s, Unit::%s, {%s}, %s, %s, %s, %d, %s, %d, %d, {{%s}}}",
+    return absl::StrFormat("{Form::%s, Unit::%s, {%s}, %s, %s, %s, op::%s, %d, %s, %d, %d, {{%s}}}",
                            camel_case(instruction.form), instruction.unit(), absl::StrJoin(types, ", "),
-                           row_traits(instruction), swapped(instruction), inverted(instruction), relation(instruction),
+                           row_traits(instruction), swapped(instruction), inverted(instruction),
+                           instruction.has("as") ? instruction.text("as") : instruction.name, relation(instruction),
                            atomic, instruction.access_bytes, add_details(instruction), absl::StrJoin(encodings, ", "));
   }
 
@@ -480,10 +493,12 @@ int main(int argc, char** argv) {
         if (words.empty()) continue;
         if (words[0] == "set") {
           sets.push_back(parse_set(words, sets));
-          continue;
+        } else if (words[0] == "also") {
+          add_opcodes(words, sets, instructions);
+        } else {
+          instructions.push_back(parse_row(words, sets));
+          instructions.back().location = location;
         }
-        instructions.push_back(parse_row(words, sets));
-        instructions.back().location = location;
       }
     }
     TableWriter writer(sets, instructions);

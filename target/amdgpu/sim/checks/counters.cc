@@ -77,7 +77,8 @@ Fault CounterCheck::issue(const Step& step, Reached reached, uint64_t cycle) {
   if (reached.lds && step.stores()) last_lds_write_ = issued.lds;
   for (const Touch& write : step.writes) {
     const Tickets& before = registers_[write.reg];
-    if ((reached.lds && loads().is_pending(before.vector)) || (reached.vector_memory && lds().is_pending(before.lds))) {
+    if (((reached.lds || !gpu_->loads_land_in_order) && loads().is_pending(before.vector)) ||
+        (reached.vector_memory && lds().is_pending(before.lds))) {
       return too_early(write, "overwritten");
     }
     registers_[write.reg] = issued;

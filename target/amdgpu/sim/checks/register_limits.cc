@@ -6,8 +6,10 @@ namespace gcnisel::amdgpu::sim {
 
 RegisterLimits::RegisterLimits(const KernelDescriptor& descriptor, const Subtarget& gpu)
     : gpu_(gpu),
-      sgprs_(gpu.has_large_sgpr_file ? (descriptor.sgprs() + 15) / 16 * 16 : descriptor.sgprs()),
-      vector_registers_(descriptor.vgpr_granules() * gpu.vgpr_granule),
+      sgprs_(gpu.has_fixed_sgpr_share  ? gpu.max_sgprs_for_waves(1)
+             : gpu.has_large_sgpr_file ? (descriptor.sgprs() + 15) / 16 * 16
+                                       : descriptor.sgprs()),
+      vector_registers_(descriptor.vgpr_granules() * gpu.declared_vgpr_granule()),
       vgprs_(gpu.has_unified_vgpr_file ? std::min(descriptor.first_agpr(), vector_registers_) : vector_registers_),
       agprs_(std::min<unsigned>(vector_registers_ - (gpu.has_unified_vgpr_file ? vgprs_ : 0), gpu.addressable_agprs)) {}
 

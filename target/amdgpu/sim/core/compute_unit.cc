@@ -45,13 +45,13 @@ ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalM
                          std::function<void(std::string_view)> trace)
     : object_(object),
       kernel_(kernel),
-      gpu_(object.gpu),
+      gpu_(kernel.gpu),
       memory_(memory),
       approximation_(approximation),
       max_instructions_(max_instructions),
       trace_(std::move(trace)),
-      decoder_(object.gpu),
-      limits_(kernel.descriptor, object.gpu) {
+      decoder_(kernel.gpu),
+      limits_(kernel.descriptor, kernel.gpu) {
   for (const Segment& segment : object.segments) {
     if (segment.executable && segment.contains(kernel.entry(), 4)) code_ = segment;
   }
@@ -80,9 +80,10 @@ std::vector<uint16_t> ComputeUnit::executed_opcodes() const {
   std::vector<bool> is_listed(op::kNumOpcodes);
   std::vector<uint16_t> opcodes;
   for (const std::unique_ptr<Step>& step : steps_) {
-    if (step == nullptr || is_listed[step->instr.opcode]) continue;
-    is_listed[step->instr.opcode] = true;
-    opcodes.push_back(step->instr.opcode);
+    for (const Step* each = step.get(); each != nullptr; each = each->second.get()) {
+      if (!is_listed[each->instr.opcode]) opcodes.push_back(each->instr.opcode);
+      is_listed[each->instr.opcode] = true;
+    }
   }
   return opcodes;
 }
@@ -104,7 +105,9 @@ absl::Status ComputeUnit::run_slice(Group& group, Wave& wave) {
     }
     wave.pc += uint64_t{4} * step->words;
     bool is_indexed = step->is_relative_move || (wave.mode().indexes_vgprs() && step->is(Unit::Valu));
-    if (Fault fault = is_indexed ? run_indexed(*step, group, wave) : run_step(*step, group, wave)) {
+    if (Fault fault = is_indexed                ? run_indexed(*step, group, wave)
+                      : step->second != nullptr ? run_pair(*step, group, wave)
+                                                : run_step(*step, group, wave)) {
       return report(group, wave, pc, step.get(), *fault);
     }
     if (trace_) trace(*step, group, wave, pc);
@@ -121,8 +124,26 @@ Fault ComputeUnit::decode(uint64_t pc, std::unique_ptr<Step>& step) {
   std::optional<DecodedInstr> decoded = decoder_.decode(std::span(words).first(count));
   if (!decoded) return absl::StrFormat("unknown instruction %08x %08x", words[0], words[1]);
   step = std::make_unique<Step>(*decoded, gpu_);
+  if (decoded->is_first_of_pair) {
+    step->second = std::make_unique<Step>(decoder_.decode_second(words).value_or(*decoded), gpu_);
+    step->second->issue_cycles = 0;
+    if (std::string_view fault = find_pair_fault(step->instr, step->second->instr, gpu_); !fault.empty())
+      return std::string(fault);
+    if (Fault fault = limits_.admit(step->second->instr)) return fault;
+  }
   if (std::string_view fault = find_operand_fault(step->instr, gpu_); !fault.empty()) return std::string(fault);
   return limits_.admit(step->instr);
+}
+
+// Both read their sources before either writes.
+Fault ComputeUnit::run_pair(const Step& first, Group& group, Wave& wave) {
+  Lanes& result = *wave.lanes(first.instr.result());
+  Lanes held = result;
+  if (Fault fault = run_step(first, group, wave)) return fault;
+  std::swap(result, held);
+  Fault fault = run_step(*first.second, group, wave);
+  result = held;
+  return fault;
 }
 
 // Runs the instruction that the index makes of this one.
@@ -163,7 +184,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
 }
 
 Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& monitor) {
-  if (step.is(Unit::Valu)) return run_vector(step, wave, gpu_, approximation_);
+  if (step.is(Unit::Valu) || step.lane_routine != nullptr) return run_vector(step, wave, gpu_, approximation_);
   if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave, gpu_);
   if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
     wave.set_scalar(step.instr.result(), monitor.clock.now);

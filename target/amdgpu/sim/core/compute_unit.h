@@ -41,6 +41,7 @@ class ComputeUnit {
   bool is_code(uint64_t pc) const { return pc % 4 == 0 && code_.contains(pc, 4); }
   Fault decode(uint64_t pc, std::unique_ptr<Step>& step);
   Fault run_step(const Step& step, Group& group, Wave& wave);
+  Fault run_pair(const Step& first, Group& group, Wave& wave);
   Fault run_indexed(const Step& step, Group& group, Wave& wave);
   Fault execute(const Step& step, Group& group, Wave& wave, Monitor& monitor);
   void trace(const Step& step, const Group& group, Wave& wave, uint64_t pc) const;

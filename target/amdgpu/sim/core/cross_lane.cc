@@ -36,9 +36,10 @@ Fault swizzle(const Instr& instr, Wave& wave) {
   return {};
 }
 
-void permute(const Instr& instr, Wave& wave) {
+void permute(const Instr& instr, Wave& wave, const Gpu& gpu) {
   const Lanes addresses = *wave.lanes(instr.source(0));
-  auto other = [&](unsigned lane) { return (addresses[lane] + instr.offset) / 4 % wave.size(); };
+  const unsigned reach = gpu.bpermute_stays_in_half ? 32 : wave.size();
+  auto other = [&](unsigned lane) { return lane / reach * reach + (addresses[lane] + instr.offset) / 4 % reach; };
   if (instr.opcode == op::ds_bpermute_b32) return pull(wave, instr.result(), instr.source(1), other);
   Lanes received{};
   for (unsigned lane : LanesOf{wave.exec()}) received[other(lane)] = (*wave.lanes(instr.source(1)))[lane];
@@ -55,6 +56,26 @@ void swap_lanes(const Instr& instr, Wave& wave, unsigned distance) {
     if (has_source || (instr.controls & kBoundControl))
       (*wave.lanes(instr.result(to)))[lane] = has_source ? before[1 - to][from] : 0;
   }
+}
+
+void permute_rows(const Step& step, Wave& wave) {
+  const Instr& instr = step.instr;
+  const uint64_t columns = uint64_t{scalar_source(step, wave, 2)} << 32 | scalar_source(step, wave, 1);
+  const unsigned other_row = instr.opcode == op::v_permlanex16_b32 ? 16 : 0;
+  const Lanes before = *wave.lanes(instr.source(0));
+  for (unsigned lane : LanesOf{wave.exec()}) {
+    const unsigned from = (lane / 16 * 16 ^ other_row) + (columns >> lane % 16 * 4 & 15);
+    const bool has_source = (wave.exec() >> from & 1) || (instr.controls & kFetchInactive);
+    if (has_source || (instr.controls & kBoundControl))
+      (*wave.lanes(instr.result()))[lane] = has_source ? before[from] : 0;
+  }
+}
+
+// In a wave of 32 lanes it does nothing.
+void swap_halves_of_wave(const Instr& instr, Wave& wave) {
+  const Lanes before = *wave.lanes(instr.source(0));
+  for (unsigned lane : LanesOf{wave.size() == 64 ? wave.exec() : 0})
+    (*wave.lanes(instr.result()))[lane] = before[lane ^ 32];
 }
 
 unsigned transposed_bits(unsigned opcode) {
@@ -79,6 +100,7 @@ int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size) {
     case Dpp::kRowShiftRight: return column >= distance ? self - distance : -1;
     case Dpp::kRowRotateRight: return row + (column + kRow - distance) % kRow;
     case Dpp::kRowNewBroadcast: return row + distance;
+    case Dpp::kRowXor: return self ^ distance;
     default: break;
   }
   switch (pattern) {
@@ -93,7 +115,7 @@ int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size) {
   }
 }
 
-Fault run_cross_lane(const Step& step, Wave& wave) {
+Fault run_cross_lane(const Step& step, Wave& wave, const Gpu& gpu) {
   const Instr& instr = step.instr;
   switch (instr.opcode) {
     case op::v_nop: return {};
@@ -113,9 +135,12 @@ Fault run_cross_lane(const Step& step, Wave& wave) {
       return {};
     case op::v_permlane16_swap_b32: swap_lanes(instr, wave, 16); return {};
     case op::v_permlane32_swap_b32: swap_lanes(instr, wave, 32); return {};
+    case op::v_permlane16_b32:
+    case op::v_permlanex16_b32: permute_rows(step, wave); return {};
+    case op::v_permlane64_b32: swap_halves_of_wave(instr, wave); return {};
     case op::ds_swizzle_b32: return swizzle(instr, wave);
     case op::ds_permute_b32:
-    case op::ds_bpermute_b32: permute(instr, wave); return {};
+    case op::ds_bpermute_b32: permute(instr, wave, gpu); return {};
     default: return "the instruction is not simulated with these modifiers";
   }
 }

@@ -123,6 +123,7 @@ class MemoryInstr {
     if (facts_.atomic == Atomic::None || facts_.atomic == Atomic::Swap || facts_.atomic == Atomic::CompareSwap)
       return true;
     if (facts_.atomic == Atomic::Add && !is_float(facts_.atomic_type)) return true;
+    if (gpu_.cache_model == CacheModel::ScopeField) return scope_of(instr_.controls) != CacheScope::System;
     return gpu_.cache_model == CacheModel::ScopeBits && (instr_.controls & kSc1) == 0;
   }
 
@@ -160,7 +161,8 @@ class MemoryInstr {
   }
 
   Place through_flat_scratch(uint32_t address, unsigned lane) {
-    if (wave_.scalar(kFlatScratch) != wave_.flat_scratch) return fail("flat_scratch is not set up for this wave");
+    if ((gpu_.has_null_register ? wave_.hidden_flat_scratch : wave_.scalar(kFlatScratch)) != wave_.flat_scratch)
+      return fail("flat_scratch is not set up for this wave");
     if (facts_.atomic != Atomic::None && size_ == 8) return fail("a 64-bit flat atomic cannot reach private memory");
     if (size_ > 4 && gpu_.flat_reaches_scratch_by_words)
       return fail("on this GPU a flat instruction can move only one dword of private memory");
@@ -241,6 +243,11 @@ class MemoryInstr {
     uint32_t* registers = &wave_.sgprs[instr_.result().value];
     std::memset(registers, kPadding, size_);
     std::memcpy(registers, place.data(), place.size());
+    if (size_ < 4) {
+      using B = Bits<MachineIntegers>;
+      *registers =
+          facts_.has(kSignExtends) ? B::sign_extend(*registers, 8 * size_) : B::zero_extend(*registers, 8 * size_);
+    }
   }
 
   Place by_ds_address(uint32_t base, uint32_t offset, unsigned lane) {
@@ -359,7 +366,9 @@ class MemoryInstr {
     if ((resource.base_and_stride & BufferResource::kSwizzled) || (resource.controls & BufferResource::kAddsLaneId)) {
       return by_scratch_resource(resource, scalar, static_cast<uint32_t>(vector), lane);
     }
-    if ((resource.controls & BufferResource::kDataFormat) == 0) return fail("the buffer resource has no data format");
+    const bool chooses_check = gpu_.buffer_records == BufferRecords::AsResourceSays;
+    if ((resource.controls & (chooses_check ? BufferResource::kUnifiedFormat : BufferResource::kDataFormat)) == 0)
+      return fail("the buffer resource has no data format");
     bytes_out_of_range_ = 0;
     if (operands.vector_address.words == 2 && !is_indexed())
       return in_global(resource.base() + scalar + vector + instr_.offset, lane);
@@ -367,8 +376,10 @@ class MemoryInstr {
     const uint64_t index = is_indexed() ? static_cast<uint32_t>(vector) : 0;
     const uint64_t offset = index * resource.stride() + (is_indexed() ? vector >> 32 : vector) + instr_.offset;
     const unsigned in_range =
-        counts_records(resource) ? (index < resource.size ? size_ : 0)
-                                 : bytes_below(resource.size, offset + (gpu_.buffer_range_counts_soffset ? scalar : 0));
+        chooses_check ? bytes_in_chosen_range(resource, index, offset, scalar)
+        : counts_records(resource)
+            ? (index < resource.size ? size_ : 0)
+            : bytes_below(resource.size, offset + (gpu_.buffer_range_counts_soffset ? scalar : 0));
     if (in_range == 0) return {};
     bytes_out_of_range_ = size_ - in_range;
     return in_global(resource.base() + scalar + offset, lane);
@@ -379,6 +390,18 @@ class MemoryInstr {
   bool counts_records(const BufferResource& resource) const {
     return resource.stride() != 0 && (gpu_.buffer_records == BufferRecords::WithStride ||
                                       (gpu_.buffer_records == BufferRecords::WithStrideAndIndex && is_indexed()));
+  }
+
+  unsigned bytes_in_chosen_range(const BufferResource& resource, uint64_t index, uint64_t offset,
+                                 uint64_t scalar) const {
+    switch (resource.check()) {
+      case BufferResource::Check::IndexAndOffset:
+        return index < resource.size ? bytes_below((index + 1) * resource.stride(), offset) : 0;
+      case BufferResource::Check::Index: return index < resource.size ? size_ : 0;
+      case BufferResource::Check::Nothing: return resource.size != 0 ? size_ : 0;
+      case BufferResource::Check::Bytes: break;
+    }
+    return bytes_below(resource.size, offset + scalar);
   }
 
   // How much of the access passes the range check, which takes each word of a load or a store alone.
@@ -459,11 +482,12 @@ Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reach
   }
   if (step.is(Unit::Ds)) {
     reached.lds = true;
-    return step.facts->has(kOncePerWave) ? count_lanes(step, wave, memory.lds) : run_cross_lane(step, wave);
+    return step.facts->has(kOncePerWave) ? count_lanes(step, wave, memory.lds) : run_cross_lane(step, wave, memory.gpu);
   }
   switch (step.instr.opcode) {  // What is left is cache controls.
     case op::s_dcache_inv:
     case op::s_dcache_inv_vol: memory.global.invalidate_scalar_cache(); break;
+    case op::global_inv: reached.vector_memory = true; break;  // It counts as a load.
     case op::buffer_inv:
       if ((step.instr.controls & (kSc0 | kSc1)) == 0) break;
       [[fallthrough]];

@@ -9,7 +9,7 @@ namespace {
 using machine::Operand;
 
 void add_touches(std::vector<Touch>& touches, const Operand& operand, int index) {
-  if (!operand.is_register()) return;
+  if (!operand.is_register() || operand == kNull) return;
   for (unsigned i = 0; i < operand.words; ++i) {
     touches.push_back(
         {static_cast<uint16_t>(operand.bank * kRegistersPerBank + operand.value + i), static_cast<int8_t>(index)});
@@ -24,7 +24,21 @@ void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> opera
   }
 }
 
-unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Gpu& gpu) {
+// An RDNA SIMD takes 32 lanes in a cycle, where a GCN one takes 16.
+unsigned issue_cycles_on_rdna(unsigned opcode, const Subtarget& gpu) {
+  constexpr unsigned kTableSlot = 4, kF64Cycles = 32;
+  const Row& facts = row(opcode);
+  if (facts.has(kHint)) return 0;
+  if (facts.form == Form::Wmma)
+    return kTableSlot * matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)];
+  if (facts.unit == Unit::Ds || facts.unit == Unit::Vmem)
+    return gpu.mask.words * std::max(facts.access_bytes / 4, 1) * (facts.has(kTwoAddresses) ? 2 : 1);
+  if (facts.unit != Unit::Valu) return 1;
+  return gpu.mask.words * (facts.has(kDoubleRate) ? kF64Cycles : info(opcode).issue_cycles / kTableSlot);
+}
+
+unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Subtarget& gpu) {
+  if (gpu.has_wave32) return issue_cycles_on_rdna(opcode, gpu);
   constexpr unsigned kSlot = 4, kTableF64Cycles = 16;
   const Row& facts = row(opcode);
   if (facts.form == Form::Mfma) return timing.pipe == MatrixTiming::Pipe::Matrix ? kSlot : kSlot * timing.passes;
@@ -47,8 +61,8 @@ std::string Touch::name() const {
 Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
     : DecodedInstr(decoded),
       facts(&row(instr.opcode)),
-      denormals(denormal_rule(instr.opcode, gpu)),
-      timing(is_matrix_product() ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
+      denormals(denormal_rule(facts->meaning, gpu)),
+      timing(facts->form == Form::Mfma ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
       issue_cycles(issue_cycles_of(instr.opcode, timing, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
@@ -57,10 +71,10 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
   add_all_touches(writes, instr.results(), info(instr.opcode).implicit_writes, gpu.mask);
   if (instr.opcode == op::v_mfma_ld_scale_b32) wait_states = 0;  // It is the first half of the product after it.
   is_relative_move = (implicit_reads & kM0Bit) && instr.num_results == 1 && !is(Unit::Ds);
-  if (is(Unit::Salu)) scalar_routine = sim::scalar_routine(instr.opcode);
-  if (is(Unit::Valu) && instr.num_sources() != 0) {
-    lane_routine = float_routine(instr.opcode);
-    if (lane_routine == nullptr) lane_routine = integer_routine(instr.opcode, instr.controls & kClamp);
+  if (row(facts->meaning).unit == Unit::Salu) scalar_routine = sim::scalar_routine(facts->meaning);
+  if (row(facts->meaning).unit == Unit::Valu && instr.num_sources() != 0) {
+    lane_routine = float_routine(facts->meaning);
+    if (lane_routine == nullptr) lane_routine = integer_routine(facts->meaning, instr.controls & kClamp);
   }
 }
 
@@ -69,7 +83,7 @@ std::string Step::name(const Gpu& gpu) const { return std::string(mnemonic(instr
 std::string Step::text(const Gpu& gpu) const {
   std::string text;
   print_instr(instr, gpu, text, std::to_string(static_cast<int32_t>(instr.operands[0].value)));
-  return text;
+  return second != nullptr ? text + " :: " + second->text(gpu) : text;
 }
 
 }  // namespace gcnisel::amdgpu::sim

@@ -1,6 +1,7 @@
 // An instruction made ready to run: decoded once, with the registers that it touches and its routine.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,7 @@ struct Step : DecodedInstr {
   LaneRoutine lane_routine = nullptr;
   ScalarRoutine scalar_routine = nullptr;
   bool is_relative_move = false;  // s_movrel and v_movrel
+  std::unique_ptr<Step> second;   // Of a pair that issues together.
   Denormals denormals;
   MatrixTiming timing;  // Of a matrix product.
   unsigned issue_cycles;
@@ -48,7 +50,7 @@ struct Step : DecodedInstr {
 
   uint64_t constant(unsigned source) const { return constants[instr.num_results + source]; }
   bool is(Unit unit) const { return facts->unit == unit; }
-  bool is_matrix_product() const { return facts->form == Form::Mfma; }
+  bool is_matrix_product() const { return is_matrix_form(facts->form); }
   bool stores() const { return info(instr.opcode).has(machine::kStores); }
   std::string name(const Gpu& gpu) const;
   std::string text(const Gpu& gpu) const;

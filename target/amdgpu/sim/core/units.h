@@ -18,13 +18,15 @@ Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation app
 int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size);
 
 // Lane reads and writes, ds_swizzle, ds_permute and the like.
-Fault run_cross_lane(const Step& step, Wave& wave);
+Fault run_cross_lane(const Step& step, Wave& wave, const Gpu& gpu);
 
 // After a transposing load has given each lane its own data.
 Fault transpose_loaded_rows(const Step& step, Wave& wave);
 
 // v_mfma, v_smfmac and v_mfma_ld_scale_b32.
 Fault run_matrix_unit(const Step& step, Wave& wave, const Gpu& gpu);
+
+Fault run_wmma(const Step& step, Wave& wave, const Gpu& gpu);
 
 // An instruction with the trait kConverts.
 void run_conversion(const Step& step, Wave& wave, const Gpu& gpu);

@@ -171,11 +171,13 @@ class VectorInstr {
   }
 
   void move_across_lanes(Lanes& lanes) {
-    Dpp dpp = Dpp::of(instr_.controls);
+    const bool is_dpp8 = instr_.encoding == kDpp8;
+    const Dpp dpp = is_dpp8 ? Dpp{.bound_control = true} : Dpp::of(instr_.controls);
     const Lanes before = lanes;
     for (unsigned lane = 0; lane < wave_.size(); ++lane) {
-      int from = dpp_source_lane(dpp.pattern, lane, wave_.size());
-      bool has_source = from >= 0 && (wave_.exec() >> from & 1);
+      const int from = is_dpp8 ? static_cast<int>(lane / 8 * 8 + (kDpp8Field.in(instr_.controls) >> lane % 8 * 3 & 7))
+                               : dpp_source_lane(dpp.pattern, lane, wave_.size());
+      bool has_source = from >= 0 && (dpp.fetches_inactive || (wave_.exec() >> from & 1));
       lanes[lane] = has_source ? before[from] : 0;
       bool is_written =
           (has_source || dpp.bound_control) && (dpp.row_mask >> lane / 16 & 1) && (dpp.bank_mask >> lane / 4 % 4 & 1);
@@ -195,12 +197,14 @@ class VectorInstr {
       return;
     }
     Pair& value = copy_source(i);
-    if (instr_.encoding == kDpp && i == 0) move_across_lanes(value[0]);
+    if (is_dpp(instr_) && i == 0) move_across_lanes(value[0]);
     if (instr_.encoding == kSdwa && i < 2) {
       Sdwa sdwa = Sdwa::of(instr_.controls);
       Part::of(i == 0 ? sdwa.source0 : sdwa.source1).extract(value[0], operand.modifiers & kSext);
     }
-    if (is_16_bit(type)) Part::half(operand.modifiers & kOpSel).extract(value[0], is_signed(type));
+    if (is_16_bit(type) || (operand.modifiers & kOpSel && type == Type::B32))
+      Part::half((operand.modifiers & kOpSel) || facts_.has(kHighHalf)).extract(value[0], is_signed(type));
+    if (facts_.has(kChoosesSigns)) return;
     if (type != element_type(type) && instr_.encoding == kGeneral) return arrange_halves(value[0], operand.modifiers);
     apply_signs(value, type, operand.modifiers & kAbs, operand.modifiers & kNeg);
     if (flushes) flush(value, type);
@@ -260,10 +264,16 @@ class VectorInstr {
     if (instr_.opcode == op::v_mbcnt_lo_u32_b32 || instr_.opcode == op::v_mbcnt_hi_u32_b32) {
       pass_lanes_below(num_sources, instr_.opcode == op::v_mbcnt_hi_u32_b32);
     }
+    if (facts_.has(kChoosesSigns)) {
+      copies_[num_sources][0].fill(((instr_.source(0).modifiers & kNeg) != 0) |
+                                   ((instr_.source(1).modifiers & kNeg) != 0) << 1);
+      call_.sources[num_sources] = copies_[num_sources].data();
+    }
     call_routine();
     Type type = facts_.types[0];
-    if (type == Type::Mask) return;
+    if (type == Type::Mask || instr_.num_results == 0) return;
     finish_float(type);
+    if (instr_.result().bank == kScalar) return;
     const Lanes& old = *wave_.lanes(instr_.result());
     if (is_16_bit(type)) {
       bool keeps = gpu_.keeps_high_half(instr_.opcode);
@@ -307,7 +317,9 @@ class VectorInstr {
     for (unsigned i = 0; i < 3; ++i) {
       const Operand& operand = instr_.source(i);
       Pair& value = copy_source(i);
-      bool is_float_constant = operand.is_immediate() && constant_code(Type::F16, operand, gpu_) >= kFirstFloatCode;
+      if (i == 0 && is_dpp(instr_)) move_across_lanes(value[0]);
+      bool is_float_constant = operand.is_immediate() && operand.value <= UINT16_MAX &&
+                               constant_code(Type::F16, operand, gpu_) >= kFirstFloatCode;
       if ((operand.modifiers & kMixF16) || is_float_constant) {
         Part::half((operand.modifiers & kMixF16) && (operand.modifiers & kOpSel)).extract(value[0], false);
         if (flushes_source(Type::F16)) flush(value, Type::F16);
@@ -326,10 +338,13 @@ class VectorInstr {
     Part::half(is_high).insert(result_[0], UnusedBits::Preserve, *wave_.lanes(instr_.result()));
   }
 
+  // An instruction on scalar floats has computed the same in every lane.
   void write_results() {
-    for (const Operand& result : instr_.results()) {
+    if (instr_.num_results == 0) wave_.set_scalar(kScc, flags_[0]);
+    for (unsigned i = 0; i < instr_.num_results; ++i) {
+      const Operand& result = instr_.result(i);
       if (result.bank == kScalar) {
-        wave_.set_scalar(result, gather_mask(flags_) & enabled_);
+        wave_.set_scalar(result, facts_.types[i] == Type::Mask ? gather_mask(flags_) & enabled_ : result_[0][0]);
         continue;
       }
       for (unsigned word = 0; word < result.words; ++word) write(wave_.lanes(result)[word], result_[word]);
@@ -389,6 +404,7 @@ void sum_four_distances(const Step& step, Wave& wave) {
 }  // namespace
 
 Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation approximation) {
+  if (step.facts->form == Form::Wmma) return run_wmma(step, wave, gpu);
   if (step.is_matrix_product() || step.instr.opcode == op::v_mfma_ld_scale_b32) return run_matrix_unit(step, wave, gpu);
   if (step.facts->has(kConverts)) {
     run_conversion(step, wave, gpu);
@@ -399,7 +415,7 @@ Fault run_vector(const Step& step, Wave& wave, const Gpu& gpu, Approximation app
     sum_four_distances(step, wave);
     return {};
   }
-  if (step.lane_routine == nullptr && step.instr.opcode != op::v_pk_mov_b32) return run_cross_lane(step, wave);
+  if (step.lane_routine == nullptr && step.instr.opcode != op::v_pk_mov_b32) return run_cross_lane(step, wave, gpu);
   VectorInstr(step, wave, gpu, approximation).run();
   return {};
 }

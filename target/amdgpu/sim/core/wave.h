@@ -20,7 +20,7 @@ inline constexpr uint32_t kPrivateAperture = 0x20000;
 
 // The MODE register.
 struct Mode {
-  static constexpr uint32_t kIndexingBit = 1 << 27;
+  static constexpr uint32_t kClampsNanBit = 1 << 8, kIndexingBit = 1 << 27;
 
   uint32_t bits;
 
@@ -28,7 +28,7 @@ struct Mode {
   unsigned rounding(bool is_f32) const { return bits >> (is_f32 ? 0 : 2) & 3; }
   bool keeps_denormal_sources(bool is_f32) const { return bits >> (is_f32 ? 4 : 6) & 1; }
   bool keeps_denormal_results(bool is_f32) const { return bits >> (is_f32 ? 5 : 7) & 1; }
-  bool clamps_nan_to_zero() const { return bits >> 8 & 1; }
+  bool clamps_nan_to_zero() const { return bits & kClampsNanBit; }
   bool is_ieee() const { return bits >> 9 & 1; }
   bool clamps_overflow() const { return bits >> 23 & 1; }  // Of f16 and the 8-bit floats, to the largest number.
   bool indexes_vgprs() const { return bits & kIndexingBit; }
@@ -39,6 +39,7 @@ struct BufferResource {
   static constexpr uint64_t kSwizzled = uint64_t{1} << 63;
   static constexpr uint32_t kAddsLaneId = 1 << 23;
   static constexpr uint32_t kDataFormat = 15 << 15;
+  static constexpr uint32_t kUnifiedFormat = 63 << 12;  // Which replaces it under BufferRecords::AsResourceSays.
   static constexpr uint32_t kScratchControls = kAddsLaneId | 3 << 21 | 1 << 19;  // 64 lanes of 4-byte elements.
 
   uint64_t base_and_stride;
@@ -46,6 +47,10 @@ struct BufferResource {
   uint32_t controls;
 
   uint32_t stride() const { return base_and_stride >> 48 & 0x3fff; }
+  // Under BufferRecords::AsResourceSays, what the range check compares with the size.
+  enum class Check : uint8_t { IndexAndOffset, Index, Nothing, Bytes };
+  Check check() const { return static_cast<Check>(controls >> 28 & 3); }
+
   uint64_t base() const { return base_and_stride & 0xffff'ffff'ffff; }
 };
 
@@ -63,14 +68,17 @@ struct Wave {
 
   Bytes scratch;  // Lane after lane.
   uint32_t lane_scratch_bytes = 0;
-  uint64_t scratch_address = 0;  // Where the hardware would keep it.
-  uint64_t flat_scratch = 0;     // What flat_scratch must hold to reach it.
+  uint64_t scratch_address = 0;      // Where the hardware would keep it.
+  uint64_t flat_scratch = 0;         // What flat_scratch must hold to reach it.
+  uint64_t hidden_flat_scratch = 0;  // What it holds, where it is not among the SGPRs.
   uint64_t queue_address = 0;
+  bool has_signalled = false;  // It is between s_barrier_signal and s_barrier_wait.
 
   uint64_t scalar(const machine::Operand& operand) const {
     return operand.words == 1 ? sgprs[operand.value] : uint64_t{sgprs[operand.value + 1]} << 32 | sgprs[operand.value];
   }
   void set_scalar(const machine::Operand& operand, uint64_t value) {
+    if (operand.value == kNull.value) return;
     sgprs[operand.value] = static_cast<uint32_t>(value);
     if (operand.words == 2) sgprs[operand.value + 1] = static_cast<uint32_t>(value >> 32);
   }

@@ -206,6 +206,10 @@ class IntegerMeanings : Bits<Domain> {
       case s_sext_i32_i8: return is([](Word a) { return sign_extend(a, 8); });
       case s_sext_i32_i16: return is([](Word a) { return sign_extend(a, 16); });
       case s_pack_ll_b32_b16: return is([](Word a, Word b) { return (a & 0xffff) | b << 16; });
+      case s_add_nc_u64: return is([](Wide a, Wide b) { return a + b; });
+      case s_sub_nc_u64: return is([](Wide a, Wide b) { return a - b; });
+      case s_mul_u64: return is([](Wide a, Wide b) { return a * b; });
+      case s_pack_hl_b32_b16: return is([](Word a, Word b) { return a >> 16 | b << 16; });
       case s_pack_lh_b32_b16: return is([](Word a, Word b) { return (a & 0xffff) | (b & 0xffff0000); });
       case s_pack_hh_b32_b16: return is([](Word a, Word b) { return a >> 16 | (b & 0xffff0000); });
       default: return false;
@@ -243,6 +247,7 @@ class IntegerMeanings : Bits<Domain> {
       case v_xor_b32: return is([](Word a, Word b) { return a ^ b; });
       case v_xnor_b32: return is([](Word a, Word b) { return ~(a ^ b); });
       case v_and_or_b32: return is([](Word a, Word b, Word c) { return (a & b) | c; });
+      case v_xor3_b32: return is([](Word a, Word b, Word c) { return a ^ b ^ c; });
       case v_or3_b32: return is([](Word a, Word b, Word c) { return a | b | c; });
       case v_bitop3_b16:
       case v_bitop3_b32: return is([](Word a, Word b, Word c, Word table) { return look_up_bits(a, b, c, table); });
@@ -353,6 +358,20 @@ class IntegerMeanings : Bits<Domain> {
     });
   }
 
+  // The last source has a bit for each of the first two, which says that its elements are signed.
+  template <unsigned kBits, bool kSaturates>
+  static bool mixed_dot_product(auto is) {
+    return is([](Word a, Word b, Word c, Word signs) {
+      auto extend = [](Word x, Word is_signed) {
+        return widen_signed(select(is_signed != 0, sign_extend(x, kBits), zero_extend(x, kBits)));
+      };
+      Wide sum = widen_signed(c);
+      for (unsigned shift = 0; shift < 32; shift += kBits)
+        sum = sum + extend(a >> shift, signs & 1) * extend(b >> shift, signs & 2);
+      return kSaturates ? B::saturate(sum, INT32_MIN, INT32_MAX) : low(sum);
+    });
+  }
+
   template <bool kSaturates>
   static bool dot_products(unsigned opcode, auto is) {
     using namespace op;
@@ -363,6 +382,8 @@ class IntegerMeanings : Bits<Domain> {
       case v_dot4c_i32_i8: return dot_product<8, true, kSaturates>(is);
       case v_dot8_i32_i4:
       case v_dot8c_i32_i4: return dot_product<4, true, kSaturates>(is);
+      case v_dot4_i32_iu8: return mixed_dot_product<8, kSaturates>(is);
+      case v_dot8_i32_iu4: return mixed_dot_product<4, kSaturates>(is);
       case v_dot2_u32_u16: return dot_product<16, false, kSaturates>(is);
       case v_dot4_u32_u8: return dot_product<8, false, kSaturates>(is);
       case v_dot8_u32_u4: return dot_product<4, false, kSaturates>(is);
@@ -440,6 +461,10 @@ class IntegerMeanings : Bits<Domain> {
       case v_med3_i32:
       case v_med3_i16:
         return is([](Word a, Word b, Word c) { return signed_max(signed_min(a, b), signed_min(signed_max(a, b), c)); });
+      case v_minmax_u32: return is([](Word a, Word b, Word c) { return max(min(a, b), c); });
+      case v_maxmin_u32: return is([](Word a, Word b, Word c) { return min(max(a, b), c); });
+      case v_minmax_i32: return is([](Word a, Word b, Word c) { return signed_max(signed_min(a, b), c); });
+      case v_maxmin_i32: return is([](Word a, Word b, Word c) { return signed_min(signed_max(a, b), c); });
       case v_cvt_pk_u16_u32: return is([](Word a, Word b) { return min(a, 0xffff) | min(b, 0xffff) << 16; });
       case v_ashr_pk_i8_i32:
         return is([](Word a, Word b, Word c) { return shifted_byte(a, c, -128) | shifted_byte(b, c, -128) << 8; });
