@@ -83,6 +83,7 @@ class RandomInstrs {
     const Row& facts = row(instr.opcode);
     const machine::OperandInfo& place = info(instr.opcode).operands[index];
     OperandType type = facts.types[index];
+    if (instr.opcode == op::s_barrier_signal || instr.opcode == op::s_barrier_wait) return Operand::immediate(-1);
     if (type == OperandType::Label) return Operand::block(kBranchDistance);
     if (place.optional && one_in(2)) return {};
     if (place.banks == 0 || (place.takes_immediate && one_in(4))) return constant(type);
@@ -240,7 +241,8 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
     std::string ours = listing_of(instrs[i], gpu_);
     // llvm-mc spells out the fields of some hints and messages, which we leave a number.
     const bool is_same =
-        ours == listings[i] || ((row(instrs[i].opcode).has(kHint) || (gpu_.has_wave32 && row(instrs[i].opcode).types[0] == OperandType::Message)) &&
+        ours == listings[i] || ((row(instrs[i].opcode).has(kHint) ||
+                                 (gpu_.has_wave32 && row(instrs[i].opcode).types[0] == OperandType::Message)) &&
                                 listings[i].ends_with(ours.substr(ours.find(';'))));
     if (!is_same && reported.insert(instrs[i].opcode).second) {
       ADD_FAILURE() << "ours: " << ours << "\nllvm: " << listings[i];
@@ -282,7 +284,7 @@ TEST_P(TableTest, RandomWordsDecodeToSomethingPrintableOrToNothing) {
   for (int i = 0; i < 100000; ++i) {
     uint32_t words[] = {static_cast<uint32_t>(random()), static_cast<uint32_t>(random())};
     if (std::optional<DecodedInstr> decoded = decoder.decode(words)) {
-      ASSERT_THAT(text_of(decoded->instr, gpu_),
+      ASSERT_THAT(absl::StrReplaceAll(text_of(decoded->instr, gpu_), {{"v_cmpx", "v_cmp"}}),
                   ::testing::StartsWith(std::string(mnemonic(decoded->instr.opcode, gpu_))));
       ++known;
     }

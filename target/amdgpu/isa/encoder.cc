@@ -274,7 +274,8 @@ class Encoder {
     uint64_t bits = ds::kPrefix.bits | layout_.ds_code(code_) | ds::kOffset(instr_.offset) |
                     ds::kResult(result_code()) | ds::kAccumulator(has_accumulator_data()) |
                     layout_.ds_gds(row_.has(kUsesGds));
-    for (unsigned i = 0; i < num_sources_; ++i) bits |= ds::kSources[i](source_code(source_in_place(instr_.opcode, i, gpu_)));
+    for (unsigned i = 0; i < num_sources_; ++i)
+      bits |= ds::kSources[i](source_code(source_in_place(instr_.opcode, i, gpu_)));
     return bits;
   }
 

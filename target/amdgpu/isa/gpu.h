@@ -259,6 +259,11 @@ struct Gpu {
   // Whether the instruction has a 32-bit encoding beside its general one.
   bool has_e32(unsigned opcode) const { return is_short_valu(encoding(opcode).form) && !row(opcode).has(kOneEncoding); }
 
+  // RDNA has its accumulating dot products only in the short encodings.
+  bool has_e64(unsigned opcode) const {
+    return !(has_wave32 && row(opcode).has(kDotProduct) && row(opcode).form == Form::Vop2);
+  }
+
   // Of an instruction with a 16-bit result.
   bool keeps_high_half(unsigned opcode) const {
     return high_half == HighHalf::Kept || (high_half == HighHalf::KeptByMarkedRows && row(opcode).has(kKeepsHighHalf));

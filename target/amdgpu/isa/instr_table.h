@@ -165,7 +165,7 @@ enum RowTrait : uint32_t {
   kChoosesSigns = 1 << 26,  // kNeg on one of its first two sources says that the elements are signed.
   kPermutesRow = 1 << 27,   // v_permlane16_b32 and v_permlanex16_b32
   kHint = 1 << 28,          // It changes only when later instructions issue.
-  kOncePerWave = 1 << 29,  // Its address is in m0.
+  kOncePerWave = 1 << 29,   // Its address is in m0.
   kUsesGds = 1 << 30,
 };
 

@@ -51,7 +51,10 @@ unsigned count_scalar_values(const Instr& instr, const Gpu& gpu) {
   for (unsigned i = 0; i < instr.num_sources(); ++i) {
     Operand source = instr.source(i).with_modifiers(0);
     if ((instr.opcode == op::v_writelane_b32 && source == kM0) || source == kNull) continue;
-    if (source.is_register(kScalar) || is_literal(source, source_type(instr.opcode, i), gpu)) add(source);
+    if (source.is_register(kScalar)) add(source);
+    if (!is_literal(source, source_type(instr.opcode, i), gpu)) continue;
+    source.words = is_64_bit(source_type(instr.opcode, i)) ? 2 : 1;  // One literal at two sizes is two values.
+    add(source);
   }
   return count;
 }
@@ -171,8 +174,7 @@ std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   if ((instr.controls & kCompareToExec) &&
       !(gpu.has_compare_to_exec && facts.form == Form::Vopc && instr.result().overlaps(kExec)))
     return "the instruction cannot compare to exec";
-  if (gpu.has_wave32 && facts.has(kDotProduct) && facts.form == Form::Vop2 &&
-      (instr.encoding == kGeneral || instr.encoding == kLongDpp))
+  if (!gpu.has_e64(instr.opcode) && (instr.encoding == kGeneral || instr.encoding == kLongDpp))
     return "the instruction has no 64-bit encoding";
   if (is_dpp(instr) && !has_dpp_encoding(instr, gpu)) return "the instruction has no such DPP encoding";
   if (instr.encoding == kLongDpp) {

@@ -101,6 +101,7 @@ class Printer {
   std::string_view suffix() const {
     if (instr_.encoding == kLongDpp) return "_e64_dpp";
     if (form_ == Form::Vopc && is_dpp(instr_)) return "";
+    if (instr_.encoding == kE32 && !gpu_.has_e64(instr_.opcode)) return "";
     if (!gpu_.has_e32(instr_.opcode) || instr_.opcode == op::v_mov_b32_dpp) return "";
     if (instr_.encoding == kSdwa) return form_ == Form::Vopc && !gpu_.has_scalar_sdwa ? "" : "_sdwa";
     return instr_.encoding == kE32 ? "_e32" : is_dpp(instr_) ? "_dpp" : "_e64";

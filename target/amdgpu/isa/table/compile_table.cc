@@ -70,18 +70,19 @@ const Dictionary kGenericTraits = {{"commutative", "kCommutative"},     {"effect
                                    {"terminator", "kTerminator"},       {"convergent", "kConvergent"},
                                    {"boundary", "kSchedulingBoundary"}, {"early", "kEarlyClobber"}};
 const Dictionary kRowTraits = {
-    {"mods", "kSourceModifiers"},  {"clamp", "kTakesClamp"},   {"opsel", "kTakesOpSel"},
-    {"keeps", "kKeepsHighHalf"},   {"single", "kOneEncoding"}, {"trans", "kTranscendental"},
-    {"dot", "kDotProduct"},        {"mix", "kMixedPrecision"}, {"double", "kDoubleRate"},
-    {"signed", "kSignExtends"},    {"lo", "kLowHalf"},         {"hi", "kHighHalf"},
-    {"two", "kTwoAddresses"},      {"st64", "kStride64"},      {"resource", "kBufferResource"},
-    {"perwave", "kOncePerWave"},   {"gds", "kUsesGds"},        {"exchanges", "kExchanges"},
-    {"transposes", "kTransposes"}, {"convert", "kConverts"},   {"scaled", "kScaled"},
-    {"stochastic", "kStochastic"}, {"sparse", "kSparse"},      {"lds", "kLoadsToLds"},
-    {"signs", "kChoosesSigns"},{"permutes", "kPermutesRow"},{"hint", "kHint"},{"waits", "kWaitsOnCounters"}};
-const std::set<std::string> kOtherTraits = {"swap",   "when",   "tied",   "favour",   "reads",
-                                            "writes", "nomods", "nosdwa", "half",     "quarter",
-                                            "passes", "bytes",  "atomic", "nomemory", "matrix", "as", "sum"};
+    {"mods", "kSourceModifiers"},  {"clamp", "kTakesClamp"},     {"opsel", "kTakesOpSel"},
+    {"keeps", "kKeepsHighHalf"},   {"single", "kOneEncoding"},   {"trans", "kTranscendental"},
+    {"dot", "kDotProduct"},        {"mix", "kMixedPrecision"},   {"double", "kDoubleRate"},
+    {"signed", "kSignExtends"},    {"lo", "kLowHalf"},           {"hi", "kHighHalf"},
+    {"two", "kTwoAddresses"},      {"st64", "kStride64"},        {"resource", "kBufferResource"},
+    {"perwave", "kOncePerWave"},   {"gds", "kUsesGds"},          {"exchanges", "kExchanges"},
+    {"transposes", "kTransposes"}, {"convert", "kConverts"},     {"scaled", "kScaled"},
+    {"stochastic", "kStochastic"}, {"sparse", "kSparse"},        {"lds", "kLoadsToLds"},
+    {"signs", "kChoosesSigns"},    {"permutes", "kPermutesRow"}, {"hint", "kHint"},
+    {"waits", "kWaitsOnCounters"}};
+const std::set<std::string> kOtherTraits = {"swap",   "when",     "tied",   "favour",  "reads",  "writes",
+                                            "nomods", "nosdwa",   "half",   "quarter", "passes", "bytes",
+                                            "atomic", "nomemory", "matrix", "as",      "sum"};
 const std::map<std::string, int> kSpecialBits = {{"scc", 1}, {"vcc", 2}, {"m0", 4}, {"exec", 8}, {"mode", 16}};
 
 enum Banks { kScalar = 1, kVector = 2, kAccumulator = 4 };

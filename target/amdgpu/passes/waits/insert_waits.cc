@@ -129,7 +129,8 @@ void WaitInserter::protect_registers(const Instr& instr) {
   unsigned overtaken = ~0u;
   if (const Unit unit = row(instr.opcode).unit; unit == Unit::Vmem || unit == Unit::Ds) {
     const unsigned own = counter_for(unit == Unit::Ds ? Traffic::Lds : Traffic::VectorLoad);
-    if ((board_.orderings(own) & kFlatInAnyOrder) == 0 && !may_reach_lds_through_flat(instr)) overtaken = ~(1u << own);
+    const bool is_ordered = unit == Unit::Ds || (subtarget_.loads_land_in_order && !may_reach_lds_through_flat(instr));
+    if ((board_.orderings(own) & kFlatInAnyOrder) == 0 && is_ordered) overtaken = ~(1u << own);
   }
   for (const Operand& result : instr.results()) board_.require(overtaken, result, needed_);
 }
