@@ -110,21 +110,35 @@ TEST(Values, AreThoseOfTheManuals) {
 }
 
 TEST(Values, EveryArithmeticRowHasAMeaning) {
-  const std::set<unsigned> run_by_their_unit = {
-      op::v_nop,        op::v_mfma_ld_scale_b32, op::v_readfirstlane_b32, op::v_readlane_b32, op::v_writelane_b32,
-      op::v_pk_mov_b32, op::s_getpc_b64,         op::s_setpc_b64,         op::s_swappc_b64,   op::s_getreg_b32,
-      op::s_setreg_b32, op::s_setreg_imm32_b32,  op::s_set_gpr_idx_on};
+  const std::set<unsigned> run_by_their_unit = {op::v_nop,
+                                                op::v_mfma_ld_scale_b32,
+                                                op::v_readfirstlane_b32,
+                                                op::v_readlane_b32,
+                                                op::v_writelane_b32,
+                                                op::v_pk_mov_b32,
+                                                op::s_getpc_b64,
+                                                op::s_setpc_b64,
+                                                op::s_swappc_b64,
+                                                op::s_getreg_b32,
+                                                op::s_setreg_b32,
+                                                op::s_setreg_imm32_b32,
+                                                op::s_set_gpr_idx_on,
+                                                op::s_barrier_signal,
+                                                op::v_permlane64_b32,
+                                                op::v_qsad_pk_u16_u8,
+                                                op::v_mqsad_pk_u16_u8,
+                                                op::v_mqsad_u32_u8};
   for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
-    if (run_by_their_unit.contains(opcode) || facts.form == Form::Mfma || facts.form == Form::Pseudo ||
-        facts.has(kConverts | kExchanges))
+    if (run_by_their_unit.contains(opcode) || is_matrix_form(facts.form) || facts.form == Form::Pseudo ||
+        facts.has(kConverts | kExchanges | kPermutesRow | kWaitsOnCounters))
       continue;
     SCOPED_TRACE(std::string(info(opcode).name));
-    if (facts.unit == Unit::Salu) {
-      EXPECT_NE(scalar_routine(opcode), nullptr);
-    } else if (facts.unit == Unit::Valu && float_routine(opcode) == nullptr) {
-      EXPECT_NE(integer_routine(opcode, false), nullptr);
-      EXPECT_NE(integer_routine(opcode, facts.has(kTakesClamp)), nullptr);
+    if (row(facts.meaning).unit == Unit::Salu) {
+      EXPECT_NE(scalar_routine(facts.meaning), nullptr);
+    } else if (row(facts.meaning).unit == Unit::Valu && float_routine(facts.meaning) == nullptr) {
+      EXPECT_NE(integer_routine(facts.meaning, false), nullptr);
+      EXPECT_NE(integer_routine(facts.meaning, facts.has(kTakesClamp)), nullptr);
     }
   }
 }

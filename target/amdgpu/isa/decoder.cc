@@ -209,6 +209,7 @@ class Decoder::Reader {
       return gpu_.has_smem_literal_offset;
     } else {
       set(2, get(smrd::kOffset));
+      return instr_.source(1).is_register();
     }
     return true;
   }

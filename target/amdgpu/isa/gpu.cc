@@ -188,7 +188,8 @@ constexpr Gpu rdna3(InstructionSet instruction_set = InstructionSet::Gfx1100) {
   gpu.encodings = Encodings::Gfx11;
   gpu.has_sdwa = gpu.has_scalar_sdwa = false;
   gpu.has_true16 = gpu.has_dual_issue = gpu.has_long_dpp = gpu.wmma_repeats_factors = true;
-  gpu.has_mad64_overlap_bug = instruction_set == InstructionSet::Gfx1100;
+  gpu.has_permute_and_product_hazards = gpu.has_wave64_forwarding_hazards = true;
+  gpu.has_mad64_overlap_bug = gpu.has_transcendental_use_hazard = instruction_set == InstructionSet::Gfx1100;
   gpu.flat_scratch_setup = FlatScratchSetup::Architected;
   gpu.uses_scratch_instructions = gpu.has_scratch_with_both_addresses = gpu.cmpst_takes_new_value_first = true;
   gpu.memory_f32_sums_flush_denormals = false;
@@ -208,7 +209,8 @@ constexpr Gpu rdna4() {
   gpu.pairs_any_moves = gpu.has_ocp_fp8 = gpu.has_architected_group_ids = gpu.has_fine_grained_device_atomics = true;
   gpu.has_ieee_mode = gpu.wmma_repeats_factors = gpu.bpermute_stays_in_half = gpu.loads_land_in_order = false;
   gpu.cache_model = CacheModel::ScopeField;
-  gpu.buffer_soffset_takes_constants = false;
+  gpu.buffer_soffset_takes_constants = gpu.has_wave64_forwarding_hazards = false;
+  gpu.has_sgpr_read_hazard = gpu.getpc_needs_sign_extension = true;
   gpu.smem_offsets = {0, (1 << 23) - 1};
   gpu.buffer_offsets = {0, (1 << 23) - 1};
   gpu.flat_offsets = gpu.global_offsets = {-(1 << 23), (1 << 23) - 1};

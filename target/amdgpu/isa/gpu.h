@@ -229,13 +229,20 @@ struct Gpu {
   uint8_t fixed_sgpr_count = 0;        // If not 0, every kernel declares this many, extras included.
   bool has_large_sgpr_file = false;    // 800 SGPRs on a SIMD, not 512.
   bool has_unified_vgpr_file = false;  // AGPRs follow the VGPRs, and memory instructions take either.
-  bool has_fixed_sgpr_share = false;   // Every wave has them all, so they don't limit occupancy.
+  bool getpc_needs_sign_extension = false;  // s_getpc_b64 gives 48 bits, with zeros above them.
+  bool has_fixed_sgpr_share = false;        // Every wave has them all, so they don't limit occupancy.
   bool has_null_register = false;
   bool has_architected_group_ids = false;  // They arrive in kGroupIdX and kGroupIdsYZ.
   bool has_packed_item_ids = false;
   bool has_kernarg_preload = false;
   bool trap_needs_queue = true;  // The runtime's handler reads the queue's address from s[0:1].
   bool pads_code_end = false;    // For the instruction prefetcher.
+
+  // insert_alu_waits.h describes these.
+  bool has_permute_and_product_hazards = false;  // Every GPU that has one of the others has these.
+  bool has_transcendental_use_hazard = false;
+  bool has_wave64_forwarding_hazards = false;
+  bool has_sgpr_read_hazard = false;
 
   WaitStates wait_states;
   uint8_t max_nop_states = 8;  // Of one s_nop.

@@ -1,0 +1,227 @@
+#include "target/amdgpu/passes/waits/insert_alu_waits.h"
+
+#include <algorithm>
+#include <span>
+
+#include "target/amdgpu/isa/operands.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+// The counters in the operand of s_waitcnt_depctr. One whose bits are all 0 is waited for.
+enum AluCounter : uint32_t { kSaluSgprs = 0x1, kValuVcc = 0x2, kValuSgprs = 0xe00, kValuVgprs = 0xf000 };
+constexpr uint32_t kNoAluWait = 0xffff;
+
+// How many instructions may lie between a result and a reader that gets it wrong.
+constexpr unsigned kValusAfterTranscendental = 5;
+constexpr unsigned kTranscendentalsAfterTranscendental = 1;
+constexpr unsigned kValusAfterLaterResult = 4;
+constexpr unsigned kValusAfterEarlierResult = 8;
+
+std::bitset<128> sgprs_of(const machine::Operand& operand) {
+  if (!operand.is_register(kScalar) || operand.value >= kM0.value) return {};
+  return std::bitset<128>((uint64_t{1} << operand.words) - 1) << operand.value;
+}
+
+std::bitset<128> sgprs_of(std::span<const machine::Operand> operands, unsigned implicit) {
+  std::bitset<128> sgprs = (implicit & kVccBit) != 0 ? sgprs_of(kVcc) : 0;
+  for (const machine::Operand& operand : operands) sgprs |= sgprs_of(operand);
+  return sgprs;
+}
+
+std::bitset<128> sgprs_read_by(const machine::Instr& instr) {
+  return sgprs_of(instr.sources(), info(instr.opcode).implicit_reads);
+}
+
+std::bitset<128> masks_read_by(const machine::Instr& instr) {
+  std::bitset<128> masks = sgprs_of({}, info(instr.opcode).implicit_reads);
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    if (source_type(instr.opcode, i) == OperandType::Mask) masks |= sgprs_of(instr.source(i));
+  }
+  return masks;
+}
+
+std::bitset<128> whole_pairs(const std::bitset<128>& sgprs) {
+  constexpr uint64_t kEvenBits = 0x5555'5555'5555'5555;
+  const std::bitset<128> even = std::bitset<128>(kEvenBits) << 64 | std::bitset<128>(kEvenBits);
+  const std::bitset<128> firsts = (sgprs | sgprs >> 1) & even;
+  return firsts | firsts << 1;
+}
+
+bool reads_any_of(std::span<const machine::Operand> sources, const machine::Operand& operand) {
+  return std::ranges::any_of(sources, [&](const machine::Operand& source) { return source.overlaps(operand); });
+}
+
+bool sets_exec(const machine::Instr& instr) {
+  return (info(instr.opcode).implicit_writes & kExecBit) != 0 || reads_any_of(instr.results(), kExec);
+}
+
+bool leaves_function(const machine::Instr& instr) {
+  return instr.opcode == op::s_setpc_b64 || instr.opcode == op::s_swappc_b64;
+}
+
+bool permutes_lanes(const machine::Instr& instr) {
+  return row(instr.opcode).has(kPermutesRow) || instr.opcode == op::v_permlane64_b32;
+}
+
+uint32_t counters_awaited_by(const machine::Instr& wait) {
+  uint32_t counters = 0;
+  for (const uint32_t counter : {kSaluSgprs, kValuVcc, kValuSgprs, kValuVgprs}) {
+    if ((wait.source(0).value & counter) == 0) counters |= counter;
+  }
+  return counters;
+}
+
+// A symbol's distance counts from the end of s_getpc_b64, so it must allow for the waits that now follow that.
+void correct_symbol_offsets(machine::Block& block) {
+  int32_t added_bytes = 0;
+  for (machine::Instr& instr : block.instrs) {
+    if (instr.opcode == op::s_getpc_b64) added_bytes = 0;
+    if (instr.opcode == op::s_waitcnt_depctr) added_bytes += 4;
+    if (std::ranges::count(instr.sources(), machine::Operand::Kind::Symbol, &machine::Operand::kind) != 0)
+      instr.offset += added_bytes;
+  }
+}
+
+}  // namespace
+
+void AluWaitInserter::State::clear() {
+  results.clear();
+  exposed = written_by_salu = written_by_valu = {};
+}
+
+bool AluWaitInserter::State::join(const State& other) {
+  bool grew = false;
+  for (const Result& result : other.results) {
+    if (std::ranges::find(results, result) != results.end()) continue;
+    results.push_back(result);
+    grew = true;
+  }
+  for (const auto set : {&State::exposed, &State::written_by_salu, &State::written_by_valu}) {
+    grew |= (other.*set & ~(this->*set)).any();
+    this->*set |= other.*set;
+  }
+  return grew;
+}
+
+void AluWaitInserter::run(machine::Function& function, bool is_kernel) {
+  if (!subtarget_.has_permute_and_product_hazards) return;
+  if (insertions_.size() < function.num_blocks()) insertions_.resize(function.num_blocks());
+  flow_.run(function, [&](machine::BlockId id, const State& at_entry) -> const State& {
+    state_ = at_entry;
+    if (id == 0 && !is_kernel && subtarget_.has_sgpr_read_hazard) state_.exposed.set();
+    walk(function.block(id), insertions_[id]);
+    return state_;
+  });
+  for (const machine::BlockId id : function.forward()) {
+    insertions_[id].apply(function.block(id).instrs);
+    correct_symbol_offsets(function.block(id));
+  }
+}
+
+void AluWaitInserter::walk(machine::Block& block, Insertions& insertions) {
+  insertions.clear();
+  for (size_t i = 0; i < block.instrs.size(); ++i) {
+    const machine::Instr& instr = block.instrs[i];
+    if (instr.opcode == op::s_waitcnt_depctr) finish(counters_awaited_by(instr));
+    if (needs_separator(instr)) {
+      // The sequencer drops a v_nop before a permute.
+      const machine::Instr separator = permutes_lanes(instr)
+                                           ? machine::make_instr(op::v_mov_b32, {instr.source(0)}, {instr.source(0)})
+                                           : machine::make_instr(op::v_nop, {}, {});
+      insertions.add(i, separator);
+      track_results(separator);
+    }
+    if (const uint32_t counters = waits_for_scalars(instr) | (needs_vector_results(instr) ? uint32_t{kValuVgprs} : 0);
+        counters != 0) {
+      insertions.add(
+          i, machine::make_instr(op::s_waitcnt_depctr, {}, {machine::Operand::immediate(kNoAluWait & ~counters)}));
+      finish(counters);
+    }
+    track_scalars(instr);
+    track_results(instr);
+  }
+}
+
+bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
+  const bool is_product = row(instr.opcode).form == Form::Wmma;
+  if (!is_product && !permutes_lanes(instr)) return false;
+  return std::ranges::any_of(state_.results, [&](const Result& result) {
+    if (result.later_valus != 0) return false;
+    return is_product ? row(result.opcode).form == Form::Wmma && reads_any_of(instr.sources().first(2), result.operand)
+                      : result.operand.overlaps(kExec);
+  });
+}
+
+bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
+  if (row(instr.opcode).unit != Unit::Valu) return false;
+  bool reads_earlier = false, reads_later = false;
+  for (const Result& result : state_.results) {
+    if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(instr.sources(), result.operand)) continue;
+    if (subtarget_.has_transcendental_use_hazard && row(result.opcode).has(kTranscendental) &&
+        result.later_valus <= kValusAfterTranscendental &&
+        result.later_transcendentals <= kTranscendentalsAfterTranscendental)
+      return true;
+    reads_earlier |= result.precedes_exec_write;
+    reads_later |= !result.precedes_exec_write && result.later_valus <= kValusAfterLaterResult;
+  }
+  return reads_earlier && reads_later;
+}
+
+// Another function knows nothing of our writes, so none may be outstanding when it starts.
+uint32_t AluWaitInserter::waits_for_scalars(const machine::Instr& instr) const {
+  if (state_.written_by_salu.none() && state_.written_by_valu.none()) return 0;
+  const Unit unit = row(instr.opcode).unit;
+  const bool is_memory = unit == Unit::Smem || unit == Unit::Vmem;
+  if (is_memory && !has_wave64_hazards()) return 0;
+  const Sgprs read = leaves_function(instr) ? ~Sgprs() : sgprs_read_by(instr), vcc = sgprs_of(kVcc);
+  // The scalar unit always waits for what the vector unit writes.
+  const bool may_miss_valu = unit == Unit::Valu || leaves_function(instr) || has_wave64_hazards();
+  const Sgprs from_valu = may_miss_valu ? read & state_.written_by_valu : Sgprs();
+  return ((read & state_.written_by_salu).any() ? uint32_t{kSaluSgprs} : 0) |
+         ((from_valu & vcc).any() ? uint32_t{kValuVcc} : 0) | ((from_valu & ~vcc).any() ? uint32_t{kValuSgprs} : 0);
+}
+
+void AluWaitInserter::finish(uint32_t counters) {
+  if (counters & kSaluSgprs) state_.written_by_salu.reset();
+  if (counters & kValuVcc) state_.written_by_valu &= ~sgprs_of(kVcc);
+  if (counters & kValuSgprs) state_.written_by_valu &= sgprs_of(kVcc);
+  for (Result& result : state_.results) result.is_awaited |= (counters & kValuVgprs) != 0;
+}
+
+void AluWaitInserter::track_scalars(const machine::Instr& instr) {
+  if (!subtarget_.has_sgpr_read_hazard && !has_wave64_hazards()) return;
+  const Row& facts = row(instr.opcode);
+  if (subtarget_.has_sgpr_read_hazard) {
+    if (facts.form == Form::Smem || facts.form == Form::Mubuf) finish(kSaluSgprs | kValuVcc | kValuSgprs);
+    if (facts.unit == Unit::Valu) state_.exposed |= whole_pairs(sgprs_read_by(instr));
+    if (instr.opcode == op::s_swappc_b64) state_.exposed.set();
+  } else if (facts.unit == Unit::Valu) {
+    // Reading any other SGPR pushes the masks out of the stage that holds them.
+    const Sgprs masks = masks_read_by(instr);
+    if (masks.none() && (sgprs_read_by(instr) & ~state_.exposed).any()) state_.exposed.reset();
+    state_.exposed |= masks;
+  }
+  const Sgprs written = sgprs_of(instr.results(), info(instr.opcode).implicit_writes) & state_.exposed;
+  if (facts.unit == Unit::Salu) state_.written_by_salu |= written;
+  if (facts.unit == Unit::Valu) state_.written_by_valu |= written;
+}
+
+void AluWaitInserter::track_results(const machine::Instr& instr) {
+  const Row& facts = row(instr.opcode);
+  if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) finish(kValuVgprs);
+  if (facts.unit == Unit::Salu && has_wave64_hazards() && sets_exec(instr)) {
+    for (Result& result : state_.results) result.precedes_exec_write = true;
+  }
+  if (facts.unit != Unit::Valu) return;
+  for (Result& result : state_.results) {
+    result.later_valus += instr.opcode != op::v_nop || !result.operand.overlaps(kExec);
+    result.later_transcendentals += facts.has(kTranscendental);
+  }
+  std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });
+  const bool may_matter =
+      has_wave64_hazards() || facts.has(kTranscendental) || facts.form == Form::Wmma || sets_exec(instr);
+  if (may_matter && instr.num_results != 0) state_.results.push_back({instr.result(), instr.opcode});
+}
+
+}  // namespace gcnisel::amdgpu

@@ -1,0 +1,74 @@
+// Works around the faults in RDNA's forwarding of results. Its ALUs wait for their sources by themselves, so it needs
+// no wait states, but in these sequences an instruction may get a stale value:
+//
+//   a transcendental result        is read within a few vector instructions                      (RDNA 3)
+//   results from both sides of a scalar write of exec are read by one instruction                (RDNA 3 and 3.5, 64
+//   lanes) an SGPR that a vector instruction read as a lane mask is written, and then read              (RDNA 3
+//   and 3.5, 64 lanes) an SGPR of a pair that any vector instruction has ever read is written, and then read (RDNA 4)
+//   a matrix product's result is a factor of the next one, or v_cmpx comes just before a permute (from RDNA 3)
+//
+// The first four take an s_waitcnt_depctr, and the last any vector instruction in between.
+//
+// Needs:    physical registers, final block order and the wave's edges.
+// Promises: only s_waitcnt_depctr, v_nop and moves of a register to itself are added.
+// Cost:     nothing on other GPUs; else one walk for each block, and more while a loop's state grows.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <vector>
+
+#include "isel/machine/function.h"
+#include "target/amdgpu/isa/subtarget.h"
+#include "target/amdgpu/passes/insertions.h"
+#include "target/amdgpu/passes/waits/forward_flow.h"
+
+namespace gcnisel::amdgpu {
+
+class AluWaitInserter {
+ public:
+  explicit AluWaitInserter(const Subtarget& subtarget) : subtarget_(subtarget) {}
+
+  void run(machine::Function& function, bool is_kernel);
+
+ private:
+  using Sgprs = std::bitset<128>;
+
+  // A vector result that may still be on its way to its register.
+  struct Result {
+    machine::Operand operand;
+    uint16_t opcode = 0;
+    uint8_t later_valus = 0;
+    uint8_t later_transcendentals = 0;
+    bool precedes_exec_write = false;
+    bool is_awaited = false;
+
+    friend bool operator==(const Result&, const Result&) = default;
+  };
+
+  struct State {
+    std::vector<Result> results;
+    Sgprs exposed;  // A write of one of these may be missed.
+    Sgprs written_by_salu;
+    Sgprs written_by_valu;
+
+    void clear();
+    bool join(const State& other);
+  };
+
+  void walk(machine::Block& block, Insertions& insertions);
+  bool needs_vector_results(const machine::Instr& instr) const;
+  bool needs_separator(const machine::Instr& instr) const;
+  uint32_t waits_for_scalars(const machine::Instr& instr) const;
+  void finish(uint32_t counters);
+  void track_scalars(const machine::Instr& instr);
+  void track_results(const machine::Instr& instr);
+  bool has_wave64_hazards() const { return subtarget_.has_wave64_forwarding_hazards && subtarget_.wave_size() == 64; }
+
+  const Subtarget& subtarget_;
+  State state_;
+  ForwardFlow<State> flow_;
+  std::vector<Insertions> insertions_;  // By block.
+};
+
+}  // namespace gcnisel::amdgpu
