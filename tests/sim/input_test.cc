@@ -31,7 +31,7 @@ TEST(CodeObjects, AreRefusedWithTheCause) {
       {EI_OSABI, 0, "not compiled for amdhsa"},
       {EI_ABIVERSION, 1, "code object version 3 is not supported"},
       {offsetof(Elf64_Ehdr, e_type), ET_REL, "link it with ld.lld"},
-      {offsetof(Elf64_Ehdr, e_flags), 0x33, "name no GPU"},
+      {offsetof(Elf64_Ehdr, e_flags), 0x33, "name no supported GPU"},
       {offsetof(Elf64_Ehdr, e_shoff) + 4, 1, "headers lie outside the file"},
       {sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr) + offsetof(Elf64_Phdr, p_memsz) + 5, 1, "the segments take more than"},
       {find("AMDGPU"), 'X', "no AMDGPU metadata note"},

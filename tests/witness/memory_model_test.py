@@ -114,7 +114,7 @@ class MemoryModelTest(unittest.TestCase):
             self.fail("\n".join(["llc guarantees more:", *missing[:20]]))
 
     def test_whole_matrix(self):
-        compared = []  # llc takes a second for each GPU, so one is skipped if our code and a sample of llc's are not new.
+        compared = []  # llc is slow, so a GPU is skipped if neither our code nor a sample of llc's is new.
         for gpu in all_gpus():
             all_cases = list(cases([1, 3, 5] + [0] * assembles("flat_load_dword v0, v[0:1]", gpu)))
             for features in ["", "+tgsplit"][:1 + can_split_groups(gpu)]:

@@ -19,7 +19,7 @@ class CycleModel {
   };
 
   void issue(const Step& step, Clock& clock) {
-    if (step.facts->form == Form::Mfma) {
+    if (step.is_matrix_product()) {
       const unsigned busy = kSlot * step.timing.passes;
       stall_until(clock.matrix_unit_is_free, clock);
       clock.matrix_unit_is_free = clock.now + busy;

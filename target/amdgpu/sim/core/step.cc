@@ -62,7 +62,7 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
     : DecodedInstr(decoded),
       facts(&row(instr.opcode)),
       denormals(denormal_rule(facts->meaning, gpu)),
-      timing(facts->form == Form::Mfma ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
+      timing(is_matrix_product() ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
       issue_cycles(issue_cycles_of(instr.opcode, timing, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;

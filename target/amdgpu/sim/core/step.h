@@ -50,7 +50,7 @@ struct Step : DecodedInstr {
 
   uint64_t constant(unsigned source) const { return constants[instr.num_results + source]; }
   bool is(Unit unit) const { return facts->unit == unit; }
-  bool is_matrix_product() const { return is_matrix_form(facts->form); }
+  bool is_matrix_product() const { return facts->form == Form::Mfma; }
   bool stores() const { return info(instr.opcode).has(machine::kStores); }
   std::string name(const Gpu& gpu) const;
   std::string text(const Gpu& gpu) const;
