@@ -1,5 +1,10 @@
 load("//bazel:defs.bzl", "isel_binary", "isel_library")
 
+exports_files(
+    ["c/exports.lds"],
+    visibility = ["//python:__pkg__"],
+)
+
 filegroup(
     name = "headers",
     srcs = glob(["include/gcnisel/*.h"]),
