@@ -84,7 +84,8 @@ class SimulateTest(unittest.TestCase):
 
     def test_a_fault_changes_nothing(self):
         out = bytearray(b"abcd")
-        self.assertRaisesRegex(gcnisel.SimulationError, "argument 2", self.add, out, bytes(4), bytes(2))
+        with self.assertRaisesRegex(gcnisel.SimulationError, "argument 0"):
+            self.add(memoryview(out)[:2], bytes(4), bytes(4))
         self.assertRaises(gcnisel.SimulationError, self.add, out, bytes(4), bytes(4), max_instructions=1)
         self.assertEqual(out, b"abcd")
 
