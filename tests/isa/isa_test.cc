@@ -251,7 +251,6 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
 }
 
 TEST_P(TableTest, EveryRowAssemblesBack) {
-  if (!gpu_.is_compiled) GTEST_SKIP() << "only the compiler assembles";
   std::set<uint16_t> reported;
   for (const Instr& instr : sample_instrs(gpu_)) {
     const std::string text = text_of(instr, gpu_);
@@ -300,8 +299,21 @@ INSTANTIATE_TEST_SUITE_P(EachInstructionSet, TableTest,
                            return absl::StrReplaceAll(gpu.param, {{"-", "_"}});
                          });
 
+void expect_bytes_of_llvm_mc(const std::string& name, const std::vector<std::string>& lines) {
+  const Subtarget gpu = *find_subtarget(name);
+  const std::vector<std::string> listings =
+      absl::StrSplit(output_of("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=" + name + " | grep -o '; enc.*'",
+                               absl::StrJoin(lines, "\n")),
+                     '\n', absl::SkipEmpty());
+  ASSERT_EQ(listings.size(), lines.size());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const absl::StatusOr<AssembledInstr> read = assemble_instr(lines[i], gpu);
+    EXPECT_THAT(read.ok() ? listing_of(read->instr, gpu) : read.status().ToString(), testing::EndsWith(listings[i]))
+        << lines[i];
+  }
+}
+
 TEST(Assembler, ReadsOtherSpellingsAsLlvmMcDoes) {
-  const Subtarget gpu = *find_subtarget("gfx942");
   const std::vector<std::string> lines = {
       "V_ADD_F32 v0, 0.1, v1",
       "v_add_f32 v0, v1, s2",
@@ -334,16 +346,26 @@ TEST(Assembler, ReadsOtherSpellingsAsLlvmMcDoes) {
       "global_atomic_add v0, v[2:3], v1, off sc0",
       "buffer_load_dword v0, v1, s[4:7], 0 offen offset:4 * 8 nt",
   };
-  const std::vector<std::string> listings =
-      absl::StrSplit(output_of("llvm-mc-22 -triple=amdgcn -show-encoding -mcpu=gfx942 | grep -o '; enc.*'",
-                               absl::StrJoin(lines, "\n")),
-                     '\n', absl::SkipEmpty());
-  ASSERT_EQ(listings.size(), lines.size());
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const absl::StatusOr<AssembledInstr> read = assemble_instr(lines[i], gpu);
-    EXPECT_THAT(read.ok() ? listing_of(read->instr, gpu) : read.status().ToString(), testing::EndsWith(listings[i]))
-        << lines[i];
-  }
+  expect_bytes_of_llvm_mc("gfx942", lines);
+}
+
+TEST(Assembler, ReadsOtherSpellingsOfRdna) {
+  const std::vector<std::string> lines = {
+      "global_load_dwordx2 v[0:1], v2, s[0:1] glc dlc",
+      "ds_read_b32 v0, v1",
+      "s_andn2_b32 s0, s1, s2",
+      "s_load_b32 s0, s[2:3], null",
+      "v_add_co_u32 v0, null, v1, v2",
+      "v_mad_u64_u32 v[0:1], null, v2, v3, 0",
+      "v_cmp_lt_f32 v0, v1",
+      "v_cmpx_lt_f32 v0, v1",
+      "v_cndmask_b32 v0, v1, v2, s3",
+      "v_mov_b32 v0, v1 dpp8:[7,6,5,4,3,2,1,0]",
+      "v_add_f32 v0, v1, v2 row_xmask:3 fi:1",
+      "v_fma_f32 v0, v1, v2, v3 row_share:1",
+      "v_permlanex16_b32 v0, v1, s0, s1 op_sel:[1,0]",
+  };
+  expect_bytes_of_llvm_mc("gfx1100", lines);
 }
 
 TEST(Table, DerivesSwappedAndInvertedComparisons) {

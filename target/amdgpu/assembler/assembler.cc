@@ -57,6 +57,16 @@ bool answers_to(uint16_t opcode, std::string_view name, const Gpu& gpu) {
   return gpu.has(opcode) && (mnemonic(opcode, gpu).starts_with(name) || row(opcode).form == Form::Mfma);
 }
 
+// RDNA has renamed much, and still takes the old names, unless the order of the operands has changed too.
+bool keeps_old_name(uint16_t opcode, std::string_view name, const Gpu& gpu) {
+  return gpu.has_wave32 && gpu.has(opcode) && plain_mnemonic(opcode) == name && source_in_place(opcode, 1, gpu) == 1;
+}
+
+bool is_null(const WrittenOperand& written) {
+  const Operand* operand = std::get_if<Operand>(&written.value);
+  return operand != nullptr && *operand == kNull;
+}
+
 class InstrAssembler {
  public:
   InstrAssembler(std::string_view line, const Subtarget& subtarget) : text_(line), subtarget_(subtarget) {}
@@ -69,10 +79,13 @@ class InstrAssembler {
       text_.accept(",");
     }
     if (!text_.ok()) return absl::InvalidArgumentError(text_.error());
-    if (!encoding_ && (controls_.has_sdwa() || controls_.has_dpp())) encoding_ = controls_.has_dpp() ? kDpp : kSdwa;
+    if (!encoding_ || encoding_ == kDpp) encoding_ = controls_.encoding() ? controls_.encoding() : encoding_;
+    if (compares_to_exec_) operands_.insert(operands_.begin(), {subtarget_.mask.exec});
+    if (rows_.front() == op::s_waitcnt_vscnt && !operands_.empty() && is_null(operands_.front()))
+      operands_.erase(operands_.begin());
     if (row(rows_.front()).form == Form::Mfma && row(rows_.front()).has(kScaled) && !join_scales())
       return absl::InvalidArgumentError("the two scales must be in neighbouring registers");
-    if (rows_.front() == op::v_mov_b32 && encoding_ == kDpp) rows_ = {op::v_mov_b32_dpp};
+    if (rows_.front() == op::v_mov_b32 && (encoding_ == kDpp || encoding_ == kDpp8)) rows_ = {op::v_mov_b32_dpp};
 
     std::string fault;
     for (const uint16_t opcode : rows_) {
@@ -88,11 +101,13 @@ class InstrAssembler {
 
  private:
   void read_name() {
-    constexpr std::array<std::pair<std::string_view, EncodingChoice>, 4> kSuffixes = {
-        {{"_e64", kGeneral}, {"_e32", kE32}, {"_sdwa", kSdwa}, {"_dpp", kDpp}}};
+    constexpr std::array<std::pair<std::string_view, EncodingChoice>, 5> kSuffixes = {
+        {{"_e64_dpp", kLongDpp}, {"_e64", kGeneral}, {"_e32", kE32}, {"_sdwa", kSdwa}, {"_dpp", kDpp}}};
     if (text_.peek_word().empty()) return text_.fail_expected("an instruction");
     const std::string whole = absl::AsciiStrToLower(std::string(text_.take_word()));
-    std::string_view name = whole;
+    compares_to_exec_ = subtarget_.has_compare_to_exec && whole.starts_with("v_cmpx_");
+    const std::string plain = compares_to_exec_ ? "v_cmp" + whole.substr(whole.find('_', 2)) : whole;
+    std::string_view name = plain;
     for (const auto& [suffix, encoding] : kSuffixes) {
       if (encoding_ || !name.ends_with(suffix)) continue;
       name.remove_suffix(suffix.size());
@@ -102,6 +117,9 @@ class InstrAssembler {
     if (rows == nullptr) return text_.fail("the instruction '" + whole + "' is unknown");
     std::ranges::copy_if(*rows, std::back_inserter(rows_),
                          [&](uint16_t opcode) { return answers_to(opcode, name, subtarget_); });
+    if (rows_.empty())
+      std::ranges::copy_if(*rows, std::back_inserter(rows_),
+                           [&](uint16_t opcode) { return keeps_old_name(opcode, name, subtarget_); });
     if (rows_.empty()) text_.fail(std::string(subtarget_.name) + " has no " + std::string(name));
   }
 
@@ -126,8 +144,9 @@ class InstrAssembler {
   // An instruction with one encoding has it whatever its suffix says.
   absl::InlinedVector<EncodingChoice, 2> encodings_of(uint16_t opcode) const {
     const bool asks_for_size = encoding_ == kE32 || encoding_ == kGeneral;
-    if (opcode == op::v_mov_b32_dpp || (!subtarget_.has_e32(opcode) && (!encoding_ || asks_for_size)))
-      return {kGeneral};
+    if (opcode == op::v_mov_b32_dpp) return {encoding_ == kDpp8 ? kDpp8 : kGeneral};
+    if (!subtarget_.has_e32(opcode) && (!encoding_ || asks_for_size)) return {kGeneral};
+    if (encoding_ == kDpp && subtarget_.has_long_dpp) return {kDpp, kLongDpp};
     if (encoding_) return {*encoding_};
     return {kE32, kGeneral};
   }
@@ -136,7 +155,7 @@ class InstrAssembler {
   absl::InlinedVector<unsigned, Instr::kMaxOperands> written_slots(Instr& instr) const {
     const Row& facts = row(instr.opcode);
     const unsigned listed = instr.num_results + num_listed_sources(instr.opcode);
-    const bool omits_masks = operands_.size() < listed && instr.encoding != kGeneral;
+    const bool omits_masks = operands_.size() < listed && instr.encoding != kGeneral && instr.encoding != kLongDpp;
     absl::InlinedVector<unsigned, Instr::kMaxOperands> slots;
     for (unsigned i = 0; i < listed; ++i) {
       const bool repeats_result = facts.form == Form::Sopk && i == 1 && info(instr.opcode).tied_source == 0;
@@ -144,7 +163,9 @@ class InstrAssembler {
       if (omits_masks && facts.types[i] == OperandType::Mask) {
         instr.operands[i] = subtarget_.mask.vcc;
       } else if (!repeats_result && !is_zero_offset && facts.types[i] != OperandType::TruthTable) {
-        slots.push_back(i);
+        slots.push_back(i < instr.num_results
+                            ? i
+                            : instr.num_results + source_in_place(instr.opcode, i - instr.num_results, subtarget_));
       }
     }
     return slots;
@@ -166,10 +187,16 @@ class InstrAssembler {
     if (!takes_bank(instr, slot, operand.bank) || (is_read_only && slot < instr.num_results)) {
       return wanted.banks == 0 ? "must be a number" : "cannot be this kind of register";
     }
-    if (wanted.words != 0 ? operand.words != wanted.words : operand.words > 2 && row(instr.opcode).form != Form::Mfma) {
-      return absl::StrCat("must have ", 32 * std::max<unsigned>(wanted.words, 1), " bits, not ", 32 * operand.words);
+    const Form form = row(instr.opcode).form;
+    const unsigned words = form == Form::Wmma ? wmma_words(instr.opcode, slot, subtarget_, subtarget_.wave_size())
+                           : row(instr.opcode).types[slot] == OperandType::Mask ? subtarget_.mask.words
+                                                                                : wanted.words;
+    if (operand != kNull && (words != 0 ? operand.words != words : operand.words > 2 && form != Form::Mfma)) {
+      return absl::StrCat("must have ", 32 * std::max(words, 1u), " bits, not ", 32 * operand.words);
     }
-    instr.operands[slot] = operand;
+    // As a part of an address, null is how RDNA writes that there is none.
+    const bool is_absent = operand == kNull && subtarget_.has_null_register && (wanted.optional || form == Form::Mubuf);
+    instr.operands[slot] = !is_absent ? operand : wanted.optional ? Operand{} : Operand::immediate(0);
     return "";
   }
 
@@ -204,12 +231,14 @@ class InstrAssembler {
       return absl::StrCat("the instruction takes ", slots.size(), " operands, not ", operands_.size());
     for (size_t i = 0; i < slots.size(); ++i) {
       std::string fault = place(instr, slots[i], operands_[i]);
-      const bool takes_modifiers = row(instr.opcode).unit == Unit::Valu && slots[i] >= instr.num_results;
+      const bool takes_modifiers =
+          row(instr.opcode).unit == Unit::Valu && (slots[i] >= instr.num_results || operands_[i].modifiers == kOpSel);
       if (fault.empty() && operands_[i].modifiers != 0 && !takes_modifiers) fault = "takes no modifier";
       if (!fault.empty()) return absl::StrCat("operand ", i + 1, " ", fault);
       instr.operands[slots[i]].modifiers = operands_[i].modifiers;
     }
     if (const std::string_view fault = controls_.apply(instr); !fault.empty()) return std::string(fault);
+    if (compares_to_exec_) instr.controls |= kCompareToExec;
     if (facts.tied_source >= 0 && std::ranges::count(slots, instr.num_results + facts.tied_source) == 0) {
       instr.source(facts.tied_source) = instr.result();
     }
@@ -222,6 +251,7 @@ class InstrAssembler {
   std::optional<EncodingChoice> encoding_;
   absl::InlinedVector<WrittenOperand, Instr::kMaxOperands> operands_;
   WrittenControls controls_;
+  bool compares_to_exec_ = false;
   bool has_right_count_ = false;  // For the last row that was tried. Such a row's complaint says most.
 };
 

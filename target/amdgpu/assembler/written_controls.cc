@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <span>
 #include <utility>
 
 #include "target/amdgpu/assembler/written_operand.h"
@@ -25,13 +26,12 @@ bool accept_number(Scanner& text, std::string_view key, int64_t most, Number& nu
 }
 
 // Such as [1,0,1], with the first entry in the lowest bits.
-unsigned read_list(Scanner& text, unsigned entry_bits) {
-  constexpr unsigned kMostEntries = 4;
+unsigned read_list(Scanner& text, unsigned entry_bits, unsigned most_entries = 4) {
   text.expect("[");
   unsigned packed = 0, count = 0;
   do {
     packed |= text.take_expression(0, (1 << entry_bits) - 1) << entry_bits * count;
-  } while (++count < kMostEntries && text.accept(","));
+  } while (++count < most_entries && text.accept(","));
   text.expect("]");
   return packed;
 }
@@ -47,10 +47,29 @@ bool accept_choice(Scanner& text, std::string_view key, std::initializer_list<st
   return true;
 }
 
+// Such as TH_LOAD_NT, whatever the kind of access.
+uint32_t read_temporal_hint(Scanner& text) {
+  static constexpr std::pair<std::string_view, uint32_t> kPlain[] = {
+      {"RT", 0},     {"NT", 1},    {"HT", 2},    {"LU", 3},    {"WB", 3},
+      {"BYPASS", 3}, {"NT_RT", 4}, {"RT_NT", 5}, {"NT_HT", 6}, {"NT_WB", 7}};
+  static constexpr std::pair<std::string_view, uint32_t> kAtomic[] = {
+      {"RT", 0}, {"RETURN", kGlc}, {"RT_RETURN", kGlc}, {"NT", kSlc}, {"NT_RETURN", kSlc | kGlc}};
+  const bool is_atomic = text.accept("TH_ATOMIC_");
+  if (is_atomic || text.accept("TH_LOAD_") || text.accept("TH_STORE_")) {
+    using Names = std::span<const std::pair<std::string_view, uint32_t>>;
+    for (const auto& [name, bits] : is_atomic ? Names(kAtomic) : Names(kPlain)) {
+      if (text.accept_word(name)) return bits;
+    }
+  }
+  text.fail_expected("a hint such as TH_LOAD_NT");
+  return 0;
+}
+
 }  // namespace
 
 bool WrittenControls::accept(Scanner& text, const Gpu& gpu) {
-  unsigned family = accept_memory_control(text, gpu);
+  unsigned family = accept_memory_control(text);
+  if (family == 0) family = accept_cache_control(text, gpu);
   if (family == 0) family = accept_valu_control(text);
   if (family == 0) family = accept_sdwa_control(text);
   if (family == 0) family = accept_dpp_control(text);
@@ -58,7 +77,12 @@ bool WrittenControls::accept(Scanner& text, const Gpu& gpu) {
   return family != 0;
 }
 
-unsigned WrittenControls::accept_memory_control(Scanner& text, const Gpu& gpu) {
+std::optional<EncodingChoice> WrittenControls::encoding() const {
+  if (pattern_ || dpp8_lanes_) return pattern_ ? kDpp : kDpp8;
+  return has(kOfSdwa) ? std::optional(kSdwa) : std::nullopt;
+}
+
+unsigned WrittenControls::accept_memory_control(Scanner& text) {
   if (accept_key(text, "offset")) {
     offset_ = text.accept_call("swizzle") ? read_swizzle(text)
                                           : static_cast<int32_t>(text.take_expression(INT32_MIN, INT32_MAX));
@@ -81,7 +105,24 @@ unsigned WrittenControls::accept_memory_control(Scanner& text, const Gpu& gpu) {
     is_to_lds_ = true;
     return kOfCache;
   }
-  if (text.accept_word("gds")) return kOfGds;
+  return text.accept_word("gds") ? kOfGds : 0;
+}
+
+unsigned WrittenControls::accept_cache_control(Scanner& text, const Gpu& gpu) {
+  if (gpu.cache_model == CacheModel::ScopeField) {
+    CacheScope scope{};
+    if (accept_key(text, "th")) {
+      bits_ |= read_temporal_hint(text);
+    } else if (!accept_choice(text, "scope", {"SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"}, scope)) {
+      return 0;
+    }
+    bits_ |= scope_controls(scope);
+    return kOfCache;
+  }
+  if (gpu.cache_model == CacheModel::Gl0AndGl1 && text.accept_word("dlc")) {
+    bits_ |= kDlc;
+    return kOfCache;
+  }
   const bool has_scopes = gpu.cache_model == CacheModel::ScopeBits;
   const uint32_t bit = text.accept_word("glc") || (has_scopes && text.accept_word("sc0")) ? kGlc
                        : text.accept_word(has_scopes ? "nt" : "slc")                      ? kSlc
@@ -112,6 +153,8 @@ unsigned WrittenControls::accept_valu_control(Scanner& text) {
   }
   if (accept_key(text, "op_sel")) {
     op_sel_ = read_list(text, 1);
+  } else if (accept_key(text, "byte_sel")) {
+    byte_ = text.take_expression(0, 3);
   } else if (text.accept_word("clamp")) {
     bits_ |= kClamp;
   } else if (const bool multiplies = accept_key(text, "mul"); multiplies || accept_key(text, "div")) {
@@ -145,6 +188,7 @@ std::optional<uint16_t> WrittenControls::accept_dpp_pattern(Scanner& text) {
       {"row_ror", Dpp::kRowRotateRight + 1, 1, 15}, {"wave_shl", Dpp::kWaveShiftLeft, 1, 1},
       {"wave_rol", Dpp::kWaveRotateLeft, 1, 1},     {"wave_shr", Dpp::kWaveShiftRight, 1, 1},
       {"wave_ror", Dpp::kWaveRotateRight, 1, 1},    {"row_newbcast", Dpp::kRowNewBroadcast, 0, 15},
+      {"row_share", Dpp::kRowNewBroadcast, 0, 15},  {"row_xmask", Dpp::kRowXor, 0, 15},
   };
   for (const auto& [key, base, least, most] : kMoves) {
     if (accept_key(text, key)) return base + text.take_expression(least, most) - least;
@@ -163,7 +207,11 @@ unsigned WrittenControls::accept_dpp_control(Scanner& text) {
     pattern_ = pattern;
     return kOfDpp;
   }
-  if (accept_number(text, "fi", 1, fetches_inactive_)) return kOfExchange;
+  if (accept_key(text, "dpp8")) {
+    dpp8_lanes_ = read_list(text, 3, 8);
+    return kOfDpp;
+  }
+  if (accept_number(text, "fi", 1, dpp_.fetches_inactive)) return kOfCrossLane;
   if (accept_number(text, "bound_ctrl", 1, dpp_.bound_control)) {
     dpp_.bound_control = true;  // Older assemblers spelled it bound_ctrl:0, so both values set it.
     return kOfCrossLane;
@@ -178,9 +226,9 @@ unsigned WrittenControls::families_of(const Instr& instr) {
   switch (facts.unit) {
     case Unit::Valu:
       if (facts.form == Form::Mfma) return kOfMatrix | (facts.has(kScaled) ? kOfValu | kOfBothHalves : 0);
-      return kOfValu | (facts.form == Form::Vop3p ? kOfPacked | kOfBothHalves : 0) |
+      return kOfValu | (facts.form == Form::Vop3p || facts.form == Form::Wmma ? kOfPacked | kOfBothHalves : 0) |
              (instr.encoding == kSdwa ? kOfSdwa : 0) | (is_dpp(instr) ? kOfDpp | kOfCrossLane : 0) |
-             (facts.has(kExchanges) && instr.encoding == kGeneral ? kOfExchange | kOfCrossLane : 0) |
+             (facts.has(kExchanges) && instr.encoding == kGeneral ? kOfCrossLane : 0) |
              (std::ranges::count(facts.types, OperandType::TruthTable) != 0 ? kOfTruthTable : 0);
     case Unit::Ds:
       return facts.has(kTwoAddresses) ? kOfTwoAddresses : kOfOneAddress | (facts.has(kUsesGds) ? kOfGds : 0);
@@ -212,7 +260,9 @@ uint32_t WrittenControls::matrix_controls() const {
 // The last entry of a conversion's list is the result's, however many sources there are.
 uint32_t WrittenControls::op_sel_controls(unsigned opcode) const {
   if (row(opcode).has(kExchanges))
-    return (fetches_inactive_ ? kFetchInactive : 0u) | (dpp_.bound_control ? kBoundControl : 0u);
+    return (dpp_.fetches_inactive ? kFetchInactive : 0u) | (dpp_.bound_control ? kBoundControl : 0u);
+  if (row(opcode).has(kPermutesRow)) return kOpSelField(op_sel_ & 3);
+  if (byte_) return kOpSelField(conversion(opcode).source_bits() == 8 ? *byte_ : *byte_ << 2);
   const bool has_four = num_listed_sources(opcode) == 3 || conversion(opcode).result_bits() == 8;
   return kOpSelField(has_four ? op_sel_ : (op_sel_ & 3) | (op_sel_ & 4) << 1);
 }
@@ -221,7 +271,7 @@ std::string_view WrittenControls::apply_memory_controls(Instr& instr) const {
   const Row& facts = row(instr.opcode);
   if (instr.offset != 0 && offset_ != 0) return "it has two offsets";
   instr.offset += offset_;
-  if (facts.unit == Unit::Smem && (bits_ & ~kGlc) != 0) return "a scalar access takes only glc";
+  if (facts.unit == Unit::Smem && (bits_ & kSlc) != 0) return "a scalar access takes no such control";
   if (facts.form == Form::Mubuf && vmem_operands(instr).vector_address.words != address_words_) {
     return "an address in vector registers goes with idxen, offen or addr64";
   }
@@ -241,9 +291,11 @@ std::string_view WrittenControls::apply(Instr& instr) const {
   instr.controls = bits_;
   if (facts.unit != Unit::Valu) return apply_memory_controls(instr);
 
+  if (byte_ && !(facts.has(kConverts) && instr.encoding == kGeneral)) return "the instruction takes no byte_sel";
+  if (op_sel_ != 0 && instr.encoding == kE32) return "the encoding takes no op_sel";
   if (facts.form == Form::Mfma) {
     instr.controls |= matrix_controls();
-  } else if (facts.has(kExchanges) || (facts.has(kConverts) && facts.form == Form::Vop3)) {
+  } else if (facts.has(kExchanges) || (has_op_sel_controls(instr.opcode) && instr.encoding == kGeneral)) {
     instr.controls |= op_sel_controls(instr.opcode);
   } else {
     apply_modifier_lists(instr);
@@ -255,6 +307,10 @@ std::string_view WrittenControls::apply(Instr& instr) const {
     instr.controls |= sdwa.controls();
   }
   if (!is_dpp(instr)) return "";
+  if (instr.encoding == kDpp8) {
+    instr.controls |= kDpp8Field(dpp8_lanes_.value_or(0));
+    return dpp_.controls() == Dpp{}.controls() ? "" : "dpp8 takes no other control of DPP";
+  }
   if (!pattern_) return "DPP needs a pattern, such as row_shr:1";
   Dpp dpp = dpp_;
   dpp.pattern = *pattern_;

@@ -16,8 +16,7 @@ class WrittenControls {
   // Returns false, with nothing read, if the next word is none.
   bool accept(Scanner& text, const Gpu& gpu);
 
-  bool has_sdwa() const { return has(kOfSdwa); }
-  bool has_dpp() const { return pattern_.has_value(); }
+  std::optional<EncodingChoice> encoding() const;  // If they call for one.
 
   // For an instruction that has its encoding and its operands. Returns what doesn't suit it, if anything.
   std::string_view apply(machine::Instr& instr) const;
@@ -36,15 +35,15 @@ class WrittenControls {
     kOfBuffer = 1 << 8,
     kOfBothHalves = 1 << 9,
     kOfCrossLane = 1 << 10,
-    kOfExchange = 1 << 11,
-    kOfTruthTable = 1 << 12,
-    kOfGds = 1 << 13,
+    kOfTruthTable = 1 << 11,
+    kOfGds = 1 << 12,
   };
   static unsigned families_of(const machine::Instr& instr);
   bool has(Family family) const { return (families_ & family) != 0; }
 
   // Each gives the family of what it has read, or 0.
-  unsigned accept_memory_control(Scanner& text, const Gpu& gpu);
+  unsigned accept_memory_control(Scanner& text);
+  unsigned accept_cache_control(Scanner& text, const Gpu& gpu);
   unsigned accept_valu_control(Scanner& text);
   unsigned accept_sdwa_control(Scanner& text);
   unsigned accept_dpp_control(Scanner& text);
@@ -66,7 +65,8 @@ class WrittenControls {
   Sdwa sdwa_{.unused = UnusedBits::Preserve};
   Dpp dpp_;
   std::optional<uint16_t> pattern_;
-  bool fetches_inactive_ = false;
+  std::optional<uint32_t> dpp8_lanes_;
+  std::optional<unsigned> byte_;  // Of a conversion's 8-bit source or result.
   uint32_t truth_table_ = 0;
   MatrixControls matrix_;
 };

@@ -29,6 +29,7 @@ constexpr auto kNamedRegisters = std::to_array<std::pair<std::string_view, Opera
     {"flat_scratch_lo", kFlatScratch.part(0)},
     {"flat_scratch_hi", kFlatScratch.part(1)},
     {"m0", kM0},
+    {"null", kNull},
     {"scc", kScc},
     {"src_scc", kScc},
     {"src_shared_base", kSharedBase},
@@ -36,6 +37,7 @@ constexpr auto kNamedRegisters = std::to_array<std::pair<std::string_view, Opera
 });
 
 constexpr auto kHardwareRegisters = std::to_array<NamedNumber>({{"HW_REG_MODE", 1},
+                                                                {"HW_REG_WAVE_MODE", 1},
                                                                 {"HW_REG_STATUS", 2},
                                                                 {"HW_REG_TRAPSTS", 3},
                                                                 {"HW_REG_HW_ID", 4},
@@ -43,7 +45,10 @@ constexpr auto kHardwareRegisters = std::to_array<NamedNumber>({{"HW_REG_MODE", 
                                                                 {"HW_REG_LDS_ALLOC", 6},
                                                                 {"HW_REG_IB_STS", 7},
                                                                 {"HW_REG_SH_MEM_BASES", 15},
-                                                                {"HW_REG_XCC_ID", 20}});
+                                                                {"HW_REG_XCC_ID", 20},
+                                                                {"HW_REG_HW_ID1", 23},
+                                                                {"HW_REG_HW_ID2", 24},
+                                                                {"HW_REG_SHADER_CYCLES", 29}});
 constexpr auto kMessages = std::to_array<NamedNumber>({{"MSG_INTERRUPT", 1}});
 constexpr auto kIndexModes = std::to_array<NamedNumber>(
     {{"SRC0", kIndexSource0}, {"SRC1", kIndexSource1}, {"SRC2", kIndexSource2}, {"DST", kIndexResult}});
@@ -52,6 +57,15 @@ std::optional<unsigned> decimal(std::string_view digits) {
   unsigned number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   return error == std::errc() && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
+}
+
+// A word up to its first dot, after which a register's half may be named.
+std::string_view peek_name(Scanner& text) { return text.peek_word().substr(0, text.peek_word().find('.')); }
+
+std::string_view take_name(Scanner& text) {
+  const std::string_view name = peek_name(text);
+  text.accept(name);
+  return name;
 }
 
 int64_t read_name_or_number(Scanner& text, std::span<const NamedNumber> names, int64_t most) {
@@ -122,7 +136,7 @@ WrittenOperand read_plain_operand(Scanner& text, const Gpu& gpu, std::span<const
     return {is_in_bars ? text.take_term() : text.take_expression()};
   }
   if (text.accept("$")) {
-    const size_t index = decimal(text.take_word()).value_or(~0u);
+    const size_t index = decimal(take_name(text)).value_or(~0u);
     if (index >= placeholders.size()) text.fail("there is no such operand");
     return {text.ok() ? placeholders[index] : Operand{}};
   }
@@ -149,7 +163,7 @@ std::optional<uint32_t> half_bits(double number) {
 
 std::optional<Operand> accept_register(Scanner& text) {
   constexpr unsigned kLastRegister = 255, kMostWords = 32;
-  const std::string_view word = text.peek_word();
+  const std::string_view word = peek_name(text);
   for (const auto& [name, named] : kNamedRegisters) {
     if (word == name && text.accept(name)) return named;
   }
@@ -158,7 +172,7 @@ std::optional<Operand> accept_register(Scanner& text) {
   const std::string_view digits = word.substr(word.starts_with("acc") ? 3 : 1);
   if (!digits.empty() && !decimal(digits)) return std::nullopt;
 
-  text.take_word();
+  take_name(text);
   int64_t first = decimal(digits).value_or(0), last = first;
   if (digits.empty()) {
     text.expect("[");
@@ -178,9 +192,11 @@ WrittenOperand read_operand(Scanner& text, const Gpu& gpu, std::span<const Opera
   const bool calls_abs = text.accept_call("abs");
   const bool has_bars = text.accept("|");
   WrittenOperand operand = read_plain_operand(text, gpu, placeholders, has_bars);
+  const bool is_high_half = gpu.has_true16 && !text.accept_word(".l") && text.accept_word(".h");
   if (has_bars) text.expect("|");
   for (int open = extends + calls_neg + calls_abs; open > 0; --open) text.expect(")");
-  operand.modifiers = (extends ? kSext : 0) | (calls_neg != has_minus ? kNeg : 0) | (calls_abs || has_bars ? kAbs : 0);
+  operand.modifiers = (is_high_half ? kOpSel : 0) | (extends ? kSext : 0) | (calls_neg != has_minus ? kNeg : 0) |
+                      (calls_abs || has_bars ? kAbs : 0);
   return operand;
 }
 
