@@ -39,6 +39,7 @@ IMPLICIT_OPERANDS = {
     r"S_SET_GPR": "implicit-def $m0",
     r"S_SET_GPR|._MOVREL|S_SENDMSG|S_TTRACE|DS_|\w+_LDS_": "implicit $m0",
     r"V_": "implicit $mode",
+    r"S_SENDMSG": "implicit $exec",
     r"FLAT_|SCRATCH_": "implicit $flat_scr",
 }
 
