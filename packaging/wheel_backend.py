@@ -31,6 +31,10 @@ Generator: gcn-isel
 Root-Is-Purelib: false
 Tag: {tag}
 """
+ENTRY_POINTS = """\
+[console_scripts]
+isel-launch = gcnisel.launch:main
+"""
 
 
 def build_library() -> bytes:
@@ -69,6 +73,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     files |= abseil()
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
     files[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
+    files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
     files[f"{info}/RECORD"] = ("".join(map(record_line, files, files.values())) + f"{info}/RECORD,,\n").encode()
 
     name = f"gcnisel-{version}-{tag}.whl"
