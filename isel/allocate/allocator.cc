@@ -294,7 +294,8 @@ Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet
   const bool is_tied = index == 0 && info.tied_source >= 0;
   if (is_tied && !info.has(kEarlyClobber) && freed.contains(hint, result.words)) return hint;
 
-  const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way();
+  const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way() ||
+                              (file_.spares_sources != nullptr && file_.spares_sources(instr));
   const RegisterSet forbidden = spares_sources ? taken | sources : taken;
   const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
   Register reg = choose(result.value, result.words, open, hint);

@@ -42,6 +42,8 @@ struct RegisterFile {
   RegisterSet usable;
   RegisterSet cheap;  // Among them. Moving words about is better than touching any other, and that than spilling.
   RegisterSet preserved = {};  // Among them: those that keep their values across a call.
+  // Which instructions' results must not overlap their sources on this machine, beyond the early clobbers.
+  bool (*spares_sources)(const machine::Instr&) = nullptr;
 };
 
 struct Allocation {

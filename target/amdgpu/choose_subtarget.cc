@@ -26,6 +26,14 @@ constexpr SharedFeature kSharedFeatures[] = {{"xnack", &Subtarget::xnack, &Featu
 
 constexpr FeatureMode mode_of(bool is_on) { return is_on ? FeatureMode::On : FeatureMode::Off; }
 
+// A list that only switches one size off asks for the other.
+std::optional<unsigned> wave_size_in(std::string_view features) {
+  const std::optional<bool> narrow = find_feature(features, "wavefrontsize32");
+  const std::optional<bool> wide = find_feature(features, "wavefrontsize64");
+  if (!narrow && !wide) return std::nullopt;
+  return wide.value_or(narrow == false) ? 64 : 32;
+}
+
 // The options speak first, and then the functions in their order. A later wish never changes what is decided.
 class SubtargetChooser {
  public:
@@ -38,6 +46,7 @@ class SubtargetChooser {
     if (status.ok()) status = take_features_of_functions();
     if (status.ok()) status = choose_version();
     if (!status.ok()) return status;
+    choose_wave_size();
     return subtarget_;
   }
 
@@ -130,6 +139,15 @@ class SubtargetChooser {
                                          "one setting, which -mattr can choose"));
   }
 
+  // For the functions that state none. They follow the first that does, which may well call them.
+  void choose_wave_size() {
+    if (!subtarget_.has_wave32) return;
+    for (const ir::Function& function : module_.functions) {
+      const std::optional<unsigned> size = wave_size_in(function.signature.attributes.target_features);
+      if (size && ir::is_emitted(function)) return subtarget_.set_wave_size(*size);
+    }
+  }
+
   absl::Status choose_version() {
     unsigned version = module_.code_object_version != 0 ? module_.code_object_version : options_.code_object_version;
     const bool is_generic = subtarget_.generic_version != 0;
@@ -157,12 +175,6 @@ class SubtargetChooser {
   Subtarget subtarget_;
 };
 
-// Few lists name it, and searching for it is far cheaper than reading one.
-std::optional<bool> tg_split_in(const std::string& features, const Gpu& gpu) {
-  if (features.find("tgsplit") == features.npos) return std::nullopt;
-  return read_features(features, gpu).value_or(FeatureChoices()).tg_split;
-}
-
 RegisterLimits limits_of(const ir::Signature& function, const Options& options) {
   const auto choose = [&](uint32_t of_options, uint32_t own) {
     return function.is_kernel && of_options != 0 ? of_options : own;
@@ -186,8 +198,15 @@ absl::StatusOr<Subtarget> choose_subtarget(const ir::Module& module, const Optio
 Subtarget subtarget_for(const ir::Signature& function, const Subtarget& of_module, const Options& options) {
   const ir::FunctionAttributes& own = function.attributes;
   Subtarget subtarget = of_module;
-  const bool wants_split = tg_split_in(own.target_features, subtarget).value_or(false);
-  subtarget.tg_split = subtarget.has_tg_split && tg_split_in(options.features, subtarget).value_or(wants_split);
+  const auto is_on = [&](std::string_view feature) {
+    return find_feature(options.features, feature).value_or(find_feature(own.target_features, feature) == true);
+  };
+  subtarget.tg_split = subtarget.has_tg_split && is_on("tgsplit");
+  if (subtarget.has_wave32) {
+    subtarget.cu_mode = is_on("cumode");
+    subtarget.set_wave_size(
+        wave_size_in(options.features).value_or(wave_size_in(own.target_features).value_or(of_module.wave_size())));
+  }
   subtarget.limits = limits_of(function, options);
 
   subtarget.denormals = own.states_denormals ? own.denormals : options.denormals.value_or(own.denormals);

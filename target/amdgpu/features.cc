@@ -32,19 +32,16 @@ constexpr bool has_architected_scratch(const Gpu& gpu) {
   return gpu.flat_scratch_setup == FlatScratchSetup::Architected;
 }
 
-constexpr std::string_view kLanesReason = "its waves have 64 lanes";
 constexpr std::string_view kScratchReason = "private memory is reached as the GPU's calling convention has it";
 constexpr std::string_view kEntryReason = "the hardware decides what a kernel finds in its registers";
 
 constexpr FixedFeature kFixedFeatures[] = {
-    {"wavefrontsize64", always, kLanesReason},
-    {"wavefrontsize32", never, kLanesReason},
-    {"wavefrontsize16", never, kLanesReason},
+    {"wavefrontsize16", never, "no wave has 16 lanes"},
     {"enable-flat-scratch", [](const Gpu& gpu) { return gpu.uses_scratch_instructions; }, kScratchReason},
     {"max-private-element-size-8", never, kScratchReason},
     {"max-private-element-size-16", never, kScratchReason},
     {"architected-flat-scratch", has_architected_scratch, kEntryReason},
-    {"architected-sgprs", never, kEntryReason},
+    {"architected-sgprs", [](const Gpu& gpu) { return gpu.has_architected_group_ids; }, kEntryReason},
     {"packed-tid", [](const Gpu& gpu) { return gpu.has_packed_item_ids; }, kEntryReason},
     {"trap-handler", always, "a trap calls the runtime's handler"},
     {"precise-memory", never, "accesses are not waited for one by one"},
@@ -61,7 +58,7 @@ constexpr Permission kPermissions[] = {{"unaligned-access-mode", &Gpu::has_unali
                                        {"unaligned-ds-access", &Gpu::has_unaligned_ds_access},
                                        {"unaligned-scratch-access", &Gpu::has_unaligned_scratch_access}};
 
-// The rest of LLVM 22's, each between spaces. "cumode" is among them, since these GPUs have no other mode.
+// The rest of LLVM 22's, each between spaces.
 constexpr std::string_view kHarmlessFeatures =
     " "
     "1024-addressable-vgprs 16-bit-insts 45-bit-num-records-buffer-resource 64-bit-literals DumpCode a16 "
@@ -73,7 +70,7 @@ constexpr std::string_view kHarmlessFeatures =
     "atomic-fadd-rtn-insts atomic-flat-pk-add-16-insts atomic-fmin-fmax-flat-f32 atomic-fmin-fmax-flat-f64 "
     "atomic-fmin-fmax-global-f32 atomic-fmin-fmax-global-f64 atomic-global-pk-add-bf16-inst "
     "auto-waitcnt-before-barrier back-off-barrier bf16-cvt-insts bf16-pk-insts bf16-trans-insts bf8-cvt-scale-insts "
-    "bitop3-insts block-vgpr-csr bvh-dual-bvh-8-insts ci-insts clusters cube-insts cumode cvt-fp8-vop1-bug "
+    "bitop3-insts block-vgpr-csr bvh-dual-bvh-8-insts ci-insts clusters cube-insts cvt-fp8-vop1-bug "
     "cvt-norm-insts cvt-pk-f16-f32-inst cvt-pknorm-vop2-insts cvt-pknorm-vop3-insts d16-write-vgpr32 "
     "default-component-broadcast default-component-zero dl-insts dot1-insts dot10-insts dot11-insts dot12-insts "
     "dot13-insts dot2-insts dot3-insts dot4-insts dot5-insts dot6-insts dot7-insts dot8-insts dot9-insts dpp "
@@ -119,6 +116,11 @@ absl::Status read_feature(const std::string& entry, const Gpu& gpu, FeatureChoic
     choices.*used->choice = is_on;
     return absl::OkStatus();
   }
+  if (name == "cumode") return absl::OkStatus();  // Before RDNA there is no other mode, whatever is asked.
+  if (name == "wavefrontsize32" || name == "wavefrontsize64") {
+    const bool wants_32 = is_on == (name == "wavefrontsize32");
+    return gpu.has_wave32 || !wants_32 ? absl::OkStatus() : refuse_feature(entry, gpu, "its waves have 64 lanes");
+  }
   if (const auto* fixed = std::ranges::find(kFixedFeatures, name, &FixedFeature::name);
       fixed != std::end(kFixedFeatures)) {
     return is_on == fixed->is_on(gpu) ? absl::OkStatus() : refuse_feature(entry, gpu, fixed->reason);
@@ -142,6 +144,18 @@ absl::StatusOr<FeatureChoices> read_features(const std::string& list, const Gpu&
     if (!status.ok()) return status;
   }
   return choices;
+}
+
+std::optional<bool> find_feature(std::string_view list, std::string_view name) {
+  std::optional<bool> setting;
+  for (size_t at = list.find(name); at != list.npos; at = list.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    const size_t start = at != 0 && (list[at - 1] == '+' || list[at - 1] == '-') ? at - 1 : at;
+    const auto separates = [](char c) { return c == ',' || absl::ascii_isspace(c); };
+    if ((start == 0 || separates(list[start - 1])) && (end == list.size() || separates(list[end])))
+      setting = list[start] != '-';
+  }
+  return setting;
 }
 
 }  // namespace gcnisel::amdgpu

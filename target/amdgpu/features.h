@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,5 +23,8 @@ struct FeatureChoices {
 
 // `list` is such as "+xnack,-sramecc". Of two entries for one feature, the later counts.
 absl::StatusOr<FeatureChoices> read_features(const std::string& list, const Gpu& gpu);
+
+// What a list that has passed read_features says of one feature. Each function asks, so this only searches.
+std::optional<bool> find_feature(std::string_view list, std::string_view name);
 
 }  // namespace gcnisel::amdgpu

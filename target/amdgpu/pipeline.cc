@@ -121,7 +121,7 @@ constexpr Step kSteps[] = {
     {{"lower-moves",        Final, kMust}, [](Tools& t, const Job& j) { t.moves.run(j.code, j.signature.is_kernel, t.used, t.info); }},
     {{"tidy-branches",      Final, kMay},  [](Tools& t, const Job& j) { t.branches.run(j.code); }},
     {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
-    {{"expand-addresses",   Final, kMust}, [](Tools&, const Job& j)   { expand_addresses(j.code, j.prepared ? &j.module : nullptr); }},
+    {{"expand-addresses",   Final, kMust}, [](Tools& t, const Job& j) { expand_addresses(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
     {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},

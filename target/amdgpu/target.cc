@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "target/amdgpu/call_resources.h"
 #include "target/amdgpu/choose_subtarget.h"
 #include "target/amdgpu/emit/emit.h"
@@ -13,6 +14,25 @@ namespace {
 bool is_program_internal(const ir::Signature& signature) {
   return !signature.is_kernel && !signature.is_referenced &&
          (signature.visibility == ir::Visibility::Hidden || signature.name.starts_with("__clang_ocl_kern_imp_"));
+}
+
+// A function's code is for one size of wave. That of its callers counts where it is inlined.
+absl::Status check_wave_sizes(const ir::Module& module, const ModuleWork& work) {
+  if (!work.subtarget.has_wave32) return absl::OkStatus();
+  const auto size_of = [&](ir::FunctionId id) {
+    return subtarget_for(module.functions[id].signature, work.subtarget, work.options).wave_size();
+  };
+  for (ir::FunctionId caller = 0; caller < module.functions.size(); ++caller) {
+    for (const ir::FunctionId callee : work.calls->plan().graph().callees(caller)) {
+      if (!work.calls->gets_code(callee) || !work.calls->is_called(callee) || size_of(caller) == size_of(callee))
+        continue;
+      const ir::Signature& signature = module.functions[caller].signature;
+      return module.error_at(
+          signature, absl::StrCat("'", signature.name, "' has waves of ", size_of(caller), " lanes, and calls '",
+                                  module.functions[callee].signature.name, "', which has waves of ", size_of(callee)));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -38,6 +58,7 @@ absl::StatusOr<std::vector<const ir::Function*>> Target::begin_module(const ir::
     sources.push_back(&module.functions[id]);
   }
   work_.subtarget = *subtarget;
+  if (absl::Status status = check_wave_sizes(module, work_); !status.ok()) return status;
   work_.file_type = options.file_type;
   work_.has_kernel =
       std::ranges::any_of(sources, [](const ir::Function* source) { return source->signature.is_kernel; });

@@ -5,6 +5,7 @@ code we collect guarantees: the cache bits of the operation, the cache controls 
 waited for before which others start. Ours must include all of llc's.
 """
 
+import functools
 import itertools
 import re
 import unittest
@@ -13,8 +14,11 @@ from references import TRIPLE, all_gpus, assembles, functions_of, isel, llc
 
 SCOPES = ["singlethread", "wavefront", "workgroup", "agent", "", "workgroup-one-as", "agent-one-as", "one-as"]
 RELEASING = ["release", "acq_rel", "seq_cst"]
-COUNTERS = {"vmcnt": r"(buffer|flat|global|scratch)_", "lgkmcnt": r"(ds|flat)_"}
-CACHE_BITS = {"glc", "slc", "scc", "sc0", "sc1", "nt"}
+CACHE_BITS = {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th:TH_LOAD_NT", "th:TH_STORE_NT"}
+SCOPE_FIELDS = ["scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"]
+# The waits that finish each kind of traffic. A GPU without a counter for stores has them in that for loads.
+WAITS = {"loads": r"vmcnt\(0\)|s_wait_loadcnt(_dscnt)? 0x0$", "stores": r"vscnt null, 0x0$|s_wait_storecnt(_dscnt)? 0x0$",
+         "LDS": r"lgkmcnt\(0\)|_dscnt 0x0$"}
 
 
 def operations(pointer, scope):
@@ -74,16 +78,26 @@ def cache_bits_of(line):
     """sc0 and sc1 count a scope up from the wave's, and each scope includes the narrower ones."""
     bits = CACHE_BITS & set(line.split())
     scope = ("sc0" in bits) + 2 * ("sc1" in bits)
+    for index, field in enumerate(SCOPE_FIELDS):
+        bits.update(SCOPE_FIELDS[:index + 1] * (field in line))
     return bits if "_atomic_" in line else bits - {"sc0", "sc1"} | {f"scope {each + 1}" for each in range(scope)}
 
 
-def guarantees_of(lines):
-    guarantees, started, pending = set(), [], {counter: set() for counter in COUNTERS}
+def traffic_of(line, counts_stores):
+    kinds = ["LDS"] * bool(re.match(r"(ds|flat)_", line))
+    if re.match(r"(buffer|flat|global|scratch)_", line):
+        returns = re.search(r"_load_|_inv\b| glc\b|TH_ATOMIC_RETURN", line) and "_store_" not in line
+        kinds.append("stores" if counts_stores and not returns else "loads")
+    return kinds
+
+
+def guarantees_of(lines, counts_stores):
+    guarantees, started, pending = set(), [], {counter: set() for counter in WAITS}
     for line in lines:
-        for counter in COUNTERS:
-            if f"{counter}(0)" in line:
+        for counter, pattern in WAITS.items():
+            if re.search(pattern, line):
                 pending[counter].clear()
-        counters = [counter for counter, pattern in COUNTERS.items() if re.match(pattern, line)]
+        counters = traffic_of(line, counts_stores)
         if not counters:
             continue
         role = role_of(line)
@@ -100,16 +114,22 @@ def guarantees_of(lines):
     return guarantees
 
 
-def can_split_groups(gpu):
-    return ".amdhsa_tg_split" in llc("define amdgpu_kernel void @k() { ret void }", gpu)
+@functools.cache
+def modes_of(gpu):
+    """The features that change where a work-group's waves run, or how many lanes they have."""
+    descriptor = llc("define amdgpu_kernel void @k() { ret void }", gpu)
+    if ".amdhsa_workgroup_processor_mode" in descriptor:
+        return ["", "+cumode", "+wavefrontsize64", "+cumode,+wavefrontsize64"]
+    return ["", "+tgsplit"] if ".amdhsa_tg_split" in descriptor else [""]
 
 
 class MemoryModelTest(unittest.TestCase):
-    def compare(self, all_cases, ours, theirs):
+    def compare(self, all_cases, ours, theirs, counts_stores):
         self.assertEqual(len(theirs), len(all_cases))
         missing = [f"in address space {space}, {operation}: {guarantee}"
                    for i, (space, operation, _) in enumerate(all_cases)
-                   for guarantee in sorted(guarantees_of(theirs[f"f{i}"]) - guarantees_of(ours[f"f{i}"]))]
+                   for guarantee in sorted(guarantees_of(theirs[f"f{i}"], counts_stores)
+                                           - guarantees_of(ours[f"f{i}"], counts_stores))]
         if missing:
             self.fail("\n".join(["llc guarantees more:", *missing[:20]]))
 
@@ -117,14 +137,14 @@ class MemoryModelTest(unittest.TestCase):
         compared = []  # llc is slow, so a GPU is skipped if neither our code nor a sample of llc's is new.
         for gpu in all_gpus():
             all_cases = list(cases([1, 3, 5] + [0] * assembles("flat_load_dword v0, v[0:1]", gpu)))
-            for features in ["", "+tgsplit"][:1 + can_split_groups(gpu)]:
+            for features in modes_of(gpu):
                 text = module_of(all_cases, features)
                 ours = functions_of(isel(text, gpu))
                 sample = functions_of(llc(module_of(all_cases[::23], features), gpu))
                 if (ours, sample) not in compared:
                     compared.append((ours, sample))
                     with self.subTest(gpu=gpu, features=features):
-                        self.compare(all_cases, ours, functions_of(llc(text, gpu)))
+                        self.compare(all_cases, ours, functions_of(llc(text, gpu)), "+cumode" in modes_of(gpu))
 
 
 if __name__ == "__main__":

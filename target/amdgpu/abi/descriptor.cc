@@ -14,6 +14,12 @@ uint32_t denormal_mode(ir::DenormalMode mode) { return (mode.flush_inputs ? 0 : 
 
 uint32_t first_agpr(const Kernel& kernel) { return static_cast<uint32_t>(ir::align_up(kernel.info.num_vgprs, 4)); }
 
+uint32_t prefetched_lines(const Kernel& kernel) {
+  constexpr uint32_t kLineBytes = 128;
+  return std::min<uint32_t>((kernel.info.code_bytes + kLineBytes - 1) / kLineBytes,
+                            kernel.subtarget.max_prefetched_lines);
+}
+
 // Calls visit(directive, value, word, shift) for each field that holds its directive's value as it is.
 template <typename Visit>
 void for_each_plain_field(const Kernel& kernel, Visit visit) {
@@ -41,8 +47,17 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("system_vgpr_workitem_id", info.inputs.item_id_dimensions - 1, kResources2, 11);
   visit("float_denorm_mode_32", denormal_mode(kernel.subtarget.denormals_f32), kResources1, 16);
   visit("float_denorm_mode_16_64", denormal_mode(kernel.subtarget.denormals), kResources1, 18);
-  visit("dx10_clamp", 1, kResources1, 21);
-  visit("ieee_mode", 1, kResources1, 23);
+  if (kernel.subtarget.has_ieee_mode) {
+    visit("dx10_clamp", 1, kResources1, 21);
+    visit("ieee_mode", 1, kResources1, 23);
+  }
+  if (kernel.subtarget.has_wave32) {
+    visit("wavefront_size32", kernel.subtarget.wave_size() == 32, kProperties, 10);
+    visit("workgroup_processor_mode", !kernel.subtarget.cu_mode, kResources1, 29);
+    visit("memory_ordered", 1, kResources1, 30);
+    visit("forward_progress", 1, kResources1, 31);
+  }
+  if (kernel.subtarget.max_prefetched_lines != 0) visit("inst_pref_size", prefetched_lines(kernel), kResources3, 4);
   if (kernel.subtarget.has_tg_split) visit("tg_split", kernel.subtarget.tg_split, kResources3, 16);
 }
 
@@ -58,7 +73,8 @@ void append_descriptor(const Kernel& kernel, std::string& out) {
   const unsigned sgprs =
       subtarget.has_flat ? kernel.total_sgprs() : kernel.info.num_sgprs + subtarget.flat_scratch_sgprs;
   const auto blocks = [](unsigned count, unsigned granule) { return (std::max(count, 1u) - 1) / granule; };
-  words[kResources1] |= blocks(kernel.total_vgprs(), subtarget.vgpr_granule) | blocks(sgprs, 8) << 6;
+  words[kResources1] |= blocks(kernel.total_vgprs(), subtarget.declared_vgpr_granule());
+  if (!subtarget.has_fixed_sgpr_share) words[kResources1] |= blocks(sgprs, 8) << 6;
   if (subtarget.has_unified_vgpr_file) words[kResources3] |= blocks(first_agpr(kernel), 4);
   out.append(reinterpret_cast<const char*>(words.data()), sizeof words);
 }

@@ -41,6 +41,7 @@ struct FunctionInfo {
   uint32_t spilled_sgprs = 0;
   uint32_t spilled_vgprs = 0;
   uint32_t lds_bytes = 0;
+  uint32_t code_bytes = 0;     // Assembly text has it only where the descriptor needs it.
   uint32_t scratch_bytes = 0;  // For each work-item. A kernel's registers and scratch come to include its callees'.
 };
 

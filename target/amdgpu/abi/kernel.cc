@@ -6,12 +6,6 @@
 #include "absl/strings/str_cat.h"
 
 namespace gcnisel::amdgpu {
-namespace {
-
-// A wave's scratch size is a field of 13 bits, in units of 1024 bytes.
-constexpr uint64_t kMaxWaveScratchBytes = ((1 << 13) - 1) * 1024;
-
-}  // namespace
 
 Kernel::Kernel(const ir::Module& module, const ir::Signature& signature, const FunctionInfo& function_info,
                const Subtarget& subtarget)
@@ -58,7 +52,8 @@ absl::Status Kernel::check_limits(const ir::Module& module) const {
       {hidden_bytes(), kMaxArgumentBytes, "bytes of hidden arguments"},
       {registers.num_user_sgprs, kMaxUserSgprs, "user SGPRs"},
       {info.lds_bytes, subtarget.max_lds_bytes, "bytes of LDS"},
-      {info.scratch_bytes, kMaxWaveScratchBytes / subtarget.wave_size(), "bytes of private memory for each work-item"},
+      {info.scratch_bytes, subtarget.max_wave_scratch_bytes / subtarget.wave_size(),
+       "bytes of private memory for each work-item"},
       {info.num_sgprs, subtarget.addressable_sgprs, "SGPRs"},
       {subtarget.fixed_sgpr_count != 0 ? total_sgprs() : 0, subtarget.fixed_sgpr_count, "SGPRs"},
       {info.num_vgprs, subtarget.addressable_vgprs, "VGPRs"},

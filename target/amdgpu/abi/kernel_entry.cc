@@ -65,8 +65,14 @@ EntryRegisters entry_registers(const KernelInputs& inputs, const Subtarget& subt
   registers.dispatch_id = take(inputs.dispatch_id, 2);
   registers.flat_scratch_init = take(inputs.flat_scratch_init && code_sets_up_scratch && subtarget.has_flat, 2);
   registers.preloaded = take(inputs.preloaded_words != 0, inputs.preloaded_words);
+  if (subtarget.has_user_sgpr_bug && subtarget.wave_size() == 32) {
+    const auto num_ids = static_cast<unsigned>(std::ranges::count(inputs.group_id, true));
+    registers.num_sgprs = std::max(registers.num_sgprs, kMaxUserSgprs - num_ids);
+  }
   registers.num_user_sgprs = registers.num_sgprs;
-  for (size_t axis = 0; axis < 3; ++axis) registers.group_id[axis] = take(inputs.group_id[axis], 1);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    registers.group_id[axis] = take(inputs.group_id[axis] && !subtarget.has_architected_group_ids, 1);
+  }
   registers.scratch_wave_offset = take(inputs.scratch && code_sets_up_scratch, 1);
   return registers;
 }

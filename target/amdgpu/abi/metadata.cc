@@ -243,6 +243,8 @@ class MetadataWriter {
     document_.add_number(".vgpr_count", kernel.total_vgprs());
     document_.add_number(".vgpr_spill_count", info.spilled_vgprs);
     document_.add_number(".wavefront_size", kernel.subtarget.wave_size());
+    if (kernel.subtarget.has_wave32 && subtarget_.code_object_version >= 5)
+      document_.add_number(".workgroup_processor_mode", !kernel.subtarget.cu_mode);
     if (attributes.work_group_size_hint[0] != 0) add_numbers(".workgroup_size_hint", attributes.work_group_size_hint);
     document_.close();
   }

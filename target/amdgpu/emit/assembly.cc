@@ -43,11 +43,12 @@ class AssemblyWriter {
       write_function(functions[i], i);
       if (functions[i].signature->is_kernel) write_descriptor(*kernel++);
     }
-    for (SectionId id = 0; subtarget_.pads_code_end && id < plan_.sections.sections().size(); ++id) {
+    const CodeEnd& end = subtarget_.code_end;
+    for (SectionId id = 0; end.words != 0 && id < plan_.sections.sections().size(); ++id) {
       if (plan_.sections.kind_of(id) != SectionKind::Code) continue;
       write_section(id);
-      absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(kCodeEndAlignment),
-                            kPaddingWord, kCodeEndWords, kPaddingWord);
+      absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(end.alignment),
+                            end.filler, end.words, end.filler);
     }
     for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
       if (has_symbol(module_, id)) write_global(id);

@@ -56,11 +56,11 @@ absl::Status refuse(const ir::Module& module, const FunctionCode& code, unsigned
                                                        " in '", code.signature->name, "': ", std::string(fault)));
 }
 
-// s_getpc_b64 gives the address of the s_add_u32, whose literal is 4 bytes further on, and that of the s_addc_u32 12.
-Fixup fixup_of(const Instr& instr, size_t instr_offset) {
-  const bool is_high = instr.opcode == op::s_addc_u32;
-  return {static_cast<uint32_t>(instr_offset + 4), reference_of(instr).value, is_high,
-          int64_t{instr.offset} + (is_high ? 12 : 4)};
+// A symbol's distance is taken from the literal, 4 bytes into its instruction. It is added to `pc`, the offset of the
+// instruction after the s_getpc_b64.
+Fixup fixup_of(const Instr& instr, uint32_t instr_offset, uint32_t pc) {
+  const uint32_t literal = instr_offset + 4;
+  return {literal, reference_of(instr).value, instr.opcode == op::s_addc_u32, int64_t{instr.offset} + (literal - pc)};
 }
 
 // The last of the header's instructions is a branch past its padding.
@@ -99,6 +99,7 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   block_offsets.reserve(function.num_blocks());
   std::vector<std::pair<const Instr*, uint32_t>> jumps;
   auto size = static_cast<uint32_t>(code.body.size());
+  uint32_t pc = 0;
   code.body.resize(size + code.num_instrs * sizeof(uint64_t));
   for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
@@ -108,14 +109,16 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
       }
       const Operand::Kind reference = reference_of(instr).kind;
       if (reference == Operand::Kind::Block) jumps.emplace_back(&instr, size);
-      if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size));
+      if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size, pc));
       const EncodedInstr encoded = encode(instr, subtarget);
       if (code.body.size() < size + sizeof encoded.words) code.body.resize(size_t{2} * size + sizeof encoded.words);
       std::memcpy(&code.body[size], encoded.words.data(), sizeof encoded.words);
       size += 4 * encoded.size;
+      if (instr.opcode == op::s_getpc_b64) pc = size;
     }
   }
   code.body.resize(size);
+  code.info.code_bytes = size;
 
   for (const auto& [instr, offset] : jumps) {
     auto distance = static_cast<int32_t>(block_offsets[reference_of(*instr).value] - offset);
@@ -143,6 +146,9 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
   if (code.info.inputs.preloaded_words != 0) {
     print_preload_header(preload_header(code.info.inputs, subtarget), subtarget, number, out);
   }
+  // Sizes cost time, so they are only counted for the descriptor, and from the function's first address on.
+  bool counts_bytes = subtarget.max_prefetched_lines != 0;
+  uint32_t size = 0, pc = 0;
   const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
   for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
@@ -153,7 +159,7 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
       const Operand reference = reference_of(instr);
       std::string text;
       if (reference.kind == Operand::Kind::Symbol) {
-        const Fixup& fixup = code.fixups.emplace_back(fixup_of(instr, 0));
+        const Fixup& fixup = code.fixups.emplace_back(fixup_of(instr, size, pc));
         text = absl::StrFormat("%s@%s@%s%+d", assembly_name(module, fixup.symbol),
                                is_reached_through_got(module, fixup.symbol) ? "gotpcrel32" : "rel32",
                                fixup.is_high ? "hi" : "lo", fixup.addend);
@@ -172,8 +178,12 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
         absl::StrAppend(&out, " ; ", remark);
       }
       out += '\n';
+      counts_bytes |= instr.opcode == op::s_getpc_b64;
+      if (counts_bytes) size += 4 * encode(instr, subtarget).size;
+      if (instr.opcode == op::s_getpc_b64) pc = size;
     }
   }
+  code.info.code_bytes = size;
   return absl::OkStatus();
 }
 

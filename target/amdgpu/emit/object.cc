@@ -31,7 +31,7 @@ class ObjectBuilder {
   }
 
   Object build(std::span<const FunctionCode> functions) {
-    size_t code_bytes = kCodeEndAlignment + size_t{4} * kCodeEndWords;
+    size_t code_bytes = subtarget_.code_end.alignment + size_t{4} * subtarget_.code_end.words;
     for (const FunctionCode& function : functions)
       code_bytes += function.body.size() + alignment_of(*function.signature);
     object_.sections[kText].bytes.reserve(code_bytes);
@@ -41,10 +41,8 @@ class ObjectBuilder {
       add_function(function);
       if (function.signature->is_kernel) add_descriptor(*kernel++);
     }
-    for (SectionId id = 0; subtarget_.pads_code_end && id < object_.sections.size(); ++id) {
-      if (object_.sections[id].kind != SectionKind::Code) continue;
-      reserve(id, kCodeEndAlignment, uint64_t{4} * kCodeEndWords);
-      reserve(id, 4, 0);
+    for (Object::Section& section : object_.sections) {
+      if (section.kind == SectionKind::Code && subtarget_.code_end.words != 0) pad_end(section);
     }
     for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
       if (has_symbol(module_, id)) add_global(id);
@@ -55,6 +53,13 @@ class ObjectBuilder {
   }
 
  private:
+  void pad_end(Object::Section& section) const {
+    const CodeEnd& end = subtarget_.code_end;
+    section.alignment = std::max(section.alignment, end.alignment);
+    section.size = ir::align_up(section.size, end.alignment) + uint64_t{4} * end.words;
+    while (section.bytes.size() < section.size) append_record(section.bytes, end.filler);
+  }
+
   // Returns the offset of the new bytes.
   uint64_t reserve(SectionId id, uint32_t alignment, uint64_t size) {
     Object::Section& section = object_.sections[id];

@@ -14,10 +14,6 @@
 
 namespace gcnisel::amdgpu {
 
-// Where Gpu::pads_code_end: the code ends on a cache line, followed by this many words.
-inline constexpr uint32_t kCodeEndAlignment = 64;
-inline constexpr uint32_t kCodeEndWords = 256;
-
 uint32_t alignment_of(const ir::Signature& function);
 
 // Code reaches kernels and the module's own variables by their distance, so no other object may take their place.

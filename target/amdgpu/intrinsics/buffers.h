@@ -15,8 +15,10 @@ inline constexpr uint32_t kPlainBufferFormat = 0x27000;
 enum CacheBit : uint32_t {
   kCacheGlc = 1 << 0,       // sc0 from gfx942.
   kCacheSlc = 1 << 1,       // nt from gfx942.
+  kCacheDlc = 1 << 2,       // From gfx1200, these three are a temporal hint, and the next two a scope.
   kCacheSwizzled = 1 << 3,  // The descriptor interleaves its records, so neighbouring accesses must stay apart.
   kCacheSc1 = 1 << 4,
+  kCacheSwizzledAfterScope = 1 << 6,
   kCacheVolatile = 1u << 31,
 };
 

@@ -117,7 +117,8 @@ constexpr Gpu cdna2() {
   gpu.vgpr_file = 512;
   gpu.vgpr_granule = gpu.max_waves = 8;
   gpu.vgpr_tuple_alignment = 2;
-  gpu.has_unified_vgpr_file = gpu.has_packed_item_ids = gpu.has_kernarg_preload = gpu.pads_code_end = true;
+  gpu.has_unified_vgpr_file = gpu.has_packed_item_ids = gpu.has_kernarg_preload = true;
+  gpu.code_end = {.alignment = 64, .words = 256, .filler = 0xbf800000};  // s_nop 0
   gpu.wait_states.dot_to_other_use = 3;
   gpu.matrix_hazards = MatrixHazards::Cdna2;
   return gpu;
@@ -177,7 +178,8 @@ constexpr Gpu rdna2() {
   gpu.vgpr_file = 512;
   gpu.vgpr_granule = 8;
   gpu.max_waves = 16;
-  gpu.has_fixed_sgpr_share = gpu.has_null_register = gpu.pads_code_end = true;
+  gpu.has_fixed_sgpr_share = gpu.has_null_register = gpu.dlc_skips_gl1 = true;
+  gpu.code_end = {.alignment = 64, .words = 48, .filler = 0xbf9f0000};  // s_code_end
   gpu.wait_states = WaitStates::none();
   return gpu;
 }
@@ -190,6 +192,12 @@ constexpr Gpu rdna3(InstructionSet instruction_set = InstructionSet::Gfx1100) {
   gpu.has_true16 = gpu.has_dual_issue = gpu.has_long_dpp = gpu.wmma_repeats_factors = true;
   gpu.has_permute_and_product_hazards = gpu.has_wave64_forwarding_hazards = true;
   gpu.has_mad64_overlap_bug = gpu.has_transcendental_use_hazard = instruction_set == InstructionSet::Gfx1100;
+  gpu.trap_may_be_ignored = instruction_set == InstructionSet::Gfx1100;
+  gpu.dlc_skips_gl1 = false;
+  gpu.max_wave_scratch_bytes = ((1 << 15) - 1) * 256;
+  gpu.max_prefetched_lines = 63;
+  gpu.code_end.alignment = 128;
+  gpu.code_end.words = 96;
   gpu.flat_scratch_setup = FlatScratchSetup::Architected;
   gpu.uses_scratch_instructions = gpu.has_scratch_with_both_addresses = gpu.cmpst_takes_new_value_first = true;
   gpu.memory_f32_sums_flush_denormals = false;
@@ -211,6 +219,8 @@ constexpr Gpu rdna4() {
   gpu.cache_model = CacheModel::ScopeField;
   gpu.buffer_soffset_takes_constants = gpu.has_wave64_forwarding_hazards = false;
   gpu.has_sgpr_read_hazard = gpu.getpc_needs_sign_extension = true;
+  gpu.max_wave_scratch_bytes = ((1 << 18) - 1) * 256;
+  gpu.max_prefetched_lines = 255;
   gpu.smem_offsets = {0, (1 << 23) - 1};
   gpu.buffer_offsets = {0, (1 << 23) - 1};
   gpu.flat_offsets = gpu.global_offsets = {-(1 << 23), (1 << 23) - 1};
@@ -238,7 +248,8 @@ enum Variation : unsigned {
   kHalfRateF64 = 4,
   kXnack = 8,
   kSgprInitBug = 16,
-  kMoreVgprs = 32
+  kMoreVgprs = 32,
+  kUserSgprBug = 64,
 };
 
 constexpr Gpu chip(std::string_view name, uint8_t elf_machine, Gpu gpu, unsigned variations = 0,
@@ -251,6 +262,7 @@ constexpr Gpu chip(std::string_view name, uint8_t elf_machine, Gpu gpu, unsigned
   if (variations & kHalfRateF64) gpu.f64_issue_cycles = 8;
   if (variations & kXnack) gpu.has_xnack = true;
   if (variations & kSgprInitBug) gpu.fixed_sgpr_count = 96;
+  if (variations & kUserSgprBug) gpu.has_user_sgpr_bug = true;
   if (variations & kMoreVgprs) {
     gpu.vgpr_file = 768;
     gpu.vgpr_granule = 12;
@@ -292,9 +304,9 @@ constexpr Gpu kGpus[] = {
     chip("gfx1034", 0x3e, rdna2()),
     chip("gfx1035", 0x3d, rdna2()),
     chip("gfx1036", 0x45, rdna2()),
-    chip("gfx1100", 0x41, rdna3(), kMoreVgprs),
+    chip("gfx1100", 0x41, rdna3(), kMoreVgprs | kUserSgprBug),
     chip("gfx1101", 0x46, rdna3(), kMoreVgprs),
-    chip("gfx1102", 0x47, rdna3()),
+    chip("gfx1102", 0x47, rdna3(), kUserSgprBug),
     chip("gfx1103", 0x44, rdna3()),
     chip("gfx1150", 0x43, rdna3(InstructionSet::Gfx1150)),
     chip("gfx1151", 0x4a, rdna3(InstructionSet::Gfx1150), kMoreVgprs),
@@ -303,7 +315,7 @@ constexpr Gpu kGpus[] = {
     chip("gfx1200", 0x48, rdna4(), kMoreVgprs),
     chip("gfx1201", 0x4e, rdna4(), kMoreVgprs),
     chip("gfx10-3-generic", 0x53, generic(InstructionSet::Gfx1030, rdna2(), rdna2())),
-    chip("gfx11-generic", 0x54, generic(InstructionSet::Gfx1100, rdna3(), rdna3())),
+    chip("gfx11-generic", 0x54, generic(InstructionSet::Gfx1100, rdna3(), rdna3()), kUserSgprBug),
     chip("gfx12-generic", 0x59, generic(InstructionSet::Gfx1200, rdna4(), rdna4()), kMoreVgprs),
 };
 

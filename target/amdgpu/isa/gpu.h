@@ -84,6 +84,13 @@ enum class BufferRecords : uint8_t { WithStride, Never, WithStrideAndIndex, AsRe
 // Which rules keep matrix instructions apart from their neighbours.
 enum class MatrixHazards : uint8_t { None, Cdna1, Cdna2, Cdna3, Cdna4 };
 
+// What follows the last function, for the instruction prefetcher: the filler up to a cache line's end, and then more.
+struct CodeEnd {
+  uint32_t alignment = 4;
+  uint32_t words = 0;
+  uint32_t filler = 0;
+};
+
 struct OffsetRange {
   int32_t min = 0;
   int32_t max = 0;
@@ -178,7 +185,8 @@ struct Gpu {
   GlobalAccess global_access = GlobalAccess::BufferAddr64;
   FlatScratchSetup flat_scratch_setup = FlatScratchSetup::None;
   CacheModel cache_model = CacheModel::InvalidateL1;
-  bool has_sc1_bit = false;  // The third cache bit of vector memory instructions.
+  bool dlc_skips_gl1 = false;  // Else that bit keeps data out of the last-level cache.
+  bool has_sc1_bit = false;    // The third cache bit of vector memory instructions.
   bool has_flat = false;
   bool has_buffer_addr64 = false;
   BufferRecords buffer_records = BufferRecords::WithStride;
@@ -216,6 +224,7 @@ struct Gpu {
   uint32_t max_lds_bytes = 65536;  // For one group.
   uint32_t lds_per_compute_unit = 65536;
   uint32_t lds_granule = 512;
+  uint32_t max_wave_scratch_bytes = ((1 << 13) - 1) * 1024;  // What the field for its size can say.
 
   // Registers and the state at entry.
   uint16_t addressable_sgprs = 104;
@@ -235,8 +244,11 @@ struct Gpu {
   bool has_architected_group_ids = false;  // They arrive in kGroupIdX and kGroupIdsYZ.
   bool has_packed_item_ids = false;
   bool has_kernarg_preload = false;
-  bool trap_needs_queue = true;  // The runtime's handler reads the queue's address from s[0:1].
-  bool pads_code_end = false;    // For the instruction prefetcher.
+  bool trap_needs_queue = true;      // The runtime's handler reads the queue's address from s[0:1].
+  bool trap_may_be_ignored = false;  // In privileged mode, so code must also interrupt the host and halt.
+  bool has_user_sgpr_bug = false;    // A wave of 32 lanes must start with at least 16 SGPRs that the hardware fills.
+  uint8_t max_prefetched_lines = 0;  // Of 128 bytes, which the descriptor can ask for at a wave's start.
+  CodeEnd code_end;
 
   // insert_alu_waits.h describes these.
   bool has_permute_and_product_hazards = false;  // Every GPU that has one of the others has these.

@@ -29,7 +29,9 @@ uint32_t Builder::cache_controls(uint64_t cache_bits) const {
   uint32_t controls = 0;
   if ((cache_bits & kCacheGlc) != 0) controls |= kGlc;
   if ((cache_bits & kCacheSlc) != 0) controls |= kSlc;
-  if ((cache_bits & kCacheSc1) != 0 && subtarget_.has_sc1_bit) controls |= kSc1;
+  if ((cache_bits & (subtarget_.has_wave32 ? kCacheDlc : kCacheSc1)) != 0 && subtarget_.has_sc1_bit) controls |= kSc1;
+  if (subtarget_.cache_model == CacheModel::ScopeField)
+    controls |= scope_controls(static_cast<CacheScope>(cache_bits >> 3 & 3));
   return controls;
 }
 
@@ -39,7 +41,8 @@ NodeId Builder::buffer_address(ir::ValueId call, const BufferCall& places) {
   uint32_t controls = cache_controls(cache_bits);
   if (ir::is_atomic_update(places.kind.op)) controls &= ~kGlc;  // On an atomic, that bit asks for the old value.
   if (places.index) controls |= kIndexed;
-  if ((cache_bits & kCacheSwizzled) != 0) controls |= kSwizzled;
+  const bool has_scope = subtarget_.cache_model == CacheModel::ScopeField;
+  if ((cache_bits & (has_scope ? kCacheSwizzledAfterScope : kCacheSwizzled)) != 0) controls |= kSwizzled;
   const std::array operands = {whole_operand(call, places.resource), operand(call, places.offset).low,
                                or_zero(places.uniform_offset), or_zero(places.index)};
   return dag_.make(dag::make_node(node::BufferAddress, Type::I32, {operands[0], operands[1], operands[2], operands[3]},
@@ -91,7 +94,8 @@ bool Builder::lower_buffer_access(ir::ValueId call) {
     if ((type.bits() != 32 && type.bits() != 64) || (type.is_vector() && !is_packed_sum)) return false;
     require_buffer_atomic(places.kind.atomic_op, type);
     access.ordering = ir::Ordering::Monotonic;
-    access.scope = ir::Scope::Agent;  // The cache bits may widen it.
+    // The cache bits may widen it, and where they have a field for it, they alone say it.
+    access.scope = subtarget_.cache_model == CacheModel::ScopeField ? ir::Scope::Wavefront : ir::Scope::Agent;
     access.atomic_op = places.kind.atomic_op;
     dag::Words data;
     for (unsigned i = places.resource; i-- > 0;) data.push_back(dag_.join(words_of(call, i)));

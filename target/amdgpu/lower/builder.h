@@ -93,6 +93,8 @@ class Builder final : public dag::Builder {
   bool lower_generic_intrinsic(ir::ValueId call);
   bool lower_instruction(ir::ValueId call, std::span<const Opcode> choices);
   bool lower_launch_value(ir::ValueId call);
+  bool lower_trap_by_message(ir::ValueId call);
+  bool lower_cycle_counter(ir::ValueId call);
   bool lower_wave_barrier(ir::ValueId call);
   bool lower_scheduling_barrier(ir::ValueId call);
   bool lower_steady_clock(ir::ValueId call);
@@ -113,10 +115,19 @@ class Builder final : public dag::Builder {
   bool lower_read_lane(ir::ValueId call);
   bool lower_write_lane(ir::ValueId call);
   bool lower_count_lanes(ir::ValueId call);
+  bool lower_dpp8(ir::ValueId call);
+  bool lower_row_permutation(ir::ValueId call);
+  bool lower_half_exchange(ir::ValueId call);
   bool lower_dpp(ir::ValueId call);
 
   // matrices.cc
   NodeId chosen_factor(ir::ValueId call, size_t index);
+  bool lower_wave_product(ir::ValueId call, Opcode opcode);
+  template <Opcode kOpcode>
+  bool lower_wave_product(ir::ValueId call) {
+    return lower_wave_product(call, kOpcode);
+  }
+  bool lower_signed_dot(ir::ValueId call);
   bool lower_scaled_product(ir::ValueId call);
   bool lower_transposing_load(ir::ValueId call);
   bool lower_lane_swap(ir::ValueId call);

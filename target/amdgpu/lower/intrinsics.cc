@@ -59,6 +59,7 @@ bool Builder::lower_target_intrinsic(ir::ValueId call) {
 bool Builder::lower_generic_intrinsic(ir::ValueId call) {
   constexpr uint32_t kTrapId = 2;
   constexpr uint32_t kDebugTrapId = 3;
+  constexpr uint32_t kGroupBarrier = ~0u;
   const ir::Intrinsic intrinsic = function()[call].call.intrinsic;
   if (const std::optional<unsigned> dimension = ir::dimension_of(intrinsic, ir::kWorkItemIds)) {
     define(call, item_id(*dimension));
@@ -73,8 +74,11 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
       // A group of one wave is always in step.
       if (function().signature.attributes.max_work_group_size <= subtarget_.wave_size())
         return lower_wave_barrier(call);
-      return lower_effect(call, op::s_barrier);
+      if (subtarget_.has(op::s_barrier)) return lower_effect(call, op::s_barrier);
+      return lower_effect(call, op::s_barrier_signal, kGroupBarrier) &&
+             lower_effect(call, op::s_barrier_wait, kGroupBarrier);
     case ir::Intrinsic::Trap:
+      if (subtarget_.trap_may_be_ignored) return lower_trap_by_message(call);
       if (!subtarget_.trap_needs_queue) return lower_effect(call, op::s_trap, kTrapId);
       instruction(node::EffectInstruction, {op::p_trap_with_queue},
                   std::array{dag_.i32(kTrapId),
@@ -84,7 +88,7 @@ bool Builder::lower_generic_intrinsic(ir::ValueId call) {
     case ir::Intrinsic::StackSave: return lower_stack_save(call);
     case ir::Intrinsic::StackRestore: return lower_stack_restore(call);
     case ir::Intrinsic::DebugTrap: return lower_effect(call, op::s_trap, kDebugTrapId);
-    case ir::Intrinsic::ReadCycleCounter: return lower_effect(call, op::s_memtime);
+    case ir::Intrinsic::ReadCycleCounter: return lower_cycle_counter(call);
     case ir::Intrinsic::ReadFirstLane: return lower_read_lane(call);
     case ir::Intrinsic::IsLocal:
     case ir::Intrinsic::IsPrivate: {
@@ -193,7 +197,8 @@ bool Builder::lower_launch_value(ir::ValueId call) {
 
 // A wait for nothing keeps accesses on their side of it.
 bool Builder::lower_wave_barrier(ir::ValueId call) {
-  return lower_effect(call, op::s_waitcnt, Waitcnt{}.pack(subtarget_), kSoftWait);
+  const Opcode wait = subtarget_.counters.list[0].wait;
+  return lower_effect(call, wait, Waitcnt{}.pack(subtarget_, wait), kSoftWait);
 }
 
 // The mask names kinds of instruction that may cross. Where it names any, only accesses are held back.
@@ -205,6 +210,36 @@ bool Builder::lower_scheduling_barrier(ir::ValueId call) {
 bool Builder::lower_steady_clock(ir::ValueId call) {
   if (subtarget_.has(op::s_memrealtime)) return lower_effect(call, op::s_memrealtime);
   define(call, dag_.constant(Type::I64, 0));
+  return true;
+}
+
+// Where s_trap may do nothing, the wave asks for its queue's doorbell, tells the host to abort that queue, and halts.
+bool Builder::lower_trap_by_message(ir::ValueId call) {
+  return lower_as_text(call,
+                       "s_trap 2 \n s_sendmsg_rtn_b32 s0, 128 \n s_and_b32 s0, s0, 0x3ff \n s_or_b32 m0, s0, 0x400 \n"
+                       "s_sendmsg 1 \n 1: s_sethalt 5 \n s_branch 1b",
+                       "");
+}
+
+// Without s_memtime there is a register of 20 bits, or from gfx1200 two of 32. If the high one has changed while the
+// low one was read, that has just been 0.
+bool Builder::lower_cycle_counter(ir::ValueId call) {
+  constexpr uint8_t kCycles = 29, kCyclesHigh = 30;
+  const auto read = [&](HardwareField field) {
+    return instruction(node::EffectInstruction, {op::s_getreg_b32}, std::array{dag_.i32(field.pack())});
+  };
+  if (subtarget_.has(op::s_memtime)) return lower_effect(call, op::s_memtime);
+  if (subtarget_.encodings == Encodings::Gfx11) {
+    define_from_words(call, std::array{read({kCycles, 0, 20}), dag_.i32(0)});
+  } else {
+    const NodeId before = read({kCyclesHigh});
+    const NodeId low = read({kCycles});
+    const NodeId high = read({kCyclesHigh});
+    define_from_words(
+        call,
+        std::array{dag_.make(Op::Select, Type::I32, {dag_.compare(Op::Eq, before, high), low, dag_.i32(0)}), high});
+  }
+  forget_memory();
   return true;
 }
 

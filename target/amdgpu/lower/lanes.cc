@@ -88,4 +88,35 @@ bool Builder::lower_dpp(ir::ValueId call) {
   return true;
 }
 
+bool Builder::lower_dpp8(ir::ValueId call) {
+  if (!subtarget_.has_dpp8) fail(std::string(subtarget_.name) + " has no DPP8");
+  const auto controls = static_cast<uint32_t>(kDpp8Field(immediate(call, 1) & 0xffffff));
+  dag::Words words = words_of(call, 0);
+  for (NodeId& word : words)
+    word = instruction(node::CrossLaneInstruction, {op::v_mov_b32, 0, controls}, std::array{word});
+  define_from_words(call, words);
+  return true;
+}
+
+// The arguments are the old value, the source, two words of lane numbers, and the two controls.
+bool Builder::lower_row_permutation(ir::ValueId call) {
+  const Opcode opcode = amdgcn(call) == Amdgcn::Permlane16 ? op::v_permlane16_b32 : op::v_permlanex16_b32;
+  const uint32_t controls =
+      (immediate(call, 4) != 0 ? kFetchInactive : 0u) | (immediate(call, 5) != 0 ? kBoundControl : 0u);
+  dag::Words words = words_of(call, 1);
+  for (size_t i = 0; i < words.size(); ++i) {
+    words[i] = instruction(node::CrossLaneInstruction, {opcode, 0, controls},
+                           std::array{words[i], operand(call, 2).low, operand(call, 3).low, words_of(call, 0)[i]});
+  }
+  define_from_words(call, words);
+  return true;
+}
+
+bool Builder::lower_half_exchange(ir::ValueId call) {
+  dag::Words words = words_of(call, 0);
+  for (NodeId& word : words) word = instruction(node::CrossLaneInstruction, {op::v_permlane64_b32}, std::array{word});
+  define_from_words(call, words);
+  return true;
+}
+
 }  // namespace gcnisel::amdgpu

@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/lower/builder.h"
@@ -44,6 +45,59 @@ bool Builder::lower_scaled_product(ir::ValueId call) {
   return true;
 }
 
+// With integers, each factor follows a flag that says whether it is signed, and a last one asks for a clamp. With a sum
+// of 16 bits, a last flag puts it into the high halves.
+bool Builder::lower_wave_product(ir::ValueId call, Opcode opcode) {
+  if (!require(opcode)) return true;
+  const bool has_signs = row(opcode).has(kChoosesSigns);
+  const std::array<size_t, 3> places = has_signs ? std::array<size_t, 3>{1, 3, 4} : std::array<size_t, 3>{0, 1, 2};
+  dag::Words sources;
+  for (unsigned i = 0; i < places.size(); ++i) {
+    const unsigned bits = 32 * wmma_words(opcode, i + 1, subtarget_, subtarget_.wave_size());
+    if (function().type_of(function().operand(call, places[i])).bits() != bits) {
+      fail(absl::StrCat("on ", std::string(subtarget_.name), ", in a wave of ", subtarget_.wave_size(),
+                        " lanes, argument ", places[i] + 1, " of this product must have ", bits, " bits"));
+      return true;
+    }
+    sources.push_back(whole_operand(call, places[i]));
+  }
+
+  InstructionPayload payload{opcode};
+  const bool last_flag = function()[call].num_operands > places.back() + 1 && immediate(call, places.back() + 1) != 0;
+  if (has_signs) {
+    payload.offset = (immediate(call, 0) != 0 ? kFirstIsSigned : 0) | (immediate(call, 2) != 0 ? kSecondIsSigned : 0);
+    payload.controls = last_flag ? uint32_t{kClamp} : 0;
+  } else if (last_flag) {
+    if (!subtarget_.wmma_repeats_factors) fail(std::string(subtarget_.name) + " has no choice of the sum's half");
+    payload.offset = kSumIsHigh;
+  }
+  const unsigned words = graph_[sources.back()].num_words();
+  dag::Node product = dag::make_node(node::CrossLaneInstruction, dag::type_of_words(words),
+                                     {sources[0], sources[1], sources[2]}, 0, payload.payload());
+  if (product.type == dag::Type::Wide) product.words = static_cast<uint8_t>(words);
+  define_whole(call, dag_.make(product));
+  return true;
+}
+
+// From gfx1100, one instruction serves all signs of 8-bit and of 4-bit factors.
+bool Builder::lower_signed_dot(ir::ValueId call) {
+  const Amdgcn intrinsic = amdgcn(call);
+  const bool has_bytes = intrinsic == Amdgcn::SDot4 || intrinsic == Amdgcn::SUDot4;
+  const Opcode mixed = has_bytes ? op::v_dot4_i32_iu8 : op::v_dot8_i32_iu4;
+  const bool states_signs = intrinsic == Amdgcn::SUDot4 || intrinsic == Amdgcn::SUDot8;
+  if (!states_signs && !subtarget_.has(mixed))
+    return lower_instruction(call, std::array{has_bytes ? op::v_dot4_i32_i8 : op::v_dot8_i32_i4});
+
+  const size_t first = states_signs ? 1 : 0, second = states_signs ? 3 : 1;
+  const auto is_signed = [&](size_t factor) { return !states_signs || immediate(call, factor - 1) != 0; };
+  const auto signs =
+      static_cast<uint16_t>((is_signed(first) ? kFirstIsSigned : 0) | (is_signed(second) ? kSecondIsSigned : 0));
+  define(call,
+         instruction(node::PureInstruction, {mixed, signs, immediate(call, second + 2) != 0 ? uint32_t{kClamp} : 0},
+                     std::array{operand(call, first).low, operand(call, second).low, operand(call, second + 1).low}));
+  return true;
+}
+
 bool Builder::lower_transposing_load(ir::ValueId call) {
   const Opcode opcode = amdgcn(call) == Amdgcn::DsReadTr4   ? op::ds_read_b64_tr_b4
                         : amdgcn(call) == Amdgcn::DsReadTr6 ? op::ds_read_b96_tr_b6
@@ -79,8 +133,8 @@ bool Builder::lower_fp8_extension(ir::ValueId call) {
   const uint64_t part = immediate(call, 1);
   if (part >= kBytes.size()) return false;
   const Select select = conversion(opcode).count == 1 ? kBytes[part] : part != 0 ? Select::Word1 : Select::Word0;
-  define_whole(
-      call, instruction(node::PureInstruction, {opcode, 0, Sdwa{select}.controls()}, std::array{operand(call, 0).low}));
+  const auto controls = subtarget_.has_sdwa ? Sdwa{select}.controls() : static_cast<uint32_t>(kOpSelField(part));
+  define_whole(call, instruction(node::PureInstruction, {opcode, 0, controls}, std::array{operand(call, 0).low}));
   return true;
 }
 

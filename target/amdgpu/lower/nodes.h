@@ -38,6 +38,9 @@ inline constexpr unsigned kItemIdBits = 10;  // Of each, where the three are pac
 // No private address has more, on any GPU.
 inline constexpr uint8_t kPrivateAddressBits = 26;
 
+// In the `offset` of the payload of a dot product or a WMMA, whose sources take these as modifiers.
+enum ProductChoice : uint16_t { kFirstIsSigned = 1, kSecondIsSigned = 2, kSumIsHigh = 4 };
+
 struct InstructionPayload {
   uint16_t opcode = 0;
   uint16_t offset = 0;

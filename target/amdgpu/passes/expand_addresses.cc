@@ -17,7 +17,7 @@ bool is_reached_through_got(const ir::Module& module, ir::SymbolId id) {
   return may_be_null || (!function.is_local() && function.visibility == ir::Visibility::Default);
 }
 
-void expand_addresses(machine::Function& function, const ir::Module* module) {
+void expand_addresses(machine::Function& function, const ir::Module* module, const Gpu& gpu) {
   Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
@@ -43,6 +43,8 @@ void expand_addresses(machine::Function& function, const ir::Module* module) {
         }
       };
 
+      if (gpu.getpc_needs_sign_extension)
+        insertions.add(i + 1, make_instr(op::s_sext_i32_i16, {address.part(1)}, {address.part(1)}));
       if (module != nullptr && module->contains(symbol.value) && is_reached_through_got(*module, symbol.value)) {
         add(symbol, 0);
         insertions.add(i + 1, make_instr(op::s_load_dwordx2, {address}, {address, Operand{}}));

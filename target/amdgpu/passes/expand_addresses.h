@@ -10,12 +10,13 @@
 
 #include "ir/module.h"
 #include "isel/machine/function.h"
+#include "target/amdgpu/isa/gpu.h"
 
 namespace gcnisel::amdgpu {
 
 bool is_reached_through_got(const ir::Module& module, ir::SymbolId id);
 
 // Machine text has no module, and its symbols count as defined here.
-void expand_addresses(machine::Function& function, const ir::Module* module);
+void expand_addresses(machine::Function& function, const ir::Module* module, const Gpu& gpu);
 
 }  // namespace gcnisel::amdgpu

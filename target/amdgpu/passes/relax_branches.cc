@@ -64,7 +64,7 @@ void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Subta
 
 void relax_branches(machine::Function& function, FunctionInfo& function_info, const Subtarget& subtarget) {
   size_t most_words = 0;
-  for (const machine::Block& block : function.blocks()) most_words += 2 * block.instrs.size();
+  for (const machine::Block& block : function.blocks()) most_words += EncodedInstr().words.size() * block.instrs.size();
   if (most_words <= kReachWords) return;
 
   const std::vector<int64_t> starts = pessimistic_starts(function, subtarget);

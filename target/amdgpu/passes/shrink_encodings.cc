@@ -11,6 +11,9 @@ namespace {
 using machine::Instr;
 using machine::Operand;
 
+// Where Gpu::has_true16, a short encoding reaches the halves of so many vector registers.
+constexpr unsigned kShortHalves = 128;
+
 constexpr uint32_t reverse_bits(uint32_t bits) {
   bits = (bits >> 1 & 0x55555555) | (bits & 0x55555555) << 1;
   bits = (bits >> 2 & 0x33333333) | (bits & 0x33333333) << 2;
@@ -45,6 +48,7 @@ unsigned accumulating_form(unsigned opcode) {
   switch (opcode) {
     case op::v_mad_f16: return op::v_mac_f16;
     case op::v_mad_f32: return op::v_mac_f32;
+    case op::v_fma_f16: return op::v_fmac_f16;
     case op::v_fma_f32: return op::v_fmac_f32;
     case op::v_fma_f64: return op::v_fmac_f64;
     default: return opcode;
@@ -65,8 +69,10 @@ void shrink_vector(Instr& instr, const Subtarget& subtarget) {
   if (!subtarget.has_e32(opcode)) return;
   const Row& facts = row(opcode);
   for (unsigned i = 0; i < instr.num_operands; ++i) {
-    if (instr.operands[i].modifiers != 0 ||
-        (facts.types[i] == OperandType::Mask && instr.operands[i] != subtarget.mask.vcc))
+    const Operand& operand = instr.operands[i];
+    if (operand.modifiers != 0 || (facts.types[i] == OperandType::Mask && operand != subtarget.mask.vcc)) return;
+    if (subtarget.has_true16 && is_16_bit(facts.types[i]) && operand.is_register(kVector) &&
+        operand.value >= kShortHalves)
       return;
   }
 
@@ -124,7 +130,7 @@ void shrink_scalar(Instr& instr, const Subtarget& subtarget) {
   const uint32_t bits = shrunk.source(1).value;
   unsigned opcode = bits <= 0xffff ? forms->with_unsigned : 0;
   if (opcode == 0 && fits_signed_16(bits)) opcode = forms->with_signed;
-  if (opcode == 0) return;
+  if (opcode == 0 || !subtarget.has(opcode)) return;
   instr = shrunk;
   instr.opcode = static_cast<uint16_t>(opcode);
 }

@@ -203,7 +203,12 @@ class PointerSplitter {
   ValueId cache_bits(const ir::Access& access) {
     if (!access.is_simple()) return word(kCacheVolatile);
     if (!access.has(ir::kNonTemporal)) return word(0);
-    return word(subtarget_.cache_model == CacheModel::ScopeBits ? uint32_t{kCacheSlc} : kCacheGlc | kCacheSlc);
+    switch (subtarget_.cache_model) {
+      case CacheModel::ScopeField: return word(kCacheGlc);  // The first of the temporal hints.
+      case CacheModel::ScopeBits:
+      case CacheModel::Gl0AndGl1: return word(kCacheSlc);
+      default: return word(kCacheGlc | kCacheSlc);
+    }
   }
 
   ValueId call(Amdgcn intrinsic, ir::Type result, std::span<const ValueId> data, ValueId id, int64_t offset,

@@ -29,6 +29,8 @@ Selector::Address Selector::match_buffer_address(NodeId address, bool may_fold_o
                   in_bank(kScalar, use(whole.operands[0]), 4),
                   static_cast<int32_t>(parts.offset),
                   static_cast<uint32_t>(whole.payload)};
+  if (!subtarget_.buffer_soffset_takes_constants && matched.scalar != Operand::immediate(0))
+    matched.scalar = in_bank(kScalar, matched.scalar, 1);
   const bool is_indexed = (matched.controls & kIndexed) != 0;
   if (is_indexed && parts.base != kNoNode) {
     matched.vector = tuple_in(kVector, std::array{use(whole.operands[3]), use(parts.base)});

@@ -24,7 +24,7 @@ uint16_t opcode_of(const Node& instruction) { return std::bit_cast<InstructionPa
 }  // namespace
 
 bool Selector::is_matrix_product(const Node& root) {
-  return root.op == node::CrossLaneInstruction && row(opcode_of(root)).form == Form::Mfma;
+  return root.op == node::CrossLaneInstruction && is_matrix_form(row(opcode_of(root)).form);
 }
 
 // Of the block that has the most. A product that adds to another's result continues its sum.
@@ -42,11 +42,23 @@ unsigned Selector::count_sum_words() const {
 }
 
 machine::Bank Selector::choose_sum_bank() const {
+  if (subtarget_.addressable_agprs == 0) return kVector;
   if (!subtarget_.has_unified_vgpr_file) return kAccumulator;
   const RegisterBudget budget(subtarget_, graph_.function().function.signature, false);
   if (!is_kernel() || budget.vgprs() <= subtarget_.addressable_vgprs) return kVector;
   const unsigned sums = count_sum_words();
   return sums >= kCrowdingSums && sums <= subtarget_.usable_agprs() ? kAccumulator : kVector;
+}
+
+void Selector::place_sum(const Node& product, machine::Instr& instr) {
+  const machine::Bank bank = bank_of(root_id_);
+  Operand& addend = instr.source(info(instr.opcode).tied_source);
+  addend = in_bank(bank, addend, product.num_words());
+  if (!instr.result().is_register(bank) || instr.result().words != addend.words)
+    instr.result() = function_->new_register(bank, addend.words);
+  for (unsigned i = 0; i < 2 && row(instr.opcode).form == Form::Wmma; ++i) {
+    instr.source(i) = in_bank(kVector, instr.source(i), node(product.operands[i]).num_words());
+  }
 }
 
 }  // namespace gcnisel::amdgpu

@@ -128,6 +128,7 @@ bool Selector::select_memory_access(const Node& root) {
   instr.offset = address.offset;
   instr.controls = model.cache_controls(root) | address.controls;
   describe_access(instr, root);
+  emit_all(model.before_issue(root, instr.controls));
   finish(emit(instr).first.part(0, words));
   emit_all(model.after(root));
   return true;

@@ -28,12 +28,17 @@ class MemoryModel {
   // Each takes a load, a store, an atomic or a fence.
   Instrs before(const dag::Node& node) const;
   uint32_t cache_controls(const dag::Node& node) const;
+  Instrs before_issue(const dag::Node& node, uint32_t controls) const;  // With all the controls that it has got.
   Instrs after(const dag::Node& node) const;
 
  private:
   bool spans_compute_units(ir::Scope scope) const;
   void write_back(ir::Scope scope, Instrs& out) const;
-  void wait_for_earlier_accesses(ir::Scope scope, Instrs& out) const;
+  uint32_t scope_field(ir::Scope scope) const;
+  uint32_t controls_of_update(ir::Scope scope) const;
+  uint32_t controls_of_stream(bool is_load) const;
+  uint32_t controls_for_coherence(const dag::Node& node, ir::Scope scope) const;
+  void wait_for_earlier_accesses(ir::Scope scope, bool includes_vectors, Instrs& out) const;
   void invalidate(ir::Scope scope, Instrs& out) const;
   void add_wait(const Waitcnt& wait, Instrs& out) const;
 

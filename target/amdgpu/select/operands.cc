@@ -72,7 +72,8 @@ void Selector::constrain(Instr& instr) {
     }
     num_scalars += operand.is_register(kScalar);
   }
-  if (num_scalars > subtarget_.constant_bus_width && details.unit == Unit::Valu && instr.opcode != op::v_writelane_b32)
+  if (num_scalars > 1 && details.unit == Unit::Valu && num_scalars > subtarget_.constant_bus_width_of(instr.opcode) &&
+      instr.opcode != op::v_writelane_b32)
     share_constant_bus(instr, is_literal);
 }
 
@@ -90,7 +91,7 @@ void Selector::share_constant_bus(Instr& instr, std::span<const bool> is_literal
     if (!lacks_place(operand)) return 0;
     return !facts.source(i).takes(kVector) ? 4 : is_literal[i] && operand.words == 1 ? 3 : operand.words;
   };
-  while (carried.size() < subtarget_.constant_bus_width) {
+  while (carried.size() < subtarget_.constant_bus_width_of(instr.opcode)) {
     unsigned best = 0;
     for (unsigned i = 1; i < facts.num_sources; ++i) best = claim_of(i) > claim_of(best) ? i : best;
     carried.push_back(instr.source(best).with_modifiers(0));
@@ -122,7 +123,7 @@ bool Selector::has_clean_high_half(NodeId id) const {
 
 bool Selector::is_lone_field(NodeId id) const {
   const Node& field = node(id);
-  if (field.uses != 1 || field.num_operands != 2 || !in_vector(id)) return false;
+  if (!subtarget_.has_sdwa || field.uses != 1 || field.num_operands != 2 || !in_vector(id)) return false;
   const Node& whole = node(field.operands[0]);
   if (whole.op == Op::Load && whole.access().bytes < 4) return false;
   const auto is_either = [&](uint64_t a, uint64_t b) {

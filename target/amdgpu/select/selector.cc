@@ -166,6 +166,23 @@ Operand Selector::entry_register(uint32_t place) const {
   return {};
 }
 
+bool Selector::is_computed_at_entry(uint32_t place) const {
+  const Source source = source_of(place);
+  return source == Source::StackBase || (source == Source::GroupId && subtarget_.has_architected_group_ids);
+}
+
+Operand Selector::compute_at_entry(uint32_t place) {
+  if (source_of(place) == Source::StackBase) {
+    return emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(convention::stack_shift(subtarget_))})
+        .first;
+  }
+  switch (index_in_source(place)) {
+    case 0: return emit(op::s_mov_b32, {kGroupIdX}).first;
+    case 1: return emit(op::s_and_b32, {kGroupIdsYZ, Operand::immediate(0xffff)}).first;
+    default: return emit(op::s_lshr_b32, {kGroupIdsYZ, Operand::immediate(16)}).first;
+  }
+}
+
 void Selector::begin_function() {
   KernelInputs& inputs = info_->inputs;
   absl::InlinedVector<NodeId, 8> entry_values;
@@ -199,12 +216,8 @@ void Selector::begin_function() {
   inputs.flat_scratch_init = (info_->has_calls || (uses_flat && !info_->frame.is_empty())) && subtarget_.has_flat &&
                              subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
 
-  NodeId stack_base = dag::kNoNode;
   for (const NodeId id : entry_values) {
-    if (node(id).input().place == place_of(Source::StackBase)) {
-      stack_base = id;
-      continue;
-    }
+    if (is_computed_at_entry(node(id).input().place)) continue;
     Operand place = entry_register(node(id).input().place);
     if (node(id).type == Type::I64) place.words = 2;
     values_[id].first = function_->new_register(place.bank, place.words);
@@ -212,9 +225,9 @@ void Selector::begin_function() {
   }
   function_->has_calls = info_->has_calls || info_->frame.grows;
   if (function_->has_calls && !is_kernel()) keep_return_address();
-  if (stack_base != dag::kNoNode) {
-    const Operand shift = Operand::immediate(convention::stack_shift(subtarget_));
-    values_[stack_base].first = emit(op::s_lshr_b32, {convention::kStackPointer, shift}).first;
+  for (const NodeId id : entry_values) {
+    const uint32_t place = node(id).input().place;
+    if (is_computed_at_entry(place)) values_[id].first = compute_at_entry(place);
   }
   needs_lds_limit_ = subtarget_.ds_needs_m0 && (uses_ds || uses_flat);
   if (needs_lds_limit_) set_lds_limit();
@@ -278,7 +291,7 @@ void Selector::select_instruction(const Node& root) {
   std::array<Operand, 4> sources;
   for (unsigned i = 0; i < root.num_operands; ++i) sources[i] = use(root.operands[i]);
   // Beside a scalar value, only m0 may choose the lane.
-  const bool borrows_m0 = payload.opcode == op::v_writelane_b32 &&
+  const bool borrows_m0 = payload.opcode == op::v_writelane_b32 && subtarget_.constant_bus_width == 1 &&
                           !is_inline_constant(OperandType::B32, sources[0], subtarget_) &&
                           !is_inline_constant(OperandType::B32, sources[1], subtarget_);
   if (borrows_m0) {
@@ -291,15 +304,20 @@ void Selector::select_instruction(const Node& root) {
     sources[0] = address.vector;
   }
   Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
-  if (is_matrix_product(root)) {
-    Operand& addend = instr.source(info(payload.opcode).tied_source);
-    addend = in_bank(bank_of(root_id_), addend, root.num_words());
-    if (!instr.result().is_register(addend.bank)) instr.result() = function_->new_register(addend.bank, addend.words);
-  }
+  if (is_matrix_product(root)) place_sum(root, instr);
   if (root.op == node::LdsLoadInstruction) instr.memory = machine::kLocalMemory;
-  if (row(payload.opcode).has(kConverts) && subtarget_.has_e32(payload.opcode)) instr.encoding = kSdwa;
+  if (row(payload.opcode).has(kConverts) && subtarget_.has_sdwa && subtarget_.has_e32(payload.opcode))
+    instr.encoding = kSdwa;
+  if (root.op == node::CrossLaneInstruction && payload.opcode == op::v_mov_b32) instr.encoding = kDpp8;
   instr.offset = address.offset;
   instr.controls = payload.controls;
+  if (row(payload.opcode).has(kChoosesSigns) || row(payload.opcode).form == Form::Wmma) {
+    instr.offset = 0;
+    if (payload.offset & kFirstIsSigned) instr.source(0).modifiers = kNeg;
+    if (payload.offset & kSecondIsSigned) instr.source(1).modifiers = kNeg;
+    if (payload.offset & kSumIsHigh) instr.source(2).modifiers = kOpSel;
+  }
+  if (instr.encoding == kDpp8) instr.source(0) = in_bank(kVector, instr.source(0), 1);
   finish(emit(instr).first);
   if (borrows_m0 && subtarget_.ds_needs_m0) set_lds_limit();
 }

@@ -75,6 +75,8 @@ class Selector final : public isel::Selector, public Features {
   Operand read_phi(const Operand& result) override;
   void begin_function() override;
   Operand entry_register(uint32_t place) const;
+  bool is_computed_at_entry(uint32_t place) const;
+  Operand compute_at_entry(uint32_t place);
   bool select(const dag::Node& node) override;
   void select_instruction(const dag::Node& node);
   Operand branch_condition(NodeId condition) override;
@@ -127,6 +129,7 @@ class Selector final : public isel::Selector, public Features {
   static bool is_matrix_product(const dag::Node& node);
   unsigned count_sum_words() const;
   machine::Bank choose_sum_bank() const;
+  void place_sum(const dag::Node& product, machine::Instr& instr);
 
   // buffers.cc
   Address match_buffer_address(NodeId address, bool may_fold_offset);

@@ -73,7 +73,12 @@ void ConstantFolder::fold_literals(machine::Function& function) {
     for (Instr& instr : block.instrs) {
       note(instr);
       if (row(instr.opcode).unit == Unit::Salu) fold_into_scalar_instr(instr);
-      if (row(instr.opcode).unit == Unit::Valu) fold_into_vector_instr(instr);
+      if (row(instr.opcode).unit != Unit::Valu) continue;
+      if (subtarget_.has_long_literals) {
+        fold_into_long_encoding(instr);
+      } else {
+        fold_into_vector_instr(instr);
+      }
     }
   }
 }
@@ -94,11 +99,36 @@ void ConstantFolder::fold_into_scalar_instr(Instr& instr) const {
   }
 }
 
+// Any source may be the literal, and several if they agree. It takes over its scalar register's place on the constant
+// bus.
+void ConstantFolder::fold_into_long_encoding(Instr& instr) const {
+  const Row& facts = row(instr.opcode);
+  if (instr.encoding != kGeneral || is_dpp(instr) || is_matrix_form(facts.form) || facts.form == Form::Pseudo ||
+      facts.has(kOneEncoding | kMixedPrecision)) {
+    return;
+  }
+  std::optional<uint32_t> literal;
+  for (unsigned i = 0; i < instr.num_sources(); ++i) {
+    Operand& source = instr.source(i);
+    const OperandType type = source_type(instr.opcode, i);
+    std::optional<uint32_t> bits = source.is_register(kScalar) ? constant_in(source) : std::nullopt;
+    if (!bits || !info(instr.opcode).source(i).takes_immediate) continue;
+    if (is_16_bit(type)) *bits &= 0xffff;
+    // A use of the same register that stays would take a second place. An inline constant fills only one of two halves.
+    const auto stays = [&](const Operand& other) { return other.modifiers != 0 && other.with_modifiers(0) == source; };
+    const bool is_inline = is_inline_constant(type, Operand::immediate(*bits), subtarget_);
+    if (std::ranges::any_of(instr.sources(), stays) || (is_inline ? is_packed(type) : literal.value_or(*bits) != *bits))
+      continue;
+    source = Operand::immediate(*bits);
+    if (!is_inline) literal = bits;
+  }
+}
+
 // Only the first source of the 32-bit encoding can be a literal. The second must then be a VGPR, and no lane mask may
 // be read, since the literal takes the constant bus.
 Operand ConstantFolder::fold_into_vector_instr(Instr& instr) const {
   const unsigned num_sources = instr.num_sources();
-  if (num_sources == 0 || num_sources > 2) return {};
+  if (num_sources == 0 || num_sources > 2 || subtarget_.has_long_literals) return {};
   const bool commutes = !constant_in(instr.source(0)) || (num_sources == 2 && !instr.source(1).is_register(kVector));
   const Operand constant = instr.source(commutes ? num_sources - 1 : 0);
   const auto bits = constant_in(constant);

@@ -38,6 +38,7 @@ class ConstantFolder {
   }
   void fold_into_multiply_add(machine::Instr& instr) const;
   void fold_into_scalar_instr(machine::Instr& instr) const;
+  void fold_into_long_encoding(machine::Instr& instr) const;
 
   const Subtarget& subtarget_;
   std::vector<std::optional<uint32_t>> constants_;  // By word.

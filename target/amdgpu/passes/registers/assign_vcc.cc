@@ -86,11 +86,18 @@ void VccAssigner::choose(const Block& block, BlockId id) {
   }
 }
 
+// Nothing then waits for the register.
+void VccAssigner::discard_if_unused(Operand& carry) const {
+  if (!carry.is_virtual(kScalar) || words_[carry.value].in_vcc) return;
+  if (words_[carry.value].uses == 0 && words_[carry.value + carry.words - 1].uses == 0) carry = kNull;
+}
+
 // Returns whether a constant has lost its last use.
 bool VccAssigner::rewrite(Block& block) {
   bool frees_constant = false;
   for (Instr& instr : block.instrs) {
     constants_.note(instr);
+    if (subtarget_.has_null_register && instr.num_results == 2) discard_if_unused(instr.result(1));
     bool changed = false;
     for (Operand& operand : instr.operands) {
       if (!operand.is_virtual(kScalar) || operand.words != mask_.words || !words_[operand.value].in_vcc) continue;

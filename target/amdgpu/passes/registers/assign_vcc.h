@@ -33,6 +33,7 @@ class VccAssigner {
 
   void survey(const machine::Function& function);
   void choose(const machine::Block& block, machine::BlockId id);
+  void discard_if_unused(machine::Operand& carry) const;
   bool rewrite(machine::Block& block);
   bool is_short_with_vcc(const machine::Instr& instr, unsigned operand) const;
 

@@ -137,6 +137,12 @@ void FrameCode::set_up_scratch() {
   info_->uses_flat_scratch = !init.is_none();
   if (!init.is_none() && subtarget_.flat_scratch_setup == FlatScratchSetup::Pointer) {
     add_wave_offset(kFlatScratch, init);
+  } else if (!init.is_none() && subtarget_.flat_scratch_setup == FlatScratchSetup::HardwareRegister) {
+    add_wave_offset(init, init);
+    emit(op::s_setreg_b32, {},
+         {Operand::immediate(HardwareField{HardwareField::kFlatScratchLow}.pack()), init.part(0)});
+    emit(op::s_setreg_b32, {},
+         {Operand::immediate(HardwareField{HardwareField::kFlatScratchHigh}.pack()), init.part(1)});
   } else if (!init.is_none()) {
     emit(op::s_mov_b32, {kFlatScratch.part(0)}, {init.part(1)});
     emit(op::s_add_i32, {init.part(0)}, {init.part(0), entry.scratch_wave_offset});

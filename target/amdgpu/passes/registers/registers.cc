@@ -47,6 +47,10 @@ bool uses_accumulators(const machine::Function& function) {
   return false;
 }
 
+bool is_mad64(const machine::Instr& instr) {
+  return instr.opcode == op::v_mad_u64_u32 || instr.opcode == op::v_mad_i64_i32;
+}
+
 // Whether `matches` holds for the amount of any 64-bit vector shift.
 template <typename Matches>
 bool has_wide_shift(const machine::Function& function, Matches matches) {
@@ -177,7 +181,8 @@ RegisterFile RegisterPlanner::vector_file(const Plan& plan, unsigned limit) cons
   const unsigned free_of_cost = std::max(plan.budget.same_occupancy_as(liveness_.max_pressure() + besides), besides);
   const RegisterSet cheap =
       plan.is_kernel ? usable & RegisterSet::range(0, std::min(free_of_cost - besides, limit)) : usable - kSavedVectors;
-  return {kVector, subtarget_.vgpr_tuple_alignment, usable, cheap, usable & kSavedVectors};
+  return {kVector, subtarget_.vgpr_tuple_alignment, usable,
+          cheap,   usable & kSavedVectors,          subtarget_.has_mad64_overlap_bug ? is_mad64 : nullptr};
 }
 
 absl::Status RegisterPlanner::allocate_vectors(Plan& plan) {
