@@ -16,6 +16,8 @@
 #include "target/amdgpu/passes/expand_addresses.h"
 #include "target/amdgpu/passes/fold_fields.h"
 #include "target/amdgpu/passes/inline_assembly.h"
+#include "target/amdgpu/passes/issue/form_pairs.h"
+#include "target/amdgpu/passes/issue/issue_hints.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/budget.h"
@@ -124,10 +126,13 @@ constexpr Step kSteps[] = {
     {{"expand-addresses",   Final, kMust}, [](Tools& t, const Job& j) { expand_addresses(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
     {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
+    {{"form-pairs",         Final, kMay},  [](Tools& t, const Job& j) { form_pairs(j.code, t.subtarget); }},
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
     {{"break-clauses",      Final, kMust}, [](Tools& t, const Job& j) { break_clauses(j.code, t.subtarget); }},
     {{"merge-nops",         Final, kMay},  [](Tools&, const Job& j)   { merge_nops(j.code); }},
+    {{"mark-clauses",       Final, kMay},  [](Tools& t, const Job& j) { mark_clauses(j.code, t.subtarget); }},
+    {{"insert-delays",      Final, kMay},  [](Tools& t, const Job& j) { insert_delays(j.code, t.subtarget); }},
     {{"relax-branches",     Final, kMust}, [](Tools& t, const Job& j) { relax_branches(j.code, t.info, t.subtarget); }},
 };
 // clang-format on

@@ -11,6 +11,7 @@
 #include "target/amdgpu/emit/symbols.h"
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/legality.h"
+#include "target/amdgpu/isa/pairs.h"
 #include "target/amdgpu/isa/printer.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 
@@ -54,6 +55,26 @@ std::string_view find_fault(const Instr& instr, const ir::Module& module, const 
 absl::Status refuse(const ir::Module& module, const FunctionCode& code, unsigned opcode, std::string_view fault) {
   return module.error_at(*code.signature, absl::StrCat("internal error: cannot emit ", std::string(info(opcode).name),
                                                        " in '", code.signature->name, "': ", std::string(fault)));
+}
+
+// What becomes one instruction of the hardware: one of ours, or a pair.
+std::span<const Instr> take_issued(std::span<const Instr>& rest) {
+  const std::span<const Instr> issued = rest.first(rest[0].controls == kLeadsPair && starts_with_pair(rest) ? 2 : 1);
+  rest = rest.subspan(issued.size());
+  return issued;
+}
+
+absl::Status check_all(std::span<const Instr> issued, const ir::Module& module, const Subtarget& subtarget,
+                       const FunctionCode& code) {
+  for (const Instr& instr : issued) {
+    if (const auto fault = find_fault(instr, module, subtarget); !fault.empty())
+      return refuse(module, code, instr.opcode, fault);
+  }
+  return absl::OkStatus();
+}
+
+EncodedInstr encode_issued(std::span<const Instr> issued, const Gpu& gpu) {
+  return issued.size() == 1 ? encode(issued[0], gpu) : encode_pair(issued[0], issued[1], gpu);
 }
 
 // A symbol's distance is taken from the literal, 4 bytes into its instruction. It is added to `pc`, the offset of the
@@ -103,14 +124,14 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   code.body.resize(size + code.num_instrs * sizeof(uint64_t));
   for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
-    for (const Instr& instr : block.instrs) {
-      if (const auto fault = find_fault(instr, module, subtarget); !fault.empty()) {
-        return refuse(module, code, instr.opcode, fault);
-      }
+    for (std::span<const Instr> rest = block.instrs; !rest.empty();) {
+      const std::span<const Instr> issued = take_issued(rest);
+      const Instr& instr = issued[0];
+      if (absl::Status status = check_all(issued, module, subtarget, code); !status.ok()) return status;
       const Operand::Kind reference = reference_of(instr).kind;
       if (reference == Operand::Kind::Block) jumps.emplace_back(&instr, size);
       if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size, pc));
-      const EncodedInstr encoded = encode(instr, subtarget);
+      const EncodedInstr encoded = encode_issued(issued, subtarget);
       if (code.body.size() < size + sizeof encoded.words) code.body.resize(size_t{2} * size + sizeof encoded.words);
       std::memcpy(&code.body[size], encoded.words.data(), sizeof encoded.words);
       size += 4 * encoded.size;
@@ -152,10 +173,10 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
   const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
   for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
-    for (const Instr& instr : function.block(id).instrs) {
-      if (const auto fault = find_fault(instr, module, subtarget); !fault.empty()) {
-        return refuse(module, code, instr.opcode, fault);
-      }
+    for (std::span<const Instr> rest = function.block(id).instrs; !rest.empty();) {
+      const std::span<const Instr> issued = take_issued(rest);
+      const Instr& instr = issued[0];
+      if (absl::Status status = check_all(issued, module, subtarget, code); !status.ok()) return status;
       const Operand reference = reference_of(instr);
       std::string text;
       if (reference.kind == Operand::Kind::Symbol) {
@@ -172,14 +193,14 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
       }
       out += '\t';
       const size_t comment_start = out.size() + kCommentColumn;
-      print_instr(instr, subtarget, out, text);
+      issued.size() == 1 ? print_instr(instr, subtarget, out, text) : print_pair(instr, issued[1], subtarget, out);
       if (const std::string remark = comment(instr); !remark.empty()) {
         out.resize(std::max(out.size(), comment_start), ' ');
         absl::StrAppend(&out, " ; ", remark);
       }
       out += '\n';
       counts_bytes |= instr.opcode == op::s_getpc_b64;
-      if (counts_bytes) size += 4 * encode(instr, subtarget).size;
+      if (counts_bytes) size += 4 * encode_issued(issued, subtarget).size;
       if (instr.opcode == op::s_getpc_b64) pc = size;
     }
   }

@@ -157,7 +157,7 @@ constexpr Gpu cdna4() {
 constexpr Gpu rdna2() {
   Gpu gpu = gfx9(InstructionSet::Gfx1030);
   gpu.encodings = Encodings::Gfx10;
-  gpu.is_compiled = gpu.has_xnack = false;
+  gpu.has_xnack = false;
   gpu.has_wave32 = gpu.has_long_literals = gpu.has_compare_to_exec = gpu.has_dpp8 = gpu.bpermute_stays_in_half = true;
   gpu.high_half = HighHalf::Kept;
   gpu.constant_bus_width = 2;

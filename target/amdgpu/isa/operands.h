@@ -76,7 +76,9 @@ enum Control : uint32_t {
   kCompareToExec = 1 << 0,             // v_cmpx. The result is exec.
   kClamp = 1 << 3,
   kOmodMask = 3 << 4,
-  kSoftWait = 1 << 6,  // An s_waitcnt that may be weakened. It changes neither the bytes nor the text.
+  kSoftWait = 1 << 6,    // An s_waitcnt that may be weakened. It changes neither the bytes nor the text.
+  kLeadsPair = 1 << 30,  // Of a vector instruction without other controls. See pairs.h.
+  kEndsPair = 1u << 31,
   kIndexed = 1 << 8,   // Of MUBUF: idxen.
   kSwizzled = 1 << 9,  // Of MUBUF: it must not be merged. It changes neither the bytes nor the text.
 };

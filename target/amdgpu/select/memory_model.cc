@@ -53,9 +53,7 @@ MemoryModel::Instrs MemoryModel::before(const dag::Node& node) const {
   Instrs instrs;
   if (node.op == Op::Load ? access.ordering != ir::Ordering::SeqCst : !ir::releases(access.ordering)) return instrs;
   if (node.op != Op::Load) write_back(access.scope, instrs);
-  // Within one of RDNA's compute units too, a wave's stores must have arrived before it passes them on.
-  const bool is_group_on_rdna = subtarget_.has_wave32 && ir::includes(access.scope, Scope::Workgroup);
-  wait_for_earlier_accesses(access.scope, is_group_on_rdna || spans_compute_units(access.scope), instrs);
+  wait_for_earlier_accesses(access, instrs);
   return instrs;
 }
 
@@ -114,7 +112,7 @@ MemoryModel::Instrs MemoryModel::after(const dag::Node& node) const {
   const dag::Access access = node.access();
   Instrs instrs;
   if (node.op != Op::Store && ir::acquires(access.ordering)) {
-    wait_for_earlier_accesses(access.scope, spans_compute_units(access.scope), instrs);
+    wait_for_earlier_accesses(access, instrs);
     invalidate(access.scope, instrs);
   }
   if (access.has(ir::kVolatile) && is_load_or_store(node) && access.space != ir::AddressSpace::Local) {
@@ -135,10 +133,12 @@ void MemoryModel::write_back(Scope scope, Instrs& out) const {
   }
 }
 
-// LDS lies apart from the vector cache, so even the waves of one compute unit must wait for it.
-void MemoryModel::wait_for_earlier_accesses(Scope scope, bool includes_vectors, Instrs& out) const {
+// LDS lies apart from the vector cache, so even the waves of one compute unit must wait for it. On RDNA they also wait for that cache around a release.
+void MemoryModel::wait_for_earlier_accesses(const dag::Access& access, Instrs& out) const {
+  const Scope scope = access.scope;
+  const bool releases_on_rdna = subtarget_.has_wave32 && ir::releases(access.ordering) && ir::includes(scope, Scope::Workgroup);
   Waitcnt wait;
-  if (includes_vectors) {
+  if (spans_compute_units(scope) || releases_on_rdna) {
     wait.finish_all(Traffic::VectorLoad, subtarget_);
     wait.finish_all(Traffic::VectorStore, subtarget_);
   }

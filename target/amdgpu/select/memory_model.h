@@ -38,7 +38,7 @@ class MemoryModel {
   uint32_t controls_of_update(ir::Scope scope) const;
   uint32_t controls_of_stream(bool is_load) const;
   uint32_t controls_for_coherence(const dag::Node& node, ir::Scope scope) const;
-  void wait_for_earlier_accesses(ir::Scope scope, bool includes_vectors, Instrs& out) const;
+  void wait_for_earlier_accesses(const dag::Access& access, Instrs& out) const;
   void invalidate(ir::Scope scope, Instrs& out) const;
   void add_wait(const Waitcnt& wait, Instrs& out) const;
 

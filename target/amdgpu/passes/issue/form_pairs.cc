@@ -1,0 +1,62 @@
+#include "target/amdgpu/passes/issue/form_pairs.h"
+
+#include <algorithm>
+#include <span>
+
+#include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/pairs.h"
+
+namespace gcnisel::amdgpu {
+namespace {
+
+using machine::Instr;
+using machine::Operand;
+
+// A longer look finds few more pairs, and moves uses of loads up to where they stall.
+constexpr size_t kLookAhead = 8;
+
+bool writes_operand_of(const Instr& writer, const Instr& other) {
+  return std::ranges::any_of(writer.results(), [&](const Operand& result) {
+    return std::ranges::any_of(other.operands, [&](const Operand& operand) { return operand.overlaps(result); });
+  });
+}
+
+bool are_independent(const Instr& a, const Instr& b) { return !writes_operand_of(a, b) && !writes_operand_of(b, a); }
+
+bool is_plain_arithmetic(const Instr& instr) {
+  const Unit unit = row(instr.opcode).unit;
+  const machine::InstrInfo& facts = info(instr.opcode);
+  return (unit == Unit::Valu || unit == Unit::Salu) && !facts.has(machine::kHasSideEffects | machine::kTerminator) &&
+         (facts.implicit_writes & ~kSccBit) == 0 && (facts.implicit_reads & kM0Bit) == 0 &&
+         !target_info().changes_lanes(instr);
+}
+
+// The index of a partner for the first of `instrs`, or 0.
+size_t find_partner(std::span<const Instr> instrs, const Gpu& gpu) {
+  for (size_t i = 1; i < std::min(instrs.size(), kLookAhead + 1) && is_plain_arithmetic(instrs[i]); ++i) {
+    const auto is_passable = [&](const Instr& earlier) { return are_independent(earlier, instrs[i]); };
+    if (may_be_in_pair(instrs[i]) && fit_one_encoding(instrs[0], instrs[i], gpu) &&
+        std::ranges::all_of(instrs.first(i), is_passable)) {
+      return i;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+void form_pairs(machine::Function& function, const Subtarget& subtarget) {
+  if (!subtarget.has_dual_issue || subtarget.wave_size() != 32) return;
+  for (machine::Block& block : function.blocks()) {
+    for (std::span<Instr> rest = block.instrs; !rest.empty(); rest = rest.subspan(1)) {
+      const size_t partner = may_be_in_pair(rest[0]) ? find_partner(rest, subtarget) : 0;
+      if (partner == 0) continue;
+      const std::span<Instr> passed = rest.subspan(1, partner);
+      std::ranges::rotate(passed, passed.end() - 1);
+      rest[0].controls = kLeadsPair;
+      rest[1].controls = kEndsPair;
+    }
+  }
+}
+
+}  // namespace gcnisel::amdgpu
