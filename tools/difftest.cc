@@ -101,7 +101,7 @@ void report(uint64_t seed, Finding found, bool shrinks) {
   }
   if (shrinks && found.verdict != Verdict::IllDefined) {
     trial.program = reduce(trial.program, [&](const Program& program) {
-      Finding now = check_alone({program, trial.options, {}});
+      Finding now = check_alone({program, trial.options, trial.subtarget, {}});
       if (now.verdict != found.verdict) return false;
       found = std::move(now);
       return true;

@@ -190,8 +190,9 @@ Value Builder::intrinsic(std::string_view name, Type result, const std::vector<V
 
 Value Builder::buffer(Value base, Value bytes) noexcept {
   return State::emit(state_, [&](State& s) {
-    const std::array arguments = {s.id(base), s.builder.constant(ir::kI16, 0), s.id(bytes),
-                                  s.builder.constant(ir::kI32, amdgpu::kPlainBufferFormat)};
+    const std::array arguments = {
+        s.id(base), s.builder.constant(ir::kI16, 0), s.id(bytes),
+        s.builder.intrinsic(amdgpu::intrinsic_of(amdgpu::Amdgcn::PlainBufferFormat), ir::kI32, {})};
     return s.builder.intrinsic(amdgpu::intrinsic_of(amdgpu::Amdgcn::MakeBufferResource), ir::kBufferPointer, arguments);
   });
 }

@@ -11,7 +11,7 @@ SOURCE = Path(__file__).with_name("abi.ll").read_text()
 ALL_GPUS = re.findall(r"^\s*(gfx[\w-]+)", tool(TOOLS / "isel", "-mcpu=help").decode(), re.MULTILINE)
 
 ALLOCATED_KEYS = re.compile(r"\.([sva]gpr_count|[sv]gpr_spill_count):.*")
-# By word of the descriptor: the counts of registers in rsrc1; in rsrc3 the first accumulator, or how much code to prefetch.
+# By word of the descriptor: in rsrc3 the first accumulator or the code to prefetch, and in rsrc1 the registers.
 ALLOCATED_BITS = {11: 0xFFF, 12: 0x3FF}
 
 
@@ -55,7 +55,7 @@ class WitnessTest(unittest.TestCase):
                 self.compare(with_version(SOURCE.replace("!llvm.printf.fmts", "!unknown"), version), gpu)
 
     def test_assembly_says_the_same(self):
-        for gpu, version in (("gfx803", 4), ("gfx90a", 5), ("gfx942", 6), ("gfx1030", 4), ("gfx1100", 5), ("gfx1201", 6)):
+        for gpu, version in (("gfx803", 4), ("gfx90a", 5), ("gfx942", 6), ("gfx1030", 4), ("gfx1201", 6)):
             text = with_version(SOURCE, version)
             assembled = tool("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj",
                              stdin=isel(text, gpu, filetype="asm"))

@@ -17,7 +17,8 @@ RELEASING = ["release", "acq_rel", "seq_cst"]
 CACHE_BITS = {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th:TH_LOAD_NT", "th:TH_STORE_NT"}
 SCOPE_FIELDS = ["scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"]
 # The waits that finish each kind of traffic. A GPU without a counter for stores has them in that for loads.
-WAITS = {"loads": r"vmcnt\(0\)|s_wait_loadcnt(_dscnt)? 0x0$", "stores": r"vscnt null, 0x0$|s_wait_storecnt(_dscnt)? 0x0$",
+WAITS = {"loads": r"vmcnt\(0\)|s_wait_loadcnt(_dscnt)? 0x0$",
+         "stores": r"vscnt null, 0x0$|s_wait_storecnt(_dscnt)? 0x0$",
          "LDS": r"lgkmcnt\(0\)|_dscnt 0x0$"}
 
 

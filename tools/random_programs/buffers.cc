@@ -3,7 +3,6 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "target/amdgpu/intrinsics/buffers.h"
 #include "tools/random_programs/kernel_writer.h"
 
 namespace gcnisel::random_programs {
@@ -17,7 +16,7 @@ void KernelWriter::buffer_run(const Scope& scope) {
   const Term drawn_size = e_.binary("and", e_.any(ir::kI32, uniformly(), 0), word(kAreaBytes - 1));
   const Term size = random_.percent(50) ? word(random_.pick({kAreaBytes, 40u, 22u})) : drawn_size;
   const Term resource = e_.call("amdgcn.make.buffer.rsrc", ir::kResourcePointer,
-                                {base, e_.number(ir::kI16, 0), size, word(amdgpu::kPlainBufferFormat)});
+                                {base, e_.number(ir::kI16, 0), size, word(features_.buffer_format)});
   // The first of these may be far out, as a frontend's mask makes it, or come back into range only by wrapping.
   Term start = e_.binary("and", e_.any(ir::kI32, uniformly(), 1), word(kAreaBytes - 8));
   if (random_.percent(25)) start = e_.select(condition(), start, word(1u << 31));

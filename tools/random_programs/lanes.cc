@@ -11,7 +11,8 @@ void KernelWriter::cross_lanes(const Scope& scope) {
   const auto lane_of_every_wave = [&] {
     const Term number = random_.percent(50) ? e_.convert(random_.pick(group_values_), kI32)
                                             : e_.call("amdgcn.readfirstlane", kI32, {e_.any(kI32, false, 0)});
-    return e_.binary("urem", random_.percent(30) ? word(random_.below(64)) : number, word((group_size_ - 1) % 64 + 1));
+    return e_.binary("urem", random_.percent(30) ? word(random_.below(64)) : number,
+                     word((group_size_ - 1) % features_.wave_size + 1));
   };
   Term result;
   const unsigned choice = random_.below(100);
@@ -42,8 +43,11 @@ Term KernelWriter::move_between_lanes(const Term& x) {
   }
   if (random_.percent(20)) return e_.call("amdgcn.ds.bpermute", kI32, {e_.any(kI32, false, 1), e_.convert(x, kI32)});
   const unsigned along_row = random_.pick({0x100u, 0x110u, 0x120u});
-  const unsigned control = random_.pick(
-      {random_.below(256), along_row + random_.between(1, 3), 0x130 + 4 * random_.below(4), 0x140 + random_.below(4)});
+  const unsigned control = features_.keeps_dpp_in_rows
+                               ? random_.pick({random_.below(256), along_row + random_.between(1, 3),
+                                               0x140 + random_.below(2), 0x150 + random_.below(32)})
+                               : random_.pick({random_.below(256), along_row + random_.between(1, 3),
+                                               0x130 + 4 * random_.below(4), 0x140 + random_.below(4)});
   const auto mask = [&] { return word(random_.percent(70) ? 15 : random_.below(16)); };
   const Term old = random_.percent(50) ? e_.constant(x.type) : e_.any(x.type, uniformly(), 0);
   return e_.call("amdgcn.update.dpp", x.type,

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/dialect/dialect.h"
+#include "target/amdgpu/intrinsics/buffers.h"
 #include "target/amdgpu/intrinsics/meanings/meanings.h"
 #include "target/amdgpu/sim/simulator.h"
 #include "tools/files.h"
@@ -60,7 +61,14 @@ Trial draw_trial(uint64_t seed) {
   trial.options.file_type = FileType::CodeObject;
   trial.options.optimize = random.percent(85);
   trial.options.verify_each = random.percent(10);  // It takes as long as all the rest.
-  trial.program = generate(random, {gpu.has_flat, gpu.has_dpp});
+  trial.subtarget = amdgpu::Subtarget(gpu);
+  if (gpu.has_wave32) {
+    trial.subtarget.set_wave_size(random.percent(65) ? 32 : 64);
+    trial.options.features =
+        StrCat("+wavefrontsize", trial.subtarget.wave_size(), random.percent(30) ? ",+cumode" : "");
+  }
+  trial.program = generate(
+      random, {gpu.has_flat, gpu.has_dpp, gpu.has_dpp8, trial.subtarget.wave_size(), amdgpu::plain_buffer_format(gpu)});
   return trial;
 }
 
@@ -71,7 +79,7 @@ absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
   const ir::interpret::Options options = {.max_instructions = 40'000 * trial.program.launch.num_items(),
                                           .forgives_flags = is_fresh};
   absl::StatusOr<ir::interpret::Outcome> outcome =
-      ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(), options);
+      ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(trial.subtarget), options);
   if (!outcome.ok()) return outcome.status();
   for (ir::Function& function : module->functions) {
     if (outcome->depends_on_flushing) function.signature.attributes.denormals_f32 = {};
@@ -84,8 +92,9 @@ absl::StatusOr<ir::Module> interpret(Trial& trial, bool is_fresh) {
     keeps_any |= is_guarded[function][value];
     if (!is_guarded[function][value]) module->functions[function][value].flags = 0;
   }
-  if (keeps_any &&
-      !ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(), {options.max_instructions}).ok()) {
+  if (keeps_any && !ir::interpret::run(*module, 0, trial.program.launch, amdgpu::Meanings(trial.subtarget),
+                                       {options.max_instructions})
+                        .ok()) {
     for (const auto [function, value] : outcome->broken_flags) module->functions[function][value].flags = 0;
   }
   trial.expected = std::move(outcome->arguments);
@@ -129,8 +138,9 @@ Finding compile_and_compare(BackEnd& compiler, const ir::Module& module, Trial& 
 }
 
 absl::Status save(Trial trial, const std::string& stem) {
-  const std::string heading =
-      StrCat("; Fails with -mcpu=", trial.options.gpu, trial.options.optimize ? "\n" : " -O0\n");
+  const std::string heading = StrCat("; Fails with -mcpu=", trial.options.gpu,
+                                     trial.options.features.empty() ? "" : " -mattr=", trial.options.features,
+                                     trial.options.optimize ? "\n" : " -O0\n");
   absl::Status status = tools::write_file(stem + ".ll", heading + trial.program.text);
   const absl::StatusOr<ir::Module> module = interpret(trial, false);
   if (module.ok()) status.Update(tools::write_file(stem + ".json", launch_file(module->functions.front(), trial)));

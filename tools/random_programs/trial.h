@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/back_end.h"
+#include "target/amdgpu/isa/subtarget.h"
 #include "tools/random_programs/generator.h"
 #include "tools/random_programs/isolated.h"
 
@@ -14,6 +15,7 @@ namespace gcnisel::random_programs {
 struct Trial {
   Program program;
   Options options;
+  amdgpu::Subtarget subtarget;  // The one that the options choose.
   std::vector<ir::interpret::Bytes> expected;
   // What its check has covered.
   std::vector<RuleCount> fired_rules = {};

@@ -5,11 +5,17 @@
 #include <optional>
 
 #include "target/amdgpu/intrinsics/intrinsics.h"
+#include "target/amdgpu/isa/gpu.h"
 
 namespace gcnisel::amdgpu {
 
 // The last word of a descriptor for untyped accesses with a range check in bytes.
 inline constexpr uint32_t kPlainBufferFormat = 0x27000;
+inline constexpr uint32_t kPlainBufferFormatThatSaysItsCheck = 0x31027000;
+
+constexpr uint32_t plain_buffer_format(const Gpu& gpu) {
+  return gpu.buffer_records == BufferRecords::AsResourceSays ? kPlainBufferFormatThatSaysItsCheck : kPlainBufferFormat;
+}
 
 // The last argument of an access.
 enum CacheBit : uint32_t {

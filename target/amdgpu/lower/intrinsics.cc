@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "target/amdgpu/intrinsics/buffers.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/waitcnt.h"
 #include "target/amdgpu/lower/builder.h"
@@ -188,6 +189,7 @@ bool Builder::lower_launch_value(ir::ValueId call) {
       value = is_kernel() ? pointer(Source::ArgumentPointer, 4) : dag_.constant(Type::I64, 0);
       break;
     case Amdgcn::GroupStaticSize: value = dag_.i32(info_->lds_bytes); break;
+    case Amdgcn::PlainBufferFormat: value = dag_.i32(plain_buffer_format(subtarget_)); break;
     case Amdgcn::WavefrontSize: value = dag_.i32(subtarget_.wave_size()); break;
     default: return false;
   }

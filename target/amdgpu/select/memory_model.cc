@@ -133,10 +133,12 @@ void MemoryModel::write_back(Scope scope, Instrs& out) const {
   }
 }
 
-// LDS lies apart from the vector cache, so even the waves of one compute unit must wait for it. On RDNA they also wait for that cache around a release.
+// LDS lies apart from the vector cache, so even the waves of one compute unit must wait for it. On RDNA they also wait
+// for that cache around a release.
 void MemoryModel::wait_for_earlier_accesses(const dag::Access& access, Instrs& out) const {
   const Scope scope = access.scope;
-  const bool releases_on_rdna = subtarget_.has_wave32 && ir::releases(access.ordering) && ir::includes(scope, Scope::Workgroup);
+  const bool releases_on_rdna =
+      subtarget_.has_wave32 && ir::releases(access.ordering) && ir::includes(scope, Scope::Workgroup);
   Waitcnt wait;
   if (spans_compute_units(scope) || releases_on_rdna) {
     wait.finish_all(Traffic::VectorLoad, subtarget_);

@@ -73,10 +73,11 @@ bool update(Call& call, const Buffer& buffer, BufferKind kind) {
 
 }  // namespace
 
-bool Meanings::execute_on_buffer(Call& call) {
+bool Meanings::execute_on_buffer(Call& call) const {
   const ir::Value& value = call.instruction();
   if (calls(value, Amdgcn::MakeBufferResource)) {
-    if (value.type != ir::kResourcePointer || call.bits(0, 1) != 0 || call.bits(0, 3) != kPlainBufferFormat)
+    if (value.type != ir::kResourcePointer || call.bits(0, 1) != 0 ||
+        call.bits(0, 3) != plain_buffer_format(subtarget_))
       return false;
     call.result(0)[0] = Scalar::of(call.bits(0, 0) | call.bits(0, 2) << kSizeShift);
     return true;

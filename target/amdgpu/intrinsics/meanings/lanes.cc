@@ -10,9 +10,9 @@ namespace {
 using ir::Uint128;
 using ir::interpret::Scalar;
 
-constexpr unsigned kWaveSize = Meanings::kLanes;
+constexpr unsigned kMostLanes = 64;  // Only waves of so many have the patterns that leave a row.
 constexpr unsigned kRowLanes = 16;
-constexpr unsigned kNoLane = kWaveSize;
+constexpr unsigned kNoLane = kMostLanes;
 
 unsigned lane_in_quad(unsigned lane, unsigned pattern) { return lane / 4 * 4 + (pattern >> 2 * (lane % 4) & 3); }
 
@@ -29,11 +29,13 @@ std::optional<unsigned> dpp_source(unsigned lane, unsigned control) {
   if (control > 0x100 && control < 0x110) return place + count < kRowLanes ? lane + count : kNoLane;
   if (control > 0x110 && control < 0x120) return place >= count ? lane - count : kNoLane;
   if (control > 0x120 && control < 0x130) return row_start + (place - count) % kRowLanes;
+  if (control >= 0x150 && control < 0x160) return row_start + count;
+  if (control >= 0x160 && control < 0x170) return lane ^ count;
   switch (control) {
     case 0x130: return lane + 1;
-    case 0x134: return (lane + 1) % kWaveSize;
+    case 0x134: return (lane + 1) % kMostLanes;
     case 0x138: return lane != 0 ? lane - 1 : kNoLane;
-    case 0x13c: return (lane - 1) % kWaveSize;
+    case 0x13c: return (lane - 1) % kMostLanes;
     case 0x140: return lane ^ 15;
     case 0x141: return lane ^ 7;
     case 0x142: return row_start != 0 ? row_start - 1 : kNoLane;
@@ -44,7 +46,7 @@ std::optional<unsigned> dpp_source(unsigned lane, unsigned control) {
 
 }  // namespace
 
-bool Meanings::execute_across_lanes(ir::interpret::Call& call) {
+bool Meanings::execute_across_lanes(ir::interpret::Call& call) const {
   using enum Amdgcn;
   const size_t num_lanes = call.num_lanes();
   const auto number = [&](size_t lane, size_t index) { return static_cast<unsigned>(call.bits(lane, index)); };
@@ -75,9 +77,13 @@ bool Meanings::execute_across_lanes(ir::interpret::Call& call) {
       case ReadLane: take(uniform(1), 0); break;
       case WriteLane:
         uniform(0);
-        take(lane, uniform(1) % kWaveSize == lane ? 0 : 2);
+        take(lane, uniform(1) % wave_size() == lane ? 0 : 2);
         break;
-      case DsBpermute: take(number(lane, 0) / 4 % kWaveSize, 1, Scalar::of(0)); break;
+      case DsBpermute: {
+        const unsigned reach = subtarget_.bpermute_stays_in_half ? 32 : wave_size();
+        take(lane / reach * reach + number(lane, 0) / 4 % reach, 1, Scalar::of(0));
+        break;
+      }
       case DsSwizzle: take(supported(swizzle_source(lane, number(lane, 1))), 0, Scalar::of(0)); break;
       case UpdateDpp: {
         const unsigned from = supported(dpp_source(lane, number(lane, 2)));

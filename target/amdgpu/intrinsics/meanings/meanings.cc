@@ -22,6 +22,8 @@ bool Meanings::execute(ir::interpret::Call& call) const {
   switch (amdgcn_of(call.instruction())) {
     case Amdgcn::DispatchPtr: return give(call.runtime_object(kDispatchPacket));
     case Amdgcn::ImplicitArgPtr: return give(call.runtime_object(kHiddenArguments));
+    case Amdgcn::PlainBufferFormat: return give(plain_buffer_format(subtarget_));
+    case Amdgcn::WavefrontSize: return give(wave_size());
     case Amdgcn::MbcntLo: return count_lanes_below(0);
     case Amdgcn::MbcntHi: return count_lanes_below(32);
     default: return execute_on_buffer(call);

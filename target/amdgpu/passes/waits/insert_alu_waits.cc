@@ -215,7 +215,8 @@ void AluWaitInserter::track_results(const machine::Instr& instr) {
   }
   if (facts.unit != Unit::Valu) return;
   for (Result& result : state_.results) {
-    result.later_valus += instr.opcode != op::v_nop || !result.operand.overlaps(kExec);
+    // A pair is one instruction to the hardware.
+    result.later_valus += instr.controls != kEndsPair && (instr.opcode != op::v_nop || !result.operand.overlaps(kExec));
     result.later_transcendentals += facts.has(kTranscendental);
   }
   std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });
