@@ -27,6 +27,7 @@
 #include "target/amdgpu/passes/shrink_encodings.h"
 #include "target/amdgpu/passes/waits/break_clauses.h"
 #include "target/amdgpu/passes/waits/fill_wait_states.h"
+#include "target/amdgpu/passes/waits/insert_alu_waits.h"
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
@@ -70,6 +71,7 @@ struct Tools {
   WaitStateFiller fillers{subtarget};
   WaitInserter waits{subtarget};
   WaitStateInserter wait_states{subtarget};
+  AluWaitInserter alu_waits{subtarget};
 
   // What the passes find out about one function.
   FunctionInfo info;
@@ -129,6 +131,7 @@ constexpr Step kSteps[] = {
     {{"form-pairs",         Final, kMay},  [](Tools& t, const Job& j) { form_pairs(j.code, t.subtarget); }},
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
+    {{"insert-alu-waits",   Final, kMust}, [](Tools& t, const Job& j) { t.alu_waits.run(j.code, j.signature.is_kernel); }},
     {{"break-clauses",      Final, kMust}, [](Tools& t, const Job& j) { break_clauses(j.code, t.subtarget); }},
     {{"merge-nops",         Final, kMay},  [](Tools&, const Job& j)   { merge_nops(j.code); }},
     {{"mark-clauses",       Final, kMay},  [](Tools& t, const Job& j) { mark_clauses(j.code, t.subtarget); }},

@@ -72,17 +72,6 @@ uint32_t counters_awaited_by(const machine::Instr& wait) {
   return counters;
 }
 
-// A symbol's distance counts from the end of s_getpc_b64, so it must allow for the waits that now follow that.
-void correct_symbol_offsets(machine::Block& block) {
-  int32_t added_bytes = 0;
-  for (machine::Instr& instr : block.instrs) {
-    if (instr.opcode == op::s_getpc_b64) added_bytes = 0;
-    if (instr.opcode == op::s_waitcnt_depctr) added_bytes += 4;
-    if (std::ranges::count(instr.sources(), machine::Operand::Kind::Symbol, &machine::Operand::kind) != 0)
-      instr.offset += added_bytes;
-  }
-}
-
 }  // namespace
 
 void AluWaitInserter::State::clear() {
@@ -113,10 +102,7 @@ void AluWaitInserter::run(machine::Function& function, bool is_kernel) {
     walk(function.block(id), insertions_[id]);
     return state_;
   });
-  for (const machine::BlockId id : function.forward()) {
-    insertions_[id].apply(function.block(id).instrs);
-    correct_symbol_offsets(function.block(id));
-  }
+  for (const machine::BlockId id : function.forward()) insertions_[id].apply(function.block(id).instrs);
 }
 
 void AluWaitInserter::walk(machine::Block& block, Insertions& insertions) {
