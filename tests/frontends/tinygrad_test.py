@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-GPUS = os.environ.get("GPUS", "gfx950").split()
+GPUS = os.environ.get("GPUS", "gfx950 gfx1100 gfx1201").split()
 
 VALUES = """
 import pickle, subprocess, sys

@@ -16,7 +16,7 @@ import triton.language as tl
 import gcnisel.triton
 from gcnisel.triton import Tensor
 
-GPUS = os.environ.get("GPUS", "gfx942 gfx950").split()
+GPUS = os.environ.get("GPUS", "gfx942 gfx950 gfx1100 gfx1201").split()
 
 
 @triton.jit
