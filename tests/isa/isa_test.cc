@@ -242,7 +242,7 @@ TEST_P(TableTest, EveryRowPrintsAndEncodesAsLlvmMcDoes) {
     // llvm-mc spells out the fields of some hints and messages, which we leave a number.
     const bool is_same =
         ours == listings[i] || ((row(instrs[i].opcode).has(kHint) ||
-                                 (gpu_.has_wave32 && row(instrs[i].opcode).types[0] == OperandType::Message)) &&
+                                 (gpu_.has_wave32 && source_type(instrs[i].opcode, 0) == OperandType::Message)) &&
                                 listings[i].ends_with(ours.substr(ours.find(';'))));
     if (!is_same && reported.insert(instrs[i].opcode).second) {
       ADD_FAILURE() << "ours: " << ours << "\nllvm: " << listings[i];

@@ -17,15 +17,17 @@ from references import TRIPLE, llc, tool
 # `place` indexes the function's lines: that of the instruction which LLVM made wait, by adding `added` before it.
 Addition = namedtuple("Addition", "function place added")
 
+PASSES = "post-RA-hazard-rec,amdgpu-wait-sgpr-hazards"
 GENERATION = r"(_VE)?_(gfx6_gfx7|gfx[a-z0-9]+|vi|si|ci)(_[av]cd)?$"
 # Machine IR has one name for an instruction that generations spell differently.
 RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
            r"^V_(ADD|SUB|SUBREV)_I32(?=_\w+_gfx6)": r"V_\1_CO_U32",
            r"^V_(ADD|SUB|SUBREV)_U32(?=_\w+_vi$)": r"V_\1_CO_U32",
-           r"^V_(ADDC|SUBB|SUBBREV)_CO_U32": r"V_\1_U32"}
-HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV)"
+           r"^V_(ADDC|SUBB|SUBBREV)_CO_U32": r"V_\1_U32",
+           r"^(V_CMPX\w+?)(_e\d\d_gfx1\d)": r"\1_nosdst\2"}
+HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV|WMMA)"
 HAS_NO_RESULT = (r"S_(CMP|BITCMP|SETREG|SETPC|SET_GPR|C?BRANCH|ENDPGM|NOP|SLEEP|SETPRIO|TRAP|WAIT|BARRIER|.CACHE"
-                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT)|V_NOP|V_CMP\w+_e32|\w+_STORE_|BUFFER_(WB|INV)|\w+_LDS_"
+                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT)|V_NOP|V_CMPX|V_CMP\w+_e32|\w+_STORE_|BUFFER_(WB|INV)|\w+_LDS_"
                  r"|(?!\w+_RTN)(\w+_ATOMIC_|DS_(?!READ|SWIZZLE|B?PERMUTE|APPEND|CONSUME))")
 HAS_TWO_RESULTS = r"V_(\w+_CO_U32|ADDC_U32|SUBB\w*_U32|DIV_SCALE\w+|MAD_[UI]64\w+)_e64|V_\w*SWAP"
 # More than an instruction really has does no harm, as long as no hazard concerns the register.
@@ -34,7 +36,8 @@ IMPLICIT_OPERANDS = {
     r"S_\w+SAVEEXEC": "implicit-def $exec, implicit $exec",
     r"S_CBRANCH_EXEC|(V|DS|BUFFER|FLAT|GLOBAL|SCRATCH)_": "implicit $exec",
     r"S_CBRANCH_VCC|V_DIV_FMAS|V_(CNDMASK|ADDC|SUBB)\w+_(e32|sdwa|dpp)": "implicit $vcc",
-    r"V_CMP\w+_e32|V_(\w+_CO|ADDC|SUBB\w*)_U32_(e32|sdwa|dpp)": "implicit-def $vcc",
+    r"V_CMPX": "implicit-def $exec",
+    r"V_CMP_\w+_e32|V_(\w+_CO|ADDC|SUBB\w*)_U32_(e32|sdwa|dpp)": "implicit-def $vcc",
     r"S_[GS]ETREG|S_SET_GPR": "implicit-def $mode, implicit $mode",
     r"S_SET_GPR": "implicit-def $m0",
     r"S_SET_GPR|._MOVREL|S_SENDMSG|S_TTRACE|DS_|\w+_LDS_": "implicit $m0",
@@ -89,17 +92,17 @@ def machine_instruction(opcode, operands, blocks):
     operands = [machine_operand(kind, value, blocks) for kind, value in operands]
     adapt_to_verifier(opcode, operands, results)
     assigned = ", ".join(operands[:results]) + " = " * (results != 0)
-    return assigned + opcode + " " + ", ".join(operands[results:] + implicit)
+    return "early-clobber " * opcode.startswith("V_WMMA") + assigned + opcode + " " + ", ".join(operands[results:] + implicit)
 
 
 def is_label(line):
     return line.endswith(":")
 
 
-def parse_instructions(lines, gpu):
+def parse_instructions(lines, gpu, flags):
     """The opcode and the operands of each distinct instruction, by its text."""
     distinct = list(dict.fromkeys(line for line in lines if not is_label(line)))
-    listing = tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", "-show-inst", stdin="\n".join(distinct))
+    listing = tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", *flags, "-show-inst", stdin="\n".join(distinct))
     parsed = [(re.match(r"\d+ (\w+)", text)[1], re.findall(r"<MCOperand (\w+):([^>]*)>", text))
               for text in listing.split("<MCInst #")[1:]]
     return dict(zip(distinct, parsed, strict=True))
@@ -119,25 +122,29 @@ def machine_body(lines, parsed):
 
 
 def instructions_of(body):
-    """The opcodes, and for S_NOP also its count."""
-    return re.findall(r"^    (?:[^=\n]*= )?(S_NOP \d+|[A-Z]\w+)", body, re.MULTILINE)
+    """The opcodes, and for a wait also its operand."""
+    return re.findall(r"^    (?:[^=\n]*= )?(S_NOP \d+|S_WAITCNT_DEPCTR \d+|[A-Z]\w+)", body, re.MULTILINE)
 
 
 def compare(name, lines, before, after):
     places = (i for i, line in enumerate(lines) if not is_label(line))
     rest = iter(instructions_of(after))
     for place, instruction in zip(places, instructions_of(before), strict=True):
-        added = list(iter(lambda: next(rest), instruction))
+        if instruction.startswith("S_WAITCNT_DEPCTR"):  # LLVM makes a wait stricter where it would add one beside it.
+            added = [found for found in [next(rest)] if found != instruction]
+        else:
+            added = list(iter(lambda: next(rest), instruction))
         if added:
             yield Addition(name, place, added)
 
 
-def additions(functions, gpu, *flags):
+def additions(functions, gpu, *flags, lanes=None):
     """What LLVM adds to these functions, each of which is a list of labels and instructions."""
-    parsed = parse_instructions((line for lines in functions.values() for line in lines), gpu)
+    flags += (f"-mattr=+wavefrontsize{lanes}",) if lanes else ()
+    parsed = parse_instructions((line for lines in functions.values() for line in lines), gpu, flags)
     bodies = [machine_body(lines, parsed) for lines in functions.values()]
     source = "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
-    output = llc(source, gpu, "-x", "mir", "-run-pass=post-RA-hazard-rec", "-simplify-mir", *flags)
+    output = llc(source, gpu, "-x", "mir", f"-run-pass={PASSES}", "-simplify-mir", *flags)
     results = re.findall(r"^body: +\|\n(.*?)^\.\.\.$", output, re.MULTILINE | re.DOTALL)
     return [addition for (name, lines), before, after in zip(functions.items(), bodies, results, strict=True)
             for addition in compare(name, lines, before, after)]

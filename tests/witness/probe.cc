@@ -4,14 +4,19 @@
 //   probe distances GPU     Reads one instruction from each line, as words in hex. For each pair of them it prints a
 //                           line: their numbers, the wait states that the compiler puts between them, and those that
 //                           the simulator asks for. Instructions that the table lacks are left out.
+//   probe waits GPU LANES   Reads a sequence of instructions from each line, as words in hex, and prints it with the
+//                           waits for the ALUs that the compiler adds, and an empty line after it.
 
 #include <iostream>
 #include <map>
+#include <span>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include "target/amdgpu/isa/decoder.h"
+#include "target/amdgpu/isa/printer.h"
+#include "target/amdgpu/passes/waits/insert_alu_waits.h"
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/nops.h"
 #include "target/amdgpu/sim/checks/wait_states.h"
@@ -19,6 +24,13 @@
 
 namespace gcnisel::amdgpu {
 namespace {
+
+std::vector<uint32_t> words_of(const std::string& line) {
+  std::istringstream stream(line);
+  std::vector<uint32_t> words;
+  for (uint32_t word = 0; stream >> std::hex >> word;) words.push_back(word);
+  return words;
+}
 
 unsigned inserted_states(WaitStateInserter& inserter, const DecodedInstr& first, const DecodedInstr& second) {
   machine::Function function;
@@ -45,10 +57,7 @@ void print_distances(Subtarget subtarget) {
   std::map<int, sim::Step> steps;
   int number = 0;
   for (std::string line; std::getline(std::cin, line); ++number) {
-    std::istringstream stream(line);
-    std::vector<uint32_t> words;
-    for (uint32_t word = 0; stream >> std::hex >> word;) words.push_back(word);
-    if (const auto decoded = decoder.decode(words)) steps.emplace(number, sim::Step(*decoded, subtarget));
+    if (const auto decoded = decoder.decode(words_of(line))) steps.emplace(number, sim::Step(*decoded, subtarget));
   }
   WaitStateInserter inserter(subtarget);
   for (const auto& [i, first] : steps) {
@@ -56,6 +65,29 @@ void print_distances(Subtarget subtarget) {
       std::cout << i << ' ' << j << ' ' << inserted_states(inserter, first, second) << ' '
                 << required_states(subtarget, first, second) << '\n';
     }
+  }
+}
+
+void print_with_alu_waits(Subtarget subtarget, unsigned lanes) {
+  subtarget.set_wave_size(lanes);
+  const Decoder decoder(subtarget);
+  AluWaitInserter inserter(subtarget);
+  for (std::string line; std::getline(std::cin, line);) {
+    machine::Function function;
+    std::vector<machine::Instr>& instrs = function.block(function.add_block()).instrs;
+    const std::vector<uint32_t> words = words_of(line);
+    for (std::span<const uint32_t> rest = words; !rest.empty();) {
+      const DecodedInstr decoded = decoder.decode(rest).value();
+      instrs.push_back(decoded.instr);
+      rest = rest.subspan(decoded.words);
+    }
+    inserter.run(function, /*is_kernel=*/false);
+    std::string text;
+    for (const machine::Instr& instr : instrs) {
+      print_instr(instr, subtarget, text);
+      text += '\n';
+    }
+    std::cout << text << '\n';
   }
 }
 
@@ -71,9 +103,11 @@ void print_programs(uint64_t count) {
 
 int main(int argc, char** argv) {
   using namespace gcnisel::amdgpu;
-  if (argc != 3) return 2;
+  if (argc < 3) return 2;
   if (std::string(argv[1]) == "programs") {
     print_programs(std::stoull(argv[2]));
+  } else if (std::string(argv[1]) == "waits" && argc == 4) {
+    print_with_alu_waits(find_subtarget(argv[2]).value(), std::stoul(argv[3]));
   } else {
     print_distances(find_subtarget(argv[2]).value());
   }

@@ -82,7 +82,7 @@ class Encoder {
   unsigned source_code(const Operand& operand, OperandType type) {
     if (operand.is_register()) return register_code(operand);
     if (!operand.is_immediate()) return literal(reference_);
-    if (type == OperandType::IndexMode) return operand.value;
+    if (type == OperandType::IndexMode || type == OperandType::Message) return operand.value;
     unsigned code = constant_code(type, operand, gpu_);
     return code != kLiteralCode ? code : literal(is_16_bit(type) ? operand.value & 0xffff : operand.value);
   }

@@ -71,6 +71,8 @@ std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
     if (type == OperandType::Signed16 && source.value + 0x8000 > 0xffff) return "the immediate is out of range";
     if (type == OperandType::TruthTable && source.value > 0xff) return "the immediate is out of range";
     if (type == OperandType::Unsigned16 && source.value > 0xffff) return "the immediate is out of range";
+    if (type == OperandType::Message && instr.num_results != 0 && source.value > 0xff)
+      return "the immediate is out of range";
     if (!is_literal(source, type, gpu)) continue;
     bool has_room = facts.unit == Unit::Salu || (is_e32 ? i == 0 || is_field(type) : takes_long_literal);
     if (!has_room || (literal && *literal != source.value)) return "the encoding has no room for this literal";
@@ -189,7 +191,7 @@ std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
 }
 
 bool fits_smem_offset(const Instr& instr, const Gpu& gpu) {
-  if (instr.offset == 0) return true;
+  if (instr.offset == 0 || row(instr.opcode).access_bytes == 0) return instr.offset == 0;
   if (instr.offset % std::min<int>(row(instr.opcode).access_bytes, 4) != 0 ||
       (!instr.source(1).is_none() && !gpu.has_smem_register_plus_offset))
     return false;

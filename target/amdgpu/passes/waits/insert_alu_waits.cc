@@ -8,10 +8,6 @@
 namespace gcnisel::amdgpu {
 namespace {
 
-// The counters in the operand of s_waitcnt_depctr. One whose bits are all 0 is waited for.
-enum AluCounter : uint32_t { kSaluSgprs = 0x1, kValuVcc = 0x2, kValuSgprs = 0xe00, kValuVgprs = 0xf000 };
-constexpr uint32_t kNoAluWait = 0xffff;
-
 // How many instructions may lie between a result and a reader that gets it wrong.
 constexpr unsigned kValusAfterTranscendental = 5;
 constexpr unsigned kTranscendentalsAfterTranscendental = 1;
@@ -64,6 +60,12 @@ bool permutes_lanes(const machine::Instr& instr) {
   return row(instr.opcode).has(kPermutesRow) || instr.opcode == op::v_permlane64_b32;
 }
 
+// The sequencer drops a v_nop before a permute.
+machine::Instr separator_before(const machine::Instr& instr) {
+  if (!permutes_lanes(instr)) return machine::make_instr(op::v_nop, {}, {});
+  return machine::make_instr(op::v_mov_b32, {instr.source(0)}, {instr.source(0)});
+}
+
 uint32_t counters_awaited_by(const machine::Instr& wait) {
   uint32_t counters = 0;
   for (const uint32_t counter : {kSaluSgprs, kValuVcc, kValuSgprs, kValuVgprs}) {
@@ -109,24 +111,21 @@ void AluWaitInserter::walk(machine::Block& block, Insertions& insertions) {
   insertions.clear();
   for (size_t i = 0; i < block.instrs.size(); ++i) {
     const machine::Instr& instr = block.instrs[i];
-    if (instr.opcode == op::s_waitcnt_depctr) finish(counters_awaited_by(instr));
     if (needs_separator(instr)) {
-      // The sequencer drops a v_nop before a permute.
-      const machine::Instr separator = permutes_lanes(instr)
-                                           ? machine::make_instr(op::v_mov_b32, {instr.source(0)}, {instr.source(0)})
-                                           : machine::make_instr(op::v_nop, {}, {});
+      const machine::Instr separator = separator_before(instr);
+      issue(separator, i, insertions);
       insertions.add(i, separator);
-      track_results(separator);
     }
-    if (const uint32_t counters = waits_for_scalars(instr) | (needs_vector_results(instr) ? uint32_t{kValuVgprs} : 0);
-        counters != 0) {
-      insertions.add(
-          i, machine::make_instr(op::s_waitcnt_depctr, {}, {machine::Operand::immediate(kNoAluWait & ~counters)}));
-      finish(counters);
-    }
-    track_scalars(instr);
-    track_results(instr);
+    issue(instr, i, insertions);
   }
+}
+
+void AluWaitInserter::issue(const machine::Instr& instr, size_t place, Insertions& insertions) {
+  const uint32_t counters = waits_for_scalars(instr) | (needs_vector_results(instr) ? uint32_t{kValuVgprs} : 0);
+  if (counters != 0) insertions.add(place, make_alu_wait(counters));
+  finish(instr.opcode == op::s_waitcnt_depctr ? counters_awaited_by(instr) : counters);
+  track_scalars(instr);
+  track_results(instr);
 }
 
 bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
@@ -141,17 +140,18 @@ bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
 
 bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
   if (row(instr.opcode).unit != Unit::Valu) return false;
-  bool reads_earlier = false, reads_later = false;
+  const Result *earliest = nullptr, *latest = nullptr;
   for (const Result& result : state_.results) {
     if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(instr.sources(), result.operand)) continue;
     if (subtarget_.has_transcendental_use_hazard && row(result.opcode).has(kTranscendental) &&
         result.later_valus <= kValusAfterTranscendental &&
         result.later_transcendentals <= kTranscendentalsAfterTranscendental)
       return true;
-    reads_earlier |= result.precedes_exec_write;
-    reads_later |= !result.precedes_exec_write && result.later_valus <= kValusAfterLaterResult;
+    if (earliest == nullptr || result.later_exec_writes > earliest->later_exec_writes) earliest = &result;
+    if (result.later_valus > kValusAfterLaterResult) continue;
+    if (latest == nullptr || result.later_exec_writes < latest->later_exec_writes) latest = &result;
   }
-  return reads_earlier && reads_later;
+  return latest != nullptr && earliest->later_exec_writes > latest->later_exec_writes;
 }
 
 // Another function knows nothing of our writes, so none may be outstanding when it starts.
@@ -183,10 +183,7 @@ void AluWaitInserter::track_scalars(const machine::Instr& instr) {
     if (facts.unit == Unit::Valu) state_.exposed |= whole_pairs(sgprs_read_by(instr));
     if (instr.opcode == op::s_swappc_b64) state_.exposed.set();
   } else if (facts.unit == Unit::Valu) {
-    // Reading any other SGPR pushes the masks out of the stage that holds them.
-    const Sgprs masks = masks_read_by(instr);
-    if (masks.none() && (sgprs_read_by(instr) & ~state_.exposed).any()) state_.exposed.reset();
-    state_.exposed |= masks;
+    state_.exposed |= masks_read_by(instr);
   }
   const Sgprs written = sgprs_of(instr.results(), info(instr.opcode).implicit_writes) & state_.exposed;
   if (facts.unit == Unit::Salu) state_.written_by_salu |= written;
@@ -196,8 +193,10 @@ void AluWaitInserter::track_scalars(const machine::Instr& instr) {
 void AluWaitInserter::track_results(const machine::Instr& instr) {
   const Row& facts = row(instr.opcode);
   if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) finish(kValuVgprs);
-  if (facts.unit == Unit::Salu && has_wave64_hazards() && sets_exec(instr)) {
-    for (Result& result : state_.results) result.precedes_exec_write = true;
+  // Writes of exec with no result between them count as one, which bounds the count.
+  if (facts.unit == Unit::Salu && has_wave64_hazards() && sets_exec(instr) &&
+      std::ranges::count(state_.results, 0, &Result::later_exec_writes) != 0) {
+    for (Result& result : state_.results) ++result.later_exec_writes;
   }
   if (facts.unit != Unit::Valu) return;
   for (Result& result : state_.results) {

@@ -25,6 +25,13 @@
 
 namespace gcnisel::amdgpu {
 
+// The counters in the operand of s_waitcnt_depctr. One whose bits are all 0 is waited for.
+enum AluCounter : uint32_t { kSaluSgprs = 0x1, kValuVcc = 0x2, kValuSgprs = 0xe00, kValuVgprs = 0xf000 };
+
+constexpr machine::Instr make_alu_wait(uint32_t counters) {
+  return machine::make_instr(op::s_waitcnt_depctr, {}, {machine::Operand::immediate(0xffff & ~counters)});
+}
+
 class AluWaitInserter {
  public:
   explicit AluWaitInserter(const Subtarget& subtarget) : subtarget_(subtarget) {}
@@ -40,7 +47,7 @@ class AluWaitInserter {
     uint16_t opcode = 0;
     uint8_t later_valus = 0;
     uint8_t later_transcendentals = 0;
-    bool precedes_exec_write = false;
+    uint8_t later_exec_writes = 0;
     bool is_awaited = false;
 
     friend bool operator==(const Result&, const Result&) = default;
@@ -57,6 +64,7 @@ class AluWaitInserter {
   };
 
   void walk(machine::Block& block, Insertions& insertions);
+  void issue(const machine::Instr& instr, size_t place, Insertions& insertions);
   bool needs_vector_results(const machine::Instr& instr) const;
   bool needs_separator(const machine::Instr& instr) const;
   uint32_t waits_for_scalars(const machine::Instr& instr) const;

@@ -186,7 +186,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
 Fault ComputeUnit::execute(const Step& step, Group& group, Wave& wave, Monitor& monitor) {
   if (step.is(Unit::Valu) || step.lane_routine != nullptr) return run_vector(step, wave, gpu_, approximation_);
   if (step.is(Unit::Salu) || step.is(Unit::Control)) return run_scalar(step, wave, gpu_);
-  if (step.instr.opcode == op::s_memtime || step.instr.opcode == op::s_memrealtime)
+  if (step.is(Unit::Smem) && step.facts->access_bytes == 0 && step.instr.num_results != 0)  // A clock, or an answer.
     wave.set_scalar(step.instr.result(), monitor.clock.now);
   Reached reached;
   if (Fault fault =

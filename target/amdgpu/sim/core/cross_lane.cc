@@ -60,11 +60,17 @@ void swap_lanes(const Instr& instr, Wave& wave, unsigned distance) {
 
 void permute_rows(const Step& step, Wave& wave) {
   const Instr& instr = step.instr;
-  const uint64_t columns = uint64_t{scalar_source(step, wave, 2)} << 32 | scalar_source(step, wave, 1);
-  const unsigned other_row = instr.opcode == op::v_permlanex16_b32 ? 16 : 0;
+  const bool is_per_lane = num_listed_sources(instr.opcode) == 2;
+  const unsigned other_row =
+      instr.opcode == op::v_permlanex16_b32 || instr.opcode == op::v_permlanex16_var_b32 ? 16 : 0;
+  const auto column = [&](unsigned lane) {
+    return (is_per_lane ? wave.word_of(step, 1, 0, lane)
+                        : scalar_source(step, wave, 1 + lane % 16 / 8) >> lane % 8 * 4) &
+           15;
+  };
   const Lanes before = *wave.lanes(instr.source(0));
   for (unsigned lane : LanesOf{wave.exec()}) {
-    const unsigned from = (lane / 16 * 16 ^ other_row) + (columns >> lane % 16 * 4 & 15);
+    const unsigned from = (lane / 16 * 16 ^ other_row) + column(lane);
     const bool has_source = (wave.exec() >> from & 1) || (instr.controls & kFetchInactive);
     if (has_source || (instr.controls & kBoundControl))
       (*wave.lanes(instr.result()))[lane] = has_source ? before[from] : 0;
@@ -136,6 +142,8 @@ Fault run_cross_lane(const Step& step, Wave& wave, const Gpu& gpu) {
     case op::v_permlane16_swap_b32: swap_lanes(instr, wave, 16); return {};
     case op::v_permlane32_swap_b32: swap_lanes(instr, wave, 32); return {};
     case op::v_permlane16_b32:
+    case op::v_permlane16_var_b32:
+    case op::v_permlanex16_var_b32:
     case op::v_permlanex16_b32: permute_rows(step, wave); return {};
     case op::v_permlane64_b32: swap_halves_of_wave(instr, wave); return {};
     case op::ds_swizzle_b32: return swizzle(instr, wave);

@@ -150,6 +150,17 @@ LaneRoutine opposite_extremes_or_nan() {
       [](T a, T b, T c) { return extreme_or_nan(extreme_or_nan(a, b, b, kMaximumFirst), c, c, !kMaximumFirst); });
 }
 
+template <Element kFirst, Element kSecond>
+LaneRoutine dot_product_of_bytes() {
+  return on_lanes([](uint32_t a, uint32_t b, float c, FloatContext context) {
+    double sum = c;
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      sum += element_value(kFirst, a >> shift & 255, *context.gpu) *
+             element_value(kSecond, b >> shift & 255, *context.gpu);
+    return static_cast<float>(sum);
+  });
+}
+
 Half toward_zero(float x) {
   HostRounding scope(FE_TOWARDZERO);
   return x;
@@ -186,6 +197,19 @@ LaneRoutine host_only_routine(unsigned opcode) {
     case v_maxmin_f32: return opposite_extremes<float, true>();
     case v_minimummaximum_f32: return opposite_extremes_or_nan<float, false>();
     case v_maximumminimum_f32: return opposite_extremes_or_nan<float, true>();
+    case v_dot2_f16_f16:
+      return on_lanes([](uint32_t a, uint32_t b, uint32_t c) {
+        return Half(half_of(a, 0) * half_of(b, 0) + half_of(a, 1) * half_of(b, 1) + half_of(c, 0));
+      });
+    case v_dot2_bf16_bf16:
+      return on_lanes([](uint32_t a, uint32_t b, uint32_t c, FloatContext context) {
+        const double sum = bfloat_of(a, 0) * bfloat_of(b, 0) + bfloat_of(a, 1) * bfloat_of(b, 1) + bfloat_of(c, 0);
+        return round_to_element(Element::Bf16, sum, {}, *context.gpu);
+      });
+    case v_dot4_f32_fp8_fp8: return dot_product_of_bytes<Element::Fp8, Element::Fp8>();
+    case v_dot4_f32_fp8_bf8: return dot_product_of_bytes<Element::Fp8, Element::Bf8>();
+    case v_dot4_f32_bf8_fp8: return dot_product_of_bytes<Element::Bf8, Element::Fp8>();
+    case v_dot4_f32_bf8_bf8: return dot_product_of_bytes<Element::Bf8, Element::Bf8>();
     case v_dot2_f32_bf16:
     case v_dot2c_f32_bf16:
       return on_lanes([](uint32_t a, uint32_t b, float c) {
