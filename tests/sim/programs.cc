@@ -19,7 +19,7 @@ constexpr char kKernel[] = R"(
 k:
 $0
 s_load_dwordx2 s[4:5], s[4:5], 0
-s_waitcnt lgkmcnt(0)
+$3
 $1
 s_endpgm
 .rodata
@@ -64,7 +64,9 @@ Bytes assemble_kernel(const std::string& gpu, const std::string& body) {
     (line.starts_with(".amdhsa_") ? descriptor : code) += line + "\n";
   }
   std::string entry = is_architected ? "s_mov_b64 s[4:5], s[0:1]\ns_mov_b32 s8, s2" : "";
-  return build("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=" + gpu, absl::Substitute(kKernel, entry, code, descriptor));
+  return build("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=" + gpu,
+               absl::Substitute(kKernel, entry, code, descriptor,
+                                facts.has(op::s_waitcnt) ? "s_waitcnt lgkmcnt(0)" : "s_wait_kmcnt 0"));
 }
 
 Bytes compile_with_llc(const std::string& gpu, const std::string& ir) {

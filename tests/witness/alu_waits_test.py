@@ -62,7 +62,8 @@ def counters_of(line):
 
 def scalars_of(text):
     ranges = re.findall(r"\bs\[?(\d+)(?::(\d+))?", text)
-    return {n for first, last in ranges for n in range(int(first), int(last or first) + 1)} | set(re.findall("vcc", text))
+    numbers = {n for first, last in ranges for n in range(int(first), int(last or first) + 1)}
+    return numbers | set(re.findall("vcc", text))
 
 
 def is_awaited_before_use(write, later):

@@ -102,7 +102,8 @@ def is_label(line):
 def parse_instructions(lines, gpu, flags):
     """The opcode and the operands of each distinct instruction, by its text."""
     distinct = list(dict.fromkeys(line for line in lines if not is_label(line)))
-    listing = tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", *flags, "-show-inst", stdin="\n".join(distinct))
+    listing = tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", *flags, "-show-inst",
+                   stdin="\n".join(distinct))
     parsed = [(re.match(r"\d+ (\w+)", text)[1], re.findall(r"<MCOperand (\w+):([^>]*)>", text))
               for text in listing.split("<MCInst #")[1:]]
     return dict(zip(distinct, parsed, strict=True))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from llvm_hazards import additions
-from references import TOOLS, TRIPLE, all_gpus, functions_of, isel, tool
+from references import TOOLS, TRIPLE, all_gpus, assembles, functions_of, isel, tool
 
 HERE = Path(__file__).parent
 PROBE = TOOLS.parent / "tests/witness/probe"
@@ -20,6 +20,11 @@ UNCHECKED = {
         r"v_(pk_|fma_mix|dot2_f32|cvt_scalef32_pk_f16).* \| v_",
     "LLVM takes the result of v_accvgpr_write for a factor of a product": r"v_accvgpr_write.* \| v_accvgpr_write",
 }
+
+
+def gpus_with_wait_states():
+    """The others have s_waitcnt_depctr instead, which alu_waits_test.py checks."""
+    return [gpu for gpu in all_gpus() if not assembles("s_waitcnt_depctr 0", gpu)]
 
 
 def encodings_on(gpu):
@@ -68,7 +73,7 @@ class WaitStatesTest(unittest.TestCase):
         self.assertEqual(additions({"f": lines}, "gfx803"), [("f", 4, ["S_NOP 0"])])
 
     def test_pairs_of_instructions(self):
-        for gpu in all_gpus():
+        for gpu in gpus_with_wait_states():
             with self.subTest(gpu=gpu):
                 ours = our_distances(gpu)
                 findings = []
@@ -85,7 +90,7 @@ class WaitStatesTest(unittest.TestCase):
         for seed, program in enumerate(tool(PROBE, "programs", str(RANDOM_PROGRAMS)).split("; GPU: ")[1:], 1):
             gpu, _, text = program.partition("\n")
             programs[gpu].append((f"seed {seed}", text))
-        for gpu in all_gpus():
+        for gpu in gpus_with_wait_states():
             with self.subTest(gpu=gpu):
                 functions = {f"{source}, {name}": lines for source, text in [*kernels_for(gpu), *programs[gpu]]
                              for name, lines in functions_of(isel(text, gpu)).items()}

@@ -36,7 +36,7 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
     return operand.words == 2 ? "" : "an aperture register must be read as 64 bits";
   }
   if (end > gpu.addressable_sgprs) return "no such register";
-  return operand.value % std::min<unsigned>(operand.words, 4) != 0 ? "a scalar tuple is misaligned" : "";
+  return operand.value % (operand.words > 2 ? 4 : operand.words) != 0 ? "a scalar tuple is misaligned" : "";
 }
 
 // The distinct SGPRs and literals that a vector instruction reads. Each takes a place on the constant bus.

@@ -6,6 +6,7 @@ namespace gcnisel::amdgpu {
 
 Waitcnt Waitcnt::of(const machine::Instr& wait, const Gpu& gpu) {
   const uint32_t bits = wait.source(0).value;
+  if (wait.opcode == op::s_wait_everything) return {{0, 0, 0, 0, 0}};
   Waitcnt result;
   for (unsigned i = 0; i < gpu.counters.size; ++i) {
     const Counter& counter = gpu.counters.list[i];

@@ -7,6 +7,7 @@
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/waitcnt.h"
+#include "target/amdgpu/passes/waits/insert_alu_waits.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -19,6 +20,11 @@ using machine::Operand;
 
 constexpr int64_t kReachWords = 32767 - 64;  // Distances are taken from a block's end, a little past its branches.
 constexpr int64_t kGrowthWords = 7;          // For each far branch: a long jump, and an s_branch around it.
+constexpr int64_t kAluWaitWords = 5;         // What a long jump has more where the scalar unit may miss its own writes.
+
+bool needs_alu_waits(const Subtarget& subtarget) {
+  return subtarget.has_sgpr_read_hazard || subtarget.has_wave64_forwarding_hazards;
+}
 
 bool is_branch(const Instr& instr) { return row(instr.opcode).types[0] == OperandType::Label; }
 
@@ -29,10 +35,11 @@ bool falls_through(const machine::Block& block) {
 
 // Each block's place in words if every branch were far, which saves iterating. The last entry is the function's end.
 std::vector<int64_t> pessimistic_starts(const machine::Function& function, const Subtarget& subtarget) {
+  const int64_t growth = kGrowthWords + (needs_alu_waits(subtarget) ? kAluWaitWords : 0);
   std::vector<int64_t> starts = {0};
   for (const machine::Block& block : function.blocks()) {
     int64_t end = starts.back();
-    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + kGrowthWords : encode(instr, subtarget).size;
+    for (const Instr& instr : block.instrs) end += is_branch(instr) ? 1 + growth : encode(instr, subtarget).size;
     starts.push_back(end);
   }
   return starts;
@@ -50,14 +57,23 @@ BlockId split_edge(machine::Function& function, BlockId from, BlockId to) {
 void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Subtarget& subtarget) {
   const Operand target = block.instrs[0].source(0);
   const Operand sign = Operand::immediate(target.value > id ? 0 : ~0u);
-  block.instrs = {
-      // A load whose result is never used could still be on its way to the pair.
-      make_wait(Traffic::ScalarLoad, subtarget),
-      make_instr(op::s_getpc_b64, {pair}, {}),
-      make_instr(op::s_add_u32, {pair.part(0)}, {pair.part(0), target}),
-      make_instr(op::s_addc_u32, {pair.part(1)}, {pair.part(1), sign}),
-      make_instr(op::s_setpc_b64, {}, {pair}),
+  const auto add = [&](Operand low, Operand high) {
+    block.instrs.push_back(make_instr(op::s_add_u32, {pair.part(0)}, {pair.part(0), low}));
+    block.instrs.push_back(make_instr(op::s_addc_u32, {pair.part(1)}, {pair.part(1), high}));
   };
+  // A load whose result is never used could still be on its way to the pair.
+  block.instrs = {make_wait(Traffic::ScalarLoad, subtarget), make_instr(op::s_getpc_b64, {pair}, {})};
+  if (needs_alu_waits(subtarget)) {
+    // The distance counts from the instruction that adds it, so the pair first steps over these four words.
+    block.instrs.push_back(make_alu_wait(kSaluSgprs | kValuVcc));
+    add(Operand::immediate(16), Operand::immediate(0));
+    block.instrs.push_back(make_alu_wait(kSaluSgprs));
+    add(target, sign);
+    block.instrs.push_back(make_alu_wait(kSaluSgprs));
+  } else {
+    add(target, sign);
+  }
+  block.instrs.push_back(make_instr(op::s_setpc_b64, {}, {pair}));
 }
 
 }  // namespace
