@@ -51,22 +51,15 @@ class SubtargetChooser {
   }
 
  private:
-  static absl::StatusOr<Subtarget> find_compiled(std::string_view target_id) {
-    absl::StatusOr<Subtarget> found = find_subtarget(target_id);
-    if (!found.ok() || found->is_compiled) return found;
-    return absl::InvalidArgumentError("'" + std::string(found->name) +
-                                      "' is an RDNA GPU, which only the simulator supports");
-  }
-
   absl::Status choose_gpu() {
-    absl::StatusOr<Subtarget> chosen = find_compiled(options_.gpu.empty() ? kDefaultGpu : options_.gpu);
+    absl::StatusOr<Subtarget> chosen = find_subtarget(options_.gpu.empty() ? kDefaultGpu : options_.gpu);
     if (!chosen.ok()) return chosen.status();
     subtarget_ = *chosen;
     bool is_decided = !options_.gpu.empty();
     for (const ir::Function& function : module_.functions) {
       const std::string& wish = function.signature.attributes.target_cpu;
       if (!ir::is_emitted(function) || wish.empty() || wish.starts_with("generic")) continue;
-      const absl::StatusOr<Subtarget> wished = find_compiled(wish);
+      const absl::StatusOr<Subtarget> wished = find_subtarget(wish);
       if (!is_decided) {
         if (!wished.ok()) return module_.error_at(function.signature, std::string(wished.status().message()));
         subtarget_ = *wished;

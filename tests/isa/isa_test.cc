@@ -418,7 +418,7 @@ TEST(Waitcnt, IsSpelledByOneInstructionForEachOpcodeThatItsCountersName) {
 
 TEST(GpuTable, EveryNameHasTheElfFlagsThatLlvmMcWrites) {
   constexpr size_t kFlagsOffset = 48;
-  for (const Gpu& gpu : known_gpus()) {
+  for (const Gpu& gpu : all_gpus()) {
     for (std::string_view name : {gpu.name, gpu.code_names[0], gpu.code_names[1], gpu.code_names[2]}) {
       if (name.empty()) continue;
       std::string object = output_of("llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj -mcpu=" + std::string(name));

@@ -57,6 +57,14 @@ class KernelsTest(unittest.TestCase):
     def test_every_gpu(self):
         self.check_all(GPUS)
 
+    def test_rdna(self):
+        """A kernel that names an oldest GPU uses something of that GPU's, and some count on 64 lanes."""
+        sources = [source for source in SOURCES if "Oldest GPU" not in source.read_text()]
+        self.check_all(["gfx1100", "gfx1201"], lambda text, gpu: isel(text, gpu, "-mattr=+wavefrontsize64"), sources)
+        sources = [source for source in sources if source.stem.startswith("cl22_")]
+        self.check_all(["gfx1030", "gfx1100", "gfx1201"], sources=sources)
+        self.check_all(["gfx1100", "gfx1201"], llc, sources)
+
     def test_without_optimisation(self):
         self.check_all(["gfx700", "gfx900", "gfx942"], lambda text, gpu: isel(text, gpu, "-O0"))
 

@@ -59,6 +59,8 @@ def kernels_for(gpu):
     stride = len(all_gpus()) // GPUS_PER_KERNEL
     for source in sources[all_gpus().index(gpu) % stride::stride]:
         text = source.read_text()
+        if gpu.endswith("generic") and "amdhsa_code_object_version" in text:
+            continue  # A generic target needs version 6.
         if all(all_gpus().index(gpu) >= all_gpus().index(oldest) for oldest in re.findall(r"Oldest GPU: (\w+)", text)):
             yield source.name, text
 

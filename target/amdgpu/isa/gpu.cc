@@ -1,7 +1,6 @@
 #include "target/amdgpu/isa/gpu.h"
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -353,16 +352,7 @@ absl::Status unknown_gpu(const std::string& name) {
 
 }  // namespace
 
-std::span<const Gpu> all_gpus() {
-  static const std::vector<Gpu> compiled = [] {
-    std::vector<Gpu> gpus;
-    std::ranges::copy_if(kGpus, std::back_inserter(gpus), &Gpu::is_compiled);
-    return gpus;
-  }();
-  return compiled;
-}
-
-std::span<const Gpu> known_gpus() { return kGpus; }
+std::span<const Gpu> all_gpus() { return kGpus; }
 
 absl::StatusOr<Gpu> find_gpu(const std::string& name) {
   const Gpu* found = std::ranges::find_if(kGpus, [&](const Gpu& gpu) {

@@ -138,7 +138,6 @@ struct Gpu {
   uint8_t generic_version = 0;  // Not 0 for a target that stands for a whole family of chips.
   InstructionSet instruction_set = InstructionSet::Gfx6;
   Encodings encodings = Encodings::Gfx6;
-  bool is_compiled = true;  // Else the simulator runs its code, but the compiler refuses it.
 
   // What a Subtarget may switch.
   bool has_xnack = false;
@@ -289,11 +288,8 @@ struct Gpu {
   }
 };
 
-// Those that the compiler takes.
+// Each line of descent from its oldest chip on, and then its generic targets.
 std::span<const Gpu> all_gpus();
-
-// Those that the simulator runs: each line of descent from its oldest chip on, and then its generic targets.
-std::span<const Gpu> known_gpus();
 
 // Takes a name or a code name. The error suggests the nearest names.
 absl::StatusOr<Gpu> find_gpu(const std::string& name);

@@ -123,8 +123,8 @@ absl::StatusOr<Subtarget> find_subtarget(std::string_view target_id) {
 }
 
 absl::StatusOr<Subtarget> find_subtarget_by_elf_flags(uint32_t flags) {
-  const auto found = std::ranges::find(known_gpus(), flags & 0xff, &Gpu::elf_machine);
-  if (found == known_gpus().end()) {
+  const auto found = std::ranges::find(all_gpus(), flags & 0xff, &Gpu::elf_machine);
+  if (found == all_gpus().end()) {
     return absl::InvalidArgumentError(absl::StrCat("the ELF flags 0x", absl::Hex(flags), " name no supported GPU"));
   }
   Subtarget subtarget(*found);
