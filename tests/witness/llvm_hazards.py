@@ -24,6 +24,7 @@ RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
            r"^V_(ADD|SUB|SUBREV)_I32(?=_\w+_gfx6)": r"V_\1_CO_U32",
            r"^V_(ADD|SUB|SUBREV)_U32(?=_\w+_vi$)": r"V_\1_CO_U32",
            r"^V_(ADDC|SUBB|SUBBREV)_CO_U32": r"V_\1_U32",
+           r"(_ATOMIC)_F(MIN|MAX)_X2": r"\1_\2_F64",
            r"^(V_CMPX\w+?)(_e\d\d_gfx1\d)": r"\1_nosdst\2"}
 HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV|WMMA)"
 HAS_NO_RESULT = (r"S_(CMP|BITCMP|SETREG|SETPC|SET_GPR|C?BRANCH|ENDPGM|NOP|SLEEP|SETPRIO|TRAP|WAIT|BARRIER|.CACHE"
@@ -92,7 +93,8 @@ def machine_instruction(opcode, operands, blocks):
     operands = [machine_operand(kind, value, blocks) for kind, value in operands]
     adapt_to_verifier(opcode, operands, results)
     assigned = ", ".join(operands[:results]) + " = " * (results != 0)
-    return "early-clobber " * opcode.startswith("V_WMMA") + assigned + opcode + " " + ", ".join(operands[results:] + implicit)
+    assigned = "early-clobber " * opcode.startswith("V_WMMA") + assigned
+    return assigned + opcode + " " + ", ".join(operands[results:] + implicit)
 
 
 def is_label(line):
