@@ -152,11 +152,12 @@ class CallsTest(unittest.TestCase):
         callees = HEADER + DECLARED_BACK + "".join(callee(*function) for function in FUNCTIONS)
         callers = HEADER + CALLED_BACK + "".join(caller(*function) for function in FUNCTIONS)
         data = random.Random(1).randbytes(64 * 256)
-        for gpu in ["gfx700", "gfx803", "gfx900", "gfx942"]:
+        for gpu in ["gfx700", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1201"]:
             # Where there is a scratch descriptor, llc's caller overwrites it with the inreg arguments.
+            has_descriptor = gpu not in ("gfx942", "gfx1201")
             launches = [launch(f"call_{name}", 128, 64, len(data), data, {"value": "39300000"})
-                        for _, name, parameters, *_ in FUNCTIONS if gpu == "gfx942" or "i32 inreg" not in parameters]
-            if gpu < "gfx900":  # There llc's variadic call looks for the stack's aperture in the wrong registers.
+                        for _, name, parameters, *_ in FUNCTIONS if not has_descriptor or "i32 inreg" not in parameters]
+            if gpu in ("gfx700", "gfx803"):  # There llc's variadic call looks for the aperture in the wrong registers.
                 launches = [run for run in launches if run["kernel"] != "call_nested"]
             # A kernel must declare the registers of its callees, and llc can't see these.
             registers = "~{v127},~{s90}" + ",~{a127}" * (gpu == "gfx942")
