@@ -26,10 +26,10 @@ def kernel(name, result, call, **operands):
 
 def lane_kernels(gpu):
     for name in ("permlane16", "permlanex16"):
-        yield kernel(name, "i64", f"{name}(i64 %a, i64 %b, i32 u0x01234567, i32 u0xfe89dcba, i1 0, i1 1)",
+        yield kernel(name, "i64", f"{name}(i64 %a, i64 %b, i32 {0x01234567}, i32 {0x7e89dcba}, i1 0, i1 1)",
                      a="i64", b="i64")
-    yield kernel("dpp8", "i32", "mov.dpp8(i32 %a, i32 u0x2b4c91)", a="i32")
-    yield kernel("row_xmask", "i32", "update.dpp(i32 %a, i32 %b, i32 u0x165, i32 13, i32 15, i1 0)", a="i32", b="i32")
+    yield kernel("dpp8", "i32", f"mov.dpp8(i32 %a, i32 {0x2b4c91})", a="i32")
+    yield kernel("row_xmask", "i32", "update.dpp(i32 %a, i32 %b, i32 357, i32 13, i32 15, i1 0)", a="i32", b="i32")
     yield kernel("sdot4", "i32", "sdot4(i32 %a, i32 %b, i32 %c, i1 0)", a="i32", b="i32", c="i32")
     if gpu != "gfx1030":
         yield kernel("permlane64", "i32", "permlane64(i32 %a)", a="i32")
