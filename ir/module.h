@@ -27,11 +27,13 @@ constexpr SymbolId function_symbol(FunctionId id) { return kFirstFunctionSymbol 
 constexpr bool is_function(SymbolId id) { return id >= kFirstFunctionSymbol; }
 constexpr FunctionId function_of(SymbolId id) { return id - kFirstFunctionSymbol; }
 
-// Eight bytes of an initializer that hold the address of `target`, which is not in group memory, plus `addend`.
+// Bytes of an initial value that hold the address of `target`, which is not in group memory, plus `addend`.
 struct Relocation {
   uint64_t offset = 0;
   SymbolId target = 0;
   int64_t addend = 0;
+  std::optional<GlobalId> origin = {};  // If there is one, its address is subtracted.
+  uint8_t size = 8;                     // Only such a distance may have 4 bytes.
 };
 
 // A variable. Its alignment is always set. One in group memory has no initial value; it is dynamic group memory if its

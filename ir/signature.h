@@ -87,11 +87,17 @@ enum class Inlining : uint8_t { AsItPays, Always, Never };
 
 struct FunctionAttributes {
   Inlining inlining = Inlining::AsItPays;
+  bool touches_no_memory = false;
+  bool always_returns = false;
+  std::optional<std::string> ban_on_calls;  // Why no call to it may be left after optimising.
   DenormalMode denormals_f32;
   DenormalMode denormals;  // Of the other float types.
   // Whether each has an attribute of its own. Without one, `denormals_f32` is a copy of `denormals`.
   bool states_denormals_f32 = false;
   bool states_denormals = false;
+  // The modes that a kernel starts in. The code is right in either, but a target's own intrinsics may differ.
+  bool heeds_signaling_nans = true;
+  bool clamps_nan_to_zero = true;
   uint32_t min_work_group_size = 1;
   uint32_t max_work_group_size = kLargestWorkGroup;    // Narrowed by the required size.
   std::array<uint32_t, 3> required_work_group_size{};  // Zeros if there is none.

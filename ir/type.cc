@@ -66,6 +66,16 @@ Type TypeTable::structure(std::span<const Type> fields, bool packed) {
   return entry->second;
 }
 
+Type TypeTable::long_integer(unsigned bits) {
+  if (const auto known = long_integers_.find(bits); known != long_integers_.end()) return known->second;
+  std::vector<Type> limbs(bits / 64, kI64);
+  if (bits % 64 != 0) limbs.push_back(Type::integer(bits % 64));
+  Aggregate layout = aggregate(structure(limbs));
+  layout.integer_bits = bits;
+  aggregates_.push_back(layout);
+  return long_integers_[bits] = Type(TypeKind::Struct, static_cast<uint32_t>(aggregates_.size() - 1));
+}
+
 bool TypeTable::is_valid(Type type) const {
   if (type.is_aggregate()) {
     return type.fields() < aggregates_.size() && size(type) <= kMaxTypeSize && nesting(type) <= kMaxNesting;

@@ -11,6 +11,7 @@
 namespace gcnisel::ir {
 
 inline constexpr unsigned kMaxIntegerBits = 128;
+inline constexpr unsigned kMaxLongIntegerBits = 4096;  // See TypeTable::long_integer.
 inline constexpr unsigned kMaxVectorLanes = 1024;
 inline constexpr uint64_t kMaxTypeSize = uint64_t{1} << 40;
 inline constexpr unsigned kMaxNesting = 64;  // Of types and of constants. It bounds every recursion over them.
@@ -24,17 +25,19 @@ enum class AddressSpace : uint8_t {
   Local = 3,
   Constant = 4,
   Private = 5,
+  LowConstant = 6,  // Constant memory below 4 GiB. The builder widens such a pointer wherever it is followed.
   BufferPointer = 7,
   BufferResource = 8,
 };
 inline constexpr unsigned kNumAddressSpaces = 9;  // With the gaps.
 
-constexpr bool is_address_space(uint64_t number) { return number < kNumAddressSpaces && number != 2 && number != 6; }
+constexpr bool is_address_space(uint64_t number) { return number < kNumAddressSpaces && number != 2; }
 
 constexpr unsigned pointer_bits(AddressSpace space) {
   switch (space) {
     case AddressSpace::Local:
-    case AddressSpace::Private: return 32;
+    case AddressSpace::Private:
+    case AddressSpace::LowConstant: return 32;
     case AddressSpace::BufferResource: return 128;
     case AddressSpace::BufferPointer: return 160;
     default: return 64;
@@ -124,6 +127,12 @@ class TypeTable {
 
   Type array(Type element, uint64_t length);
   Type structure(std::span<const Type> fields, bool packed = false);
+  // An integer of more than kMaxIntegerBits: a struct of 64-bit limbs from the lowest up, of which the last may be
+  // narrower. It lies in memory and in registers as LLVM's integer does. Only the builder tells it from other structs.
+  Type long_integer(unsigned bits);
+  bool is_long_integer(Type type) const { return type.is_aggregate() && aggregate(type).integer_bits != 0; }
+  // Of an integer, long or not.
+  unsigned integer_bits(Type type) const { return type.is_aggregate() ? aggregate(type).integer_bits : type.bits(); }
 
   // `{ i32, i1 }` or `{ i64, i1 }`. Every table has them, so that a pass can make a cmpxchg in a const module.
   static constexpr Type exchange_result(Type integer) { return {TypeKind::Struct, integer == kI64 ? 1u : 0u}; }
@@ -161,6 +170,7 @@ class TypeTable {
     uint32_t first_member = 0;  // In members_. An array has one entry there.
     uint32_t alignment = 1;
     uint32_t nesting = 1;
+    uint32_t integer_bits = 0;
     bool packed = false;
     bool holds_buffer_pointer = false;
   };
@@ -175,6 +185,7 @@ class TypeTable {
   std::vector<Member> members_;
   HashMap<std::pair<uint32_t, uint64_t>, Type> arrays_;
   HashMap<std::vector<uint32_t>, Type> structs_;
+  HashMap<unsigned, Type> long_integers_;
 };
 
 }  // namespace gcnisel::ir

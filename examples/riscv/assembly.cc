@@ -162,8 +162,14 @@ void print_variable(const ir::Module& module, const ir::Global& variable, std::s
   };
   for (const ir::Relocation& pointer : variable.relocations) {
     print_bytes_until(pointer.offset);
-    absl::StrAppend(&out, "\t.word ", spell_symbol(module.symbol(pointer.target).name), " + ", pointer.addend, ", 0\n");
-    position = pointer.offset + 8;
+    const std::string address = absl::StrCat(spell_symbol(module.symbol(pointer.target).name), " + ", pointer.addend);
+    if (pointer.origin) {
+      absl::StrAppend(&out, "\t.", pointer.size, "byte ", address, " - ",
+                      spell_symbol(module.symbol(*pointer.origin).name), "\n");
+    } else {
+      absl::StrAppend(&out, "\t.word ", address, ", 0\n");
+    }
+    position = pointer.offset + pointer.size;
   }
   print_bytes_until(variable.size);
 }

@@ -76,6 +76,17 @@ std::optional<Uint128> Decoder::bits_of(uint64_t number) const {
   }
 }
 
+// Of a long integer. A record leaves out the high limbs that are zero.
+std::optional<std::vector<uint64_t>> Decoder::limbs_of(uint64_t number) const {
+  const ConstantEntry* constant = constant_at(number);
+  if (constant == nullptr || constant->code != kWideInteger || !module_.types.is_long_integer(values_[number].type))
+    return std::nullopt;
+  std::vector<uint64_t> limbs;
+  for (const uint64_t field : fields_of(*constant)) limbs.push_back(signed_field(field));
+  limbs.resize(module_.types.num_members(values_[number].type));
+  return limbs;
+}
+
 bool Decoder::is_undefined(uint64_t number) const {
   const ConstantEntry* constant = constant_at(number);
   return constant != nullptr && (constant->code == kUndef || constant->code == kPoison);
@@ -110,6 +121,7 @@ ValueId Decoder::make_constant(uint64_t number, unsigned depth) {
   const ConstantEntry& constant = constants_[value.index];
   const Type type = sized_type_at(constant.type);
   if (const std::optional<Uint128> bits = bits_of(number)) return builder_.constant(type, *bits);
+  if (const auto limbs = limbs_of(number)) return builder_.long_constant(type, *limbs);
   switch (constant.code) {
     case kNull: return builder_.zero(type);
     case kUndef: return builder_.undef(type);
@@ -210,6 +222,7 @@ void Decoder::store_constant(Global& variable, uint64_t offset, uint64_t number,
   if (!ok() || is_undefined(number) || (constant != nullptr && constant->code == kNull)) return;
   if (const std::optional<Uint128> bits = bits_of(number); bits && type.is_scalar())
     return importer_.store_bits(variable, offset, *bits, types.store_size(type));
+  if (const auto limbs = limbs_of(number)) return importer_.store_limbs(variable, offset, *limbs, type);
   if (!type.is_aggregate() || constant == nullptr)
     return importer_.store(variable, offset, make_constant(number, depth), variable.location);
 

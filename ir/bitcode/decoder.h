@@ -162,6 +162,7 @@ class Decoder final : private MetadataDecoder {
 
   // types.cc
   void read_type();
+  TypeEntry integer_type(uint64_t bits);
   TypeEntry pointer_type(uint64_t space);
   TypeEntry sequence_type(bool is_vector);
   TypeEntry struct_type();
@@ -190,6 +191,7 @@ class Decoder final : private MetadataDecoder {
   std::span<const uint64_t> fields_of(const ConstantEntry& constant) const;
   const ConstantEntry* constant_at(uint64_t number) const;
   std::optional<Uint128> bits_of(uint64_t number) const;
+  std::optional<std::vector<uint64_t>> limbs_of(uint64_t number) const;
   bool is_undefined(uint64_t number) const;
   bool spend(size_t steps, unsigned depth);
   Referent referent_of(SymbolEntry& symbol, unsigned depth);

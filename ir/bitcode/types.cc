@@ -30,7 +30,7 @@ enum TypeCode : uint8_t {
 };
 
 std::string foreign_type() {
-  return absl::StrCat("this type is not supported\nnote: integers have 1 to ", kMaxIntegerBits,
+  return absl::StrCat("this type is not supported\nnote: integers have 1 to ", kMaxLongIntegerBits,
                       " bits, and floats are half, bfloat, float and double");
 }
 
@@ -48,12 +48,7 @@ void Decoder::read_type() {
     case kBFloatType: entry.type = kBF16; break;
     case kFloatType: entry.type = kF32; break;
     case kDoubleType: entry.type = kF64; break;
-    case kIntegerType: {
-      const uint64_t bits = record_.take();
-      entry =
-          bits >= 1 && bits <= kMaxIntegerBits ? TypeEntry{Type::integer(bits)} : TypeEntry{.refusal = foreign_type()};
-      break;
-    }
+    case kIntegerType: entry = integer_type(record_.take()); break;
     case kTypedPointer: record_.take(); [[fallthrough]];
     case kPointerType: entry = pointer_type(record_.take_optional()); break;
     case kArrayType:
@@ -69,6 +64,11 @@ void Decoder::read_type() {
                                      " deep")};
   }
   types_.push_back(std::move(entry));
+}
+
+Decoder::TypeEntry Decoder::integer_type(uint64_t bits) {
+  if (bits == 0 || bits > kMaxLongIntegerBits) return {.refusal = foreign_type()};
+  return {bits <= kMaxIntegerBits ? Type::integer(bits) : module_.types.long_integer(bits)};
 }
 
 Decoder::TypeEntry Decoder::pointer_type(uint64_t space) {

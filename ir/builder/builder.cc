@@ -7,11 +7,18 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "ir/builder/long_integers.h"
 #include "ir/type_rules.h"
 
 namespace gcnisel::ir {
 
 using Operands = Inserter::Operands;
+
+namespace {
+
+bool is_low_pointer(Type type) { return type.element() == Type::pointer(AddressSpace::LowConstant); }
+
+}  // namespace
 
 void Builder::fail(Location location, std::string_view message) {
   if (ok()) status_ = module_.source.error(location, message);
@@ -61,6 +68,8 @@ bool Builder::can_emit(std::span<const ValueId> operands) {
   return ok();
 }
 
+LongIntegers Builder::long_integers() { return {*this, module_, function()}; }
+
 ValueId Builder::checked(ValueId id) {
   const std::optional<std::string> fault = find_type_error(module_, function(), id);
   return fault ? refuse(*fault) : id;
@@ -70,7 +79,8 @@ ValueId Builder::checked(ValueId id) {
 
 GlobalId Builder::add_global(Global global) {
   const auto is_outside = [&](const Relocation& relocation) {
-    return global.size < 8 || relocation.offset > global.size - 8 || relocation.target > module_.globals.size();
+    return global.size < relocation.size || relocation.offset > global.size - relocation.size ||
+           relocation.target > module_.globals.size();
   };
   if (global.space != AddressSpace::Global && global.space != AddressSpace::Constant &&
       global.space != AddressSpace::Local) {
@@ -152,6 +162,12 @@ ValueId Builder::constant(Type type, Uint128 bits) {
   return type.is_aggregate() ? refuse("a struct or an array is not made of bits") : function().constant(type, bits);
 }
 
+ValueId Builder::long_constant(Type type, std::span<const uint64_t> limbs) {
+  absl::InlinedVector<ValueId, 8> members;
+  for (const uint64_t limb : limbs) members.push_back(constant(module_.types.member(type, members.size()), limb));
+  return aggregate(type, members);
+}
+
 ValueId Builder::zero(Type type) { return in_body() && is_value_type(type) ? function().zero(type) : kNoValue; }
 ValueId Builder::undef(Type type) { return in_body() && is_value_type(type) ? function().undef(type) : kNoValue; }
 ValueId Builder::poison(Type type) { return in_body() && is_value_type(type) ? function().poison(type) : kNoValue; }
@@ -225,11 +241,15 @@ ValueId Builder::unary(Op op, ValueId value, Flags flags) {
 
 ValueId Builder::binary(Op op, ValueId left, ValueId right, Flags flags) {
   if (!is_integer_binary(op) && !is_float_binary(op)) return refuse("the operation is not binary");
-  return can_emit({left, right}) ? checked(at_->binary(op, left, right, flags)) : kNoValue;
+  if (!can_emit({left, right})) return kNoValue;
+  return is_long(type_of(left)) ? long_integers().binary(op, left, right)
+                                : checked(at_->binary(op, left, right, flags));
 }
 
 ValueId Builder::compare(Predicate predicate, ValueId left, ValueId right, Flags flags) {
-  return can_emit({left, right}) ? checked(at_->compare(predicate, left, right, flags)) : kNoValue;
+  if (!can_emit({left, right})) return kNoValue;
+  return is_long(type_of(left)) ? long_integers().compare(predicate, left, right)
+                                : checked(at_->compare(predicate, left, right, flags));
 }
 
 // What a valid cast comes to without an instruction, or kNoValue.
@@ -241,9 +261,28 @@ ValueId Builder::fold_pointer_cast(Op op, ValueId value, Type type) {
   return function().constant(type, null_bits(type));
 }
 
+// Any other value stays as it is.
+ValueId Builder::widen_low_pointer(ValueId value) {
+  const Type type = type_of(value);
+  if (!is_low_pointer(type)) return value;
+  const ValueId number =
+      at_->cast(Op::ZExt, at_->cast(Op::PtrToInt, value, type.as_integer()), type.with_element(kI64));
+  return at_->cast(Op::IntToPtr, number, type.with_element(Type::pointer(AddressSpace::Constant)));
+}
+
+ValueId Builder::cast_low_pointer(ValueId value, Type type) {
+  const ValueId wide = widen_low_pointer(value);
+  const Type wide_type = is_low_pointer(type) ? type.with_element(Type::pointer(AddressSpace::Constant)) : type;
+  const ValueId moved = type_of(wide) == wide_type ? wide : cast(Op::AddrSpaceCast, wide, wide_type);
+  return type == wide_type ? moved : cast(Op::IntToPtr, cast(Op::PtrToInt, moved, type.as_integer()), type);
+}
+
 ValueId Builder::cast(Op op, ValueId value, Type type, Flags flags) {
   if (!is_cast(op)) return refuse("the operation is no cast");
   if (!can_emit({value}) || !is_value_type(type)) return kNoValue;
+  if (is_long(type_of(value)) || is_long(type)) return long_integers().cast(op, value, type);
+  if (op == Op::AddrSpaceCast && (is_low_pointer(type_of(value)) || is_low_pointer(type)))
+    return cast_low_pointer(value, type);
   const ValueId id = checked(at_->cast(op, value, type, flags));
   const ValueId folded = ok() ? fold_pointer_cast(op, value, type) : kNoValue;
   if (folded == kNoValue) return id;
@@ -365,16 +404,17 @@ Access Builder::natural_access(Type type) const {
 
 ValueId Builder::load(Type type, ValueId address, Access access) {
   access.range = 0;
-  return can_emit({address}) && is_value_type(type) ? checked(at_->load(type, address, access)) : kNoValue;
+  return can_emit({address}) && is_value_type(type) ? checked(at_->load(type, widen_low_pointer(address), access))
+                                                    : kNoValue;
 }
 
 ValueId Builder::store(ValueId address, ValueId value, Access access) {
-  return can_emit({address, value}) ? checked(at_->store(address, value, access)) : kNoValue;
+  return can_emit({address, value}) ? checked(at_->store(widen_low_pointer(address), value, access)) : kNoValue;
 }
 
 ValueId Builder::atomic_rmw(AtomicOp op, ValueId address, ValueId value, Access access) {
   if (!can_emit({address, value})) return kNoValue;
-  const ValueId id = at_->access(Op::AtomicRmw, type_of(value), Operands{address, value}, access);
+  const ValueId id = at_->access(Op::AtomicRmw, type_of(value), Operands{widen_low_pointer(address), value}, access);
   function()[id].detail = static_cast<uint8_t>(op);
   return checked(id);
 }
@@ -382,7 +422,7 @@ ValueId Builder::atomic_rmw(AtomicOp op, ValueId address, ValueId value, Access 
 ValueId Builder::cmpxchg(ValueId address, ValueId expected, ValueId replacement, Access access) {
   if (!can_emit({address, expected, replacement})) return kNoValue;
   const Type result = module_.types.structure(std::array{type_of(expected), kI1});
-  return checked(at_->access(Op::CmpXchg, result, Operands{address, expected, replacement}, access));
+  return checked(at_->access(Op::CmpXchg, result, Operands{widen_low_pointer(address), expected, replacement}, access));
 }
 
 ValueId Builder::fence(Access access) {
@@ -391,7 +431,17 @@ ValueId Builder::fence(Access access) {
 
 ValueId Builder::intrinsic(Intrinsic intrinsic, Type result, std::span<const ValueId> arguments, Flags flags) {
   if (!can_emit(arguments) || !(result.is_void() || is_value_type(result))) return kNoValue;
-  return checked(at_->intrinsic(intrinsic, result, arguments, flags));
+  if (!arguments.empty() && is_long(type_of(arguments[0])))
+    return long_integers().intrinsic(intrinsic, result, arguments);
+  if (!has_trait(intrinsic, kTransfersBlock | kIsMasked))
+    return checked(at_->intrinsic(intrinsic, result, arguments, flags));
+  // A masked store begins with its value, and a block transfer has two addresses.
+  absl::InlinedVector<ValueId, 4> widened(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < std::min<size_t>(widened.size(), 2); ++i) {
+    const bool is_value = has_trait(intrinsic, kIsMasked) && result.is_void() && i == 0;
+    if (!is_value) widened[i] = widen_low_pointer(widened[i]);
+  }
+  return checked(at_->intrinsic(intrinsic, result, widened, flags));
 }
 
 ValueId Builder::call(FunctionId callee, std::span<const ValueId> arguments, Flags flags) {

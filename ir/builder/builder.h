@@ -13,6 +13,8 @@
 
 namespace gcnisel::ir {
 
+class LongIntegers;
+
 inline constexpr uint64_t kMaxStackSlotSize = uint64_t{1} << 30;
 
 // Every call is checked. The first wrong one sets status(); it and all later ones do nothing and return kNoValue, so a
@@ -46,6 +48,7 @@ class Builder {
 
   ValueId argument(unsigned index);
   ValueId constant(Type type, Uint128 bits);  // Of an integer, a float or a pointer, or of each lane of a vector.
+  ValueId long_constant(Type type, std::span<const uint64_t> limbs);  // One for each member of a long integer.
   ValueId zero(Type type);
   ValueId undef(Type type);
   ValueId poison(Type type);
@@ -101,6 +104,8 @@ class Builder {
  private:
   Function& function() const { return at_->function(); }
   Type type_of(ValueId id) const { return function().type_of(id); }
+  bool is_long(Type type) const { return module_.types.is_long_integer(type); }
+  LongIntegers long_integers();
   ValueId refuse(std::string_view message);
 
   // These say whether the call may go on, and fail if it may not.
@@ -113,6 +118,8 @@ class Builder {
 
   ValueId checked(ValueId id);
   ValueId fold_pointer_cast(Op op, ValueId value, Type type);
+  ValueId widen_low_pointer(ValueId value);
+  ValueId cast_low_pointer(ValueId value, Type type);
   std::optional<Int128> constant_index(ValueId index) const;
   void check_parameter(const Signature& signature, const Parameter& parameter);
 

@@ -58,6 +58,22 @@ ValueId old_masked_access(Intrinsic intrinsic, const Call& call, Importer& impor
   return id;
 }
 
+// Whether the call passes an argument in a way that the callee's signature doesn't state.
+bool states_own_convention(const Call& call, const Function& callee) {
+  const Signature& signature = callee.signature;
+  const size_t fixed = signature.parameters.size() - signature.is_variadic;
+  for (size_t i = 0; i < std::min(fixed, call.described.size()); ++i) {
+    const Parameter& argument = call.described[i];
+    const Parameter& parameter = signature.parameters[i];
+    if ((argument.in_register && !parameter.in_register && !signature.is_kernel) ||
+        (argument.passing == Passing::ByVal && parameter.passing != Passing::ByVal) ||
+        (argument.extension != Extension::None && parameter.extension == Extension::None)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Substitute> llvm_substitutes() {
@@ -172,11 +188,6 @@ ValueId Importer::word_argument(const Referent& callee, size_t index, const Stat
   return builder_.constant(kI32, found - words.begin());
 }
 
-bool Importer::needs_described_arguments(const Referent& callee) const {
-  return callee.kind == Referent::Kind::Pointer ||
-         (callee.kind == Referent::Kind::Function && module_.functions[callee.id].signature.is_variadic);
-}
-
 FunctionId Importer::prototype_for(const Call& call, std::optional<size_t> num_fixed) {
   Signature signature;
   signature.location = call.location;
@@ -197,7 +208,6 @@ FunctionId Importer::prototype_for(const Call& call, std::optional<size_t> num_f
 }
 
 ValueId Importer::call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed) {
-  if (!needs_described_arguments(callee)) return builder_.call(callee.id, call.arguments, call.flags);
   const bool is_indirect = callee.kind == Referent::Kind::Pointer;
   const FunctionId id = is_indirect ? prototype_for(call, num_fixed) : callee.id;
   const Signature& signature = module_.functions[id].signature;
@@ -211,6 +221,25 @@ ValueId Importer::call_function(const Referent& callee, const Call& call, std::o
   return builder_.call(id, operands, call.flags);
 }
 
+// llc passes each argument as either the call or the callee says. Only a call through a pointer has a convention of its
+// own here, so it becomes one.
+ValueId Importer::call_by_own_convention(FunctionId callee, Call call) {
+  const Signature& signature = module_.functions[callee].signature;
+  const size_t fixed = signature.parameters.size() - signature.is_variadic;
+  for (size_t i = 0; i < std::min(fixed, call.described.size()); ++i) {
+    Parameter& argument = call.described[i];
+    const Parameter& parameter = signature.parameters[i];
+    argument.in_register |= parameter.in_register;
+    if (argument.extension == Extension::None) argument.extension = parameter.extension;
+    if (argument.passing == Passing::ByVal || parameter.passing != Passing::ByVal) continue;
+    argument.passing = Passing::ByVal;
+    argument.pointee = parameter.pointee;
+    argument.alignment = parameter.alignment;
+  }
+  return call_function({Referent::Kind::Pointer, builder_.address_of_function(callee)}, call,
+                       signature.is_variadic ? std::optional(fixed) : std::nullopt);
+}
+
 ValueId Importer::growing_stack_slot(Type element, ValueId count, uint32_t alignment) {
   if (!builder_.ok()) return kNoValue;
   const unsigned bits = function_->type_of(count).bits();
@@ -222,9 +251,9 @@ ValueId Importer::growing_stack_slot(Type element, ValueId count, uint32_t align
 }
 
 ValueId Importer::call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed) {
-  if (callee.kind == Referent::Kind::Function || callee.kind == Referent::Kind::Pointer) {
-    return call_function(callee, call, num_fixed);
-  }
+  if (callee.kind == Referent::Kind::Function && states_own_convention(call, module_.functions[callee.id]))
+    return call_by_own_convention(callee.id, call);
+  if (callee.is_real_callee()) return call_function(callee, call, num_fixed);
   if (ignores_arguments(callee)) return call.result.type.is_void() ? kNoValue : builder_.poison(call.result.type);
   if (callee.kind == Referent::Kind::Substitute) return dialect_.substitutes[callee.id].make(call, *this);
 

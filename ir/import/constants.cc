@@ -9,10 +9,10 @@ namespace gcnisel::ir {
 
 ValueId Importer::address_of(const Referent& referent, std::string_view name, Location location) {
   const bool is_code = referent.kind == Referent::Kind::Function;
-  if (referent.is_replaceable_alias && !is_in_constants_) {
+  if (referent.is_replaceable_alias && !holder_of_constants_) {
     fail(location,
          absl::StrCat("the linker may replace the alias ", spelling_of_symbol(name), ", so code cannot use it"));
-  } else if (is_code && is_in_constants_) {
+  } else if (is_code && holder_of_constants_) {
     return function_->global_address(function_symbol(referent.id), AddressSpace::Generic);
   } else if (is_code) {
     return builder_.address_of_function(referent.id);
@@ -27,15 +27,15 @@ ValueId Importer::address_of(const Referent& referent, std::string_view name, Lo
 }
 
 void Importer::begin_constants() {
-  begin_body(builder_.add_function({}));
-  is_in_constants_ = true;
+  holder_of_constants_ = builder_.add_function({});
+  begin_body(*holder_of_constants_);
 }
 
 void Importer::end_constants() {
-  is_in_constants_ = false;
   builder_.ret();
   builder_.end_body();
-  module_.functions.pop_back();
+  module_.functions.resize(holder_of_constants_.value_or(module_.functions.size()));
+  holder_of_constants_.reset();
 }
 
 // Looks through additions of numbers, and through casts that keep the bits.
@@ -95,6 +95,13 @@ void Importer::store_bits(Global& variable, uint64_t offset, Uint128 bits, uint6
   for (uint64_t i = 0; i < size; ++i) variable.bytes[offset + i] |= static_cast<uint8_t>(bits >> 8 * i);
 }
 
+void Importer::store_limbs(Global& variable, uint64_t offset, std::span<const uint64_t> limbs, Type long_integer) {
+  for (size_t i = 0; i < limbs.size(); ++i) {
+    const Type limb = module_.types.member(long_integer, i);
+    store_bits(variable, offset + 8 * i, limbs[i] & low_mask(limb.bits()), module_.types.store_size(limb));
+  }
+}
+
 // Lanes that are no whole bytes are packed.
 void Importer::store_lanes(Global& variable, uint64_t offset, ValueId vector, Location location) {
   const Function& function = *function_;
@@ -111,6 +118,21 @@ void Importer::store_lanes(Global& variable, uint64_t offset, ValueId vector, Lo
       }
     }
   }
+}
+
+// The difference of two addresses, perhaps cut to 32 bits. Returns false for any other constant.
+bool Importer::store_distance(Global& variable, uint64_t offset, ValueId constant) {
+  const Function& function = *function_;
+  const Type type = function.type_of(constant);
+  const Sum whole = split_sum(function[constant].op == Op::Trunc ? function.operand(constant, 0) : constant);
+  if ((type != kI32 && type != kI64) || function[whole.base].op != Op::Sub || function.type_of(whole.base) != kI64)
+    return false;
+  const Sum to = split_sum(function.operand(whole.base, 0)), from = split_sum(function.operand(whole.base, 1));
+  const Value &target = function[to.base], &origin = function[from.base];
+  if (target.op != Op::GlobalAddress || origin.op != Op::GlobalAddress || is_function(origin.global)) return false;
+  variable.relocations.push_back({offset, target.global, static_cast<int64_t>(whole.addend + to.addend - from.addend),
+                                  origin.global, static_cast<uint8_t>(type.bits() / 8)});
+  return true;
 }
 
 // The constant is a scalar or a vector.
@@ -130,8 +152,10 @@ void Importer::store(Global& variable, uint64_t offset, ValueId constant, Locati
   } else if (const auto fixed = is_address ? module_.globals[root.global].fixed_address : std::nullopt) {
     store_bits(variable, offset, *fixed + addend, size);
   } else if (root.op != Op::Zero && root.op != Op::Undef && root.op != Op::Poison &&
-             variable.section != kUnemittedSection) {
-    fail(location, "an initial value can hold only numbers, and addresses in global or constant memory plus a number");
+             variable.section != kUnemittedSection && !store_distance(variable, offset, constant)) {
+    fail(location,
+         "an initial value can hold only numbers, addresses in global or constant memory plus a number, "
+         "and the distances of such addresses");
   }
 }
 

@@ -18,7 +18,7 @@ struct Call {
   Flags flags = 0;
   Location location = kNoLocation;
   uint32_t alignments[2] = {1, 1};   // Those stated on the first two arguments.
-  std::vector<Parameter> described;  // The arguments with their attributes, if the callee doesn't declare them all.
+  std::vector<Parameter> described;  // The arguments with their attributes, unless an intrinsic is called.
 
   ValueId argument(size_t index) const { return index < arguments.size() ? arguments[index] : kNoValue; }
 };

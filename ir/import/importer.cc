@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "ir/hash_map.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -177,7 +178,23 @@ AccessFlags Importer::implied_flags(AtomicOp op, Type type) const {
   return is_float_arithmetic && function_->signature.attributes.has_unsafe_float_atomics ? kAtomicPromises : 0;
 }
 
+// A leading byte 1 tells LLVM to add no prefix to a name, and is no part of the symbol.
+void Importer::remove_name_escapes() {
+  std::vector<Symbol*> symbols;
+  for (Function& function : module_.functions) symbols.push_back(&function.signature);
+  for (Global& variable : module_.globals) symbols.push_back(&variable);
+  for (Alias& alias : module_.aliases) symbols.push_back(&alias);
+  if (std::ranges::none_of(symbols, [](const Symbol* symbol) { return symbol->name.starts_with('\1'); })) return;
+  HashSet<std::string_view> names;
+  for (Symbol* symbol : symbols) {
+    if (symbol->name.size() > 1 && symbol->name.starts_with('\1')) symbol->name.erase(0, 1);
+    if (!symbol->name.empty() && !names.insert(symbol->name).second)
+      fail(symbol->location, "two names of this module stand for the symbol " + spelling_of_symbol(symbol->name));
+  }
+}
+
 void Importer::finish() {
+  remove_name_escapes();
   for (Function& function : module_.functions) {
     FunctionAttributes& attributes = function.signature.attributes;
     if (const auto [x, y, z] = attributes.required_work_group_size; x != 0)
@@ -203,15 +220,15 @@ void Importer::keep_functions_in(const Global& list) {
 bool Importer::add_kernel_that_calls(const Global& list, KernelRole role) {
   constexpr uint64_t kEntryBytes = 24, kFunctionOffset = 8;
   std::vector<std::pair<uint32_t, FunctionId>> calls;
-  for (const auto& [offset, target, addend] : list.relocations) {
-    if (offset % kEntryBytes != kFunctionOffset) continue;
-    if (!is_function(target) || addend != 0) return false;
+  for (const Relocation& pointer : list.relocations) {
+    if (pointer.offset % kEntryBytes != kFunctionOffset) continue;
+    if (!is_function(pointer.target) || pointer.addend != 0 || pointer.origin) return false;
     uint32_t priority = 0;
-    const uint64_t start = offset - kFunctionOffset;
+    const uint64_t start = pointer.offset - kFunctionOffset;
     if (start < list.bytes.size()) {
       std::memcpy(&priority, &list.bytes[start], std::min<size_t>(sizeof priority, list.bytes.size() - start));
     }
-    calls.emplace_back(priority, function_of(target));
+    calls.emplace_back(priority, function_of(pointer.target));
   }
   if (calls.empty()) return true;
   std::ranges::stable_sort(calls, {}, &std::pair<uint32_t, FunctionId>::first);

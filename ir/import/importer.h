@@ -37,6 +37,8 @@ struct Referent {
   AddressSpace space = AddressSpace::Generic;  // Of the name's type. A variable that states none is in global memory.
   bool is_replaceable_alias = false;
   int64_t offset = 0;  // Of an alias, from the variable's start.
+
+  bool is_real_callee() const { return kind == Kind::Function || kind == Kind::Pointer; }
 };
 
 inline constexpr Referent kAssemblyCallee{Referent::Kind::Intrinsic, static_cast<uint32_t>(Intrinsic::Assembly)};
@@ -87,6 +89,7 @@ class Importer {
   Global& variable_of(const Referent& referent);
   void store(Global& variable, uint64_t offset, ValueId constant, Location location);
   void store_bits(Global& variable, uint64_t offset, Uint128 bits, uint64_t size);
+  void store_limbs(Global& variable, uint64_t offset, std::span<const uint64_t> limbs, Type long_integer);
 
   // instructions.cc
 
@@ -105,7 +108,6 @@ class Importer {
   bool ignores_arguments(const Referent& callee) const;
   // An intrinsic's argument of type `metadata`.
   ValueId word_argument(const Referent& callee, size_t index, const Statement& argument);
-  bool needs_described_arguments(const Referent& callee) const;
   // For a call through a pointer to a variadic function, `num_fixed` counts the arguments before the variable ones.
   ValueId call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed = {});
   void check_result(ValueId result, const Call& call, Location location);
@@ -125,18 +127,21 @@ class Importer {
     uint64_t addend = 0;
   };
 
+  void remove_name_escapes();
   void check_float_mode(std::string_view intrinsic, Location location);
   ValueId call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed);
+  ValueId call_by_own_convention(FunctionId callee, Call call);
   FunctionId prototype_for(const Call& call, std::optional<size_t> num_fixed);
   ValueId pack_variable_arguments(std::span<const Parameter> described, std::span<const ValueId> arguments);
   Sum split_sum(ValueId constant) const;
+  bool store_distance(Global& variable, uint64_t offset, ValueId constant);
   void store_lanes(Global& variable, uint64_t offset, ValueId vector, Location location);
 
   Module& module_;
   const Dialect& dialect_;
   Builder builder_;
   Function* function_ = nullptr;
-  bool is_in_constants_ = false;
+  std::optional<FunctionId> holder_of_constants_;  // Between begin_constants() and end_constants().
   bool has_constrained_floats_ = false;
   bool changes_float_mode_ = false;
   std::string data_layout_;

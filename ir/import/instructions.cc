@@ -10,7 +10,7 @@ namespace gcnisel::ir {
 std::string refusal_of_address_space(uint64_t number) {
   return absl::StrCat(
       "address space ", number, " is not supported\n",
-      "note: there are 0 (generic), 1 (global), 3 (group), 4 (constant), 5 (private), and 7 and 8 (buffers)");
+      "note: there are 0 (generic), 1 (global), 3 (group), 4 and 6 (constant), 5 (private), and 7 and 8 (buffers)");
 }
 
 AddressSpace Importer::address_space(uint64_t number, Location location) {

@@ -92,28 +92,22 @@ void add_function_words(Notions& table) {
                  "swifttailcc", "tailcc"},
                 "note: it is a calling convention, and only that of C and that of kernels are known");
 
-  // Promises.
-  table.harmless(FunctionWord, {"allockind",
-                                "allocsize",
-                                "argmemonly",
-                                "inaccessiblemem_or_argmemonly",
-                                "inaccessiblememonly",
-                                "memory",
-                                "mustprogress",
-                                "nocallback",
-                                "nocreateundeforpoison",
-                                "nodivergencesource",
-                                "nofree",
-                                "norecurse",
-                                "noreturn",
-                                "nosync",
-                                "nounwind",
-                                "readnone",
-                                "readonly",
-                                "speculatable",
-                                "vscale_range",
-                                "willreturn",
-                                "writeonly"});
+  table.used_word(FunctionWord, "memory", WordArgument::Effects,
+                  [](const Statement& statement, const Subject& subject, Importer&) {
+                    subject.function->attributes.touches_no_memory = statement.value.bits == 0;
+                    return true;
+                  });
+  for (const auto& [name, promise] : {std::pair{"readnone", &FunctionAttributes::touches_no_memory},
+                                      {"willreturn", &FunctionAttributes::always_returns}}) {
+    table.used(FunctionWord, name, [field = promise](const Statement&, const Subject& subject, Importer&) {
+      return subject.function->attributes.*field = true;
+    });
+  }
+  // Other promises.
+  table.harmless(FunctionWord,
+                 {"allockind", "allocsize", "argmemonly", "inaccessiblemem_or_argmemonly", "inaccessiblememonly",
+                  "mustprogress", "nocallback", "nocreateundeforpoison", "nodivergencesource", "nofree", "norecurse",
+                  "noreturn", "nosync", "nounwind", "readonly", "speculatable", "vscale_range", "writeonly"});
   for (const auto& [name, wish] : {std::pair{"alwaysinline", Inlining::Always}, {"noinline", Inlining::Never}}) {
     table.used(FunctionWord, name, [inlining = wish](const Statement&, const Subject& subject, Importer&) {
       subject.function->attributes.inlining = inlining;
@@ -213,6 +207,18 @@ void add_function_strings(Notions& table) {
   keeps("target-cpu", &FunctionAttributes::target_cpu);
   keeps("target-features", &FunctionAttributes::target_features);
 
+  table.used(
+      FunctionString, "dontcall-error",
+      [](const Statement& statement, const Subject& subject, Importer&) {
+        subject.function->attributes.ban_on_calls = statement.value.text;
+        return true;
+      },
+      [](const PrintedSubject& subject) {
+        const std::optional<std::string>& reason = subject.function->attributes.ban_on_calls;
+        return reason ? Texts{*reason} : Texts();
+      });
+  table.harmless(FunctionString, {"dontcall-warn"});  // It changes no code.
+
   // Leave to be inexact, which the instructions' own flags repeat.
   table.harmless(FunctionString,
                  {"approx-func-fp-math", "less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math",
@@ -276,6 +282,7 @@ void add_variable_rows(Notions& table) {
 // Instructions.
 
 bool use_range(const Statement& statement, const Subject& subject, Importer& importer) {
+  if (importer.function().type_of(subject.instruction).is_aggregate()) return true;  // A long integer.
   // Several intervals come in rising order, so this one covers them all.
   const std::vector<uint64_t> bounds = statement.numbers();
   if (bounds.empty()) return false;

@@ -38,7 +38,8 @@ enum class Place : uint8_t {
 enum class Treatment : uint8_t { Used, Harmless, Refused };
 
 // What follows a word in the text. Anything in parentheses may follow one that is not used.
-enum class WordArgument : uint8_t { None, Alignment, Type, Range, String };
+// The value of Effects is 0 if there are none.
+enum class WordArgument : uint8_t { None, Alignment, Type, Range, String, Effects };
 
 // What a statement is about. Its place says which field is set; for the module as a whole none is.
 struct Subject {

@@ -35,9 +35,11 @@ void Machine::allocate_globals() {
   }
   for (size_t i = 0; i < module_.functions.size(); ++i) functions_.push_back(memory_.allocate(0));
   for (GlobalId id = 0; id < globals_.size(); ++id) {
-    for (const auto& [offset, target, addend] : module_.globals[id].relocations) {
+    for (const auto& [offset, target, addend, origin, size] : module_.globals[id].relocations) {
       const Uint128 base = is_function(target) ? functions_[function_of(target)] : globals_[target];
-      Memory::put_pointer(Memory::advance(base, addend), memory_.at(globals_[id] + offset, 8));
+      const std::span<Memory::Byte> bytes = memory_.at(globals_[id] + offset, size);
+      Memory::put_pointer(Memory::advance(base, addend), bytes);
+      if (origin) std::ranges::fill(bytes, Memory::Byte{});  // Objects have no distance from each other here.
     }
   }
 }

@@ -123,6 +123,7 @@ class Printer {
     return Type::pointer(is_function(id) ? AddressSpace::Generic : module_.globals[id].space);
   }
   std::string address(SymbolId id, int64_t offset) const;
+  std::string distance(const Relocation& relocation) const;
   std::string type(Type type) const { return types_.name(type); }
   std::string value(ValueId id) const;
   std::string typed(ValueId id) const { return type(function_->type_of(id)) + " " + value(id); }
@@ -170,6 +171,15 @@ std::string Printer::address(SymbolId id, int64_t offset) const {
   return offset == 0 ? name : StrCat("getelementptr (i8, ", type(pointer_to(id)), " ", name, ", i64 ", offset, ")");
 }
 
+std::string Printer::distance(const Relocation& relocation) const {
+  const auto number = [&](SymbolId id, int64_t offset) {
+    return StrCat("i64 ptrtoint (", type(pointer_to(id)), " ", address(id, offset), " to i64)");
+  };
+  const std::string difference = StrCat("sub (", number(relocation.target, relocation.addend), ", ",
+                                        number(relocation.origin.value_or(0), 0), ")");
+  return relocation.size == 8 ? difference : StrCat("trunc (i64 ", difference, " to i32)");
+}
+
 std::string Printer::alias(const Alias& alias) const {
   return StrCat(identifier("@", alias.name), " = ", symbol_words(alias), "alias ",
                 is_function(alias.target) ? "void ()" : StrCat("[", alias.size, " x i8]"), ", ",
@@ -194,8 +204,9 @@ std::string Printer::global(const Global& global) {
   };
   for (const Relocation& relocation : global.relocations) {
     add_bytes(relocation.offset);
-    add(type(pointer_to(relocation.target)), address(relocation.target, relocation.addend));
-    offset = relocation.offset + 8;
+    relocation.origin ? add(type(Type::integer(8 * relocation.size)), distance(relocation))
+                      : add(type(pointer_to(relocation.target)), address(relocation.target, relocation.addend));
+    offset = relocation.offset + relocation.size;
   }
   add_bytes(global.size);
 
@@ -296,9 +307,13 @@ std::string Printer::function(const Function& function) {
       StrCat(function.is_declaration() ? "declare " : "define ", symbol_words(signature, function.is_declaration()),
              signature.is_kernel ? std::string(dialect_.kernel_convention) + " " : "", result.substr(1), " ",
              identifier("@", signature.name), "(", absl::StrJoin(parameters, ", "), ")");
-  if (function.is_declaration()) return text + "\n";
-
   const PrintedSubject subject{.module = module_, .function = &signature};
+  if (function.is_declaration()) {
+    const bool is_pure = signature.attributes.touches_no_memory && signature.attributes.always_returns;
+    return StrCat(text, is_pure ? " willreturn memory(none)" : "",
+                  signature.attributes.ban_on_calls ? statements(Place::FunctionString, subject) : "", "\n");
+  }
+
   static constexpr const char* kInliningWords[] = {"", " alwaysinline", " noinline"};
   StrAppend(&text, kInliningWords[static_cast<int>(signature.attributes.inlining)],
             statements(Place::FunctionString, subject),

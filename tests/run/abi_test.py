@@ -54,6 +54,14 @@ class WitnessTest(unittest.TestCase):
             for version in (4, 5, 6):
                 self.compare(with_version(SOURCE.replace("!llvm.printf.fmts", "!unknown"), version), gpu)
 
+    def test_float_modes(self):
+        for mode in ("amdgpu-ieee", "amdgpu-dx10-clamp"):
+            text = HEADER + f"""define amdgpu_kernel void @k(ptr addrspace(1) %p) "{mode}"="false" {{
+                  store i8 0, ptr addrspace(1) %p
+                  ret void
+                }}\n"""
+            self.compare(with_version(text, 5), "gfx900")
+
     def test_assembly_says_the_same(self):
         for gpu, version in (("gfx803", 4), ("gfx90a", 5), ("gfx942", 6), ("gfx1030", 4), ("gfx1201", 6)):
             text = with_version(SOURCE, version)
@@ -138,6 +146,77 @@ class LaunchTest(unittest.TestCase):
             }"""
         [buffers] = run(text, "gfx900", launch("k", 1, 1, 12))
         self.assertEqual(unpack(buffers[0], 4), [68, 256, 260])
+
+    def test_lds_of_callees_lies_above_what_a_kernel_has_reserved(self):
+        text = HEADER + """
+            @shared = addrspace(3) global i32 poison
+            define internal void @again(ptr addrspace(1) %out, i1 %more) {
+              br i1 %more, label %deeper, label %done
+            deeper:
+              call void @again(ptr addrspace(1) %out, i1 false)
+              br label %done
+            done:
+              store ptr addrspace(3) @shared, ptr addrspace(1) %out
+              ret void
+            }
+            define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-lds-size"="256" {
+              call void @again(ptr addrspace(1) %out, i1 true)
+              ret void
+            }"""
+        [buffers] = run(text, "gfx900", launch("k", 1, 1, 4))
+        self.assertEqual(unpack(buffers[0], 4), [256])
+
+    def test_a_banned_function_may_only_be_called_from_dead_code(self):
+        text = HEADER + """
+            declare void @bad() "dontcall-error"="use @good"
+            define amdgpu_kernel void @k(i1 %c) {
+              br i1 %c, label %call, label %done
+            call:
+              call void @bad()
+              br label %done
+            done:
+              ret void
+            }"""
+        with self.assertRaisesRegex(AssertionError, "(?s)'bad' must not be called.*note: use @good"):
+            isel(text, "gfx900")
+        self.assertNotIn(b"bad", isel(text.replace("br i1 %c", "br i1 false"), "gfx900", filetype="asm"))
+
+    def test_only_the_external_variables_in_use_get_symbols(self):
+        text = HEADER + """
+            @idle = external addrspace(1) global i32
+            @busy = external addrspace(1) global i32
+            define amdgpu_kernel void @k() {
+              store i32 1, ptr addrspace(1) @busy
+              ret void
+            }"""
+        for filetype in ("asm", "obj", "hsaco"):
+            code = isel(text, "gfx900", filetype=filetype)
+            self.assertEqual((b"busy" in code, b"idle" in code), (True, False))
+
+    def test_distances_between_symbols(self):
+        def number(name):
+            return f"i64 ptrtoint (ptr addrspace({1 if name == 'counter' else 4}) @{name} to i64)"
+
+        text = HEADER + f"""
+            @counter = addrspace(1) global i32 5
+            @first = addrspace(4) constant i32 6
+            @table = addrspace(4) constant {{ i64, i32, i32 }} {{ i64 sub ({number("counter")}, {number("table")}),
+                i32 trunc (i64 sub ({number("counter")}, {number("last")}) to i32),
+                i32 trunc (i64 sub ({number("first")}, {number("last")}) to i32) }}
+            @last = addrspace(4) constant i32 7
+            define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+              %table = load <4 x i32>, ptr addrspace(4) @table, align 8
+              store <4 x i32> %table, ptr addrspace(1) %out
+              %at = getelementptr i8, ptr addrspace(1) %out, i64 16
+              store <4 x i64> <{", ".join(map(number, ("counter", "first", "table", "last")))}>, ptr addrspace(1) %at, align 8
+              ret void
+            }}"""
+        assembled = tool("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj",
+                         stdin=isel(text, "gfx900", filetype="asm"))
+        for code in (isel(text, "gfx900"), link(isel(text, "gfx900", filetype="obj")), link(assembled)):
+            [result] = simulate(code, [launch("k", 1, 1, 48)])
+            *distances, counter, first, table, last = struct.unpack("<qii4Q", result["buffers"][0])
+            self.assertEqual(distances, [counter - table, counter - last, first - last])
 
     def test_preloaded_arguments_arrive_with_old_firmware_too(self):
         values = {"i8": b"\x81", "i16": b"\x02\x83", "<2 x i8>": b"\x04\x05", "float": struct.pack("<f", 1.5),

@@ -5,6 +5,11 @@
 
 namespace gcnisel::ir {
 
+// Its low bits. The range of a wider type is dropped anyway.
+uint64_t Parser::parse_bound(Type type) {
+  return types_.is_long_integer(type) && accept(Token::Integer) ? 0 : static_cast<uint64_t>(parse_scalar_bits(type));
+}
+
 // The current token is the word. `notion` is its row, if it has one.
 void Parser::parse_word_attribute(Place place, const Notion* notion, const Subject& subject) {
   if (notion != nullptr && notion->treatment == Treatment::Harmless && notion->argument == WordArgument::None) {
@@ -28,12 +33,16 @@ void Parser::parse_word_attribute(Place place, const Notion* notion, const Subje
     case WordArgument::Range:
       expect(Token::LeftParen, "'('");
       statement.value.type = parse_sized_type();
-      statement.range.lower = static_cast<uint64_t>(parse_scalar_bits(statement.value.type));
+      statement.range.lower = parse_bound(statement.value.type);
       expect(Token::Comma, "','");
-      statement.range.upper = static_cast<uint64_t>(parse_scalar_bits(statement.value.type));
+      statement.range.upper = parse_bound(statement.value.type);
       expect(Token::RightParen, "')'");
       break;
     case WordArgument::String: statement.value = parse_string_value(); break;
+    case WordArgument::Effects:
+      statement.value.bits = !std::string_view(module_.source.text).substr(here()).starts_with("(none)");
+      skip_brackets();
+      break;
   }
   notion != nullptr ? importer_.apply(*notion, statement, subject) : importer_.apply(place, statement, subject);
   stop_if_failed();

@@ -24,7 +24,6 @@ std::optional<Referent> Parser::parse_callee(AddressSpace space) {
 }
 
 void Parser::parse_arguments(const Referent& callee, Call& call, ValueList& arguments) {
-  const bool describes = importer_.needs_described_arguments(callee);
   expect(Token::LeftParen, "'('");
   for (bool more = !at(Token::RightParen); more; more = accept(Token::Comma)) {
     if (at(Token::ForeignType) && accept_word("metadata")) {
@@ -37,7 +36,7 @@ void Parser::parse_arguments(const Referent& callee, Call& call, ValueList& argu
     parse_parameter_attributes(argument);
     if (arguments.size() < 2 && argument.alignment != 0) call.alignments[arguments.size()] = argument.alignment;
     arguments.push_back(parse_value(argument.type));
-    if (describes) call.described.push_back(std::move(argument));
+    if (callee.is_real_callee()) call.described.push_back(std::move(argument));
   }
   expect(Token::RightParen, "',' or ')'");
   call.arguments = arguments;

@@ -55,6 +55,25 @@ Uint128 Parser::parse_integer(Type type) {
   return (is_negative ? -magnitude : magnitude) & low_mask(type.bits());
 }
 
+// Its limbs.
+std::vector<uint64_t> Parser::parse_long_integer(Type type) {
+  std::vector<uint64_t> limbs(types_.num_members(type));
+  const auto multiply_and_add = [&](uint64_t factor, Uint128 carry) {
+    for (uint64_t& limb : limbs) {
+      carry += Uint128{limb} * factor;
+      limb = static_cast<uint64_t>(carry);
+      carry >>= 64;
+    }
+  };
+  const bool is_negative = current().text[0] == '-';
+  for (char digit : current().text.substr(is_negative || current().text[0] == '+')) multiply_and_add(10, digit - '0');
+  advance();
+  if (!is_negative) return limbs;
+  for (uint64_t& limb : limbs) limb = ~limb;
+  multiply_and_add(1, 1);
+  return limbs;
+}
+
 uint64_t Parser::parse_float(Type type) {
   const Lexeme literal = current();
   advance();
@@ -93,6 +112,7 @@ Uint128 Parser::parse_scalar_bits(Type type) {
 
 ValueId Parser::parse_value(Type type) {
   if (at(Token::Local) && !is_in_constant_) return use_local(type);
+  if (at(Token::Integer) && types_.is_long_integer(type)) return builder_.long_constant(type, parse_long_integer(type));
   if (at(Token::Integer)) return builder_.constant(type, parse_scalar_bits(type));
   const Location location = here();
   const bool was_in_constant = std::exchange(is_in_constant_, true);
@@ -221,7 +241,9 @@ ValueId Parser::parse_constant_expression() {
 void Parser::parse_initializer(Global& global, Type type, uint64_t offset) {
   if (accept(Token::Zeroinitializer) || accept(Token::Undef) || accept(Token::Poison)) return;
   const Location location = here();
-  if (at(Token::Integer) || at(Token::Float)) {
+  if (at(Token::Integer) && types_.is_long_integer(type)) {
+    importer_.store_limbs(global, offset, parse_long_integer(type), type);
+  } else if (at(Token::Integer) || at(Token::Float)) {
     const Uint128 bits = parse_scalar_bits(type);
     importer_.store_bits(global, offset, bits, types_.store_size(type));
   } else if (at(Token::ByteString)) {

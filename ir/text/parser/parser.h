@@ -164,6 +164,7 @@ class Parser final : private MetadataDecoder {
   ValueId parse_constant(Type type);
   Uint128 parse_scalar_bits(Type type);
   Uint128 parse_integer(Type type);
+  std::vector<uint64_t> parse_long_integer(Type type);
   uint64_t parse_float(Type type);
   ValueId parse_global_address();
   template <typename ParseMember>
@@ -175,6 +176,7 @@ class Parser final : private MetadataDecoder {
   // attributes.cc
   bool at_attribute_word() const { return at(Token::Word) || at(Token::Align); }
   bool at_misspelt_type();
+  uint64_t parse_bound(Type type);
   void parse_word_attribute(Place place, const Notion* notion, const Subject& subject);
   void parse_word_attribute(Place place, const Subject& subject);
   void parse_string_attribute(Place place, const Subject& subject);

@@ -26,7 +26,7 @@ void Parser::fail_expected(const char* what) {
     case Token::End: return fail(here(), absl::StrCat("expected ", what, ", but the file ends"));
     case Token::ForeignType:
       return fail(here(), absl::StrCat("the type ", found, " is not supported\nnote: integers have 1 to ",
-                                       kMaxIntegerBits, " bits, and floats are half, bfloat, float and double"));
+                                       kMaxLongIntegerBits, " bits, and floats are half, bfloat, float and double"));
     case Token::ForeignInstruction: return fail(here(), found + " is not supported");
     default:
       if (at(Token::Invalid) && current().text == "\"") return fail(here(), "the string is never closed");

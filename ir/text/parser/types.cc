@@ -58,6 +58,10 @@ Type Parser::parse_base_type() {
 
   if (at(Token::Local)) return parse_named_type();
   if (at(Token::ForeignType) && accept_word("token")) return kToken;
+  if (at(Token::ForeignType) && current().text.starts_with('i') && current().number > kMaxIntegerBits &&
+      current().number <= kMaxLongIntegerBits) {
+    return types_.long_integer(take<unsigned>());
+  }
   const Nesting nesting(*this);
   const Location location = here();
   if (accept(Token::LeftBracket)) return within_limits(parse_sequence_type(Token::RightBracket), location);
@@ -91,6 +95,8 @@ Type Parser::parse_sequence_type(Token close) {
   if (length == 0 || length > kMaxVectorLanes) {
     fail(length_location, absl::StrCat("a vector has 1 to ", kMaxVectorLanes, " elements"));
   }
+  if (types_.is_long_integer(element))
+    fail(element_location, absl::StrCat("a vector's integers may have at most ", kMaxIntegerBits, " bits"));
   if (!element.is_scalar()) fail(element_location, "a vector's elements must be integers, floats or pointers");
   return ok() ? Type::vector(element, length) : kI32;
 }

@@ -48,8 +48,8 @@ void for_each_plain_field(const Kernel& kernel, Visit visit) {
   visit("float_denorm_mode_32", denormal_mode(kernel.subtarget.denormals_f32), kResources1, 16);
   visit("float_denorm_mode_16_64", denormal_mode(kernel.subtarget.denormals), kResources1, 18);
   if (kernel.subtarget.has_ieee_mode) {
-    visit("dx10_clamp", 1, kResources1, 21);
-    visit("ieee_mode", 1, kResources1, 23);
+    visit("dx10_clamp", kernel.signature.attributes.clamps_nan_to_zero, kResources1, 21);
+    visit("ieee_mode", kernel.signature.attributes.heeds_signaling_nans, kResources1, 23);
   }
   if (kernel.subtarget.has_wave32) {
     visit("wavefront_size32", kernel.subtarget.wave_size() == 32, kProperties, 10);

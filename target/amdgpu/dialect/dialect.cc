@@ -144,10 +144,15 @@ void add_code_attributes(ir::Notions& table) {
                subject.function->attributes.has_unsafe_float_atomics = statement.value.text == "true";
                return true;
              });
-  // The rules for floats rely on both modes.
-  for (const std::string_view name : {"amdgpu-ieee", "amdgpu-dx10-clamp"}) {
-    table.used(FunctionString, name,
-               [](const Statement& statement, const Subject&, Importer&) { return statement.value.text == "true"; });
+  for (const auto& [name, mode] : {std::pair{"amdgpu-ieee", &FunctionAttributes::heeds_signaling_nans},
+                                   {"amdgpu-dx10-clamp", &FunctionAttributes::clamps_nan_to_zero}}) {
+    add_string(
+        table, name,
+        [field = mode](std::string_view text, FunctionAttributes& attributes) {
+          attributes.*field = text == "true";
+          return text == "true" || text == "false";
+        },
+        [field = mode](const FunctionAttributes& attributes) { return text_if(!(attributes.*field), "false"); });
   }
 
   // Tuning of LLVM's own passes.

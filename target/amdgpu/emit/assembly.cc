@@ -50,14 +50,10 @@ class AssemblyWriter {
       absl::StrAppendFormat(&out_, "\t.p2alignl %d, %#x\n\t.fill %d, 4, %#x\n", std::countr_zero(end.alignment),
                             end.filler, end.words, end.filler);
     }
-    for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
-      if (has_symbol(module_, id)) write_global(id);
-    }
+    for (const ir::GlobalId id : plan_.variables) write_global(id);
     for (const ir::Alias* alias : plan_.aliases) write_alias(*alias);
-    for (const ir::SymbolId id : referenced_functions(module_, functions)) {
-      const ir::Symbol& function = module_.symbol(id);
-      if (module_.is_defined_elsewhere(id)) write_binding(assembly_name(module_, id), function, function.visibility);
-    }
+    for (const ir::SymbolId id : plan_.foreign_functions)
+      write_binding(assembly_name(module_, id), module_.symbol(id), module_.symbol(id).visibility);
     out_ += "\n\t.amdgpu_metadata\n---\n";
     append_metadata_yaml(module_, plan_.kernels, subtarget_, out_);
     out_ += "...\n\t.end_amdgpu_metadata\n";
@@ -123,8 +119,10 @@ class AssemblyWriter {
     uint64_t offset = 0;
     for (const ir::Relocation& pointer : global.relocations) {
       write_bytes(global, offset, pointer.offset);
-      absl::StrAppendFormat(&out_, "\t.quad\t%s%+d\n", assembly_name(module_, pointer.target), pointer.addend);
-      offset = pointer.offset + 8;
+      absl::StrAppendFormat(&out_, "\t.%s\t%s%s%+d\n", pointer.size == 8 ? "quad" : "long",
+                            assembly_name(module_, pointer.target),
+                            pointer.origin ? "-" + assembly_name(module_, *pointer.origin) : "", pointer.addend);
+      offset = pointer.offset + pointer.size;
     }
     write_bytes(global, offset, global.size);
     absl::StrAppend(&out_, "\t.size\t", name, ", ", global.size, "\n");
@@ -172,10 +170,10 @@ absl::StatusOr<std::string> emit_assembly(const ir::Module& module, std::span<co
     if (status.ok()) status = check_spelling(module, sections, symbol, is_kernel);
   };
   for (const FunctionCode& function : functions) check(*function.signature, function.signature->is_kernel);
-  for (const ir::SymbolId id : referenced_functions(module, functions)) check(module.symbol(id));
+  for (const ir::SymbolId id : plan->foreign_functions) check(module.symbol(id));
   for (const ir::Alias* alias : plan->aliases) check(*alias);
-  for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
-    if (has_symbol(module, id) && module.globals[id].linkage != ir::Linkage::Private) check(module.globals[id]);
+  for (const ir::GlobalId id : plan->variables) {
+    if (module.globals[id].linkage != ir::Linkage::Private) check(module.globals[id]);
   }
   if (!status.ok()) return status;
   return AssemblyWriter(module, *plan, subtarget).write(functions);

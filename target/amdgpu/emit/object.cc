@@ -1,6 +1,7 @@
 #include "target/amdgpu/emit/object.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "ir/hash_map.h"
 #include "target/amdgpu/emit/elf_file.h"
@@ -44,15 +45,21 @@ class ObjectBuilder {
     for (Object::Section& section : object_.sections) {
       if (section.kind == SectionKind::Code && subtarget_.code_end.words != 0) pad_end(section);
     }
-    for (ir::GlobalId id = 0; id < module_.globals.size(); ++id) {
-      if (has_symbol(module_, id)) add_global(id);
-    }
+    for (const ir::GlobalId id : plan_.variables) add_global(id);
+    for (const auto& [section, place, distance] : distances_) add_distance(section, place, *distance);
     for (const ir::Alias* alias : plan_.aliases) add_alias(*alias);
     object_.note = make_note(module_, plan_.kernels, subtarget_);
     return std::move(object_);
   }
 
  private:
+  // It waits until all variables have their places.
+  struct Distance {
+    SectionId section;
+    uint64_t place;
+    const ir::Relocation* relocation;
+  };
+
   void pad_end(Object::Section& section) const {
     const CodeEnd& end = subtarget_.code_end;
     section.alignment = std::max(section.alignment, end.alignment);
@@ -129,8 +136,26 @@ class ObjectBuilder {
     section.bytes.append(global.bytes.begin(), global.bytes.end());
     section.bytes.resize(section.size);
     for (const ir::Relocation& pointer : global.relocations) {
-      section.relocations.push_back(
-          {offset + pointer.offset, RelocationType::Abs64, mention(pointer.target), pointer.addend});
+      const uint32_t target = mention(pointer.target);
+      if (pointer.origin) {
+        distances_.push_back({home, offset + pointer.offset, &pointer});
+      } else {
+        section.relocations.push_back({offset + pointer.offset, RelocationType::Abs64, target, pointer.addend});
+      }
+    }
+  }
+
+  // The plan has seen to it that the origin shares a section with the target or with the place.
+  void add_distance(SectionId home, uint64_t place, const ir::Relocation& distance) {
+    const uint32_t target = mention(distance.target);
+    const Object::Symbol& origin = object_.symbols[mention(distance.origin.value_or(0))];
+    Object::Section& section = object_.sections[home];
+    if (origin.section == object_.symbols[target].section) {
+      const uint64_t bytes = object_.symbols[target].offset - origin.offset + distance.addend;
+      std::memcpy(&section.bytes[place], &bytes, distance.size);
+    } else {
+      section.relocations.push_back({place, distance.size == 8 ? RelocationType::Rel64 : RelocationType::Rel32, target,
+                                     static_cast<int64_t>(place - origin.offset + distance.addend)});
     }
   }
 
@@ -145,6 +170,7 @@ class ObjectBuilder {
   const Subtarget& subtarget_;
   Object object_;
   HashMap<const ir::Symbol*, uint32_t> indices_;
+  std::vector<Distance> distances_;
 };
 
 }  // namespace

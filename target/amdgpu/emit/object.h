@@ -14,6 +14,7 @@ namespace gcnisel::amdgpu {
 // R_AMDGPU_*
 enum class RelocationType : uint8_t {
   Abs64 = 3,
+  Rel32 = 4,
   Rel64 = 5,
   GotPcRel32Lo = 8,
   GotPcRel32Hi = 9,

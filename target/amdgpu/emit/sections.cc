@@ -45,7 +45,8 @@ bool is_all_zeros(const ir::Global& variable) {
 }
 
 SectionKind kind_needed_by(const ir::Global& variable) {
-  if (!variable.relocations.empty()) return Data;  // The loader writes to it.
+  const auto is_written_by_loader = [](const ir::Relocation& relocation) { return !relocation.origin; };
+  if (std::ranges::any_of(variable.relocations, is_written_by_loader)) return Data;
   if (variable.is_constant && !variable.is_externally_initialized) return Constants;
   return is_all_zeros(variable) ? Zeros : Data;
 }

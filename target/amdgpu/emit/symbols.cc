@@ -29,10 +29,24 @@ absl::Status check_symbol(const ir::Module& module, const ir::Symbol& symbol, co
   return absl::OkStatus();
 }
 
-absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors, SectionPlan& sections) {
+// Those that code or an initial value refers to, in rising order.
+std::vector<ir::SymbolId> referenced_symbols(const ir::Module& module, std::span<const FunctionCode> functions) {
+  std::vector<ir::SymbolId> referenced;
+  for (const FunctionCode& function : functions) {
+    for (const Fixup& fixup : function.fixups) referenced.push_back(fixup.symbol);
+  }
+  for (const ir::Global& global : module.globals) {
+    for (const ir::Relocation& pointer : global.relocations) referenced.push_back(pointer.target);
+  }
+  std::ranges::sort(referenced);
+  referenced.erase(std::unique(referenced.begin(), referenced.end()), referenced.end());
+  return referenced;
+}
+
+absl::Status check_globals(const ir::Module& module, const HashSet<std::string>& descriptors, ModulePlan& plan) {
+  SectionPlan& sections = plan.sections;
   uint64_t stored_bytes = 0;
-  for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
-    if (!has_symbol(module, id)) continue;
+  for (const ir::GlobalId id : plan.variables) {
     const ir::Global& global = module.globals[id];
     if (absl::Status status = check_symbol(module, global, descriptors); !status.ok()) return status;
     if (absl::Status status = sections.add_variable(id); !status.ok()) return status;
@@ -51,14 +65,35 @@ absl::Status check_globals(const ir::Module& module, const HashSet<std::string>&
   return absl::OkStatus();
 }
 
-// Also picks the aliases that get symbols.
-absl::Status check_references(const ir::Module& module, std::span<const FunctionCode> functions, ModulePlan& plan) {
-  const std::vector<ir::SymbolId> referenced = referenced_functions(module, functions);
+// A relocation counts from its own place, so the origin must keep its distance to either that or the target.
+absl::Status check_distances(const ir::Module& module, const ModulePlan& plan) {
+  for (const ir::GlobalId id : plan.variables) {
+    for (const ir::Relocation& distance : module.globals[id].relocations) {
+      if (!distance.origin) continue;
+      const SectionId origin = plan.sections.of_variable(*distance.origin);
+      const SectionId target =
+          ir::is_function(distance.target) ? kNoSection : plan.sections.of_variable(distance.target);
+      const bool is_fixed = origin != kNoSection && (origin == target || origin == plan.sections.of_variable(id));
+      const bool may_be_preempted = visibility_of(module, distance.target) == ir::Visibility::Default &&
+                                    !module.symbol(distance.target).is_local();
+      const bool may_be_null = module.is_defined_elsewhere(distance.target) && module.symbol(distance.target).is_weak();
+      if (is_fixed && !may_be_preempted && !may_be_null) continue;
+      return module.error_at(module.globals[id], "this initial value holds a distance that only the loader could know");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Also picks the aliases and the functions of other objects that get symbols.
+absl::Status check_references(const ir::Module& module, std::span<const FunctionCode> functions,
+                              std::span<const ir::SymbolId> referenced, ModulePlan& plan) {
+  referenced = {std::ranges::lower_bound(referenced, ir::kFirstFunctionSymbol), referenced.end()};
   if (referenced.empty() && module.aliases.empty()) return absl::OkStatus();
   HashSet<const ir::Symbol*> compiled;
   for (const FunctionCode& function : functions) compiled.insert(function.signature);
   for (const ir::SymbolId id : referenced) {
     const ir::Symbol& function = module.symbol(id);
+    if (module.is_defined_elsewhere(id)) plan.foreign_functions.push_back(id);
     if (module.is_defined_elsewhere(id) || compiled.contains(&function)) continue;
     return module.error_at(function,
                            absl::StrCat("the address of '", function.name, "' is needed, but it has no code"));
@@ -107,22 +142,8 @@ std::string quote_for_assembly(const std::string& name) {
   return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}), "\"");
 }
 
-std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions) {
-  std::vector<ir::SymbolId> referenced;
-  for (const FunctionCode& function : functions) {
-    for (const Fixup& fixup : function.fixups) referenced.push_back(fixup.symbol);
-  }
-  for (const ir::Global& global : module.globals) {
-    for (const ir::Relocation& pointer : global.relocations) referenced.push_back(pointer.target);
-  }
-  std::erase_if(referenced, [](ir::SymbolId id) { return !ir::is_function(id); });
-  std::ranges::sort(referenced);
-  referenced.erase(std::unique(referenced.begin(), referenced.end()), referenced.end());
-  return referenced;
-}
-
 absl::StatusOr<ModulePlan> plan_module(const ir::Module& module, std::span<const FunctionCode> functions) {
-  ModulePlan plan{{}, SectionPlan(module), {}};
+  ModulePlan plan{{}, SectionPlan(module), {}, {}, {}};
   HashSet<std::string> descriptors;
   for (const FunctionCode& function : functions) {
     if (function.signature->name.empty()) return module.error_at(*function.signature, "this function needs a name");
@@ -140,8 +161,14 @@ absl::StatusOr<ModulePlan> plan_module(const ir::Module& module, std::span<const
   for (const ir::Alias& alias : module.aliases) {
     if (status.ok()) status = check_symbol(module, alias, descriptors);
   }
-  if (status.ok()) status = check_globals(module, descriptors, plan.sections);
-  if (status.ok()) status = check_references(module, functions, plan);
+  const std::vector<ir::SymbolId> referenced = referenced_symbols(module, functions);
+  for (ir::GlobalId id = 0; id < module.globals.size(); ++id) {
+    if (has_symbol(module, id) && (!module.is_defined_elsewhere(id) || std::ranges::binary_search(referenced, id)))
+      plan.variables.push_back(id);
+  }
+  if (status.ok()) status = check_globals(module, descriptors, plan);
+  if (status.ok()) status = check_distances(module, plan);
+  if (status.ok()) status = check_references(module, functions, referenced, plan);
   if (!status.ok()) return status;
   return plan;
 }

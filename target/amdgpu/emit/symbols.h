@@ -24,13 +24,12 @@ std::string object_name(const ir::Module& module, ir::SymbolId id);
 std::string assembly_name(const ir::Module& module, ir::SymbolId id);
 std::string quote_for_assembly(const std::string& name);
 
-// Those that code or an initial value refers to, in rising order.
-std::vector<ir::SymbolId> referenced_functions(const ir::Module& module, std::span<const FunctionCode> functions);
-
 struct ModulePlan {
   std::vector<Kernel> kernels;
   SectionPlan sections;
-  std::vector<const ir::Alias*> aliases;  // All but those of functions that have got no code.
+  std::vector<ir::GlobalId> variables;  // All that get symbols. Those of other objects do only if they are used.
+  std::vector<ir::SymbolId> foreign_functions;  // Likewise.
+  std::vector<const ir::Alias*> aliases;        // All but those of functions that have got no code.
 };
 
 // Fails unless the kernels can be launched and all symbols fit into an object.

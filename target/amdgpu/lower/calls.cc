@@ -137,6 +137,9 @@ void Builder::lower_call(ir::ValueId call) {
   const ir::FunctionId callee = function()[call].call.callee;
   const ir::Signature& signature = module_->functions[callee].signature;
   if (signature.is_kernel) return fail("a kernel can be called only where it is inlined, so not recursively");
+  if (const std::optional<std::string>& reason = signature.attributes.ban_on_calls) {
+    return fail("'" + signature.name + "' must not be called" + (reason->empty() ? "" : "\nnote: " + *reason));
+  }
   const ir::Type result = signature.result.type;
   const unsigned result_words = count_registers(result);
 

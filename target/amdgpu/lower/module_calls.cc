@@ -106,7 +106,9 @@ void ModuleCalls::lay_out_shared_lds() {
   if (variables.empty()) return;
 
   const auto& globals = module_.globals;
-  uint64_t end = 0;
+  uint64_t end = 0;  // It starts above all that an earlier tool has laid out, in any kernel.
+  for (const ir::Function& function : module_.functions)
+    end = std::max<uint64_t>(end, function.signature.attributes.reserved_group_bytes);
   for (const ir::Global& global : globals) {
     if (global.fixed_address) end = std::max(end, *global.fixed_address + global.size);
   }

@@ -2,7 +2,7 @@
 //
 // A callee finds the ids and the launch's pointers in fixed registers. Passing them all would cost each caller some
 // fifteen registers that live across its calls, so a caller passes only those that its callee, or any below that, may
-// read. The LDS variables of functions that are really called lie in one shared block at address 0, which each kernel
+// read. The LDS variables of functions that are really called lie in one shared block at the start, which each kernel
 // that can reach such a function leaves to them.
 #pragma once
 
