@@ -120,22 +120,36 @@ def state_machine(count):
     return kernel(["br label %s0", *body, f"s{count}:"], "%v0")
 
 
+def uniform_values(count, attributes, call=""):
+    """They are all live in a branch that few lanes take, so many are spilled and reloaded without the others."""
+    body = ["%u0 = xor i32 %n, 1"]
+    body += [f"%t{i} = mul i32 %u{i}, %u{i}\n%u{i + 1} = xor i32 %t{i}, %n" for i in range(count)]
+    body += ["%low = and i32 %v0, 7", "%is_rare = icmp eq i32 %low, 0", "br i1 %is_rare, label %rare, label %end", "rare:",
+             call or "%s0 = add i32 %v0, 1"]
+    body += [f"%m{i} = mul i32 %s{i}, %u{count - i}\n%s{i + 1} = xor i32 %m{i}, %u{i}" for i in range(count)]
+    body += ["br label %end", "end:", f"%r0 = phi i32 [ %v0, %entry ], [ %s{count}, %rare ]"]
+    body += [f"%q{i} = mul i32 %r{i}, 3\n%r{i + 1} = add i32 %q{i}, %u{i}" for i in range(count)]
+    return kernel(body, f"%r{count}").replace(") {", f") {attributes} {{", 1)
+
+
 class ShapesTest(unittest.TestCase):
-    def check(self, text, spills=False, branches_far=False, numbers=(0x9e3779b1,)):
+    def check(self, text, spills=False, branches_far=False, numbers=(0x9e3779b1,), gpus=("gfx600", "gfx942")):
+        """Returns the code for each GPU."""
         data = random.Random(1).randbytes(4 * ITEMS * ROWS)
         launches = [launch(name, ITEMS, ITEMS, data, {"value": pack([n], 4).hex()})
                     for name in re.findall(r"@(\w+)\(ptr", text) for n in numbers]
         expected = [result["buffers"] for result in interpret(HEADER + text, launches)]
         self.assertNotIn([data, None], expected)
-        for gpu in ["gfx600", "gfx942"]:
+        codes = [isel(HEADER + text, gpu) for gpu in gpus]
+        for gpu, code in zip(gpus, codes):
             with self.subTest(gpu=gpu):
-                code = isel(HEADER + text, gpu)
                 results = simulate(code, launches)
                 self.assertTrue([result["buffers"] for result in results] == expected)
                 if spills:
                     self.assertGreater(code.stats["kernels"][0]["spilled_vgprs"], 0)
                 if branches_far:
                     self.assertIn("s_setpc_b64", results[0]["opcodes"])
+        return codes
 
     def test_chain(self):
         self.check(chain(10_000))
@@ -167,6 +181,14 @@ class ShapesTest(unittest.TestCase):
 
     def test_state_machine(self):
         self.check(state_machine(150))
+
+    def test_more_uniform_values_than_lanes(self):
+        callee = "define internal i32 @next(i32 %x) noinline {\n%r = add i32 %x, 1\nret i32 %r\n}\n"
+        few_registers = '"amdgpu-waves-per-eu"="16"'
+        with_call = callee + uniform_values(600, few_registers, "%s0 = call i32 @next(i32 %v0)")
+        for text, gpus in [(uniform_values(900, few_registers), ["gfx700"]), (with_call, ["gfx942", "gfx1100"])]:
+            for code in self.check(text, gpus=gpus):
+                self.assertGreater(code.stats["kernels"][0]["scratch_bytes"], 0)
 
     def test_many_kernels(self):
         self.check("".join(chain(20 + i, f"k{i}") for i in range(20)))

@@ -14,6 +14,8 @@ using machine::Operand;
 namespace {
 
 constexpr uint8_t kSpillObject = 0xff;
+// The first lanes of a vector slot hold a scalar each. The next ones of the register in between keep exec.
+constexpr unsigned kScalarsInSlot = 30;
 
 // The vector registers of a function that is no kernel whose values in its active lanes the caller relies on.
 isel::RegisterSet callee_saved_vgprs(const RegisterUse& use) {
@@ -35,7 +37,9 @@ void FrameCode::begin(const machine::Function& function, bool is_kernel, const R
   needs_stack_ = function.has_calls;
   saved_vgprs_ = is_kernel ? isel::RegisterSet() : callee_saved_vgprs(use);
   const size_t num_saved = is_kernel ? 0 : saved_vgprs_.size() + use.lane_vgprs.size();
-  first_slot_offset_ = info.frame.add(Frame::kSlotBytes * (info.spilled_vgprs + num_saved));
+  first_slot_of_scalars_ = static_cast<uint32_t>(info.spilled_vgprs + num_saved);
+  const size_t num_for_scalars = (use.scalar_slots_in_memory + kScalarsInSlot - 1) / kScalarsInSlot;
+  first_slot_offset_ = info.frame.add(Frame::kSlotBytes * (first_slot_of_scalars_ + num_for_scalars));
   info.scratch_bytes = needs_stack_ ? info.frame.aligned_bytes() : info.frame.bytes();
   info.inputs.scratch = info.scratch_bytes != 0 || needs_stack_;
   if (needs_stack_ || !is_kernel) info.num_sgprs = std::max(info.num_sgprs, kStackPointer.value + 1);
@@ -88,9 +92,36 @@ void FrameCode::write_stack_top(const Operand& address) {
 }
 
 void FrameCode::access_scalar_slot(bool is_store, const Operand& reg, uint32_t slot) {
+  if (slot >= use_->scalar_slots_in_lanes)
+    return access_scalar_in_memory(is_store, reg, slot - use_->scalar_slots_in_lanes);
   const Operand lanes = vgpr(use_->lane_vgprs[slot / subtarget_.wave_size()]);
   const Operand lane = Operand::immediate(slot % subtarget_.wave_size());
   is_store ? emit(op::v_writelane_b32, {lanes}, {reg, lane, lanes}) : emit(op::v_readlane_b32, {reg}, {lanes, lane});
+}
+
+// Only a lane can reach private memory, and any of them may be off. So one is turned on alone, for just this access.
+void FrameCode::access_scalar_in_memory(bool is_store, const Operand& reg, uint32_t index) {
+  const LaneMask& mask = subtarget_.mask;
+  const Operand between = vgpr(use_->lane_vgprs[use_->scalar_slots_in_lanes / mask.lanes()]);
+  const Operand spare = sgpr(use_->spare_sgpr);
+  info_->num_sgprs = std::max(info_->num_sgprs, use_->spare_sgpr + 1);
+  const auto write_lane = [&](unsigned lane, const Operand& from) {
+    emit(op::v_writelane_b32, {between}, {from, Operand::immediate(lane), between});
+  };
+  const auto read_lane = [&](const Operand& to, unsigned lane) {
+    emit(op::v_readlane_b32, {to}, {between, Operand::immediate(lane)});
+  };
+
+  const unsigned lane = index % kScalarsInSlot;
+  if (is_store) write_lane(lane, reg);
+  for (unsigned word = 0; word < mask.words; ++word) write_lane(kScalarsInSlot + word, mask.exec.part(word));
+  emit(mask.move, {mask.exec}, {Operand::immediate(1u << lane)});
+  access_vector_slot(is_store, between, first_slot_of_scalars_ + index / kScalarsInSlot);
+  for (unsigned word = 0; word < mask.words; ++word) {
+    read_lane(spare, kScalarsInSlot + word);
+    emit(op::s_mov_b32, {mask.exec.part(word)}, {spare});
+  }
+  if (!is_store) read_lane(reg, lane);
 }
 
 // The spare register, pointing so many bytes into the frame. A sum would overwrite scc, so that is carried in the

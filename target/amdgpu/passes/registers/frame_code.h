@@ -43,6 +43,7 @@ class FrameCode {
 
   void set_up_scratch();
   void save_or_restore(bool saves);
+  void access_scalar_in_memory(bool is_store, const Operand& reg, uint32_t index);
   Operand far_base(uint32_t offset);
   Operand frame_size() const;
   Operand in_stack_units(uint32_t bytes) const;
@@ -58,6 +59,7 @@ class FrameCode {
   bool needs_stack_ = false;
   isel::RegisterSet saved_vgprs_;
   uint32_t first_slot_offset_ = 0;
+  uint32_t first_slot_of_scalars_ = 0;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -103,6 +103,7 @@ struct RegisterPlanner::Plan {
   unsigned working_vgprs() const {
     return is_kernel && !function.has_calls ? kVgprsOfWidestInstruction : convention::kVectorResults;
   }
+  unsigned fewest_vgprs() const { return std::max(set_aside + working_vgprs(), preserved_lanes.end()) + kSpareVgprs; }
 };
 
 absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Signature& signature, const Frame& frame,
@@ -140,11 +141,22 @@ absl::Status RegisterPlanner::allocate_scalars(Plan& plan) {
   return status;
 }
 
+// Where a function calls, they must be registers that a callee preserves.
+unsigned RegisterPlanner::most_lane_vgprs(const Plan& plan) const {
+  const unsigned file =
+      std::min<unsigned>(std::max(plan.budget.vgprs(), plan.budget.most_vgprs()), subtarget_.addressable_vgprs);
+  if (!plan.function.has_calls) return std::min(file / 2, file - plan.working_vgprs() - kSpareVgprs);
+  constexpr unsigned kEndOfFirstSaved = 48;
+  return (kSavedVectors & RegisterSet::range(0, std::max(file / 2, kEndOfFirstSaved) - kSpareVgprs)).size();
+}
+
 void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
   // The caller's value of the register for a growing frame's size is kept in a last slot.
   const unsigned slots = plan.use.banks[kScalar].spill_slots + (frame.grows && !plan.is_kernel);
-  plan.num_lane_vgprs = (slots + subtarget_.wave_size() - 1) / subtarget_.wave_size();
-  plan.num_lane_vgprs += plan.function.numbers_waiting_lanes;
+  const unsigned lanes = subtarget_.wave_size(), room = most_lane_vgprs(plan) - plan.function.numbers_waiting_lanes;
+  plan.use.scalar_slots_in_lanes = slots <= room * lanes ? slots : (room - 1) * lanes;
+  plan.use.scalar_slots_in_memory = slots - plan.use.scalar_slots_in_lanes;
+  plan.num_lane_vgprs = std::min((slots + lanes - 1) / lanes, room) + plan.function.numbers_waiting_lanes;
   if (plan.function.has_calls) {
     for (isel::Register reg = 0; plan.preserved_lanes.size() < plan.num_lane_vgprs && reg < RegisterSet::kSize; ++reg) {
       if (kSavedVectors.contains(reg)) plan.preserved_lanes.insert(reg);
@@ -153,16 +165,17 @@ void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
     plan.set_aside = plan.num_lane_vgprs;
   }
   // A limit that was asked for gives way to them. That of the occupancy can't.
-  const unsigned needed = std::max(plan.set_aside + plan.working_vgprs(), plan.preserved_lanes.end() + kSpareVgprs);
-  plan.vgpr_limit = std::max(plan.budget.vgprs(), std::min(needed, plan.budget.most_vgprs()));
+  plan.vgpr_limit = std::max(plan.budget.vgprs(), std::min(plan.fewest_vgprs(), plan.budget.most_vgprs()));
 }
 
-// In a shared file they leave a quarter to the vector bank. No callee is trusted to preserve one, as gfx908's don't.
+// In a shared file they leave a quarter to the vector bank, or what it needs at least. No callee is trusted to preserve
+// one, as gfx908's don't.
 absl::Status RegisterPlanner::allocate_accumulators(Plan& plan) {
   if (subtarget_.addressable_agprs == 0 || !uses_accumulators(plan.function)) return absl::OkStatus();
   const bool shares_file = subtarget_.has_unified_vgpr_file;
+  const unsigned left = std::max(plan.vgpr_limit / 4, in_accumulator_granules(plan.fewest_vgprs()));
   const unsigned most = std::min<unsigned>(subtarget_.usable_agprs(),
-                                           shares_file ? plan.vgpr_limit - plan.vgpr_limit / 4 : plan.vgpr_limit);
+                                           plan.vgpr_limit - (shares_file ? std::min(left, plan.vgpr_limit) : 0));
   RegisterSet usable = RegisterSet::range(0, most);
   if (!plan.is_kernel) usable = usable - kSavedAccumulators;
 
@@ -187,10 +200,6 @@ RegisterFile RegisterPlanner::vector_file(const Plan& plan, unsigned limit) cons
 
 absl::Status RegisterPlanner::allocate_vectors(Plan& plan) {
   unsigned limit = std::min<unsigned>(plan.vgpr_limit - plan.shared_with_accumulators, subtarget_.addressable_vgprs);
-  const bool lanes_fit = !plan.function.has_calls || plan.preserved_lanes.size() == plan.num_lane_vgprs;
-  if (!lanes_fit || plan.set_aside + std::max(plan.working_vgprs(), plan.preserved_lanes.end()) > limit) {
-    return absl::ResourceExhaustedError("too many uniform values are live at once to spill them into vector registers");
-  }
 
   // Some GPUs misread a shift's amount from the last register of the allocation, so another must be able to follow it.
   const bool guards_last_vgpr =

@@ -1,8 +1,9 @@
 // Runs the scheduler and the allocator within a function's budget of registers.
 //
 // The banks are allocated one after another, because each one's spills take registers from the next. Scalars spill to
-// the lanes of vector registers, and accumulators go through two vector registers or share a file with them. The vector
-// bank gets what is left, and spills to unused accumulators or to scratch memory. A kernel's vector file ends up as:
+// the lanes of vector registers, or to memory once those take half of the file, and accumulators go through two vector
+// registers or share a file with them. The vector bank gets what is left, and spills to unused accumulators or to
+// scratch memory. A kernel's vector file ends up as:
 //
 //   v0 ... | the allocator's | lanes for spilled scalars | two spares | accumulators in use | accumulators as slots |
 //
@@ -40,6 +41,7 @@ class RegisterPlanner {
   struct Plan;
 
   absl::Status allocate_scalars(Plan& plan);
+  unsigned most_lane_vgprs(const Plan& plan) const;
   void reserve_lanes(Plan& plan, const Frame& frame) const;
   absl::Status allocate_accumulators(Plan& plan);
   absl::Status allocate_vectors(Plan& plan);
