@@ -51,6 +51,7 @@ ExitStatus run(const std::string& code_path, const std::string& launch_path, con
   for (const Launch& launch : *launches) {
     absl::StatusOr<LaunchResult> result = run_launch(*object, launch, options);
     if (!result.ok()) exit_status = kLaunchFailed;
+    if (result.ok()) std::fwrite(result->printed.data(), 1, result->printed.size(), stderr);
     std::printf("%s%s", std::exchange(separator, ",\n  "), result_to_json(result).c_str());
   }
   std::puts("\n]}");

@@ -55,7 +55,7 @@ Simulation simulate(std::string_view code_object, const KernelLaunch& launch) no
       std::ranges::copy(std::as_bytes(std::span(*buffer)), launch.arguments[i].memory.begin());
     }
   }
-  return {"", result->instructions, result->cycles};
+  return {"", result->instructions, result->cycles, result->printed};
 } catch (const std::bad_alloc&) {
   return {"out of memory"};
 }

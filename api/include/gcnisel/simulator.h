@@ -53,7 +53,8 @@ struct Simulation {
 
   std::string error;  // A bad code object or launch, or the rule of the hardware that the kernel broke.
   uint64_t instructions = 0;
-  uint64_t cycles = 0;  // Of a model.
+  uint64_t cycles = 0;       // Of a model.
+  std::string printed = {};  // By buffered printf.
 };
 
 // Launches may run on several threads at once.

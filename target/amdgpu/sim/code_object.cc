@@ -56,6 +56,7 @@ class Loader {
                       &Loader::read_metadata, &Loader::read_descriptors}) {
       if (absl::Status status = (this->*step)(); !status.ok()) return status;
     }
+    object_.lines = LineTable(section_named(".debug_line"), section_named(".debug_line_str"));
     return std::move(object_);
   }
 
@@ -80,7 +81,21 @@ class Loader {
     if (!programs || !sections) return malformed("the program or section headers lie outside the file");
     programs_ = *programs;
     sections_ = *sections;
+    if (header->e_shstrndx < sections_.size()) section_names_ = contents_of(sections_[header->e_shstrndx]);
     return absl::OkStatus();
+  }
+
+  // Both are empty for a section that is missing or damaged.
+  ByteSpan contents_of(const Elf64_Shdr& section) const {
+    return slice(file_, section.sh_offset, section.sh_size).value_or(ByteSpan());
+  }
+  ByteSpan section_named(std::string_view name) const {
+    for (const Elf64_Shdr& section : sections_) {
+      const std::optional<ByteSpan> found = slice(section_names_, section.sh_name, name.size() + 1);
+      if (found && found->back() == 0 && std::ranges::equal(found->first(name.size()), name))
+        return contents_of(section);
+    }
+    return {};
   }
 
   absl::Status map_segments() {
@@ -182,9 +197,11 @@ class Loader {
       std::optional<ByteSpan> notes = slice(file_, program.p_offset, program.p_filesz);
       std::optional<ByteSpan> note = program.p_type == PT_NOTE && notes ? find_metadata(*notes) : std::nullopt;
       if (!note) continue;
-      absl::StatusOr<std::vector<KernelMetadata>> kernels = parse_metadata(*note);
-      if (kernels.ok()) metadata_ = std::move(*kernels);
-      return kernels.status();
+      absl::StatusOr<Metadata> metadata = parse_metadata(*note);
+      if (!metadata.ok()) return metadata.status();
+      metadata_ = std::move(metadata->kernels);
+      object_.printf_formats = std::move(metadata->printf_formats);
+      return absl::OkStatus();
     }
     return malformed("there is no AMDGPU metadata note");
   }
@@ -213,6 +230,7 @@ class Loader {
   }
 
   ByteSpan file_;
+  ByteSpan section_names_;
   std::vector<Elf64_Phdr> programs_;
   std::vector<Elf64_Shdr> sections_;
   std::vector<Symbol> dynamic_symbols_;

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/sim/launch.h"
+#include "target/amdgpu/sim/line_table.h"
 
 namespace gcnisel::amdgpu::sim {
 
@@ -106,6 +107,8 @@ struct CodeObject {
   std::vector<Segment> segments;
   std::vector<Kernel> kernels;
   std::vector<FunctionSymbol> functions;
+  LineTable lines;
+  std::vector<std::string> printf_formats;
 };
 
 absl::StatusOr<CodeObject> load_code_object(std::span<const uint8_t> file);

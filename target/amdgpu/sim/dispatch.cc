@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "target/amdgpu/sim/checks/register_limits.h"
+#include "target/amdgpu/sim/printf_buffer.h"
 
 namespace gcnisel::amdgpu::sim {
 namespace {
@@ -79,12 +80,14 @@ Dispatch::Dispatch(const CodeObject& object, const Kernel& kernel, const Launch&
     : gpu_(kernel.gpu),
       kernel_(kernel),
       launch_(launch),
+      printf_formats_(object.printf_formats),
       lds_(lay_out_lds(kernel, launch)),
       memory_(object),
       noise_(kNoiseWords) {
   for (uint32_t& word : noise_) word = static_cast<uint32_t>(random_() << 16 ^ random_());
   for (unsigned i = 0; i < 3; ++i) groups_[i] = (launch.grid[i] - 1) / launch.group[i] + 1;
   queue_address_ = memory_.add("the queue", make_queue(), false);
+  if (!printf_formats_.empty()) printf_address_ = memory_.add("the printf buffer", make_printf_buffer(), true);
   arguments_ = make_arguments();
   arguments_address_ = memory_.add("the kernel's arguments", arguments_, false);
   packet_address_ = memory_.add("the dispatch packet", make_packet(), false);
@@ -103,6 +106,7 @@ std::optional<uint64_t> Dispatch::hidden_value(std::string_view kind) const {
   if (kind == "hidden_private_base") return kPrivateAperture;
   if (kind == "hidden_shared_base") return kSharedAperture;
   if (kind == "hidden_queue_ptr") return queue_address_;
+  if (kind == "hidden_printf_buffer") return printf_address_;
   return std::nullopt;
 }
 
@@ -278,6 +282,10 @@ std::vector<std::optional<Bytes>> Dispatch::take_buffers() {
   for (uint64_t address : buffer_addresses_)
     buffers.push_back(address != 0 ? std::optional(memory_.take(address)) : std::nullopt);
   return buffers;
+}
+
+std::string Dispatch::take_printed() {
+  return printf_address_ == 0 ? "" : read_printf_buffer(memory_.take(printf_address_), printf_formats_);
 }
 
 }  // namespace gcnisel::amdgpu::sim

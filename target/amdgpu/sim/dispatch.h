@@ -34,6 +34,7 @@ class Dispatch {
 
   void start_group(uint64_t index, Group& group);
   std::vector<std::optional<Bytes>> take_buffers();
+  std::string take_printed();
 
  private:
   using Triple = std::array<uint32_t, 3>;
@@ -49,6 +50,7 @@ class Dispatch {
   const Subtarget& gpu_;
   const Kernel& kernel_;
   const Launch& launch_;
+  const std::vector<std::string>& printf_formats_;
   const LdsLayout lds_;
   Triple groups_{};
   GlobalMemory memory_;
@@ -57,6 +59,7 @@ class Dispatch {
   uint64_t arguments_address_ = 0;
   uint64_t packet_address_ = 0;
   uint64_t queue_address_ = 0;
+  uint64_t printf_address_ = 0;
   std::minstd_rand random_;
   std::vector<uint32_t> noise_;
 };

@@ -171,31 +171,43 @@ KernelMetadata read_kernel(const Node& node) {
   return metadata;
 }
 
-// Reads each element of one array at the top of a document.
+std::vector<Launch> read_launches(const Node& document) {
+  std::vector<Launch> launches;
+  for (const Node& launch : document["launches"].elements()) launches.push_back(read_launch(launch));
+  return launches;
+}
+
+Metadata read_metadata(const Node& document) {
+  Metadata metadata;
+  for (const Node& kernel : document["amdhsa.kernels"].elements()) metadata.kernels.push_back(read_kernel(kernel));
+  if (const Node formats = document["amdhsa.printf"]; formats.exists()) {
+    for (const Node& format : formats.elements()) metadata.printf_formats.push_back(format.text());
+  }
+  return metadata;
+}
+
 template <typename T>
-absl::StatusOr<std::vector<T>> read_list(std::string_view bytes, Json::input_format_t format, const std::string& key,
-                                         T (*read)(const Node&)) {
+absl::StatusOr<T> read_document(std::string_view bytes, Json::input_format_t format, T (*read)(const Node&)) {
   if (SyntaxCheck check; !Json::sax_parse(bytes, &check, format)) return absl::InvalidArgumentError(check.problem());
   Json document = format == Json::input_format_t::json ? Json::parse(bytes, nullptr, false)
                                                        : Json::from_msgpack(bytes, true, false);
   absl::Status status;
-  std::vector<T> list;
-  for (const Node& element : Node(&document, "", status)[key].elements()) list.push_back(read(element));
+  T contents = read(Node(&document, "", status));
   if (!status.ok()) return status;
-  return list;
+  return contents;
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<Launch>> parse_launches(std::string_view json) {
-  return read_list(json, Json::input_format_t::json, "launches", read_launch);
+  return read_document(json, Json::input_format_t::json, read_launches);
 }
 
-absl::StatusOr<std::vector<KernelMetadata>> parse_metadata(std::span<const uint8_t> message_pack) {
+absl::StatusOr<Metadata> parse_metadata(std::span<const uint8_t> message_pack) {
   std::string bytes(message_pack.begin(), message_pack.end());
-  auto kernels = read_list(bytes, Json::input_format_t::msgpack, "amdhsa.kernels", read_kernel);
-  return kernels.ok() ? kernels
-                      : absl::InvalidArgumentError(absl::StrCat("in the metadata: ", kernels.status().message()));
+  absl::StatusOr<Metadata> metadata = read_document(bytes, Json::input_format_t::msgpack, read_metadata);
+  return metadata.ok() ? metadata
+                       : absl::InvalidArgumentError(absl::StrCat("in the metadata: ", metadata.status().message()));
 }
 
 std::string result_to_json(const absl::StatusOr<LaunchResult>& result) {
@@ -207,6 +219,7 @@ std::string result_to_json(const absl::StatusOr<LaunchResult>& result) {
                                          : Json());
     }
     for (uint16_t opcode : result->opcodes) object["opcodes"].push_back(info(opcode).name);
+    if (!result->printed.empty()) object["printed"] = result->printed;
   } else {
     object["error"] = std::string(result.status().message());
   }

@@ -24,6 +24,11 @@ struct KernelMetadata {
   uint32_t scratch_bytes = 0;
 };
 
-absl::StatusOr<std::vector<KernelMetadata>> parse_metadata(std::span<const uint8_t> message_pack);
+struct Metadata {
+  std::vector<KernelMetadata> kernels;
+  std::vector<std::string> printf_formats;
+};
+
+absl::StatusOr<Metadata> parse_metadata(std::span<const uint8_t> message_pack);
 
 }  // namespace gcnisel::amdgpu::sim

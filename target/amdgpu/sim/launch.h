@@ -46,6 +46,7 @@ struct LaunchResult {
   uint64_t instructions = 0;
   uint64_t cycles = 0;
   std::vector<uint16_t> opcodes;  // If asked for: those that were executed, each once.
+  std::string printed;            // By buffered printf.
 };
 
 }  // namespace gcnisel::amdgpu::sim

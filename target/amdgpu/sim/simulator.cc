@@ -110,10 +110,15 @@ absl::StatusOr<LaunchResult> run_launch(const CodeObject& object, const Launch& 
   Group group;
   for (uint64_t index = 0; index < dispatch.num_groups(); ++index) {
     dispatch.start_group(index, group);
-    if (absl::Status status = unit.run(group); !status.ok()) return status;
+    absl::Status status = unit.run(group);
+    if (status.ok()) continue;
+    const std::string printed = dispatch.take_printed();
+    return printed.empty() ? status
+                           : absl::AbortedError(absl::StrCat(status.message(), "\nThe kernel had printed:\n", printed));
   }
   return LaunchResult{dispatch.take_buffers(), unit.instructions(), unit.cycles(dispatch.occupancy()),
-                      options.lists_opcodes ? unit.executed_opcodes() : std::vector<uint16_t>()};
+                      options.lists_opcodes ? unit.executed_opcodes() : std::vector<uint16_t>(),
+                      dispatch.take_printed()};
 }
 
 }  // namespace gcnisel::amdgpu::sim

@@ -208,8 +208,9 @@ std::string ComputeUnit::locate(uint64_t pc) const {
 absl::Status ComputeUnit::report(const Group& group, const Wave& wave, uint64_t pc, const Step* step,
                                  const std::string& fault) const {
   std::string instruction = step != nullptr ? step->text(gpu_) + "; " : "";
-  return absl::AbortedError(
-      absl::StrFormat("%s: %s (%sgroup %d, wave %d)", locate(pc), fault, instruction, group.index, wave.index));
+  const std::string line = object_.lines.describe(pc);
+  return absl::AbortedError(absl::StrFormat("%s: %s (%sgroup %d, wave %d%s)", locate(pc), fault, instruction,
+                                            group.index, wave.index, line.empty() ? "" : "; " + line));
 }
 
 void ComputeUnit::trace(const Step& step, const Group& group, Wave& wave, uint64_t pc) const {
