@@ -32,6 +32,7 @@ isel_library(
         ":interface",
         "//driver",
         "//ir/bitcode",
+        "//ir/link",
         "//ir/text",
         "//target/amdgpu",
         "//target/amdgpu/dialect",

@@ -22,6 +22,7 @@ driver::Options for_driver(const Options& options) {
           .optimize = options.optimize,
           .contraction = static_cast<ir::Contraction>(options.contraction),
           .threads = options.threads,
+          .strip_debug = options.strip_debug,
           .explain = options.explain,
           .count_rules = options.count_rules,
           .time_passes = options.time_passes,

@@ -2,15 +2,18 @@
 #pragma once
 
 #include <cfenv>
+#include <memory>
 #include <optional>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "gcnisel/module.h"
 #include "ir/module.h"
 
 namespace gcnisel {
 
 struct Module::Contents {
+  static std::shared_ptr<const Contents> of(absl::StatusOr<ir::Module> module);
+
   ir::Module module;
   std::optional<Diagnostic> error;
 };

@@ -5,6 +5,7 @@
 #include "api/back_end.h"
 #include "api/contents.h"
 #include "ir/bitcode/reader.h"
+#include "ir/link/link.h"
 #include "ir/text/printer.h"
 #include "ir/text/reader.h"
 #include "target/amdgpu/dialect/dialect.h"
@@ -20,11 +21,26 @@ Module Module::parse(std::string text, std::string name) noexcept try {
   const DefaultFloatEnvironment environment;
   ir::Source source{std::move(name), std::move(text)};
   const auto read = source.is_bitcode() ? ir::read_bitcode : ir::read_module;
-  absl::StatusOr<ir::Module> module = read(std::move(source), amdgpu::dialect());
-  return Module(std::make_shared<Contents>(module.ok() ? Contents{*std::move(module), std::nullopt}
-                                                       : Contents{{}, error_of(module.status())}));
+  return Module(Contents::of(read(std::move(source), amdgpu::dialect())));
 } catch (const std::bad_alloc&) {
   return Module(nullptr);
+}
+
+Module Module::link(const std::vector<Module>& modules) noexcept try {
+  const DefaultFloatEnvironment environment;
+  std::vector<std::shared_ptr<const ir::Module>> inputs;
+  for (const Module& module : modules) {
+    if (!module.ok() || modules.size() == 1) return module;
+    inputs.emplace_back(module.contents_, &module.contents_->module);
+  }
+  return Module(Contents::of(ir::link(inputs, {}, amdgpu::dialect())));
+} catch (const std::bad_alloc&) {
+  return Module(nullptr);
+}
+
+std::shared_ptr<const Module::Contents> Module::Contents::of(absl::StatusOr<ir::Module> module) {
+  return std::make_shared<Contents>(module.ok() ? Contents{*std::move(module), std::nullopt}
+                                                : Contents{{}, error_of(module.status())});
 }
 
 const Diagnostic* Module::error() const noexcept {

@@ -20,17 +20,12 @@ void Trace::begin_pass() {
 }
 
 bool Trace::fire(const RuleInfo& rule, const Node* root) {
+  if (!follows_rules_) return true;
   if (std::ranges::count(disabled_, &rule) != 0) return false;
   ++counts_[&rule];
   open_roots_.emplace_back(root, current_);
   switch_to(add({current_, steps_[current_].location, &rule}));
   return true;
-}
-
-void Trace::leave(const Node* root) {
-  for (; !open_roots_.empty() && open_roots_.back().first == root; open_roots_.pop_back()) {
-    switch_to(open_roots_.back().second);
-  }
 }
 
 std::vector<Trace::Step> Trace::history(Origin origin) const {
@@ -52,7 +47,7 @@ void Trace::move_to(Origin origin) {
 
 // Nodes are only ever appended, so those without an origin are the ones that the current one has made.
 void Trace::switch_to(Origin origin) {
-  origins_.resize(graph_->size(), current_);
+  for (size_t id = origins_.size(), end = graph_->size(); id < end; ++id) origins_.push_back(current_);
   current_ = origin;
 }
 

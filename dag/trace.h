@@ -1,5 +1,5 @@
 // Records which IR instruction and which rules each node came from, counts rules, and holds back those that are
-// disabled. A graph has a Trace only while somebody asks for one of these.
+// disabled. A graph has a Trace only while somebody asks for one of these, or for a line table.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,9 @@ class Trace {
     std::string_view pass = {};      // Of the first step of an instruction that a machine pass added.
   };
 
-  explicit Trace(std::span<const RuleInfo* const> disabled) : disabled_(disabled) {}
+  // Only follows the IR's instructions, and not the rules. That is all that a line table needs, and costs far less.
+  Trace() = default;
+  explicit Trace(std::span<const RuleInfo* const> disabled) : follows_rules_(true), disabled_(disabled) {}
 
   // The graph calls these when it is emptied for a function, and before it hands its nodes to a pass.
   void begin_function(const Graph& graph);
@@ -42,12 +44,16 @@ class Trace {
 
   // Whether the rule may fire at `root`. If so, it is part of all that is made until that root is left.
   bool fire(const RuleInfo& rule, const Node* root);
-  void leave(const Node* root);
+  void leave(const Node* root) {
+    for (; !open_roots_.empty() && open_roots_.back().first == root; open_roots_.pop_back())
+      switch_to(open_roots_.back().second);
+  }
 
   bool disables_rules() const { return !disabled_.empty(); }
   Origin current() const { return current_; }
   Origin origin_of(NodeId id) const { return id < origins_.size() ? origins_[id] : current_; }
   Origin origin_in_pass(std::string_view pass) { return add({.pass = pass}); }
+  ir::Location location_of(Origin origin) const { return steps_[origin].location; }
   // Oldest first.
   std::vector<Step> history(Origin origin) const;
 
@@ -59,6 +65,7 @@ class Trace {
   void move_to(Origin origin);
   void switch_to(Origin origin);
 
+  bool follows_rules_ = false;
   std::span<const RuleInfo* const> disabled_;
   HashMap<const RuleInfo*, uint64_t> counts_;
   const Graph* graph_ = nullptr;

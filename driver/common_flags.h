@@ -28,6 +28,8 @@ Flags output_flags(AnyOptions& options, const char* file_types) {
                   [&options](unsigned choice) { options.file_type = static_cast<AnyFileType>(choice); }),
       choice_flag("O", "0|1|2|3", "-O0 leaves out the optimisations on IR. The others are alike, and the default.",
                   [&options](unsigned level) { options.optimize = level != 0; }),
+      switch_flag("strip-debug", "Leaves out the line tables that debug information in the input would give.",
+                  options.strip_debug),
       number_flag("j", "Compiles up to N functions at once. The output doesn't depend on it.", options.threads),
   };
 }

@@ -55,7 +55,7 @@ absl::StatusOr<Result> Driver::compile(const ir::Module& module, const Options& 
   absl::Status status = passes_.check(options);
   for (const std::string& name : options.disabled_rules) status.Update(find_rules(target_, name, batch.disabled_rules));
   if (!status.ok()) return status;
-  if (options.explain) batch.explainer.emplace(module.source);
+  if (options.explain) batch.explainer.emplace(module);
 
   Result result;
   const absl::StatusOr<std::vector<const ir::Function*>> functions =

@@ -19,6 +19,7 @@ struct Options {
   bool optimize = true;
   ir::Contraction contraction = ir::Contraction::On;
   unsigned threads = 1;
+  bool strip_debug = false;
   bool explain = false;
   bool count_rules = false;
   bool time_passes = false;

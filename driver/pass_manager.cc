@@ -50,12 +50,15 @@ absl::Status PassManager::run_passes(const ir::Function& function, size_t number
   lap("analyse");
 
   code_.clear();
-  const Job job{batch_->module, function.signature, &preparer_.result(), code_, trace_ ? &*trace_ : nullptr, number};
+  const ir::LineMap& lines = preparer_.result().function.lines;
+  const bool wants_lines = !lines.empty() && !batch_->options.strip_debug;
+  dag::Trace* trace = trace_ ? &*trace_ : wants_lines ? &line_trace_ : nullptr;
+  const Job job{batch_->module, function.signature, &preparer_.result(), code_, trace, number, wants_lines};
   if (!pipeline_->begin_passes(job)) return absl::OkStatus();
   if (absl::Status status = run_target_passes(job); !status.ok()) return status;
 
   absl::Status status = pipeline_->emit(job, [&](const machine::Instr& instr) {
-    return batch_->explainer && trace_ ? batch_->explainer->explain(*trace_, instr.origin) : std::string();
+    return batch_->explainer && trace_ ? batch_->explainer->explain(*trace_, instr.origin, lines) : std::string();
   });
   lap("emit");
   return status;

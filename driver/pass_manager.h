@@ -70,7 +70,8 @@ class PassManager final : private ir::PassObserver {
   const Batch* batch_ = nullptr;
   bool is_watched_ = false;  // If not, the passes run with nothing in between.
   std::vector<PassTime> times_;
-  std::optional<dag::Trace> trace_;
+  std::optional<dag::Trace> trace_;  // If the options ask about rules.
+  dag::Trace line_trace_;            // Otherwise, for a function that gets a line table.
 
   const ir::Signature* signature_ = nullptr;
   std::string_view last_pass_;

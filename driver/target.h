@@ -42,6 +42,7 @@ struct Job {
   machine::Function& code;
   dag::Trace* trace = nullptr;  // For the graph.
   size_t number = 0;            // Its index in the result of begin_module.
+  bool wants_lines = false;     // If so, there is a trace and the function has a LineMap: see isel::LineRecorder.
 };
 
 // A comment for an instruction's line of assembly, or nothing.

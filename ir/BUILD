@@ -7,6 +7,7 @@ exports_files(["intrinsics.def"])
 isel_library(
     name = "ir",
     srcs = [
+        "debug_info.cc",
         "function.cc",
         "intrinsic_table.cc",
         "operations.cc",
@@ -14,6 +15,7 @@ isel_library(
         "type.cc",
     ],
     hdrs = [
+        "debug_info.h",
         "function.h",
         "hash_map.h",
         "intrinsic_table.h",

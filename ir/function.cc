@@ -87,9 +87,9 @@ size_t Function::find_constant(Op op, Type type, Uint128 bits) const {
   }
 }
 
-void Function::grow_constant_table() {
+void Function::rehash_constants(size_t table_size) {
   const std::vector<ValueId> old = constant_table_;
-  constant_table_.assign(std::max(kFirstTableSize, old.size() * 4), kNoValue);
+  constant_table_.assign(table_size, kNoValue);
   for (ValueId id : old) {
     if (id == kNoValue) continue;
     const Value& value = values_[id];
@@ -99,7 +99,8 @@ void Function::grow_constant_table() {
 }
 
 ValueId Function::intern(Op op, Type type, Uint128 bits) {
-  if (size_t{num_interned_} * 2 >= constant_table_.size()) grow_constant_table();
+  if (size_t{num_interned_} * 2 >= constant_table_.size())
+    rehash_constants(std::max(kFirstTableSize, constant_table_.size() * 4));
   ValueId& entry = constant_table_[find_constant(op, type, bits)];
   if (entry != kNoValue) return entry;
   Value value;
@@ -123,6 +124,7 @@ void Function::reset_body() {
   constant_table_.clear();
   num_interned_ = 0;
   has_forwards_ = false;
+  lines = {};
   for (const Parameter& parameter : signature.parameters) {
     Value value;
     value.op = Op::Argument;
@@ -143,7 +145,8 @@ void Function::shrink_to_fit() {
 }
 
 BlockId Function::add_block(Location location) {
-  blocks_.push_back({.location = location});
+  // The layout follows the order of these, which must not depend on debug information.
+  blocks_.push_back({.location = lines.in_source(location)});
   return num_blocks() - 1;
 }
 
@@ -235,6 +238,7 @@ void Function::resolve_forwards() {
                                                  std::vector<uint32_t>& scratch) {
   signature = from.signature;
   reset_body();
+  lines = from.lines;
   scratch.assign(size_t{from.num_values()} + from.num_blocks(), kNoValue);
   const std::span<ValueId> new_value(scratch.data(), from.num_values());
   const std::span<BlockId> new_block(scratch.data() + from.num_values(), from.num_blocks());

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/debug_info.h"
 #include "ir/signature.h"
 #include "ir/value.h"
 
@@ -50,6 +51,7 @@ class Function {
   };
 
   Signature signature;
+  LineMap lines;
 
   // Reading.
 
@@ -109,6 +111,8 @@ class Function {
   // The constant `id` of another function, in this one.
   ValueId import_constant(const Function& from, ValueId id);
   RangeId add_range(Range range);
+  // For whoever has changed the types or the symbols of constants in place.
+  void constants_changed() { rehash_constants(constant_table_.size()); }
 
   // Changing. Nothing here checks types: frontends use the Builder.
 
@@ -156,7 +160,7 @@ class Function {
  private:
   ValueId intern(Op op, Type type, Uint128 bits);
   size_t find_constant(Op op, Type type, Uint128 bits) const;
-  void grow_constant_table();
+  void rehash_constants(size_t table_size);
   ValueId follow_forwards(ValueId id);
 
   std::vector<Value> values_;

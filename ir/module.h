@@ -68,6 +68,14 @@ struct InlineAssembly {
   std::string constraints;
 };
 
+// A global constructor or destructor. The module has a kernel for each role, which calls them.
+struct Structor {
+  KernelRole role = KernelRole::Initializer;
+  uint32_t priority = 0;
+  FunctionId function = 0;
+  Location location = kNoLocation;
+};
+
 struct Dialect;
 
 struct Module {
@@ -79,6 +87,8 @@ struct Module {
   std::deque<Function> functions;  // Definitions and declarations, but no intrinsics.
   std::vector<Alias> aliases;
   std::vector<InlineAssembly> assemblies;
+  std::vector<Structor> structors;
+  DebugInfo debug;
 
   unsigned code_object_version = 0;  // 0 if the module states none.
   std::optional<std::array<uint32_t, 2>> opencl_version;

@@ -127,6 +127,10 @@ struct Signature : Symbol {
   // It is no function, but the type of those that are called through a pointer. That is such a call's last operand.
   bool is_prototype = false;
   bool is_referenced = false;  // Data, an alias or @llvm.used holds its address.
+  // The first in its body of the constrained operations that are free to move, and of the calls that change the mode
+  // that they would run in. No module may have both.
+  Location first_constrained_float = kNoLocation;
+  Location first_float_mode_change = kNoLocation;
   Parameter result;
   std::vector<Parameter> parameters;
   FunctionAttributes attributes;

@@ -34,12 +34,20 @@ std::string excerpt(std::string_view line, size_t column) {
 
 }  // namespace
 
+std::pair<const Source&, Location> Source::part_at(Location location) const {
+  if (parts.empty() || location == kNoLocation) return {*this, location};
+  const Part& part = std::ranges::upper_bound(parts, location, {}, &Part::begin)[-1];
+  return part.source->part_at(location - part.begin);
+}
+
 uint32_t Source::line_of(Location location) const {
+  if (const auto [file, place] = part_at(location); &file != this) return file.line_of(place);
   if (location > text.size() || is_bitcode()) return 0;
   return 1 + static_cast<uint32_t>(std::count(text.begin(), text.begin() + location, '\n'));
 }
 
 Report Source::report(Location location, std::string_view severity, std::string_view message) const {
+  if (const auto [file, there] = part_at(location); &file != this) return file.report(there, severity, message);
   Report report{name, 0, 0, std::string(message), ""};
   std::string place = name;
   std::string quote;

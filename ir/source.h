@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -13,6 +15,7 @@ namespace gcnisel::ir {
 // A byte offset into the source. What a frontend makes through the builder has none.
 using Location = uint32_t;
 inline constexpr Location kNoLocation = ~Location{0};
+inline constexpr Location kMaxSourceBytes = Location{1} << 31;  // Higher locations are a LineMap's.
 
 // A diagnostic in its parts.
 struct Report {
@@ -34,9 +37,23 @@ struct Source {
     std::string symbol;
   };
 
+  // A linked module has no text of its own. Its locations run through those of its files, one after another.
+  struct Part {
+    Location begin;
+    std::shared_ptr<const Source> source;
+  };
+
   std::string name;
   std::string text;
   std::vector<Landmark> landmarks = {};
+  std::vector<Part> parts = {};
+
+  // The number of its locations, of which one is at the end of each text.
+  uint64_t size() const {
+    return parts.empty() ? text.size() + !text.empty() : parts.back().begin + parts.back().source->size();
+  }
+  // The file that a location is in, and the location there.
+  std::pair<const Source&, Location> part_at(Location location) const;
 
   bool is_bitcode() const { return text.starts_with("BC\xc0\xde") || text.starts_with("\xde\xc0\x17\x0b"); }
 

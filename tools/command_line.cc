@@ -25,17 +25,18 @@ driver::Flag stats_flag(Stats& stats) {
 }
 
 std::string help_text(const driver::Flags& compiling, const driver::Flags& inspecting) {
-  return absl::StrCat("Compiles LLVM IR to code for AMD GPUs.\n\nusage: isel [OPTION|@FILE]... FILE.ll|-\n\n",
+  return absl::StrCat("Compiles LLVM IR to code for AMD GPUs.\n\nusage: isel [OPTION|@FILE]... FILE|-...\n\n",
                       driver::describe_flags(compiling),
                       "\nTo see what happened (\"help\" in place of a GPU, a pass or a rule lists them):\n",
                       driver::describe_flags(inspecting));
 }
 
-// As in llc, an object that has no name goes beside its source.
+// As in llc, an object that has no name goes beside its first source.
 std::string default_output(const CommandLine& line) {
   const FileType type = line.options.file_type;
-  if (type == FileType::Assembly || type == FileType::Dot || line.input == "-" || !line.run_pass.empty()) return "-";
-  const std::string stem = line.input.ends_with(".ll") ? line.input.substr(0, line.input.size() - 3) : line.input;
+  const std::string& input = line.inputs.front();
+  if (type == FileType::Assembly || type == FileType::Dot || input == "-" || !line.run_pass.empty()) return "-";
+  const std::string stem = input.ends_with(".ll") || input.ends_with(".bc") ? input.substr(0, input.size() - 3) : input;
   return stem + (type == FileType::Relocatable ? ".o" : ".hsaco");
 }
 
@@ -49,6 +50,12 @@ absl::StatusOr<CommandLine> parse_command_line(int argc, char** argv) {
   const amdgpu::Target target;
 
   driver::Flags compiling = compilation_flags(line.options);
+  compiling.push_back({"link-library", "FILE",
+                       "Takes from this IR what the input uses and doesn't define. It may be repeated.",
+                       [&line](const std::string& path) {
+                         line.libraries.push_back(path);
+                         return absl::OkStatus();
+                       }});
   compiling.push_back(text_flag(
       "o", "FILE|-", "The output. Default: FILE.o or FILE.hsaco for an object, else standard output.", line.output));
   driver::Flags inspecting = driver::inspection_flags(line.options, target);
@@ -68,10 +75,11 @@ absl::StatusOr<CommandLine> parse_command_line(int argc, char** argv) {
                 : wants_version ? absl::StrCat("isel (gcn-isel) ", version(), "\n")
                                 : arguments->list;
   if (!line.answer.empty()) return line;
-  if (arguments->operands.size() != 1) {
-    return absl::InvalidArgumentError("expected one input file, or '-' for standard input; -help says more");
-  }
-  line.input = arguments->operands.front();
+  line.inputs = arguments->operands;
+  if (line.inputs.empty())
+    return absl::InvalidArgumentError("expected an input file, or '-' for standard input; -help says more");
+  if (!line.run_pass.empty() && line.inputs.size() + line.libraries.size() != 1)
+    return absl::InvalidArgumentError("-run-pass takes one input file, and no library");
   if (line.output.empty()) line.output = default_output(line);
   if (line.options.threads == 0) line.options.threads = std::thread::hardware_concurrency();
   if (!line.stats_file.empty() && line.stats == Stats::None) line.stats = Stats::Text;

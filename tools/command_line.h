@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "gcnisel/options.h"
@@ -12,7 +13,8 @@ enum class Stats : uint8_t { None, Text, Json };
 
 struct CommandLine {
   std::string answer;  // To a question such as -help. If there is one, nothing is compiled.
-  std::string input;
+  std::vector<std::string> inputs;
+  std::vector<std::string> libraries;
   std::string output;
   std::string run_pass;
   Stats stats = Stats::None;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 
 #include "api/back_end.h"
 #include "gcnisel/compiler.h"
@@ -55,14 +56,37 @@ bool write_stats(const Result& result, const CommandLine& line) {
   return true;
 }
 
-bool compile(std::string text, const std::string& name, CommandLine& line) {
+std::optional<ir::Source> read_source(const std::string& path) {
+  absl::StatusOr<std::string> text = read_file(path);
+  if (!succeeded(text.status())) return std::nullopt;
+  return ir::Source{path == "-" ? "<stdin>" : path, *std::move(text)};
+}
+
+bool add_library(const std::string& path, Compiler& compiler) {
+  std::optional<ir::Source> source = read_source(path);
+  if (!source) return false;
+  const std::optional<Diagnostic> error = compiler.add_library(std::move(source->text), source->name);
+  if (error) report_in(error->file, error->text);
+  return !error;
+}
+
+bool compile(CommandLine& line) {
   const auto start = std::chrono::steady_clock::now();
-  // Neither this nor the compiler is destroyed: the process is about to end, and that would take a while.
-  static const Module& module = *new Module(Module::parse(std::move(text), name));
+  // None of these three is destroyed: the process is about to end, and that would take a while.
+  static Compiler& compiler = *new Compiler;
+  static std::vector<Module>& inputs = *new std::vector<Module>;
+  for (const std::string& path : line.inputs) {
+    std::optional<ir::Source> source = read_source(path);
+    if (!source) return false;
+    inputs.push_back(Module::parse(std::move(source->text), source->name));
+  }
+  static const Module& module = *new Module(Module::link(inputs));
+  for (const std::string& path : line.libraries) {
+    if (!add_library(path, compiler)) return false;
+  }
   const driver::PassTime reading{"read", std::chrono::steady_clock::now() - start};
 
   line.options.print = report;
-  static Compiler& compiler = *new Compiler;
   Result result = compiler.compile(module, line.options);
   for (const Diagnostic& diagnostic : result.diagnostics) report_in(diagnostic.file, diagnostic.text);
   if (!result.ok()) return false;
@@ -80,15 +104,18 @@ bool run(int argc, char** argv) {
   if (!succeeded(line.status())) return false;
   if (!line->answer.empty()) return succeeded(write_file("-", line->answer));
   for (const std::string& output : {line->output, line->stats_file}) {
-    if (!succeeded(check_is_not_input(output, line->input))) return false;
+    for (const std::vector<std::string>* inputs : {&line->inputs, &line->libraries}) {
+      for (const std::string& input : *inputs) {
+        if (!succeeded(check_is_not_input(output, input))) return false;
+      }
+    }
   }
+  if (line->run_pass.empty()) return compile(*line);
 
-  absl::StatusOr<std::string> text = read_file(line->input);
-  if (!succeeded(text.status())) return false;
-  const std::string name = line->input == "-" ? "<stdin>" : line->input;
-  if (line->run_pass.empty()) return compile(*std::move(text), name, *line);
+  std::optional<ir::Source> source = read_source(line->inputs.front());
+  if (!source) return false;
   // Machine text is internal, so the library has no call for this.
-  text = BackEnd().run_one_pass(line->run_pass, {name, *std::move(text)}, line->options);
+  const absl::StatusOr<std::string> text = BackEnd().run_one_pass(line->run_pass, *std::move(source), line->options);
   return succeeded(text.status()) && succeeded(write_file(line->output, *text));
 }
 

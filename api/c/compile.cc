@@ -6,6 +6,7 @@
 
 struct gcnisel_compiler {
   gcnisel::Compiler compiler;
+  std::optional<gcnisel::Diagnostic> library_error;
 };
 
 // The lists point into `result`.
@@ -45,6 +46,16 @@ const char* gcnisel_version() { return gcnisel::version(); }
 
 gcnisel_compiler* gcnisel_compiler_create() { return new (std::nothrow) gcnisel_compiler; }
 void gcnisel_compiler_destroy(gcnisel_compiler* compiler) { delete compiler; }
+
+const char* gcnisel_compiler_add_library(gcnisel_compiler* compiler, const char* name, const char* data,
+                                         size_t size) try {
+  if (compiler == nullptr) return kOutOfMemory.text;
+  if (data == nullptr && size != 0) return "error: the library is a null pointer";
+  compiler->library_error = compiler->compiler.add_library({data, data + size}, name == nullptr ? "<library>" : name);
+  return compiler->library_error ? compiler->library_error->text.c_str() : nullptr;
+} catch (const std::bad_alloc&) {
+  return kOutOfMemory.text;
+}
 
 gcnisel_result* gcnisel_compile(gcnisel_compiler* compiler, const char* name, const char* text, size_t size,
                                 const char* const* options, size_t num_options) try {

@@ -59,7 +59,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
 }
 
 void Builder::fail(std::string_view message) {
-  if (status_.ok()) status_ = module_->source.error(location_, message);
+  if (status_.ok()) status_ = module_->source.error(function().lines.in_source(location_), message);
 }
 
 void Builder::lower_call(ir::ValueId) {

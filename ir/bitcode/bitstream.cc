@@ -81,6 +81,13 @@ void Bitstream::enter_block() {
 
 void Bitstream::skip_block() { advance_to(position_ + bits_in_block()); }
 
+void Bitstream::return_to(const Bookmark& block) {
+  position_ = block.position;
+  announced_ = {block.id, block.code_width, block.words, {}};
+  open_.resize(1);
+  fault_ = {};
+}
+
 void Bitstream::read_shared_abbreviations() {
   Record record;
   uint64_t id = 0;

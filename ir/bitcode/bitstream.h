@@ -51,12 +51,23 @@ class Bitstream {
  public:
   enum class Entry : uint8_t { End, Block, Record };
 
+  // A block that has been announced, to come back to.
+  struct Bookmark {
+    uint64_t position;
+    unsigned id;
+    unsigned code_width;
+    uint64_t words;
+  };
+
   Bitstream(std::string_view bytes, size_t start) : bytes_(bytes), position_(uint64_t{8} * start) {}
 
   // A block must be entered or skipped, and its id is the record's code. An end leaves the current block.
   Entry next(Record& record);
   void enter_block();
   void skip_block();
+  Bookmark bookmark() const { return {position_, announced_.id, announced_.code_width, announced_.words}; }
+  // Leaves all blocks, and forgets any fault.
+  void return_to(const Bookmark& block);
 
   uint64_t read_variable(unsigned width);
 

@@ -51,8 +51,12 @@ void Decoder::define(ValueId id) {
 
 void Decoder::read_statement() {
   const unsigned code = record_.code;
-  if (code == kSameDebugLocation || code == kDebugLocation || (code >= kFirstDebugRecord && code <= kLastDebugRecord))
-    return;
+  Function& function = importer_.function();
+  if (code >= kFirstDebugRecord && code <= kLastDebugRecord) return;
+  if (code == kDebugLocation) last_position_ = take_position();
+  // These follow their instruction.
+  if (code == kDebugLocation || code == kSameDebugLocation)
+    return function.lines.mark(builder_.location(), last_position_);
   if (code == kOperandBundle) return bundles_.push_back(record_.take());
   if (code == kCountOfBlocks) {
     const uint64_t count = record_.take();
@@ -60,8 +64,8 @@ void Decoder::read_statement() {
                                                            : void(fail_damaged("the count of blocks is wrong"));
   }
 
-  Function& function = importer_.function();
   builder_.set_location(record_.location);
+  function.lines.mark(record_.location, kNoPosition);
   if (!std::exchange(is_in_block_, true)) {
     const BlockId block = use_block(num_begun_blocks_++);
     builder_.move_to(block);
@@ -99,25 +103,26 @@ void Decoder::read_body_block(unsigned id) {
   }
 }
 
-void Decoder::read_body() {
+void Decoder::read_body(FunctionId id) {
   constexpr uint64_t kBitsPerValue = 48;  // Few bodies average less.
-  if (awaited_bodies_.empty()) fail_damaged("a body belongs to no function");
-  if (!ok()) return;
   const size_t num_constants = constants_.size(), num_fields = constant_fields_.size(), num_nodes = metadata_.size();
   first_argument_ = values_.size();
   blocks_.clear();
   instructions_.clear();
+  bundles_.clear();
+  awaited_values_.clear();
   num_begun_blocks_ = 0;
+  is_in_block_ = false;
+  last_position_ = kNoPosition;
 
-  Function& function = module_.functions[awaited_bodies_.front()];
+  Function& function = module_.functions[id];
   const auto end = static_cast<Location>(stream_.here() + stream_.bits_in_block() / 8);
   module_.source.landmarks.push_back({stream_.here(), end, spelling_of_symbol(function.signature.name)});
   function.reserve(stream_.bits_in_block() / kBitsPerValue + function.signature.parameters.size() + 8);
   builder_.set_location(stream_.here());
-  importer_.begin_body(awaited_bodies_.front());
-  awaited_bodies_.pop_front();
+  importer_.begin_body(id);
   for (ValueId i = 0; i < function.signature.parameters.size() - function.signature.is_variadic; ++i) define(i);
-  read_block([&] { read_statement(); }, [&](unsigned id) { read_body_block(id); });
+  read_block([&] { read_statement(); }, [&](unsigned block) { read_body_block(block); });
   if (is_in_block_ || blocks_.empty() || num_begun_blocks_ != blocks_.size() || !awaited_values_.empty())
     fail_damaged("a body lacks some of its instructions");
   builder_.end_body();
@@ -127,6 +132,7 @@ void Decoder::read_body() {
   constants_.resize(num_constants);
   constant_fields_.resize(num_fields);
   metadata_.resize(num_nodes);
+  debug_.forget_nodes_from(static_cast<uint32_t>(num_nodes));
 }
 
 }  // namespace gcnisel::ir::bitcode

@@ -38,8 +38,9 @@ void Decoder::read_arguments(const TypeEntry& signature, const Referent& callee,
 // No attribute of a call is used, so each group is applied only once, to see that nothing in it is refused.
 void Decoder::check_call_attributes(uint64_t list) {
   for_each_group(list, [&](AttributeGroup& group) {
-    if (group.subject == AttributeGroup::kOfFunction && !std::exchange(group.suits_calls, true))
-      apply_group(group, Place::FunctionWord, Place::FunctionString, {.function = &call_site_});
+    if (group.subject != AttributeGroup::kOfFunction || group.suits_calls) return;
+    apply_group(group, Place::FunctionWord, Place::FunctionString, {.function = &call_site_});
+    group.suits_calls = ok();
   });
 }
 

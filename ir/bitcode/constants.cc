@@ -30,6 +30,8 @@ enum ConstantCode : uint8_t {
   kData = 22,
   kGepWithIndexInRange = 24,  // Likewise.
   kPoison = 26,
+  kLocalEquivalent = 27,
+  kUncheckedAddress = 29,
   kInlineAssembly = 30,
   kGepWithRange = 31,
   kGepExpression = 32,
@@ -170,6 +172,8 @@ ValueId Decoder::make_expression(const ConstantEntry& constant, Type type, unsig
       record.take();  // Each operand's type is known without its field.
       return make_cast(code, operand(), type, 0);
     }
+    case kLocalEquivalent:
+    case kUncheckedAddress: record.take(); return operand();
     case kSelectExpression: {
       const ValueId condition = operand(), if_true = operand();
       return builder_.select(condition, if_true, operand());

@@ -19,6 +19,7 @@
 #include "absl/container/inlined_vector.h"
 #include "ir/bitcode/bitstream.h"
 #include "ir/hash_map.h"
+#include "ir/import/debug_importer.h"
 #include "ir/import/importer.h"
 
 namespace gcnisel::ir::bitcode {
@@ -42,9 +43,14 @@ enum BlockCode : uint8_t {
 
 class Decoder final : private MetadataDecoder {
  public:
-  Decoder(Module& module, const Dialect& dialect);
+  enum class Bodies : uint8_t { AtOnce, OnDemand };
+
+  Decoder(Module& module, const Dialect& dialect, Bodies bodies);
 
   absl::Status decode();
+  // See LazyBitcode.
+  bool has_body(FunctionId id) const { return body_places_.contains(id); }
+  absl::Status complete(SymbolId id);
 
  private:
   using ValueList = absl::InlinedVector<ValueId, 8>;
@@ -108,6 +114,7 @@ class Decoder final : private MetadataDecoder {
     enum Kind : uint8_t { Special, Node, String, Constant };
 
     Kind kind = Special;
+    unsigned code = 0;  // Of a special one. It has its record's fields only if line tables need it.
     std::string_view text = {};
     std::vector<uint64_t> fields = {};  // A node's operands, counted from 1; or a constant's type and number.
   };
@@ -131,6 +138,8 @@ class Decoder final : private MetadataDecoder {
   void read_function();
   void read_alias();
   void end_heads();
+  void meet_body();
+  void postpone_error(const SymbolEntry& symbol);
 
   // Enters the block that has been announced, and goes to its end or to the first error.
   template <typename OnRecord, typename OnBlock>
@@ -207,12 +216,14 @@ class Decoder final : private MetadataDecoder {
   void read_metadata_strings();
   Metadata metadata_at(uint64_t number);
   std::vector<Metadata> decode_node(uint32_t node) override;
+  DebugNode decode_debug_node(uint32_t node) override;
+  PositionId take_position();
   void attach(Place place, std::string_view name, uint64_t node, const Subject& subject);
   void read_attachments(Place place, const Subject& subject);
   void read_attachments_of_symbol();
 
   // body.cc
-  void read_body();
+  void read_body(FunctionId id);
   void read_body_block(unsigned id);
   void read_statement();
   void define(ValueId id);
@@ -257,6 +268,8 @@ class Decoder final : private MetadataDecoder {
   Module& module_;
   Importer importer_;
   Builder& builder_ = importer_.builder();
+  DebugImporter debug_{module_.debug, *this};
+  Bodies bodies_;
   Bitstream stream_;
   Record record_;
 
@@ -272,6 +285,8 @@ class Decoder final : private MetadataDecoder {
   HashMap<std::string_view, bool> taken_names_;
   unsigned num_unnamed_ = 0;
   std::deque<FunctionId> awaited_bodies_;
+  HashMap<FunctionId, Bitstream::Bookmark> body_places_;  // These two are for reading on demand.
+  HashMap<SymbolId, absl::Status> postponed_errors_;
   bool has_all_heads_ = false;
   uint64_t steps_left_;
   Signature call_site_;  // What a call's attributes are applied to.
@@ -287,6 +302,7 @@ class Decoder final : private MetadataDecoder {
   std::vector<BlockId> blocks_;
   size_t num_begun_blocks_ = 0;
   bool is_in_block_ = false;
+  PositionId last_position_ = kNoPosition;
   std::vector<uint64_t> bundles_;              // The tags of those of the next call.
   std::vector<ValueId> instructions_;          // For attachments; kNoValue for one that has left nothing behind.
   HashMap<uint32_t, ValueId> awaited_values_;  // Their placeholders.

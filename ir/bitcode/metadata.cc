@@ -1,4 +1,4 @@
-// Metadata. Specialised nodes, such as debug information, are only counted.
+// Metadata. Specialised nodes are only counted, but for those that line tables need.
 #include <string>
 
 #include "ir/bitcode/decoder.h"
@@ -12,12 +12,23 @@ enum MetadataCode : uint8_t {
   kName = 4,
   kDistinctNode = 5,
   kKind = 6,
+  kLocationNode = 7,
   kNamedNode = 10,
+  kFileNode = 16,
+  kUnitNode = 20,
+  kSubprogramNode = 21,
+  kBlockNode = 22,
+  kBlockInFileNode = 23,
   kStrings = 35,
   kAttachmentsOfSymbol = 36,
   kIndexOffset = 38,
   kIndex = 39,
 };
+
+// A field that may be null counts nodes from 1.
+std::optional<uint32_t> optional_node(uint64_t field) {
+  return field == 0 ? std::nullopt : std::optional(static_cast<uint32_t>(field - 1));
+}
 
 }  // namespace
 
@@ -42,6 +53,12 @@ void Decoder::read_metadata() {
         metadata_.pop_back();
         break;
       case kAttachmentsOfSymbol: read_attachments_of_symbol(); break;
+      case kLocationNode:
+      case kFileNode:
+      case kUnitNode:
+      case kSubprogramNode:
+      case kBlockNode:
+      case kBlockInFileNode: metadata_.push_back({.code = record_.code, .fields = record_.fields}); break;
       default: metadata_.emplace_back();
     }
   });
@@ -81,9 +98,46 @@ Metadata Decoder::metadata_at(uint64_t number) {
 
 std::vector<Metadata> Decoder::decode_node(uint32_t node) {
   std::vector<Metadata> operands;
-  for (const uint64_t operand : entry_at(metadata_, node).fields)
-    operands.push_back(operand == 0 ? Metadata{} : metadata_at(operand - 1));
+  const MetadataEntry& entry = entry_at(metadata_, node);
+  if (entry.kind != MetadataEntry::Node) return operands;
+  for (const uint64_t operand : entry.fields) operands.push_back(operand == 0 ? Metadata{} : metadata_at(operand - 1));
   return operands;
+}
+
+// The first field of each of these records says whether the node is distinct.
+DebugNode Decoder::decode_debug_node(uint32_t node) {
+  const MetadataEntry& entry = entry_at(metadata_, node);
+  const auto number = [&](size_t i) { return static_cast<uint32_t>(i < entry.fields.size() ? entry.fields[i] : 0); };
+  const auto link = [&](size_t i) { return optional_node(number(i)); };
+  const auto text = [&](size_t i) { return number(i) == 0 ? "" : entry_at(metadata_, number(i) - 1).text; };
+  using Kind = DebugNode::Kind;
+  switch (entry.code) {
+    case kLocationNode:
+      return {
+          .kind = Kind::Location, .line = number(1), .column = number(2), .scope = number(3), .inlined_at = link(4)};
+    case kFileNode: return {.kind = Kind::File, .name = text(1), .directory = text(2)};
+    case kUnitNode: return {.kind = Kind::Unit, .file = link(2), .wants_line_table = number(8) != 0};
+    case kSubprogramNode:
+      return {.kind = Kind::Subprogram,
+              .line = number(5),
+              .file = link(4),
+              .unit = link(12),
+              .name = text(2),
+              .linkage_name = text(3)};
+    case kBlockNode:
+    case kBlockInFileNode: return {.kind = Kind::Block, .scope = link(1), .file = link(2)};
+    default: return {};
+  }
+}
+
+// An instruction's location is a record of its body, and no node.
+PositionId Decoder::take_position() {
+  DebugNode location{.kind = DebugNode::Kind::Location};
+  location.line = static_cast<uint32_t>(record_.take());
+  location.column = static_cast<uint32_t>(record_.take());
+  location.scope = optional_node(record_.take());
+  location.inlined_at = optional_node(record_.take());
+  return debug_.add_position(location);
 }
 
 void Decoder::attach(Place place, std::string_view name, uint64_t node, const Subject& subject) {
@@ -113,6 +167,7 @@ void Decoder::read_attachments_of_symbol() {
   } else if (symbol.referent->kind == Referent::Kind::Variable) {
     read_attachments(Place::VariableMetadata, {.variable = &importer_.variable_of(*symbol.referent)});
   }
+  postpone_error(symbol);
 }
 
 }  // namespace gcnisel::ir::bitcode

@@ -37,9 +37,10 @@ size_t start_of_blocks(std::string_view bytes) {
 
 // Constants share their parts, so a short file could describe an enormous one. Real files stay far below this many
 // steps.
-Decoder::Decoder(Module& module, const Dialect& dialect)
+Decoder::Decoder(Module& module, const Dialect& dialect, Bodies bodies)
     : module_(module),
       importer_(module, dialect),
+      bodies_(bodies),
       stream_(module.source.text, start_of_blocks(module.source.text)),
       steps_left_((uint64_t{1} << 22) + 64 * module.source.text.size()) {}
 
@@ -89,12 +90,40 @@ bool Decoder::find_module() {
 }
 
 absl::Status Decoder::decode() {
-  if (module_.source.text.size() >= kNoLocation) return module_.source.error(kNoLocation, "the file is too large");
+  if (module_.source.text.size() >= kMaxSourceBytes) return module_.source.error(kNoLocation, "the file is too large");
   if (find_module()) read_block([&] { read_module_record(); }, [&](unsigned id) { read_module_block(id); });
   end_heads();
   if (!awaited_bodies_.empty()) fail_damaged("a function's body is missing");
-  if (ok()) importer_.finish();
-  return builder_.status();
+  return importer_.finish();
+}
+
+void Decoder::meet_body() {
+  end_heads();
+  if (awaited_bodies_.empty()) fail_damaged("a body belongs to no function");
+  if (!ok()) return;
+  const FunctionId id = awaited_bodies_.front();
+  awaited_bodies_.pop_front();
+  if (bodies_ == Bodies::AtOnce) return read_body(id);
+  body_places_.emplace(id, stream_.bookmark());
+  stream_.skip_block();
+}
+
+// Keeps an error for when the symbol is needed.
+void Decoder::postpone_error(const SymbolEntry& symbol) {
+  if (ok() || bodies_ == Bodies::AtOnce || !symbol.referent || !stream_.fault().empty()) return;
+  if (symbol.referent->kind == Referent::Kind::Variable)
+    postponed_errors_.emplace(symbol.referent->id, builder_.take_error());
+  if (symbol.referent->kind == Referent::Kind::Function)
+    postponed_errors_.emplace(function_symbol(symbol.referent->id), builder_.take_error());
+}
+
+absl::Status Decoder::complete(SymbolId id) {
+  if (const auto error = postponed_errors_.find(id); error != postponed_errors_.end()) return error->second;
+  const auto place = is_function(id) ? body_places_.find(function_of(id)) : body_places_.end();
+  if (place == body_places_.end() || !module_.functions[place->first].is_declaration()) return absl::OkStatus();
+  stream_.return_to(place->second);
+  read_body(place->first);
+  return ok() ? absl::OkStatus() : postponed_errors_[id] = builder_.take_error();
 }
 
 void Decoder::read_module_block(unsigned id) {
@@ -111,7 +140,7 @@ void Decoder::read_module_block(unsigned id) {
       });
     case kBundleTagBlock: return read_records([&] { bundle_tags_.push_back(record_.take_text()); });
     case kScopeBlock: return read_records([&] { scopes_.push_back(record_.take_text()); });
-    case kBodyBlock: end_heads(); return read_body();
+    case kBodyBlock: return meet_body();
     default: return stream_.skip_block();
   }
 }
@@ -204,6 +233,7 @@ void Decoder::read_words(Place place, std::initializer_list<std::string_view> wo
 void Decoder::add_symbol(SymbolEntry entry, AddressSpace space) {
   values_.push_back({ValueEntry::OfSymbol, static_cast<uint32_t>(symbols_.size()), Type::pointer(space)});
   const std::string& name = symbols_.emplace_back(std::move(entry)).name;
+  postpone_error(symbols_.back());
   if (!taken_names_.try_emplace(name).second) fail(spelling_of_symbol(name) + " is defined twice");
 }
 
@@ -296,6 +326,7 @@ void Decoder::end_heads() {
     builder_.set_location(record_.location = variable.location);
     if (!is_undefined(*symbol.contents)) importer_.check_initial_value(variable, variable.location);
     store_constant(variable, 0, *symbol.contents, symbol.contents_type, 0);
+    postpone_error(symbol);
   }
   importer_.end_constants();
 }
@@ -305,8 +336,17 @@ void Decoder::end_heads() {
 absl::StatusOr<Module> read_bitcode(Source source, const Dialect& dialect) {
   Module module;
   module.source = std::move(source);
-  if (absl::Status status = bitcode::Decoder(module, dialect).decode(); !status.ok()) return status;
+  if (absl::Status status = bitcode::Decoder(module, dialect, bitcode::Decoder::Bodies::AtOnce).decode(); !status.ok())
+    return status;
   return module;
 }
+
+LazyBitcode::LazyBitcode(Module& module, const Dialect& dialect)
+    : decoder_(std::make_unique<bitcode::Decoder>(module, dialect, bitcode::Decoder::Bodies::OnDemand)) {}
+LazyBitcode::~LazyBitcode() = default;
+
+absl::Status LazyBitcode::read_heads() { return decoder_->decode(); }
+bool LazyBitcode::has_body(FunctionId id) const { return decoder_->has_body(id); }
+absl::Status LazyBitcode::complete(SymbolId id) { return decoder_->complete(id); }
 
 }  // namespace gcnisel::ir

@@ -480,11 +480,24 @@ ValueId Builder::branch(ValueId condition, BlockId if_true, BlockId if_false) {
 ValueId Builder::switch_on(ValueId value, BlockId otherwise, std::span<const ValueId> cases,
                            std::span<const BlockId> targets) {
   if (cases.size() != targets.size()) return refuse("each case of a 'switch' needs one target");
+  if (can_emit({value}) && is_long(type_of(value))) return switch_on_long(value, otherwise, cases, targets);
   std::vector<ValueId> operands{value};
   std::vector<BlockId> blocks{otherwise};
   operands.insert(operands.end(), cases.begin(), cases.end());
   blocks.insert(blocks.end(), targets.begin(), targets.end());
   return can_emit(operands) && are_blocks(blocks) ? checked(at_->emit(Op::Switch, kVoid, operands, blocks)) : kNoValue;
+}
+
+// It switches on the number of the case that is equal.
+ValueId Builder::switch_on_long(ValueId value, BlockId otherwise, std::span<const ValueId> cases,
+                                std::span<const BlockId> targets) {
+  ValueId chosen = constant(kI32, cases.size());
+  std::vector<ValueId> numbers;
+  for (const ValueId each : cases) {
+    numbers.push_back(constant(kI32, numbers.size()));
+    chosen = select(compare(Predicate::Eq, value, each), numbers.back(), chosen);
+  }
+  return switch_on(chosen, otherwise, numbers, targets);
 }
 
 ValueId Builder::ret() { return can_emit({}) ? checked(at_->emit(Op::Ret, kVoid, {})) : kNoValue; }

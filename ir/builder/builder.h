@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "ir/builder/inserter.h"
@@ -27,6 +28,9 @@ class Builder {
   const absl::Status& status() const { return status_; }
   // Makes this the error, unless there is one.
   void fail(Location location, std::string_view message);
+
+  // For a caller that gives up the symbol at hand, and goes on with others.
+  absl::Status take_error() { return std::exchange(status_, absl::OkStatus()); }
 
   // Of the instructions and errors that follow.
   Location location() const { return location_; }
@@ -120,6 +124,7 @@ class Builder {
   ValueId fold_pointer_cast(Op op, ValueId value, Type type);
   ValueId widen_low_pointer(ValueId value);
   ValueId cast_low_pointer(ValueId value, Type type);
+  ValueId switch_on_long(ValueId value, BlockId otherwise, std::span<const ValueId> cases, std::span<const BlockId> targets);
   std::optional<Int128> constant_index(ValueId index) const;
   void check_parameter(const Signature& signature, const Parameter& parameter);
 

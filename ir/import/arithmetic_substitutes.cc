@@ -1,4 +1,4 @@
-// Fixed-point arithmetic, and the float functions with two results.
+// Fixed-point and carry-less arithmetic, and the float functions with two results.
 #include <array>
 #include <iterator>
 #include <vector>
@@ -41,6 +41,16 @@ ValueId fixed_point(Expansion& e) {
   return e.resize(exact, e.result);
 }
 
+ValueId carryless_product(Expansion& e) {
+  if (!e.result.is_integer()) return e.refuse("a carry-less product needs integers of at most 128 bits");
+  ValueId product = e.builder.zero(e.result);
+  for (unsigned bit = 0; bit < e.result.element_bits(); ++bit) {
+    const ValueId power_of_two = e.builder.binary(Op::And, e[1], e.like(product, Uint128{1} << bit));
+    product = e.builder.binary(Op::Xor, product, e.builder.binary(Op::Mul, e[0], power_of_two));
+  }
+  return product;
+}
+
 ValueId sine_and_cosine(Expansion& e) {
   const Type type = e.type_of(e[0]);
   return e.builder.aggregate(
@@ -67,6 +77,7 @@ ValueId plain_trap(Expansion& e) { return e.intrinsic(Intrinsic::Trap, kVoid, {}
 void add_arithmetic_substitutes(std::vector<Substitute>& substitutes) {
   static constexpr Substitute kRows[] = {
       {"llvm.arithmetic.fence", expand<arithmetic_fence>},
+      {"llvm.clmul", expand<carryless_product>},
       {"llvm.modf", expand<split_at_the_point>},
       {"llvm.sdiv.fix", expand<fixed_point<Op::SDiv, true, false>>},
       {"llvm.sdiv.fix.sat", expand<fixed_point<Op::SDiv, true, true>>},

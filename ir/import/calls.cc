@@ -10,9 +10,24 @@
 namespace gcnisel::ir {
 namespace {
 
+constexpr std::string_view kRoundingOnce[] = {
+    "llvm.experimental.constrained.fadd", "llvm.experimental.constrained.fsub", "llvm.experimental.constrained.fmul",
+    "llvm.experimental.constrained.fma"};
+
 ValueId first_argument(const Call& call, Importer&) { return call.argument(0); }
 
-ValueId always_false(const Call&, Importer& importer) { return importer.builder().constant(kI1, 0); }
+template <unsigned kBits>
+ValueId always(const Call& call, Importer& importer) {
+  return importer.builder().constant(call.result.type, kBits);
+}
+
+// The table holds each target's distance from the table's start.
+ValueId load_relative(Expansion& e) {
+  const ValueId entry = e.builder.gep(kI8, e[0], std::array{e[1]});
+  return e.builder.gep(kI8, e[0], std::array{e.builder.load(kI32, entry, e.builder.natural_access(kI32))});
+}
+
+ValueId stack_top(Expansion& e) { return e.intrinsic(Intrinsic::StackSave, e.result, {}); }
 
 // The second argument says whether the caller wants a lower bound.
 ValueId unknown_size(const Call& call, Importer& importer) {
@@ -78,8 +93,11 @@ bool states_own_convention(const Call& call, const Function& callee) {
 
 std::vector<Substitute> llvm_substitutes() {
   std::vector<Substitute> substitutes = {
+      {"llvm.allow.runtime.check", always<1>, {}, false},
+      {"llvm.allow.ubsan.check", always<1>},
       {"llvm.annotation", first_argument},
       {"llvm.assume"},
+      {"llvm.codeview.annotation"},
       {"llvm.convert.from.fp16", from_half_bits},
       {"llvm.convert.to.fp16", to_half_bits},
       {"llvm.dbg.addr"},
@@ -94,23 +112,31 @@ std::vector<Substitute> llvm_substitutes() {
       {"llvm.experimental.convergence.entry"},
       {"llvm.experimental.convergence.loop"},
       {"llvm.experimental.noalias.scope.decl"},
+      {"llvm.experimental.widenable.condition", always<1>},
       {"llvm.fake.use"},
+      {"llvm.get.dynamic.area.offset", always<0>},
       {"llvm.invariant.end"},
       {"llvm.invariant.start"},
-      {"llvm.is.constant", always_false},
+      {"llvm.is.constant", always<0>},
       {"llvm.launder.invariant.group", first_argument},
       {"llvm.lifetime.end"},
       {"llvm.lifetime.start"},
       {"llvm.llrint", round_to_integer<Intrinsic::RoundEven>},
       {"llvm.llround", round_to_integer<Intrinsic::Round>},
+      {"llvm.load.relative", expand<load_relative>},
       {"llvm.lrint", round_to_integer<Intrinsic::RoundEven>},
       {"llvm.lround", round_to_integer<Intrinsic::Round>},
       {"llvm.objectsize", unknown_size},
       {"llvm.prefetch"},
+      {"llvm.pseudoprobe"},
       {"llvm.ptr.annotation", first_argument},
+      {"llvm.public.type.test", always<1>, {}, false},
+      {"llvm.returnaddress", always<0>},  // Null says that it is unknown.
       {"llvm.sideeffect"},
       {"llvm.ssa.copy", first_argument},
+      {"llvm.stackaddress", expand<stack_top>},
       {"llvm.strip.invariant.group", first_argument},
+      {"llvm.type.test", always<1>, {}, false},
       {"llvm.va_copy", copy_list},
       {"llvm.va_end"},
       {"llvm.va_start", start_list},
@@ -122,22 +148,19 @@ std::vector<Substitute> llvm_substitutes() {
   return substitutes;
 }
 
-// A constrained operation becomes a plain one, which passes may merge with its twin under another rounding mode.
-void Importer::check_float_mode(std::string_view intrinsic, Location location) {
-  has_constrained_floats_ |= intrinsic.starts_with("llvm.experimental.constrained.");
-  changes_float_mode_ |= std::ranges::any_of(dialect_.float_mode_writers,
-                                             [&](std::string_view stem) { return has_stem(intrinsic, stem); });
-  if (has_constrained_floats_ && changes_float_mode_)
-    fail(location, "constrained float operations are not supported in a module that changes the float mode");
-}
-
 std::optional<Referent> Importer::find_intrinsic(std::string_view name, Location location) {
-  check_float_mode(name, location);
-  if (const std::optional<Intrinsic> intrinsic = dialect_.intrinsics->find(name)) {
-    return Referent{Referent::Kind::Intrinsic, static_cast<uint32_t>(*intrinsic)};
-  }
+  const auto is_stem = [&](std::string_view stem) { return has_stem(name, stem); };
+  const auto referent = [&](Referent::Kind kind, uint32_t id) {
+    return Referent{.kind = kind,
+                    .id = id,
+                    .is_constrained_float = name.starts_with("llvm.experimental.constrained."),
+                    .rounds_once = std::ranges::any_of(kRoundingOnce, is_stem),
+                    .changes_float_mode = std::ranges::any_of(dialect_.float_mode_writers, is_stem)};
+  };
+  if (const std::optional<Intrinsic> intrinsic = dialect_.intrinsics->find(name))
+    return referent(Referent::Kind::Intrinsic, static_cast<uint32_t>(*intrinsic));
   for (uint32_t i = 0; i < dialect_.substitutes.size(); ++i) {
-    if (has_stem(name, dialect_.substitutes[i].stem)) return Referent{Referent::Kind::Substitute, i};
+    if (is_stem(dialect_.substitutes[i].stem)) return referent(Referent::Kind::Substitute, i);
   }
   for (const auto& [prefix, message] : dialect_.refused_intrinsics) {
     if (name.starts_with(prefix)) fail(location, message);
@@ -170,7 +193,9 @@ void Importer::check_bundle(const Referent& callee, std::string_view tag, Locati
 }
 
 bool Importer::ignores_arguments(const Referent& callee) const {
-  return callee.kind == Referent::Kind::Substitute && dialect_.substitutes[callee.id].make == nullptr;
+  if (callee.kind != Referent::Kind::Substitute) return false;
+  const Substitute& substitute = dialect_.substitutes[callee.id];
+  return substitute.make == nullptr || !substitute.reads_arguments;
 }
 
 // It is a string, or a node that holds one, and becomes the number of that word among those that the intrinsic takes.
@@ -250,12 +275,43 @@ ValueId Importer::growing_stack_slot(Type element, ValueId count, uint32_t align
                             std::array{bytes, builder_.constant(kI32, alignment)});
 }
 
+// The same value, but made in order with all effects, and unknown to every pass.
+ValueId Importer::pin(ValueId value) {
+  if (!builder_.ok()) return kNoValue;
+  Call identity;
+  identity.result.type = function_->type_of(value);
+  identity.arguments = {&value, 1};
+  return call_assembly({"", std::string(dialect_.identity_constraints)}, true, identity);
+}
+
+// It becomes a plain operation. If that is a single instruction, pinning its operands and its result keeps it where the
+// float mode is the one that it was written under. Any other can't be in a module that changes the mode.
+ValueId Importer::call_constrained(const Referent& callee, Call call) {
+  const auto make = dialect_.substitutes[callee.id].make;
+  const Type type = call.result.type;
+  if (!callee.rounds_once || dialect_.identity_constraints.empty() || (type != kF16 && type != kF32 && type != kF64)) {
+    Location& first = function_->signature.first_constrained_float;
+    first = std::min(first, call.location);
+    return make(call, *this);
+  }
+  std::vector<ValueId> arguments;
+  for (const ValueId argument : call.arguments)
+    arguments.push_back(builder_.ok() && function_->type_of(argument) == type ? pin(argument) : argument);
+  call.arguments = arguments;
+  return pin(make(call, *this));
+}
+
 ValueId Importer::call(const Referent& callee, const Call& call, std::optional<size_t> num_fixed) {
   if (callee.kind == Referent::Kind::Function && states_own_convention(call, module_.functions[callee.id]))
     return call_by_own_convention(callee.id, call);
   if (callee.is_real_callee()) return call_function(callee, call, num_fixed);
-  if (ignores_arguments(callee)) return call.result.type.is_void() ? kNoValue : builder_.poison(call.result.type);
-  if (callee.kind == Referent::Kind::Substitute) return dialect_.substitutes[callee.id].make(call, *this);
+  if (callee.is_constrained_float) return call_constrained(callee, call);
+  if (Location& first = function_->signature.first_float_mode_change; callee.changes_float_mode)
+    first = std::min(first, call.location);
+  if (callee.kind == Referent::Kind::Substitute) {
+    if (const auto make = dialect_.substitutes[callee.id].make) return make(call, *this);
+    return call.result.type.is_void() ? kNoValue : builder_.poison(call.result.type);
+  }
 
   const auto intrinsic = static_cast<Intrinsic>(callee.id);
   if (has_trait(intrinsic, kIsMasked) && call.arguments.size() == 4) return old_masked_access(intrinsic, call, *this);

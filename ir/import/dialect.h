@@ -29,6 +29,7 @@ struct Substitute {
   // Null for a call that comes to nothing, whose arguments need not be read.
   ValueId (*make)(const Call& call, Importer& importer) = nullptr;
   IntrinsicTable::Words words = {};  // Those that its metadata arguments may be.
+  bool reads_arguments = true;       // If not, `make` may get none.
 };
 
 std::vector<Substitute> llvm_substitutes();
@@ -54,6 +55,7 @@ struct Dialect {
   std::vector<Substitute> substitutes = llvm_substitutes();
   std::vector<RefusedIntrinsics> refused_intrinsics;  // Those that deserve more than "not supported".
   std::vector<std::string_view> float_mode_writers;   // The stems of the intrinsics that may change it.
+  std::string_view identity_constraints;              // Of an empty `asm` statement that gives its float back.
   // Whether inline assembly with these constraints gives all lanes the same results. Null if it never does.
   bool (*assembly_is_uniform)(std::string_view constraints) = nullptr;
   Notions notions = llvm_notions();

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "ir/hash_map.h"
+#include "ir/import/whole_module.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -193,7 +194,8 @@ void Importer::remove_name_escapes() {
   }
 }
 
-void Importer::finish() {
+absl::Status Importer::finish() {
+  if (!builder_.ok()) return builder_.status();
   remove_name_escapes();
   for (Function& function : module_.functions) {
     FunctionAttributes& attributes = function.signature.attributes;
@@ -207,6 +209,7 @@ void Importer::finish() {
     if (variable.section == kUnemittedSection) variable.relocations.clear();
     keep_functions_in(variable);
   }
+  return builder_.ok() ? complete_module(module_, dialect_) : builder_.status();
 }
 
 void Importer::keep_functions_in(const Global& list) {
@@ -215,11 +218,9 @@ void Importer::keep_functions_in(const Global& list) {
   }
 }
 
-// Each entry is { i32 priority, ptr function, ptr data }. Constructors run by rising priority, and destructors in the
-// opposite order.
-bool Importer::add_kernel_that_calls(const Global& list, KernelRole role) {
+// Each entry is { i32 priority, ptr function, ptr data }.
+bool Importer::add_structors(const Global& list, KernelRole role) {
   constexpr uint64_t kEntryBytes = 24, kFunctionOffset = 8;
-  std::vector<std::pair<uint32_t, FunctionId>> calls;
   for (const Relocation& pointer : list.relocations) {
     if (pointer.offset % kEntryBytes != kFunctionOffset) continue;
     if (!is_function(pointer.target) || pointer.addend != 0 || pointer.origin) return false;
@@ -228,27 +229,8 @@ bool Importer::add_kernel_that_calls(const Global& list, KernelRole role) {
     if (start < list.bytes.size()) {
       std::memcpy(&priority, &list.bytes[start], std::min<size_t>(sizeof priority, list.bytes.size() - start));
     }
-    calls.emplace_back(priority, function_of(pointer.target));
+    module_.structors.push_back({role, priority, function_of(pointer.target), list.location});
   }
-  if (calls.empty()) return true;
-  std::ranges::stable_sort(calls, {}, &std::pair<uint32_t, FunctionId>::first);
-  if (role == KernelRole::Finalizer) std::ranges::reverse(calls);
-
-  Signature kernel;
-  kernel.name = role == KernelRole::Initializer ? dialect_.initializer_name : dialect_.finalizer_name;
-  kernel.location = list.location;
-  kernel.is_kernel = true;
-  kernel.attributes.role = role;
-  kernel.attributes.max_work_group_size = 1;
-  if (kernel.name.empty()) return fail(list.location, "global constructors and destructors are not supported");
-  // A module that has been through llc's passes has both the list and the kernel.
-  const auto has_name = [&](const Function& function) { return function.signature.name == kernel.name; };
-  if (std::ranges::any_of(module_.functions, has_name)) return true;
-
-  begin_body(builder_.add_function(std::move(kernel)));
-  for (const auto& [priority, callee] : calls) builder_.call(callee, {});
-  builder_.ret();
-  builder_.end_body();
   return true;
 }
 

@@ -37,6 +37,9 @@ struct Referent {
   AddressSpace space = AddressSpace::Generic;  // Of the name's type. A variable that states none is in global memory.
   bool is_replaceable_alias = false;
   int64_t offset = 0;  // Of an alias, from the variable's start.
+  bool is_constrained_float = false;
+  bool rounds_once = false;  // Of such an intrinsic: hardware has it as one instruction.
+  bool changes_float_mode = false;
 
   bool is_real_callee() const { return kind == Kind::Function || kind == Kind::Pointer; }
 };
@@ -73,11 +76,11 @@ class Importer {
   void begin_body(FunctionId id);
   // Flags that the function's attributes give to each atomicrmw of this kind.
   AccessFlags implied_flags(AtomicOp op, Type type) const;
-  void finish();
+  absl::Status finish();
 
   // For the rows of LLVM's lists.
   void keep_functions_in(const Global& list);
-  bool add_kernel_that_calls(const Global& list, KernelRole role);
+  bool add_structors(const Global& list, KernelRole role);
 
   // constants.cc. There are no constant expressions in the IR, so a reader makes instructions of them. Those of aliases
   // and initial values go into a function that is dropped afterwards, and are evaluated from there.
@@ -128,7 +131,8 @@ class Importer {
   };
 
   void remove_name_escapes();
-  void check_float_mode(std::string_view intrinsic, Location location);
+  ValueId pin(ValueId value);
+  ValueId call_constrained(const Referent& callee, Call call);
   ValueId call_function(const Referent& callee, const Call& call, std::optional<size_t> num_fixed);
   ValueId call_by_own_convention(FunctionId callee, Call call);
   FunctionId prototype_for(const Call& call, std::optional<size_t> num_fixed);
@@ -142,8 +146,6 @@ class Importer {
   Builder builder_;
   Function* function_ = nullptr;
   std::optional<FunctionId> holder_of_constants_;  // Between begin_constants() and end_constants().
-  bool has_constrained_floats_ = false;
-  bool changes_float_mode_ = false;
   std::string data_layout_;
   Location data_layout_location_ = kNoLocation;
   std::deque<Global> lists_;  // LLVM's own, such as @llvm.used. They are not among the module's variables.

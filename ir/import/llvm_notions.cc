@@ -271,10 +271,10 @@ void add_variable_rows(Notions& table) {
     });
   }
   table.used(VariableName, "llvm.global_ctors", [](const Statement&, const Subject& subject, Importer& importer) {
-    return importer.add_kernel_that_calls(*subject.variable, KernelRole::Initializer);
+    return importer.add_structors(*subject.variable, KernelRole::Initializer);
   });
   table.used(VariableName, "llvm.global_dtors", [](const Statement&, const Subject& subject, Importer& importer) {
-    return importer.add_kernel_that_calls(*subject.variable, KernelRole::Finalizer);
+    return importer.add_structors(*subject.variable, KernelRole::Finalizer);
   });
   table.harmless(VariableName, {"llvm.global.annotations"});
 }
@@ -342,6 +342,7 @@ void add_instruction_rows(Notions& table) {
                return true;
              });
   // LLVM's rule is that an instruction's metadata may be dropped. Without !mmra a fence orders all address spaces.
+  // Nearly every instruction has a !dbg, so the readers take that to the DebugImporter themselves.
   table.harmless(InstructionMetadata, {"alias.scope", "align", "annotation", "callees", "dbg", "dereferenceable",
                                        "invariant.group", "llvm.access.group", "mmra", "noalias", "nonnull", "noundef",
                                        "prof", "srcloc", "tbaa", "tbaa.struct", "unpredictable"});

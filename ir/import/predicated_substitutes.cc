@@ -2,7 +2,8 @@
 // intrinsics. Both kinds are mostly an instruction or an intrinsic on their first arguments.
 //
 // A lane that is off gives poison, so computing it does no harm, unless it divides or touches memory. A constrained
-// operation names the rounding mode that it may assume, which on a GPU never changes, and no exception is ever raised.
+// operation names the rounding mode that it may assume, and no exception is ever raised. Importer::call_constrained
+// sees to changes of that mode.
 #include <array>
 #include <bit>
 #include <iterator>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -20,11 +21,29 @@ struct Metadata {
   uint64_t bits = 0;           // The low ones of a number.
 };
 
+// The fields that line tables need of a node of debug information. Other nodes are named by their handles.
+struct DebugNode {
+  enum class Kind : uint8_t { Other, Location, Block, Subprogram, File, Unit };
+
+  Kind kind = Kind::Other;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::optional<uint32_t> scope = {};
+  std::optional<uint32_t> inlined_at = {};
+  std::optional<uint32_t> file = {};
+  std::optional<uint32_t> unit = {};
+  std::string_view name = {};  // Of a subprogram or a file.
+  std::string_view linkage_name = {};
+  std::string_view directory = {};
+  bool wants_line_table = true;  // Of a unit. Clang also writes locations that are only for its own remarks.
+};
+
 // Most metadata is never looked at, so a reader decodes a node only when it is asked for.
 class MetadataDecoder {
  public:
   // None for a specialised node, such as debug information.
   virtual std::vector<Metadata> decode_node(uint32_t node) = 0;
+  virtual DebugNode decode_debug_node(uint32_t node) = 0;
 
  protected:
   ~MetadataDecoder() = default;

@@ -51,7 +51,9 @@ void CallPlan::decide(FunctionId id, absl::FunctionRef<bool(const Function&)> mu
     decision.uses_lds |= functions_[callee].uses_lds;
   }
 
-  const Inlining wish = function.signature.attributes.inlining;
+  // The caller's arithmetic could move in between the changes.
+  const bool changes_float_mode = function.signature.first_float_mode_change != kNoLocation;
+  const Inlining wish = changes_float_mode ? Inlining::Never : function.signature.attributes.inlining;
   const bool is_required =
       function.signature.is_kernel || passes_buffer_pointer(function.signature) || must_inline(function);
   const bool is_worth_it = decision.size <= kSmallSize || (num_calls - 1) * decision.size <= kMostAddedByCopies;

@@ -76,7 +76,7 @@ class Context {
 
   // Returns false, for a pass to return.
   bool fail(Location location, std::string_view message) {
-    if (status_.ok()) status_ = module.source.error(location, message);
+    if (status_.ok()) status_ = module.source.error(function.lines.in_source(location), message);
     return false;
   }
   const absl::Status& status() const { return status_; }

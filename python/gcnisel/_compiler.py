@@ -3,9 +3,11 @@
 import ctypes
 import dataclasses
 import itertools
+import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 from . import _library
@@ -60,13 +62,19 @@ class CompileError(Exception):
 
 
 class _Compiler:
-    def __init__(self) -> None:
+    def __init__(self, libraries: tuple[str, ...]) -> None:
+        self.libraries = libraries
         self.handle = _library.load().gcnisel_compiler_create()
         # At exit, a daemon thread may still be compiling.
         weakref.finalize(self, _library.load().gcnisel_compiler_destroy, self.handle).atexit = False
+        for path in libraries:
+            data = Path(path).read_bytes()
+            if error := _library.load().gcnisel_compiler_add_library(self.handle, os.fsencode(path), data, len(data)):
+                text = _library.decode(error)
+                raise CompileError((Diagnostic(True, path, 0, 0, text.partition("error: ")[2], text),))
 
 
-# A compiler keeps its working memory, and serves one thread at a time.
+# A compiler keeps its working memory and its libraries, and serves one thread at a time.
 _thread = threading.local()
 
 
@@ -78,18 +86,23 @@ def _records(get: Callable[[int, int], Any], result: int) -> Iterator[dict[str, 
 
 
 def compile(source: str | bytes, gpu: str | None = None, *, filetype: Literal["asm", "obj", "hsaco", "dot"] = "hsaco",
-            options: Iterable[str] = (), name: str = "<input>") -> Result:
+            options: Iterable[str] = (), name: str = "<input>",
+            libraries: Iterable[str | os.PathLike[str]] = ()) -> Result:
     """Compiles LLVM IR, as text or bitcode. `options` are spelled as on the command line, and diagnostics carry `name`.
 
+    `libraries` are files for -link-library. A thread keeps them loaded for as long as its calls name the same ones.
     Any number of threads may compile at once.
     """
     if isinstance(options, str):
         raise TypeError("options must be a list of strings")
+    if isinstance(libraries, str):
+        raise TypeError("libraries must be a list of paths")
+    paths = tuple(map(os.path.abspath, libraries))
     data = _library.encode(source) if isinstance(source, str) else memoryview(source).tobytes()
     flags = [f"-filetype={filetype}", *([f"-mcpu={gpu}"] if gpu else []), *options]
     c_flags = (ctypes.c_char_p * len(flags))(*map(_library.c_string, flags))
-    if not hasattr(_thread, "compiler"):
-        _thread.compiler = _Compiler()
+    if not hasattr(_thread, "compiler") or _thread.compiler.libraries != paths:
+        _thread.compiler = _Compiler(paths)
     c = _library.load()
     result = c.gcnisel_compile(_thread.compiler.handle, _library.c_string(name), data, len(data), c_flags, len(flags))
     try:

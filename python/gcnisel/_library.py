@@ -30,6 +30,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "gcnisel_version": [c_char_p],
     "gcnisel_compiler_create": [c_void_p],
     "gcnisel_compiler_destroy": [None, c_void_p],
+    "gcnisel_compiler_add_library": [c_char_p, c_void_p, c_char_p, c_char_p, c_size_t],
     "gcnisel_compile": [c_void_p, c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_char_p), c_size_t],
     "gcnisel_result_destroy": [None, c_void_p],
     "gcnisel_result_ok": [c_int, c_void_p],

@@ -1,5 +1,6 @@
 #include "target/amdgpu/pipeline.h"
 
+#include <optional>
 #include <utility>
 
 #include "dag/combine/combiner.h"
@@ -190,9 +191,13 @@ class Pipeline final : public driver::Pipeline {
     code.subtarget = subtarget_;
     code.info = tools_->info;
     if (code.info.uses_hidden_arguments) code.info.hidden_slots_read = find_hidden_slots_read(job.prepared->function);
+    std::optional<isel::LineRecorder> recorder;
+    isel::LineRecorder* lines =
+        job.wants_lines ? &recorder.emplace(job.module.debug, job.prepared->function.lines, *job.trace, code.lines)
+                        : nullptr;
     return work_.file_type == driver::FileType::Assembly
-               ? print_function(job.module, job.code, subtarget_, job.number, code, comment)
-               : encode_function(job.module, job.code, subtarget_, code);
+               ? print_function(job.module, job.code, subtarget_, job.number, code, comment, lines)
+               : encode_function(job.module, job.code, subtarget_, code, lines);
   }
 
   const dag::Graph& graph() const override { return tools_->dag->graph; }

@@ -27,6 +27,7 @@ isel_test(
     deps = [
         ":inputs",
         "//api:gcnisel",
+        "//tests/support:shell",
     ],
 )
 

@@ -9,6 +9,7 @@
 #include "gcnisel/builder.h"
 #include "gcnisel/compiler.h"
 #include "tests/api/inputs.h"
+#include "tests/support/shell.h"
 
 namespace {
 
@@ -51,7 +52,7 @@ TEST(Memory, DoesNotGrowOverTenThousandCompilations) {
   std::vector<std::string> texts = good;
   texts.push_back(good[0].substr(0, good[0].find("  ret ")));
   texts.emplace_back("define i32 @f(i64 %x) {\n  ret i32 %x\n}\n");
-  texts.emplace_back("define void @f() {\n  call void @f()\n  ret void\n}\n");
+  texts.emplace_back("define void @f() \"dontcall-error\" {\n  call void @f()\n  ret void\n}\n");
   texts.emplace_back(R"(@big = addrspace(3) global [70000 x i8] poison
 define amdgpu_kernel void @k() {
   store volatile i8 0, ptr addrspace(3) @big
@@ -104,6 +105,24 @@ TEST(Memory, RunningOutIsAnErrorAfterWhichTheCompilerStillWorks) {
     Result result = compiler.compile(Module::parse(std::move(copy)), options);
     const int64_t left = std::exchange(allocations_left, -1);
     EXPECT_EQ(compiler.compile(Module::parse(text), options).output, expected);
+    allocations_left = left;
+    return result;
+  });
+}
+
+TEST(Memory, RunningOutWhileABodyIsReadLeavesTheLibraryWhole) {
+  put_file("library.ll", "define i32 @twice(i32 %x) {\n  %r = add i32 %x, %x\n  ret i32 %r\n}\n");
+  const std::string bitcode = output_of("llvm-as-22 library.ll -o -");
+  const Module user =
+      Module::parse("declare i32 @twice(i32)\ndefine i32 @f() {\n  %r = call i32 @twice(i32 21)\n  ret i32 %r\n}\n");
+  starve([&] {
+    const int64_t allowed = std::exchange(allocations_left, -1);
+    Compiler compiler;
+    EXPECT_FALSE(compiler.add_library(bitcode).has_value());
+    allocations_left = allowed;
+    Result result = compiler.compile(user);
+    const int64_t left = std::exchange(allocations_left, -1);
+    EXPECT_NE(compiler.compile(user).output.find("v0, 42"), std::string::npos);
     allocations_left = left;
     return result;
   });

@@ -35,7 +35,7 @@ std::vector<Job> make_jobs() {
 TEST(Threads, SeparateCompilersGiveTheSameBytesWhateverCameBefore) {
   const std::vector<Job> jobs = make_jobs();
   ASSERT_GT(jobs.size(), 10);
-  const Module refused = Module::parse("define void @f() {\n  call void @f()\n  ret void\n}\n");
+  const Module refused = Module::parse("define void @f() \"dontcall-error\" {\n  call void @f()\n  ret void\n}\n");
   const auto work = [&](unsigned number) {
     Compiler compiler;
     for (size_t step = 0; step < jobs.size(); ++step) {
@@ -55,7 +55,7 @@ TEST(Threads, SeparateCompilersGiveTheSameBytesWhateverCameBefore) {
 TEST(Threads, TheFirstErrorIsReportedAtAnyThreadCount) {
   std::string text = many_kernels(6);
   for (const char* name : {"first", "second"}) {
-    text += absl::Substitute("define void @$0() {\n  call void @$0()\n  ret void\n}\n", name);
+    text += absl::Substitute("define void @$0() \"dontcall-error\" {\n  call void @$0()\n  ret void\n}\n", name);
   }
   const std::string expected = Compiler().compile(Module::parse(text)).diagnostics.at(0).text;
   EXPECT_NE(expected.find("first"), std::string::npos);

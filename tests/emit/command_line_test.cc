@@ -34,8 +34,8 @@ TEST(CommandLine, AnswersQuestions) {
 TEST(CommandLine, RefusesBadOptions) {
   put_file("k.ll", kernel("k"));
   const std::pair<const char*, const char*> cases[] = {
-      {"", "expected one input file"},
-      {"k.ll k.ll", "expected one input file"},
+      {"", "expected an input file"},
+      {"-run-pass=simplify k.ll k.ll", "takes one input file"},
       {"-quick k.ll", "unknown option '-quick'"},
       {"k.ll -o", "'-o' needs a value"},
       {"-O4 k.ll", "-O takes 0, 1, 2 or 3"},

@@ -82,7 +82,7 @@ std::string emit_all(const std::string& module_text, const std::string& blocks, 
     code.signature = &source.signature;
     code.subtarget = gpu;
     if (!source.signature.parameters.empty()) code.info = demanding_info(gpu);
-    expand_addresses(function, &module);
+    expand_addresses(function, &module, gpu);
     relax_branches(function, code.info, gpu);
     absl::Status status = print_function(module, function, gpu, encoded.size(), printed.emplace_back(code));
     status.Update(encode_function(module, function, gpu, encoded.emplace_back(code)));

@@ -19,6 +19,7 @@ FUZZERS = {
     ],
     "bitcode": [
         "//ir/bitcode",
+        "//ir/link",
         "//target/amdgpu/dialect",
     ],
     "machine_text": [

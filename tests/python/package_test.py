@@ -4,6 +4,7 @@ import array
 import concurrent.futures
 import pickle
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -33,6 +34,17 @@ class CompileTest(unittest.TestCase):
     def test_bitcode_gives_the_code_of_its_text(self):
         bitcode = subprocess.check_output(["llvm-as-22"], input=ADD.encode())
         self.assertEqual(gcnisel.compile(bitcode, "gfx942"), gcnisel.compile(ADD, "gfx942"))
+
+    def test_libraries_stay_loaded(self):
+        library = "define i32 @twice(i32 %x) {\n%r = add i32 %x, %x\nret i32 %r\n}\n"
+        user = "declare i32 @twice(i32)\ndefine i32 @f(i32 %x) {\n%r = call i32 @twice(i32 %x)\nret i32 %r\n}\n"
+        with tempfile.NamedTemporaryFile() as file:
+            subprocess.run(["llvm-as-22", "-o", file.name], input=library.encode(), check=True)
+            first = gcnisel.compile(user, filetype="asm", libraries=[file.name])
+        self.assertNotIn("twice", first.text)
+        self.assertEqual(gcnisel.compile(user, filetype="asm", libraries=[file.name]), first)
+        self.assertIn("twice", gcnisel.compile(user, filetype="asm").text)
+        self.assertRaisesRegex(gcnisel.CompileError, "package_test", gcnisel.compile, user, libraries=[__file__])
 
     def test_an_error_carries_its_place(self):
         with self.assertRaises(gcnisel.CompileError) as raised:

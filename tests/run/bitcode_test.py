@@ -23,6 +23,7 @@ RARE = HEADER + """
   ptr addrspace(1) getelementptr inbounds nuw (i8, ptr addrspace(1) @table, i64 9), ptr @sum,
   i64 add (i64 ptrtoint (ptr addrspace(1) getelementptr inrange(-1, 8) (i8, ptr addrspace(1) @table, i64 1) to i64),
            i64 2) }
+@plain = addrspace(1) global [2 x ptr] [ptr dso_local_equivalent @sum, ptr no_cfi @sum]
 @missing = extern_weak addrspace(1) global i32
 @placed = internal addrspace(3) global i32 poison, !absolute_symbol !{i32 16, i32 17}
 @llvm.used = appending global [1 x ptr] [ptr @sum], section "llvm.metadata"

@@ -59,6 +59,9 @@ def cases(bits):
     yield f"""%p = {call("smul.with.overflow", f"{t} %y", result=pair)}
         %c = extractvalue {pair} %p, 1
         %r = zext i1 %c to {t}""", lambda x, y: not -top <= s(x) * s(y) < top
+    yield f"""switch {t} %x, label %other [ {t} -1, label %end  {t} {2**64}, label %end ]
+        other: br label %end
+        end: %r = phi {t} [ 0, %other ], [ 1, %entry ], [ 1, %entry ]""", lambda x, y: s(x) in (-1, 2**64)
     if bits % 16 == 0:
         vector = f"<{bits // 16} x i16>"
         yield f"%r = {call('bswap')}", lambda x, y: int.from_bytes(x.to_bytes(bits // 8, "big"), "little")
@@ -69,6 +72,7 @@ def cases(bits):
 
 def kernel(number, bits, body):
     return f"""define amdgpu_kernel void @k{number}(ptr addrspace(1) %out, ptr addrspace(1) %xs, ptr addrspace(1) %ys) {{
+        entry:
         %id = call i32 @llvm.amdgcn.workitem.id.x()
         %px = getelementptr [{SLOT} x i8], ptr addrspace(1) %xs, i32 %id
         %py = getelementptr [{SLOT} x i8], ptr addrspace(1) %ys, i32 %id

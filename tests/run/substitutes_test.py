@@ -3,6 +3,7 @@
 import unittest
 
 import intrinsics_test
+from machine import HEADER, isel, launch, pack, simulate, unpack
 
 V, MASK = "<4 x i32>", "<4 x i1> %m"
 # The vectors %first and %v, the mask %m, a number of lanes %n, and the floats %w.
@@ -31,6 +32,27 @@ def cases():
     yield case("<8 x i16>", "vector.insert.v8i16.v2i16", "<8 x i16> %halves, <2 x i16> <i16 1, i16 2>, i64 4")
     for start in [1, -1]:
         yield case(V, "vector.splice.v4i32", f"{both}, i32 {start}")
+    for direction in ["left", "right"]:
+        yield case(V, f"vector.splice.{direction}.v4i32", f"{both}, i32 3")
+    yield case("<2 x i32>", "vector.partial.reduce.add.v2i32.v4i32", f"<2 x i32> <i32 1, i32 2>, {V} %v")
+    yield case("i32", "clmul.i32", "i32 %a, i32 %b")
+    yield case("i32", "experimental.get.vector.length.i32", "i32 %n, i32 3, i1 false")
+    yield case("i1", "allow.runtime.check", 'metadata !"bounds"')
+    yield V, f"""{SETUP}%few = and {V} %v, splat (i32 3)
+        %is = call <4 x i1> @llvm.experimental.vector.match.v4i32.v2i32({V} %few, <2 x i32> <i32 1, i32 2>, {MASK})
+        %r = sext <4 x i1> %is to {V}""", "gfx600"
+    yield V, f"""{SETUP}%r = and {V} %v, splat (i32 2)
+        %buckets = getelementptr i32, ptr addrspace(1) %g, {V} %r
+        call void @llvm.experimental.vector.histogram.add.v4p1.i32(<4 x ptr addrspace(1)> %buckets, i32 %b, {MASK})
+        """, "gfx600"
+    for order in ["war", "raw"]:
+        yield V, f"""{SETUP}%step = srem i32 %a, 6
+            %from = addrspacecast ptr addrspace(1) %g to ptr
+            %onto = getelementptr i32, ptr %from, i32 %step
+            %on = call <4 x i1> @llvm.loop.dependence.{order}.mask.v4i1(ptr %from, ptr %onto, i64 4)
+            %r = sext <4 x i1> %on to {V}""", "gfx700"
+    yield "ptr", """%table = addrspacecast ptr addrspace(1) %g to ptr
+        %r = call ptr @llvm.load.relative.i32(ptr %table, i32 4)""", "gfx700"
     yield case(V, "vector.reverse.v4i32", f"{V} %v")
     yield case("{<4 x i16>, <4 x i16>}", "vector.deinterleave2.v8i16", "<8 x i16> %halves")
     yield case("<4 x i16>", "vector.interleave2.v4i16", "<2 x i16> <i16 1, i16 2>, <2 x i16> <i16 3, i16 4>")
@@ -72,6 +94,31 @@ def constant_cases():
 class SubstitutesTest(unittest.TestCase):
     def test_beside_llc(self):
         intrinsics_test.IntrinsicsTest.check(self, cases(), ["gfx900"])
+
+    def test_constrained_sums_follow_the_rounding_mode(self):
+        """llc-22 merges the two in @bounds, so the values are worked out here. Each sum is 1 + 2^-25."""
+        add = f"call float @llvm.experimental.constrained.fadd.f32(float %x, float 0x3E60000000000000, {STRICT})"
+        text = HEADER + f"""
+            define internal <2 x float> @bounds(float %x) alwaysinline strictfp {{
+              call void @llvm.set.rounding(i32 2)
+              %up = {add}
+              call void @llvm.set.rounding(i32 3)
+              %down = {add}
+              call void @llvm.set.rounding(i32 1)
+              %one = insertelement <2 x float> poison, float %up, i32 0
+              %both = insertelement <2 x float> %one, float %down, i32 1
+              ret <2 x float> %both
+            }}
+            define amdgpu_kernel void @k(ptr addrspace(1) %p) {{
+              %x = load float, ptr addrspace(1) %p
+              %near = fadd float %x, 0x3E60000000000000
+              %both = call <2 x float> @bounds(float %near)
+              store <2 x float> %both, ptr addrspace(1) %p
+              ret void
+            }}"""
+        for gpu in ["gfx900", "gfx1201"]:
+            [result] = simulate(isel(text, gpu), [launch("k", 1, 1, pack([0x3F800000, 0], 4))])
+            self.assertEqual(unpack(result["buffers"][0], 4), [0x3F800001, 0x3F800000])
 
     def test_vector_operations_in_constants(self):
         intrinsics_test.IntrinsicsTest.check(self, constant_cases(), ["gfx900"])

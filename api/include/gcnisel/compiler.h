@@ -8,6 +8,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,13 +21,17 @@
 namespace gcnisel {
 
 // Keeps its working memory, so later compilations are faster than the first. They give the same bytes as a new Compiler
-// would. Use each from one thread at a time; separate ones share nothing.
+// with the same libraries would. Use each from one thread at a time; separate ones share nothing.
 class GCNISEL_API Compiler {
  public:
   Compiler() noexcept;
   Compiler(Compiler&&) noexcept;
   Compiler& operator=(Compiler&&) noexcept;
   ~Compiler();
+
+  // Keeps a library of IR loaded, as -link-library does. Each later module takes from it what it uses and doesn't
+  // define. The first library that defines a name provides it. Returns why it could not be read, if so.
+  std::optional<Diagnostic> add_library(std::string contents, std::string name = "<library>") noexcept;
 
   Result compile(const Module& module, const Options& options = {}) noexcept;
 

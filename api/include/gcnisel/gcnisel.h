@@ -51,6 +51,10 @@ typedef struct gcnisel_kernel {
 gcnisel_compiler* gcnisel_compiler_create(void);
 void gcnisel_compiler_destroy(gcnisel_compiler* compiler);
 
+/* Keeps a copy of `size` bytes of IR loaded, as -link-library does. Each later compilation takes from it what it uses
+ * and doesn't define. `name` may be NULL. Returns NULL on success, and otherwise what went wrong. */
+const char* gcnisel_compiler_add_library(gcnisel_compiler* compiler, const char* name, const char* data, size_t size);
+
 /* Compiles `size` bytes of IR. Diagnostics carry `name`, which may be NULL. The options are spelled as on the command
  * line, such as "-mcpu=gfx942" and "-filetype=hsaco". The result may outlive the compiler. */
 gcnisel_result* gcnisel_compile(gcnisel_compiler* compiler, const char* name, const char* text, size_t size,

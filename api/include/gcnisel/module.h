@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gcnisel/result.h"
 #include "gcnisel/version.h"
@@ -14,6 +15,8 @@ class GCNISEL_API Module {
  public:
   // Reads LLVM IR, as text or bitcode; docs/ir.md says what is accepted. Diagnostics carry the name.
   static Module parse(std::string text, std::string name = "<input>") noexcept;
+  // Joins them into one, as llvm-link does. The error of any of them is that of the result.
+  static Module link(const std::vector<Module>& modules) noexcept;
 
   // There is no move, so that no module is ever left empty.
   Module(const Module&) = default;

@@ -55,6 +55,8 @@ struct Options {
   unsigned code_object_version = 0;  // 4, 5 or 6. If 0: 5, or 6 for a generic target.
   Denormals denormals = Denormals::Unstated;
   Denormals denormals_f32 = Denormals::Unstated;  // If unstated, `denormals` holds for float too.
+
+  bool strip_debug = false;  // Leaves out the line tables that debug information in the module would give.
 };
 
 }  // namespace gcnisel

@@ -54,7 +54,7 @@ class Inliner {
                              ? at.intrinsic(Intrinsic::StackSave, Type::pointer(AddressSpace::Private), {})
                              : kNoValue;
     const BlockId entry = function_.num_blocks();
-    copy_blocks(callee);
+    copy_blocks(callee, function_[call].location);
     const BlockId after = at.add_block();
     connect(callee, entry, after);
     at.branch(entry);
@@ -79,12 +79,14 @@ class Inliner {
     return parameter.type == function_.type_of(slot) ? slot : at.cast(Op::AddrSpaceCast, slot, parameter.type);
   }
 
-  void copy_blocks(const Function& callee) {
+  void copy_blocks(const Function& callee, Location call) {
     for (BlockId original = 0; original < callee.num_blocks(); ++original) {
       const BlockId block = function_.add_block(callee.block(original).location);
       function_.block(block).unroll_count = callee.block(original).unroll_count;
       for (ValueId id : callee.instructions(original)) {
         copies_[id] = function_.clone(callee, id);
+        if (!function_.lines.empty())
+          function_[copies_[id]].location = function_.lines.add_inlined(callee.lines, callee[id].location, call);
         if (original == 0 && callee[id].op == Op::Alloca) {
           function_.insert(copies_[id], 0, function_.block(0).first);
         } else {

@@ -108,16 +108,23 @@ bool Parser::parse_statement() {
   if (at(Token::Label) || at(Token::RightBrace)) {
     fail(here(), "the block before this does not end with a terminator, such as 'br' or 'ret'");
   }
-  builder_.set_location(name.token == Token::Local ? name.location : here());
+  const Location location = name.token == Token::Local ? name.location : here();
+  builder_.set_location(location);
   const ValueId first_new = function_->num_values();
   const ValueId id = parse_instruction();
   if (!ok()) return true;
 
   // Some instructions come to nothing, or to a value that was there before.
   const bool is_new = id != kNoValue && id >= first_new && (*function_)[id].block != kNoBlock;
+  PositionId position = kNoPosition;
   while (at(Token::Metadata) || accept(Token::Comma)) {
-    parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});
+    if (at(Token::Metadata) && current().text == "dbg") {
+      position = parse_position();
+    } else {
+      parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});
+    }
   }
+  function_->lines.mark(location, position);
   if (id != kNoValue && !function_->type_of(id).is_void()) {
     define_value(name.token == Token::Local ? name : next_unnamed(), id);
   } else if (name.token == Token::Local) {

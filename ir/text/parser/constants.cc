@@ -164,6 +164,8 @@ std::string Parser::parse_byte_string(Type type) {
 ValueId Parser::parse_constant(Type type) {
   const Nesting nesting(*this);
   ValueList members;
+  // The function's own address serves for both.
+  if ((accept_word("dso_local_equivalent") || accept_word("no_cfi")) && !at(Token::Global)) fail_expected("a function");
   switch (current().token) {
     case Token::Float:
     case Token::True:

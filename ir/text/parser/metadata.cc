@@ -1,4 +1,7 @@
 // Metadata, which is only decoded here, and only where the importer asks for it.
+#include <algorithm>
+#include <utility>
+
 #include "ir/text/parser/parser.h"
 
 namespace gcnisel::ir {
@@ -47,6 +50,56 @@ std::vector<Metadata> Parser::decode_node(uint32_t node) {
   } while (accept(Token::Comma));
   expect(Token::RightBrace, "',' or '}'");
   return operands;
+}
+
+// The current token is the value. Those of other keys are left to the caller.
+void Parser::parse_debug_field(std::string_view key, DebugNode& node) {
+  if (at(Token::Integer) && current().is_numbered) {
+    if (key == "line") node.line = current().number;
+    if (key == "column") node.column = current().number;
+    if (key == "emissionKind") node.wants_line_table = current().number != 0;
+  } else if (at(Token::String)) {
+    if (key == "name" || key == "filename") node.name = name_of(current());
+    if (key == "linkageName") node.linkage_name = name_of(current());
+    if (key == "directory") node.directory = name_of(current());
+  } else if (at(Token::Metadata)) {
+    std::optional<uint32_t>* link = key == "scope"       ? &node.scope
+                                    : key == "inlinedAt" ? &node.inlined_at
+                                    : key == "file"      ? &node.file
+                                    : key == "unit"      ? &node.unit
+                                                         : nullptr;
+    if (link != nullptr) *link = parse_metadata().node;
+  } else if (key == "emissionKind") {
+    node.wants_line_table = !at_word("NoDebug");
+  }
+}
+
+DebugNode Parser::decode_debug_node(uint32_t node) {
+  using enum DebugNode::Kind;
+  constexpr std::pair<std::string_view, DebugNode::Kind> kKinds[] = {
+      {"DILocation", Location},     {"DILexicalBlock", Block}, {"DILexicalBlockFile", Block},
+      {"DISubprogram", Subprogram}, {"DIFile", File},          {"DICompileUnit", Unit}};
+  const Detour detour(*this, node);
+  DebugNode decoded;
+  const auto* kind = std::ranges::find(kKinds, current().text, &std::pair<std::string_view, DebugNode::Kind>::first);
+  if (kind == std::end(kKinds) || !accept(Token::Metadata) || !accept(Token::LeftParen)) return decoded;
+  decoded.kind = kind->second;
+  while (!at(Token::RightParen) && !at(Token::End)) {
+    const Lexeme key = current();
+    at_opening_bracket() ? skip_brackets() : advance();
+    if (key.token == Token::Label) parse_debug_field(key.text, decoded);
+  }
+  return decoded;
+}
+
+// `!dbg !7`
+PositionId Parser::parse_position() {
+  advance();
+  const bool is_numbered = at(Token::Metadata) && current().is_numbered;
+  if (is_numbered && current().text == last_position_.first) return advance(), last_position_.second;
+  last_position_.first = is_numbered ? current().text : "";
+  const Metadata node = parse_metadata();
+  return last_position_.second = node.kind == Metadata::Kind::Node ? debug_.position_of(node.node) : kNoPosition;
 }
 
 // Looking up each node that means nothing would be slow, but the highest one shows whether the file has lost its end.

@@ -40,8 +40,7 @@ absl::Status Parser::parse() {
     if (ok()) parse_body(body);
   }
   check_skipped_metadata();
-  if (ok()) importer_.finish();
-  return builder_.status();
+  return importer_.finish();
 }
 
 void Parser::find_entities() {
@@ -139,6 +138,7 @@ void Parser::define_global_name(const Lexeme& name, const Referent& meaning) {
 void Parser::skip_constant() {
   while (accept(Token::Flag) || accept(Token::Opcode) || accept(Token::ByteString) || accept(Token::Splat)) {
   }
+  if (at_word("dso_local_equivalent") || at_word("no_cfi")) advance();
   if (at_word("inrange")) skip_word_and_brackets();
   at_opening_bracket() ? skip_brackets() : advance();
 }

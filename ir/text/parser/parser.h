@@ -17,6 +17,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "ir/hash_map.h"
+#include "ir/import/debug_importer.h"
 #include "ir/import/importer.h"
 #include "ir/module.h"
 #include "ir/text/parser/lexer.h"
@@ -195,6 +196,9 @@ class Parser final : private MetadataDecoder {
   Metadata parse_metadata();
   Metadata parse_node_operand();
   std::vector<Metadata> decode_node(uint32_t node) override;
+  void parse_debug_field(std::string_view key, DebugNode& node);
+  DebugNode decode_debug_node(uint32_t node) override;
+  PositionId parse_position();
   void skip_metadata();
   void check_skipped_metadata();
   void parse_attachment(Place place, const Subject& subject);
@@ -257,6 +261,7 @@ class Parser final : private MetadataDecoder {
   Lexer lexer_;
   Importer importer_;
   Builder& builder_;
+  DebugImporter debug_{module_.debug, *this};
   unsigned depth_ = 0;
   std::deque<std::string> unescaped_names_;
 
@@ -266,6 +271,7 @@ class Parser final : private MetadataDecoder {
   HashMap<uint32_t, AttributeGroup> attribute_groups_;
   HashMap<uint32_t, Location> metadata_nodes_;
   Lexeme highest_skipped_node_;
+  std::pair<std::string_view, PositionId> last_position_;  // Most instructions repeat it. By its node's digits.
   HashMap<std::string_view, PendingAlias> aliases_;
   std::vector<std::string_view> alias_names_;  // In the text's order.
   std::vector<Initializer> initializers_;

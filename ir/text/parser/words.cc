@@ -83,7 +83,7 @@ constexpr WordClass kWordClasses[] = {
      "fp128 x86_fp80 ppc_fp128 x86_amx x86_mmx token metadata vscale "},
     {Token::ForeignInstruction,
      "invoke callbr indirectbr resume landingpad catchpad catchret catchswitch cleanuppad cleanupret "
-     "blockaddress dso_local_equivalent no_cfi ptrauth "},
+     "blockaddress ptrauth "},
 };
 // clang-format on
 

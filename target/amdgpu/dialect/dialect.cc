@@ -251,6 +251,7 @@ ir::Dialect make_dialect() {
   dialect.substitutes.insert(dialect.substitutes.end(), kSubstitutes.begin(), kSubstitutes.end());
   dialect.refused_intrinsics = {
       {"llvm.amdgcn.image.", "images are not supported\nhelp: read the pixels from a buffer"}};
+  dialect.identity_constraints = "=v,0";
   dialect.assembly_is_uniform = has_uniform_outputs;
   add_conventions(dialect.notions);
   add_launch_attributes(dialect.notions);

@@ -8,6 +8,7 @@ isel_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//ir",
+        "//isel/lines",
         "//isel/machine",
         "//target/amdgpu/abi",
         "//target/amdgpu/isa",

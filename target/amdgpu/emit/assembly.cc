@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "target/amdgpu/emit/emit.h"
 #include "target/amdgpu/emit/symbols.h"
 
@@ -16,7 +18,7 @@ absl::Status check_spelling(const ir::Module& module, const HashSet<std::string_
                             const ir::Symbol& symbol, bool is_kernel) {
   const std::string& name = symbol.name;
   const bool is_reserved = name == "." || name == ".note" || name.starts_with(".L") || name.starts_with(".amdgcn.") ||
-                           sections.contains(name);
+                           name.starts_with(".debug_") || sections.contains(name);
   const bool has_bad_character = std::ranges::any_of(name, [&](char c) {
     return c == '"' || c == '\\' || c == '\n' ? is_kernel : absl::ascii_iscntrl(c) && c != '\t';
   });
@@ -38,6 +40,8 @@ class AssemblyWriter {
 
     absl::StrAppendFormat(&out_, "\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version %d\n", target_name(subtarget_),
                           subtarget_.code_object_version);
+    const std::vector<isel::DebugSection> debug = make_debug_sections(module_, functions);
+    if (!debug.empty()) write_file_names();
     auto kernel = plan_.kernels.begin();
     for (size_t i = 0; i < functions.size(); ++i) {
       write_function(functions[i], i);
@@ -54,6 +58,7 @@ class AssemblyWriter {
     for (const ir::Alias* alias : plan_.aliases) write_alias(*alias);
     for (const ir::SymbolId id : plan_.foreign_functions)
       write_binding(assembly_name(module_, id), module_.symbol(id), module_.symbol(id).visibility);
+    for (uint32_t id = 0; id < debug.size(); ++id) write_debug_section(id, debug[id]);
     out_ += "\n\t.amdgpu_metadata\n---\n";
     append_metadata_yaml(module_, plan_.kernels, subtarget_, out_);
     out_ += "...\n\t.end_amdgpu_metadata\n";
@@ -90,6 +95,7 @@ class AssemblyWriter {
     // The assembler gives a descriptor the visibility that is stated here, and then protects the kernel.
     write_binding(name, signature, signature.visibility);
     write_label(name, alignment_of(signature), "function");
+    if (!function.lines.rows.empty()) absl::StrAppend(&out_, ".Lfunc_begin", number, ":\n");
     out_ += function.body;
     absl::StrAppendFormat(&out_, ".Lfunc_end%d:\n\t.size\t%s, .Lfunc_end%d-%s\n", number, name, number, name);
   }
@@ -149,6 +155,40 @@ class AssemblyWriter {
       offset += size;
     }
     if (offset < end) absl::StrAppend(&out_, "\t.zero\t", end - offset, "\n");
+  }
+
+  void write_file_names() {
+    const auto escape = [](const std::string& text) {
+      return absl::StrReplaceAll(absl::CEscape(text), {{"\\'", "'"}});
+    };
+    for (size_t number = 1; const ir::DebugInfo::File& file : module_.debug.files)
+      absl::StrAppendFormat(&out_, "\t.file\t%d \"%s\" \"%s\"\n", number++, escape(file.directory), escape(file.name));
+  }
+
+  void write_debug_section(uint32_t id, const isel::DebugSection& section) {
+    const auto label = [](uint32_t of) {
+      return absl::StrCat(".L", std::string(isel::kDebugSectionNames[of].substr(1)));
+    };
+    absl::StrAppend(&out_, "\n\t.section\t", std::string(isel::kDebugSectionNames[id]), ",\"\",@progbits\n", label(id),
+                    ":\n");
+    if (id == isel::kDebugLine) return;  // The assembler makes it of the .loc directives.
+    size_t offset = 0;
+    const auto write_until = [&](size_t end) {
+      constexpr size_t kBytesInLine = 24;
+      for (size_t column = 0; offset < end; ++offset, column = (column + 1) % kBytesInLine) {
+        absl::StrAppend(&out_, column == 0 ? "\t.byte\t" : ",", int{static_cast<uint8_t>(section.bytes[offset])},
+                        column + 1 == kBytesInLine || offset + 1 == end ? "\n" : "");
+      }
+    };
+    for (const isel::DebugSection::Reference& reference : section.references) {
+      write_until(reference.offset);
+      absl::StrAppend(&out_,
+                      reference.is_address ? absl::StrCat("\t.quad\t.Lfunc_begin", reference.target)
+                                           : "\t.long\t" + label(reference.target),
+                      "+", reference.addend, "\n");
+      offset += reference.size();
+    }
+    write_until(section.bytes.size());
   }
 
   const ir::Module& module_;

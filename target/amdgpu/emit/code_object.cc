@@ -54,6 +54,7 @@ class Linker {
     write_dynamic_symbols();
     relocate();
     dynamic_->bytes = dynamic_entries();
+    add_debug_sections();
     // The runtime registers each global of .symtab, and refuses a name that another code object has too.
     std::vector<uint32_t> indices;
     file_.add_symbol_table(object_, ElfFile::Hidden::BecomesLocal, indices);
@@ -229,6 +230,17 @@ class Linker {
     relocations_->bytes.clear();
     for (const Elf64_Rela& relocation : relative_) append_record(relocations_->bytes, relocation);
     for (const Elf64_Rela& relocation : symbolic_) append_record(relocations_->bytes, relocation);
+  }
+
+  void add_debug_sections() {
+    const std::vector<Section*> sections = file_.adopt_debug_sections(object_);
+    for (size_t id = 0; id < sections.size(); ++id) {
+      for (const isel::DebugSection::Reference& reference : object_.debug[id].references) {
+        const uint64_t base = reference.is_address ? address_of(object_.function_symbols[reference.target]) : 0;
+        const uint64_t value = base + reference.addend;
+        std::memcpy(&sections[id]->bytes[reference.offset], &value, reference.size());
+      }
+    }
   }
 
   std::string dynamic_entries() const {

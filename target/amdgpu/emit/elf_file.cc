@@ -50,6 +50,15 @@ ElfFile::Section& ElfFile::adopt_note(Object& object) {
   return note;
 }
 
+std::vector<ElfFile::Section*> ElfFile::adopt_debug_sections(Object& object) {
+  std::vector<Section*> sections;
+  for (isel::DebugSection& source : object.debug) {
+    sections.push_back(&add_section(isel::kDebugSectionNames[sections.size()], SHT_PROGBITS, 0, 1));
+    sections.back()->bytes = std::move(source.bytes);
+  }
+  return sections;
+}
+
 Elf64_Sym ElfFile::make_symbol(const Object::Symbol& symbol, std::string& names) const {
   constexpr std::array<uint8_t, 3> kVisibilities = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
   const uint8_t binding = symbol.source->is_local() ? STB_LOCAL : symbol.source->is_weak() ? STB_WEAK : STB_GLOBAL;
@@ -65,7 +74,8 @@ Elf64_Sym ElfFile::make_symbol(const Object::Symbol& symbol, std::string& names)
           .st_size = symbol.size};
 }
 
-ElfFile::Section& ElfFile::add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices) {
+ElfFile::Section& ElfFile::add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices,
+                                            bool names_sections) {
   Section& table = add_section(".symtab", SHT_SYMTAB, 0, 8);
   Section& names = add_section(".strtab", SHT_STRTAB, 0, 1);
   table.header.sh_link = names.index;
@@ -73,6 +83,9 @@ ElfFile::Section& ElfFile::add_symbol_table(const Object& object, Hidden hidden,
   append_record(table.bytes, Elf64_Sym{});
   indices.resize(object.symbols.size());
   uint32_t count = 1;
+  for (; names_sections && count < table.index; ++count)
+    append_record(table.bytes,
+                  Elf64_Sym{0, ELF64_ST_INFO(STB_LOCAL, STT_SECTION), 0, static_cast<uint16_t>(count), 0, 0});
   for (const bool local : {true, false}) {
     table.header.sh_info = count;
     for (size_t i = 0; i < object.symbols.size(); ++i) {

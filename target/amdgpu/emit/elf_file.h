@@ -40,12 +40,15 @@ class ElfFile {
   // Takes the bytes of one of the object's sections. Returns null if nothing is in it.
   Section* adopt(Object& object, SectionId id);
   Section& adopt_note(Object& object);
+  std::vector<Section*> adopt_debug_sections(Object& object);  // By DebugSectionId.
   Section* adopted(SectionId id) const { return id == kNoSection ? nullptr : adopted_[id]; }
 
   // The symbol's value counts from its section's address.
   Elf64_Sym make_symbol(const Object::Symbol& symbol, std::string& names) const;
-  // Adds .symtab and its .strtab, and gives each symbol's index there.
-  Section& add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices);
+  // Adds .symtab and its .strtab, and gives each symbol's index there. If `names_sections`, each section so far first
+  // gets a symbol, whose index is its own.
+  Section& add_symbol_table(const Object& object, Hidden hidden, std::vector<uint32_t>& indices,
+                            bool names_sections = false);
 
   // Gives the sections that were added since the last call their offsets, from `offset` on. Returns their end.
   uint64_t place_sections(uint64_t offset);

@@ -109,7 +109,7 @@ void print_preload_header(std::span<const Instr> header, const Subtarget& subtar
 }  // namespace
 
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
-                             FunctionCode& code) {
+                             FunctionCode& code, isel::LineRecorder* lines) {
   code.num_instrs = count_instrs(function);
   code.body.clear();
   if (code.info.inputs.preloaded_words != 0) {
@@ -124,7 +124,9 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   code.body.resize(size + code.num_instrs * sizeof(uint64_t));
   for (const machine::Block& block : function.blocks()) {
     block_offsets.push_back(size);
+    if (lines != nullptr) lines->begin_block();
     for (std::span<const Instr> rest = block.instrs; !rest.empty();) {
+      if (lines != nullptr) lines->record(rest, size);
       const std::span<const Instr> issued = take_issued(rest);
       const Instr& instr = issued[0];
       if (absl::Status status = check_all(issued, module, subtarget, code); !status.ok()) return status;
@@ -140,6 +142,7 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
   }
   code.body.resize(size);
   code.info.code_bytes = size;
+  if (lines != nullptr) lines->end_function(size);
 
   for (const auto& [instr, offset] : jumps) {
     auto distance = static_cast<int32_t>(block_offsets[reference_of(*instr).value] - offset);
@@ -154,7 +157,8 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
 }
 
 absl::Status print_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
-                            size_t number, FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment) {
+                            size_t number, FunctionCode& code, absl::FunctionRef<std::string(const Instr&)> comment,
+                            isel::LineRecorder* lines) {
   code.num_instrs = count_instrs(function);
   std::vector<bool> is_target(function.num_blocks());
   for (const machine::Block& block : function.blocks()) {
@@ -164,16 +168,24 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
   }
 
   std::string& out = code.body;
+  const auto print_row = [&] {
+    const isel::FunctionLines::Row& row = code.lines.rows.back();
+    absl::StrAppend(&out, "\t.loc\t", row.file + 1, " ", row.line, " ", row.column, "\n");
+  };
+  if (lines != nullptr) print_row();
+  uint32_t size = 0, pc = 0;
   if (code.info.inputs.preloaded_words != 0) {
     print_preload_header(preload_header(code.info.inputs, subtarget), subtarget, number, out);
+    size = kPreloadHeaderBytes;
   }
-  // Sizes cost time, so they are only counted for the descriptor, and from the function's first address on.
-  bool counts_bytes = subtarget.max_prefetched_lines != 0;
-  uint32_t size = 0, pc = 0;
+  // Sizes cost time, so they are only counted for the descriptor, for lines, and from the function's first address on.
+  bool counts_bytes = subtarget.max_prefetched_lines != 0 || lines != nullptr;
   const auto label = [&](BlockId id) { return absl::StrCat(".LBB", number, "_", id); };
   for (const BlockId id : function.forward()) {
     if (is_target[id]) absl::StrAppend(&out, label(id), ":\n");
+    if (lines != nullptr) lines->begin_block();
     for (std::span<const Instr> rest = function.block(id).instrs; !rest.empty();) {
+      if (lines != nullptr && lines->record(rest, size)) print_row();
       const std::span<const Instr> issued = take_issued(rest);
       const Instr& instr = issued[0];
       if (absl::Status status = check_all(issued, module, subtarget, code); !status.ok()) return status;
@@ -205,7 +217,15 @@ absl::Status print_function(const ir::Module& module, const machine::Function& f
     }
   }
   code.info.code_bytes = size;
+  if (lines != nullptr) lines->end_function(size);
   return absl::OkStatus();
+}
+
+std::vector<isel::DebugSection> make_debug_sections(const ir::Module& module, std::span<const FunctionCode> functions) {
+  if (module.debug.positions.empty()) return {};
+  std::vector<const isel::FunctionLines*> lines;
+  for (const FunctionCode& function : functions) lines.push_back(&function.lines);
+  return isel::write_dwarf(module.debug, lines);
 }
 
 }  // namespace gcnisel::amdgpu

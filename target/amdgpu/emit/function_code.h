@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "ir/module.h"
+#include "isel/lines/dwarf.h"
 #include "isel/machine/function.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/isa/subtarget.h"
@@ -31,17 +33,21 @@ struct FunctionCode {
   std::string body;  // Machine code, or lines of assembly.
   std::vector<Fixup> fixups;
   uint32_t num_instrs = 0;
+  isel::FunctionLines lines;
 };
 
 // These fill in `body` and `fixups`, whose offsets only the first gives. They need a function that has been through the
-// late passes, and refuse any instruction that its encoding cannot express.
+// late passes, and refuse any instruction that its encoding cannot express. A recorder is told of all instructions.
 absl::Status encode_function(const ir::Module& module, const machine::Function& function, const Subtarget& subtarget,
-                             FunctionCode& code);
+                             FunctionCode& code, isel::LineRecorder* lines = nullptr);
 // `number` makes its labels unique in the module. `comment` may give text to go beside an instruction.
 absl::Status print_function(
     const ir::Module& module, const machine::Function& function, const Subtarget& subtarget, size_t number,
-    FunctionCode& code, absl::FunctionRef<std::string(const machine::Instr&)> comment = [](const machine::Instr&) {
-      return std::string();
-    });
+    FunctionCode& code,
+    absl::FunctionRef<std::string(const machine::Instr&)> comment = [](const machine::Instr&) { return std::string(); },
+    isel::LineRecorder* lines = nullptr);
+
+// None if no function has lines.
+std::vector<isel::DebugSection> make_debug_sections(const ir::Module& module, std::span<const FunctionCode> functions);
 
 }  // namespace gcnisel::amdgpu

@@ -49,6 +49,7 @@ class ObjectBuilder {
     for (const auto& [section, place, distance] : distances_) add_distance(section, place, *distance);
     for (const ir::Alias* alias : plan_.aliases) add_alias(*alias);
     object_.note = make_note(module_, plan_.kernels, subtarget_);
+    object_.debug = make_debug_sections(module_, functions);
     return std::move(object_);
   }
 
@@ -102,7 +103,8 @@ class ObjectBuilder {
     const uint64_t offset = reserve(home, alignment_of(signature), function.body.size());
     Object::Section& text = object_.sections[home];
     text.bytes += function.body;
-    place(mention(signature, signature.name, visibility_of(signature)), home, offset, function.body.size());
+    object_.function_symbols.push_back(mention(signature, signature.name, visibility_of(signature)));
+    place(object_.function_symbols.back(), home, offset, function.body.size());
     for (const Fixup& fixup : function.fixups) {
       using enum RelocationType;
       const RelocationType type = is_reached_through_got(module_, fixup.symbol)

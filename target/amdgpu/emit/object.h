@@ -16,6 +16,7 @@ enum class RelocationType : uint8_t {
   Abs64 = 3,
   Rel32 = 4,
   Rel64 = 5,
+  Abs32 = 6,
   GotPcRel32Lo = 8,
   GotPcRel32Hi = 9,
   Rel32Lo = 10,
@@ -48,6 +49,8 @@ struct Object {
   std::vector<Section> sections;  // By SectionId.
   std::vector<Symbol> symbols;    // In the order of their first mention, as the assembler has them.
   std::string note;               // The metadata, with its header.
+  std::vector<isel::DebugSection> debug;
+  std::vector<uint32_t> function_symbols;  // By the indices that those name.
 };
 
 absl::StatusOr<Object> make_object(const ir::Module& module, std::span<const FunctionCode> functions,

@@ -99,6 +99,7 @@ absl::Status check_references(const ir::Module& module, std::span<const Function
                            absl::StrCat("the address of '", function.name, "' is needed, but it has no code"));
   }
   for (const ir::Alias& alias : module.aliases) {
+    if (alias.may_be_dropped()) continue;  // It is only there for a link.
     if (module.is_defined_elsewhere(alias.target) || !has_symbol(module, alias.target)) {
       return module.error_at(alias, "an alias must stand for something that this module defines");
     }
