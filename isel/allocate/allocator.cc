@@ -292,7 +292,8 @@ Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet
   const Register hint =
       shared >= 0 && is_mine(instr.source(shared)) ? words_[instr.source(shared).value].reg : kNowhere;
   const bool is_tied = index == 0 && info.tied_source >= 0;
-  if (is_tied && !info.has(kEarlyClobber) && freed.contains(hint, result.words)) return hint;
+  const bool may_stay = is_tied && !(info.has(kEarlyClobber) && repeats_tied_source(instr, info.tied_source));
+  if (may_stay && freed.contains(hint, result.words)) return hint;
 
   const bool spares_sources = is_tied || info.has(kEarlyClobber) || instr.may_fault_half_way() ||
                               (file_.spares_sources != nullptr && file_.spares_sources(instr));
@@ -300,7 +301,16 @@ Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet
   const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
   Register reg = choose(result.value, result.words, open, hint);
   if (reg == kNowhere) reg = make_room(result.words, open, registers_of_tuples(instr), forbidden);
-  return is_tied ? place_tied_result(instr, reg, hint, freed) : reg;
+  return is_tied ? place_tied_result(instr, reg, may_stay ? hint : kNowhere, freed) : reg;
+}
+
+// Whether another source lies in its registers too.
+bool Allocator::repeats_tied_source(const Instr& instr, unsigned tied) const {
+  const auto place = [&](const Operand& source) {
+    return is_mine(source) ? Operand::physical(file_.bank, words_[source.value].reg, source.words) : Operand{};
+  };
+  const Operand own = place(instr.source(tied));
+  return std::ranges::count_if(instr.sources(), [&](const Operand& source) { return place(source).overlaps(own); }) > 1;
 }
 
 // The tied source lives on, at `hint`. So the instruction works on a copy of it in `reg`; or, if there was no room for

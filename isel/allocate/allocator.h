@@ -133,6 +133,7 @@ class Allocator {
   void spare_during_clause(const RegisterSet& sources);
   void place_results(machine::Instr& instr);
   Register place_result(machine::Instr& instr, unsigned index, const RegisterSet& sources, const RegisterSet& taken);
+  bool repeats_tied_source(const machine::Instr& instr, unsigned tied) const;
   Register place_tied_result(machine::Instr& instr, Register reg, Register hint, const RegisterSet& freed);
   RegisterSet registers_of_tuples(const machine::Instr& instr) const;
   void define(Word word, Register reg, uint32_t index);

@@ -54,7 +54,7 @@ Routine find_routine(unsigned opcode, bool clamps) {
 }  // namespace
 
 Computed compute(unsigned opcode, const std::vector<Term>& sources, bool clamps) {
-  const Routine routine = find_routine(opcode, clamps);
+  const Routine routine = find_routine(amdgpu::row(opcode).meaning, clamps);
   if (routine == nullptr) throw Obstacle{std::string(amdgpu::info(opcode).name) + " has no meaning on terms"};
   const FloatContext context{.relation = amdgpu::row(opcode).relation};
   Computed computed;

@@ -72,7 +72,7 @@ std::vector<Operand> Machine::emit(unsigned opcode, const std::vector<Operand>& 
   if (controls != 0 && !clamps) throw Obstacle{"an instruction has controls"};
   std::vector<Term> fetched;
   for (unsigned i = 0; i < sources.size(); ++i) fetched.push_back(fetch(opcode, i, sources[i]));
-  if (row.unit != amdgpu::Unit::Salu) return run_vector(opcode, fetched, clamps);
+  if (amdgpu::row(row.meaning).unit != amdgpu::Unit::Salu) return run_vector(opcode, fetched, clamps);
   std::vector<Operand> results = run_scalar(opcode, fetched);
   if (!results.empty() && std::ranges::any_of(sources, &Operand::is_mask)) {
     results[0] = {.bits = resize(results[0].bits, 64), .is_mask = true};
@@ -92,14 +92,16 @@ std::vector<Operand> Machine::run_scalar(unsigned opcode, std::vector<Term> sour
 Term Machine::flushes(unsigned opcode, unsigned width, bool is_result) const {
   using amdgpu::sim::Denormals;
   const auto rule_is = [&](Denormals rule) {
-    return setting_.gpu_is([&](const amdgpu::Gpu& gpu) { return amdgpu::sim::denormal_rule(opcode, gpu) == rule; });
+    return setting_.gpu_is(
+        [&](const amdgpu::Gpu& gpu) { return amdgpu::sim::denormal_rule(amdgpu::row(opcode).meaning, gpu) == rule; });
   };
   const Term by_mode = is_result ? setting_.flushes_results(width) && !rule_is(Denormals::Keep)
                                  : setting_.flushes_operands(width) && rule_is(Denormals::FollowMode);
   return rule_is(Denormals::Flush) || by_mode;
 }
 
-std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sources, bool clamps) const {
+// The instructions on scalar floats have the meanings of vector ones, and put a comparison's result into scc.
+std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sources, bool clamps) {
   const OperandType result_type = amdgpu::row(opcode).types[0];
   const auto run_on_element = [&](unsigned element) {
     std::vector<Term> inputs;
@@ -125,9 +127,10 @@ std::vector<Operand> Machine::run_vector(unsigned opcode, std::vector<Term> sour
     Term bits = *low.value;
     if (is_packed(result_type)) bits = z3::concat(run_on_element(1).value.value(), bits);
     if (is_16_bit(result_type)) bits = z3::concat(any_bits("high-half", 16), bits);
-    results.push_back({bits, truth(false)});
+    results.push_back({bits, truth(!amdgpu::info(opcode).operands[0].takes(amdgpu::kVector))});
   }
-  if (low.flag) results.push_back(mask_of(*low.flag));
+  if (low.flag && amdgpu::info(opcode).num_results == 0) scc_ = *low.flag;
+  if (low.flag && amdgpu::info(opcode).num_results != 0) results.push_back(mask_of(*low.flag));
   return results;
 }
 

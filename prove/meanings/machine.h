@@ -51,7 +51,7 @@ class Machine {
  private:
   Term fetch(unsigned opcode, unsigned index, const Operand& operand) const;
   std::vector<Operand> run_scalar(unsigned opcode, std::vector<Term> sources);
-  std::vector<Operand> run_vector(unsigned opcode, std::vector<Term> sources, bool clamps) const;
+  std::vector<Operand> run_vector(unsigned opcode, std::vector<Term> sources, bool clamps);
   Term flushes(unsigned opcode, unsigned width, bool is_result) const;
   Term lane_bit(const Term& mask) const;
   Operand mask_of(const Term& condition) const;

@@ -19,6 +19,7 @@
 #include "target/amdgpu/passes/inline_assembly.h"
 #include "target/amdgpu/passes/issue/form_pairs.h"
 #include "target/amdgpu/passes/issue/issue_hints.h"
+#include "target/amdgpu/passes/issue/release_vgprs.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/budget.h"
@@ -133,6 +134,7 @@ constexpr Step kSteps[] = {
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
     {{"insert-alu-waits",   Final, kMust}, [](Tools& t, const Job& j) { t.alu_waits.run(j.code, j.signature.is_kernel); }},
+    {{"release-vgprs",      Final, kMay},  [](Tools& t, const Job& j) { if (j.signature.is_kernel) release_vgprs(j.code, t.info, t.subtarget); }},
     {{"break-clauses",      Final, kMust}, [](Tools& t, const Job& j) { break_clauses(j.code, t.subtarget); }},
     {{"merge-nops",         Final, kMay},  [](Tools&, const Job& j)   { merge_nops(j.code); }},
     {{"mark-clauses",       Final, kMay},  [](Tools& t, const Job& j) { mark_clauses(j.code, t.subtarget); }},

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -83,13 +84,15 @@ class RandomInstrs {
     const Row& facts = row(instr.opcode);
     const machine::OperandInfo& place = info(instr.opcode).operands[index];
     OperandType type = facts.types[index];
-    if (instr.opcode == op::s_barrier_signal || instr.opcode == op::s_barrier_wait) return Operand::immediate(-1);
+    const bool names_barrier =
+        facts.unit != Unit::Ds && absl::StrContains(std::string(info(instr.opcode).name), "barrier");
+    if (names_barrier && index >= instr.num_results) return Operand::immediate(-1);
     if (type == OperandType::Label) return Operand::block(kBranchDistance);
     if (place.optional && one_in(2)) return {};
     if (place.banks == 0 || (place.takes_immediate && one_in(4))) return constant(type);
-    unsigned words = type == OperandType::Mask ? gpu_.mask.words : place.words != 0 ? place.words : 1 + below(2);
-    if (facts.form == Form::Wmma)
-      return vgpr(index % 3 * 64 + below(48), wmma_words(instr.opcode, index, gpu_, gpu_.wave_size()));
+    unsigned words = gpu_.operand_words(instr.opcode, index);
+    if (words == 0) words = 1 + below(2);
+    if (facts.form == Form::Wmma) return vgpr(index % (1 + addend_of(instr.opcode)) * 64 + below(48), words);
     if (place.takes(kAccumulator))
       return Operand::physical(place.takes(kVector) && one_in(2) ? kVector : kAccumulator, 32 * below(8), words);
     if (place.takes(kVector) && !(place.takes(kScalar) && one_in(4))) {

@@ -3,7 +3,7 @@
 import random
 import unittest
 
-from machine import GPUS, HEADER, isel, launch, pack, simulate, unpack
+from machine import GPUS, HEADER, WAVE64, descends_from, isel, launch, pack, simulate, unpack
 
 LANES = 64
 MASK = 2**32 - 1
@@ -76,7 +76,7 @@ CASES = {
                                         "=&v,v", "i32 %a"), lambda a, b: ~a, "gfx803"),
     "halves": (f"""%h = trunc i32 %a to i16
         %g = {asm("i16", "v_add_u16_sdwa $0, $1, $2 src1_sel:BYTE_3", "=v,v,v", "i16 %h", "i32 %b")}
-        %r = zext i16 %g to i32""", lambda a, b: (a + (b >> 24)) & 0xFFFF, "gfx803"),
+        %r = zext i16 %g to i32""", lambda a, b: (a + (b >> 24)) & 0xFFFF, GPUS[2:GPUS.index("gfx1030")]),
     "accumulators": (f"""%kept = {asm("i32", "v_accvgpr_write $0, $1", "=a,v", "i32 %a")}
         %n = {asm("i32", "v_accvgpr_read_b32 $0, $1", "=v,a", "i32 %b")}
         %r = sub i32 %kept, %n""", lambda a, b: a - b, "gfx908"),
@@ -134,7 +134,7 @@ def kernel(name, body):
 
 class AssemblyTest(unittest.TestCase):
     def check(self, gpu, *flags):
-        cases = {name: case for name, case in CASES.items() if GPUS.index(gpu) >= GPUS.index((*case, GPUS[0])[2])}
+        cases = {name: case for name, case in CASES.items() if descends_from(gpu, (*case, GPUS[0])[2])}
         code = isel(HEADER + "".join(kernel(name, case[0]) for name, case in cases.items()), gpu, *flags)
         inputs = pack([word for pair in zip(A, B) for word in pair], 4)
         launches = [launch(name, LANES, LANES, 4 * LANES, inputs, {"value": pack([KEY], 4).hex()}) for name in cases]
@@ -145,7 +145,7 @@ class AssemblyTest(unittest.TestCase):
 
     def test_values(self):
         for gpu in GPUS:
-            self.check(gpu)
+            self.check(gpu, WAVE64)
 
     def test_unoptimised_and_with_few_registers(self):
         for gpu in ("gfx803", "gfx942"):

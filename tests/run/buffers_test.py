@@ -3,22 +3,22 @@
 import random
 import unittest
 
-from machine import HEADER, bits_of, isel, launch, llc, pack, simulate, unpack
+from machine import HEADER, RDNA, bits_of, descends_from, isel, launch, llc, pack, simulate, unpack
 
-GPUS = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx950"]
+GPUS = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx950", *RDNA]
 LANES, BYTES, LIMIT = 64, 2048, 600
 # %r covers the first LIMIT bytes of %data, %words is the same as four words, and %rows has 40 records of 32 bytes.
 # %mixed is %r in some lanes, and in others starts 1024 bytes on. %at is 16 bytes for each lane. A case leaves %x.
 KERNEL = """define amdgpu_kernel void @NAME(ptr addrspace(1) %out, ptr addrspace(1) %data, i32 %four) {
 %id = call i32 @llvm.amdgcn.workitem.id.x()
 %at = shl i32 %id, 4
-%r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 600, i32 159744)
+%r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 600, i32 FORMAT)
 %bits = ptrtoint ptr addrspace(8) %r to i128
 %words = bitcast i128 %bits to <4 x i32>
-%rows = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 32, i64 40, i32 159744)
+%rows = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 32, i64 40, i32 FORMAT)
 %odd = and i32 %id, 1
 %base = getelementptr [1024 x i8], ptr addrspace(1) %data, i32 %odd
-%mixed = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %base, i16 0, i64 600, i32 159744)
+%mixed = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %base, i16 0, i64 600, i32 FORMAT)
 %fat = addrspacecast ptr addrspace(8) %r to ptr addrspace(7)
 %own = getelementptr i8, ptr addrspace(7) %fat, i32 %at
 %wide = zext i32 %id to i64
@@ -68,7 +68,9 @@ def atomic_cases():
     for t, value in [("i32", "%id"), ("i64", "%wide")]:
         yield t, call(t, "load", RAW, result="%now") + twice(t, "cmpswap", f"{t} {value}, {t} %now"), "gfx600"
     for form, place in FORMS.items():
-        yield "i32", twice("i32", "add", "i32 %id", place.replace("%r,", "%mixed,"), form), "gfx600"
+        # On gfx1201 llc lets cache bit 0 turn an atomic without a result into one that overwrites its operand.
+        place = place.replace("%r,", "%mixed,").replace("i32 0, i32 1", "i32 0, i32 0")
+        yield "i32", twice("i32", "add", "i32 %id", place, form), "gfx600"
     for t, name in [("float", "fadd"), ("double", "fadd"), ("double", "fmin"), ("double", "fmax")]:
         yield t, twice(t, name, f"{t} 1.5"), "gfx90a"
     yield "<2 x half>", twice("<2 x half>", "fadd", "<2 x half> <half 1.5, half -2.0>"), "gfx90a"
@@ -127,8 +129,9 @@ def lds_cases():
                 %x = load {t}, ptr addrspace(3) %moved""", "gfx950" if size > 4 else "gfx900"
 
 
-def module(cases):
-    return HEADER + LDS + "".join(KERNEL.replace("NAME", f"k{i}").replace("BODY", body).replace("TYPE", t)
+def module(cases, gpu):
+    kernel = KERNEL.replace("FORMAT", str(0x31014000 if gpu in RDNA else 0x27000))
+    return HEADER + LDS + "".join(kernel.replace("NAME", f"k{i}").replace("BODY", body).replace("TYPE", t)
                                   for i, (t, body) in enumerate(cases))
 
 
@@ -141,12 +144,12 @@ class BuffersTest(unittest.TestCase):
     def run_all(self, compile, cases, gpu):
         launches = [launch(f"k{i}", LANES, LANES, 32 * LANES, self.data, {"value": "04000000"})
                     for i in range(len(cases))]
-        return [result["buffers"] for result in simulate(compile(module(cases), gpu), launches)]
+        return [result["buffers"] for result in simulate(compile(module(cases, gpu), gpu), launches)]
 
-    def check_beside_llc(self, cases):
+    def check_beside_llc(self, cases, gpus=GPUS):
         cases = list(cases)
-        for gpu in GPUS:
-            chosen = [(t, body) for t, body, oldest in cases if oldest <= gpu]
+        for gpu in gpus:
+            chosen = [(t, body) for t, body, oldest in cases if descends_from(gpu, oldest)]
             if not chosen:
                 continue
             results = zip(chosen, self.run_all(isel, chosen, gpu), self.run_all(llc, chosen, gpu), strict=True)
@@ -163,7 +166,7 @@ class BuffersTest(unittest.TestCase):
         self.check_beside_llc(pointer_cases())
 
     def test_loads_to_lds(self):
-        self.check_beside_llc(lds_cases())
+        self.check_beside_llc(lds_cases(), GPUS[:GPUS.index("gfx1100")])
 
     def test_the_range_check(self):
         """Each word counts alone, the uniform offset not at all, and an index counts records."""

@@ -4,7 +4,7 @@ import random
 import re
 import unittest
 
-from machine import HEADER, bits_of, isel, launch, llc, llc_object, pack, simulate, tool, unpack
+from machine import HEADER, WAVE64, bits_of, descends_from, isel, launch, llc, llc_object, pack, simulate, tool, unpack
 
 LANES = 64
 A, B = ([random.Random(seed * 100 + lane).getrandbits(64) & ~(255 << 8 * (lane % 8)) for lane in range(LANES)]
@@ -173,13 +173,14 @@ NOT_SIMULATED = """call void @llvm.amdgcn.ds.gws.init(i32 %x, i32 %y)
 class ControlTest(unittest.TestCase):
     def test_values(self):
         inputs = pack([value for pair in zip(A, B) for value in pair], 8)
-        for gpu in ("gfx600", "gfx803", "gfx900", "gfx942"):
-            cases = {name: case for name, case in CASES.items() if case[2] <= gpu}
+        for gpu in ("gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"):
+            cases = {name: case for name, case in CASES.items() if descends_from(gpu, case[2])}
             text = HEADER + "@counter = internal addrspace(3) global i32 poison\n"
             text += "".join(kernel(name, case[0]) for name, case in cases.items())
             launches = [launch(name, LANES, LANES, 8 * LANES, inputs) for name in cases]
             for compiler in (isel, llc):
-                for (name, case), result in zip(cases.items(), simulate(compiler(text, gpu), launches), strict=True):
+                results = simulate(compiler(text, gpu, WAVE64), launches)
+                for (name, case), result in zip(cases.items(), results, strict=True):
                     with self.subTest(name, gpu=gpu, compiler=compiler.__name__):
                         wanted = [case[1](lane, A[lane], B[lane]) for lane in range(LANES)]
                         self.assertEqual(unpack(result["buffers"][0], 8), wanted)

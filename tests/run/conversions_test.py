@@ -18,7 +18,7 @@ LOSES_OLD_VALUE = r"scalef32\.sr\.pk\.fp4"
 def names(gpu):
     yield from (f"{how}.{small}" for how in ("f32", "pk.f32") for small in ("fp8", "bf8"))
     yield from (f"{how}.{small}.f32" for how in ("pk", "sr") for small in ("fp8", "bf8"))
-    if gpu == "gfx942":
+    if gpu != "gfx950":
         return
     yield from ["sr.f16.f32", "sr.bf16.f32"]
     for small, wide in itertools.product(["fp8", "bf8", "fp4", "fp6", "bf6"], WIDE):
@@ -140,6 +140,7 @@ class ConversionsTest(unittest.TestCase):
 
     def test_ocp_formats(self):
         self.check("gfx950")
+        self.check("gfx1201")
 
 
 if __name__ == "__main__":

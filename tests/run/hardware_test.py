@@ -78,7 +78,7 @@ class HardwareTest(unittest.TestCase):
         self.check(PACKED_LIST, launch("k", 1, 1, pack([0, 8, 0, 3, 4], 4), 8), [3, 4], ["gfx900", "gfx942"])
 
     def test_the_trap_handler_finds_the_queue(self):
-        for gpu in ["gfx600", "gfx803", "gfx900"]:
+        for gpu in ["gfx600", "gfx803", "gfx900", "gfx1100"]:
             for compiler in (isel, llc):
                 with self.subTest(gpu=gpu), self.assertRaisesRegex(AssertionError, r"raised trap 2 \("):
                     simulate(compiler(HEADER + TRAP, gpu), [launch("k", 1, 1)])

@@ -47,7 +47,7 @@ def integer_cases():
 def instruction_cases():
     """Each is what one instruction does, so that llc's code has it too."""
     words = ("i32",) * 3
-    for first, second in [("or", "or"), ("xor", "add")]:
+    for first, second in [("or", "or"), ("xor", "add"), ("xor", "xor")]:
         yield steps("i32", words, f"{first} i32 $0, $1", f"{second} i32 %a, $2")
     for name in ["smin", "smax", "umin", "umax"]:
         yield steps("i32", words, *(f"call i32 @llvm.{name}.i32(i32 {x}, i32 {y})" for x, y in ["$0 $1".split(),
@@ -73,6 +73,8 @@ def instruction_cases():
         yield steps("i32", words[:1], "and i32 $0, 256", f"icmp {predicate} i32 %a, 0", "select i1 %b, i32 $0, i32 5")
     for amount in [8, 16, 24]:
         yield steps("float", words[:1], f"lshr i32 $0, {amount}", "and i32 %a, 255", "uitofp i32 %b to float")
+    yield steps("float", words[:1], "lshr i32 $0, 16", "trunc i32 %a to i16", "bitcast i16 %b to half",
+                "fneg half %c", "fpext half %d to float")
     for op in ["fadd", "fmul"]:
         yield steps("<2 x float>", ("<2 x float>",) * 2, f"{op} <2 x float> $0, $1")
 
@@ -111,11 +113,12 @@ def approximate_cases():
 
 class IdiomsTest(operations_test.FolderTest):
     def test_integers(self):
-        self.check([*integer_cases(), *instruction_cases()], ["gfx600", "gfx942"], llc_gpus=["gfx600", "gfx942"])
+        self.check([*integer_cases(), *instruction_cases()], ["gfx600", "gfx942", "gfx1100"],
+                   llc_gpus=["gfx600", "gfx942", "gfx1100"])
 
     def test_floats(self):
         cases = [*fusing_cases(), *approximate_cases()]
-        self.check(cases, ["gfx600", "gfx803", "gfx900", "gfx942"], llc_gpus=["gfx900", "gfx942"])
+        self.check(cases, ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1201"], llc_gpus=["gfx900", "gfx942", "gfx1201"])
         self.check(cases, ["gfx600", "gfx900", "gfx942"], llc_gpus=["gfx900"], attributes=FLUSHES)
 
 

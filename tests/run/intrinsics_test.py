@@ -4,7 +4,7 @@ import random
 import re
 import unittest
 
-from machine import GPUS, HEADER, bits_of, isel, launch, llc, pack, simulate
+from machine import GPUS, HEADER, WAVE64, bits_of, descends_from, isel, launch, llc, pack, simulate
 
 GLOBALS = """@lds = internal addrspace(3) global [1024 x i8] poison, align 16
 @pairs = internal addrspace(3) global [2048 x i8] poison, align 16
@@ -80,7 +80,7 @@ def arithmetic_cases():
         for name in "sdot4 udot4 sdot8 udot8".split():
             yield amd("i32", name, f"a,b,c,i1 {clamp}", "gfx906")
         for name in "sdot2 udot2".split():
-            yield amd("i32", name, f"<2 x i16> %s,<2 x i16> %t,c,i1 {clamp}", "gfx906",
+            yield amd("i32", name, f"<2 x i16> %s,<2 x i16> %t,c,i1 {clamp}", GPUS[GPUS.index("gfx906"):-2],
                       "%s = bitcast i32 %a to <2 x i16>\n%t = bitcast i32 %b to <2 x i16>\n")
     yield amd("float", "fdot2", "<2 x half> %h,<2 x half> %h,z,i1 false", "gfx906",
               "%h = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %x, float %y)\n")
@@ -91,6 +91,12 @@ def arithmetic_cases():
     yield amd("i16", "ashr.pk.i8.i32", "a,b,c", "gfx950")
     yield amd("i16", "ashr.pk.u8.i32", "a,b,c", "gfx950")
     yield amd("i32", "prng.b32", "a", "gfx950")
+    for t in ["half", "bfloat"]:
+        name = "f16" if t == "half" else "bf16"
+        yield amd(t, f"fdot2.{name}.{name}", f"<2 x {t}> %h,<2 x {t}> %h,{t} %n", "gfx1100",
+                  f"%n = fptrunc float %x to {t}\n%h = insertelement <2 x {t}> splat ({t} 3.0), {t} %n, i32 1\n")
+    for formats in "fp8.fp8 fp8.bf8 bf8.fp8 bf8.bf8".split():
+        yield amd("float", f"dot4.f32.{formats}", "i32 %finite,u,x", "gfx1201", "%finite = and i32 %a, -1077952577\n")
 
 
 def lane_cases():
@@ -121,6 +127,9 @@ def lane_cases():
     yield amd("i32", "ds.permute", "i32 %there,b", "gfx803", "%other = xor i32 %id, 21\n%there = shl i32 %other, 2\n")
     yield amd("double", "update.dpp.f64", "d,e,i32 273,i32 13,i32 15,i1 false", "gfx803")
     yield amd("i32", "mov.dpp.i32", "a,i32 27,i32 15,i32 15,i1 true", "gfx803")
+    yield amd("i32", "ds.bpermute.fi.b32", "a,b", "gfx1201")
+    for name in ["permlane16", "permlanex16"]:
+        yield amd("i32", f"{name}.var", "a,b,c,i1 true,i1 false", "gfx1201")
     yield amd("i1", "is.shared", "f", "gfx700")
     yield amd("i1", "is.private", "f", "gfx700")
     for name in "workitem.id.y workitem.id.z workgroup.id.y workgroup.id.z wavefrontsize".split():
@@ -227,7 +236,7 @@ def opcode_cases():
 
 
 class IntrinsicsTest(unittest.TestCase):
-    def check(self, cases, gpus, oldest_peer=""):
+    def check(self, cases, gpus, *flags, oldest_peer=""):
         rng = random.Random(1)
 
         def reals(count, width):
@@ -238,15 +247,15 @@ class IntrinsicsTest(unittest.TestCase):
         cells = reals(64 * 8, 16)
         cases = list(cases)
         for gpu in gpus:
-            chosen = [(t, body) for t, body, oldest in cases if oldest <= gpu]
+            chosen = [(t, body) for t, body, oldest in cases if descends_from(gpu, oldest)]
             text = HEADER + GLOBALS
             for i, (t, body) in enumerate(chosen):
                 text += PROLOGUE.replace("NAME", f"k{i}") + GENERIC * ("%f" in body.replace("%first", ""))
                 text += body + "\n" + EPILOGUE.replace("TYPE", t)
             launches = [launch(f"k{i}", 64, 64, 64 * 64, rows, cells, {"value": "25000000"})
                         for i in range(len(chosen))]
-            theirs = simulate(llc(text, max(gpu, oldest_peer)), launches)
-            results = zip(chosen, simulate(isel(text, gpu), launches), theirs, strict=True)
+            theirs = simulate(llc(text, gpu if descends_from(gpu, oldest_peer) else oldest_peer, *flags), launches)
+            results = zip(chosen, simulate(isel(text, gpu, *flags), launches), theirs, strict=True)
             with self.subTest(gpu=gpu):
                 self.assertEqual([body for (_, body), got, want in results if got["buffers"] != want["buffers"]], [])
 
@@ -254,20 +263,20 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(arithmetic_cases(), GPUS)
 
     def test_lanes(self):
-        self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942"])
+        self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"], WAVE64)
 
     def test_memory(self):
         # llc leaves volatile unaligned accesses whole, which the simulator refuses before gfx900.
-        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942"], oldest_peer="gfx900")
+        self.check(memory_cases(), ["gfx600", "gfx803", "gfx942", "gfx1201"], oldest_peer="gfx900")
 
     def test_opcodes(self):
-        self.check(opcode_cases(), ["gfx600", "gfx803", "gfx90a", "gfx942"])
+        self.check(opcode_cases(), ["gfx600", "gfx803", "gfx90a", "gfx942", "gfx1201"])
         # llc crashes on the doubles there.
         self.check((case for case in opcode_cases() if "fneg float" in case[1]), ["gfx700"])
 
     def test_float_atomics(self):
         cases = (case for case in memory_cases() if "atomicrmw f" in case[1])
-        self.check(cases, ["gfx700", "gfx900", "gfx908", "gfx90a"])
+        self.check(cases, ["gfx700", "gfx900", "gfx908", "gfx90a", "gfx1030"])
 
 
 if __name__ == "__main__":

@@ -5,11 +5,13 @@ import re
 import unittest
 from pathlib import Path
 
-from machine import GPUS, floats_agree, interpret, isel, llc, simulate, unpack
+from machine import GPUS, RDNA, WAVE64, descends_from, floats_agree, interpret, isel, llc, simulate, unpack
 
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
+NEED_64_LANES = {"lanes_compaction", "wave_reduce_active_lanes"}
+BEFORE_RDNA = {"lanes_butterfly", "lanes_wave_reduce"}  # They move values between the halves of such a wave.
 # One reaches an LDS argument through an extern array, one stores poison, and four cross lanes under divergent
 # branches.
 OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "poison_lane", "lanes_butterfly", "lanes_compaction",
@@ -50,31 +52,30 @@ class KernelsTest(unittest.TestCase):
             text = source.read_text()
             launches = launches_of(source)
             oldest = max(re.findall(r"^; Oldest GPU: (\w+)$", text, re.MULTILINE), default="")
-            for gpu in (gpu for gpu in gpus if gpu >= oldest):
+            flags = [WAVE64] * (source.stem in NEED_64_LANES)
+            for gpu in (gpu for gpu in gpus if descends_from(gpu, oldest)):
+                if gpu in RDNA and source.stem in BEFORE_RDNA:
+                    continue
                 with self.subTest(source=source.name, gpu=gpu):
-                    self.compare_all(launches, simulate(compile(text, gpu), launches))
+                    self.compare_all(launches, simulate(compile(text, gpu, *flags), launches))
 
     def test_every_gpu(self):
         self.check_all(GPUS)
 
-    def test_rdna(self):
-        """A kernel that names an oldest GPU uses something of that GPU's, and some count on 64 lanes."""
-        sources = [source for source in SOURCES if "Oldest GPU" not in source.read_text()]
-        self.check_all(["gfx1100", "gfx1201"], lambda text, gpu: isel(text, gpu, "-mattr=+wavefrontsize64"), sources)
-        sources = [source for source in sources if source.stem.startswith("cl22_")]
-        self.check_all(["gfx1030", "gfx1100", "gfx1201"], sources=sources)
-        self.check_all(["gfx1100", "gfx1201"], llc, sources)
+    def test_rdna_with_64_lanes(self):
+        self.check_all(RDNA[1:], lambda text, gpu, *_: isel(text, gpu, WAVE64))
 
     def test_without_optimisation(self):
-        self.check_all(["gfx700", "gfx900", "gfx942"], lambda text, gpu: isel(text, gpu, "-O0"))
+        self.check_all(["gfx700", "gfx900", "gfx942", "gfx1201"], lambda *job: isel(*job, "-O0"))
 
     def test_with_spills(self):
-        self.check_all(["gfx600", "gfx900", "gfx942"], lambda text, gpu: isel(with_few_registers(text), gpu))
+        self.check_all(["gfx600", "gfx900", "gfx942", "gfx1100"],
+                       lambda text, *target: isel(with_few_registers(text), *target))
 
     def test_code_of_llc(self):
         """This checks the simulator. Many of the other kernels are traps that llc falls into."""
         sources = [source for source in SOURCES if source.stem.startswith(("cl22_", "lanes_", "row_"))]
-        self.check_all(["gfx600", "gfx803", "gfx942"], llc, sources)
+        self.check_all(["gfx600", "gfx803", "gfx942", "gfx1100", "gfx1201"], llc, sources)
 
     def test_interpreter(self):
         for source in (source for source in SOURCES if source.stem not in OUTSIDE_THE_INTERPRETER):

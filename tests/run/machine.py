@@ -8,7 +8,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
+RDNA = ["gfx1030", "gfx1100", "gfx1201"]
+GPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", *RDNA]
+WAVE64 = "-mattr=+wavefrontsize64"
 TOOLS = Path(os.environ.get("TOOLS", "tools"))
 HEADER = 'target triple = "amdgcn-amd-amdhsa"\n'
 VERSION_5 = '!llvm.module.flags = !{!9999}\n!9999 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'
@@ -24,6 +26,15 @@ class OurCode(bytes):
 
 class LlcCode(bytes):
     pass
+
+
+def descends_from(gpu, oldest):
+    """Whether the GPU has what came with `oldest`, or is in that list. RDNA parted from the others after gfx906."""
+    if isinstance(oldest, list):
+        return gpu in oldest
+    if oldest in RDNA:
+        return gpu in RDNA and gpu >= oldest
+    return oldest <= ("gfx906" if gpu in RDNA else gpu)
 
 
 def tool(*command, stdin=b"", accept=(0,)):
@@ -57,8 +68,8 @@ def link(*objects):
         return Path(scratch, "linked").read_bytes()
 
 
-def llc(text, gpu):
-    return LlcCode(link(llc_object(text, gpu)))
+def llc(text, gpu, *flags):
+    return LlcCode(link(llc_object(text, gpu, *flags)))
 
 
 def launch(kernel, grid, group, *args):

@@ -273,13 +273,13 @@ class OperationsTest(FolderTest):
         self.check(shifts + of_constants, [], llc_gpus=["gfx600"])
         cases += [case for t in ["half", "float", "double", "<2 x half>"] for case in float_cases(t)]
         self.check((case for case in cases if not re.search("frem|ldexp|sin|cos|i128|i48|bfloat", case.body)), [],
-                   llc_gpus=["gfx942"])
+                   llc_gpus=["gfx942", "gfx1201"])
 
     def test_integers(self):
-        self.check((case for t in INTEGERS for case in integer_cases(t)), ["gfx600", "gfx900", "gfx942"])
+        self.check((case for t in INTEGERS for case in integer_cases(t)), ["gfx600", "gfx900", "gfx942", "gfx1201"])
 
     def test_floats(self):
-        self.check((case for t in FLOATS for case in float_cases(t)), ["gfx600", "gfx803", "gfx900", "gfx942"])
+        self.check((case for t in FLOATS for case in float_cases(t)), ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"])
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import unittest
 from machine import HEADER, bits_of, float_of, floats_agree, isel, launch, pack, simulate, unpack
 
 # Without half arithmetic and with a reduced range for sines; with half arithmetic; with neither limit.
-GPUS = ["gfx600", "gfx803", "gfx942"]
+GPUS = ["gfx600", "gfx803", "gfx942", "gfx1201"]
 LIBM = ctypes.CDLL(ctypes.util.find_library("m") or "libm.so.6")
 TYPES = {16: "half", 32: "float", 64: "double"}
 MAGNITUDES = [0.0, 2.0**-24, 0.5, 1.0, 1.5, 2.0, 3.0, 2.5, math.inf]

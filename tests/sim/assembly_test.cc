@@ -124,6 +124,9 @@ TEST(Values, EveryArithmeticRowHasAMeaning) {
                                                 op::s_setreg_imm32_b32,
                                                 op::s_set_gpr_idx_on,
                                                 op::s_barrier_signal,
+                                                op::s_barrier_signal_isfirst,
+                                                op::s_barrier_init,
+                                                op::s_barrier_join,
                                                 op::v_permlane64_b32,
                                                 op::v_qsad_pk_u16_u8,
                                                 op::v_mqsad_pk_u16_u8,
@@ -131,7 +134,7 @@ TEST(Values, EveryArithmeticRowHasAMeaning) {
   for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
     if (run_by_their_unit.contains(opcode) || is_matrix_form(facts.form) || facts.form == Form::Pseudo ||
-        facts.has(kConverts | kExchanges | kPermutesRow | kWaitsOnCounters))
+        facts.has(kConverts | kExchanges | kPermutesRow | kWaitsOnCounters | kHint))
       continue;
     SCOPED_TRACE(std::string(info(opcode).name));
     if (row(facts.meaning).unit == Unit::Salu) {

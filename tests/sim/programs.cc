@@ -64,7 +64,8 @@ Bytes assemble_kernel(const std::string& gpu, const std::string& body) {
     (line.starts_with(".amdhsa_") ? descriptor : code) += line + "\n";
   }
   std::string entry = is_architected ? "s_mov_b64 s[4:5], s[0:1]\ns_mov_b32 s8, s2" : "";
-  return build("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=" + gpu,
+  const char* wave = body.find(".amdhsa_wavefront_size32 0") != std::string::npos ? " -mattr=+wavefrontsize64" : "";
+  return build("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=" + gpu + wave,
                absl::Substitute(kKernel, entry, code, descriptor,
                                 facts.has(op::s_waitcnt) ? "s_waitcnt lgkmcnt(0)" : "s_wait_kmcnt 0"));
 }

@@ -1,6 +1,6 @@
 """LLVM's hazard passes must find nothing to add to RDNA code that has our waits for the ALUs.
 
-The code is random sequences of instructions that share a few registers.
+The code is random sequences of instructions that share a few registers, and what we make of the stored kernels.
 """
 
 import random
@@ -9,8 +9,8 @@ import struct
 import unittest
 
 from llvm_hazards import additions
-from references import TRIPLE, tool
-from wait_states_test import PROBE
+from references import TRIPLE, functions_of, isel, tool
+from wait_states_test import HERE, PROBE
 
 GPUS = ["gfx1030", "gfx1100", "gfx1151", "gfx1201"]
 SEQUENCES = 600
@@ -70,14 +70,14 @@ def is_awaited_before_use(write, later):
     written = scalars_of(write.split(",")[0])
     counter = SALU_SGPRS if write.startswith("s_") else VALU_VCC if "vcc" in written else VALU_SGPRS & ~VALU_VCC
     for line in later:
-        if counters_of(line) & counter == counter:
+        if counters_of(line) & counter == counter or line.startswith(("s_branch", "s_endpgm", "s_setpc")):
             return True
         if written & scalars_of(line.partition(",")[2] + " vcc" * line.startswith("v_div_fmas")):
             return False
     return True
 
 
-def missing(sequences, gpu, lanes):
+def missing(sequences, gpu, lanes, kernels=()):
     # Before gfx12, LLVM waits right after each write of a lane mask, whatever follows. We wait before its first use.
     # So LLVM sees the code without those waits, and for each that it adds there must be one of ours in time.
     def is_shown(line):
@@ -86,11 +86,11 @@ def missing(sequences, gpu, lanes):
     places = [[i for i, line in enumerate(lines) if is_shown(line)] + [len(lines)] for lines in sequences]
     shown = {i: [*filter(is_shown, lines), "s_endpgm"] for i, lines in enumerate(sequences)}
     findings = []
-    for i, place, added in additions(shown, gpu, lanes=lanes):
+    for i, place, added in additions(shown, gpu, lanes=lanes, kernels=kernels):
         write = places[i][place - 1]
         follows_write = gpu < "gfx12" and all(0 < counters_of(each) < 0x1000 for each in added)
         if not (follows_write and is_awaited_before_use(sequences[i][write], sequences[i][write + 1:])):
-            findings.append(f"LLVM adds {added} after {sequences[i][:write + 1]}")
+            findings.append(f"LLVM adds {added} after {sequences[i][:write + 1][-LENGTH:]}")
     return findings
 
 
@@ -107,6 +107,17 @@ class AluWaitsTest(unittest.TestCase):
                 with self.subTest(gpu=gpu, lanes=lanes):
                     findings = missing(with_our_waits(sequences_for(gpu, lanes), gpu, lanes), gpu, lanes)
                     self.assertFalse(findings[:5], f"{len(findings)} findings")
+
+    def test_compiled_code(self):
+        """This has the branches, loops and calls. The kernels are dealt out."""
+        sources = [source for source in sorted(HERE.parent.glob("run/kernels/*.ll")) if "lanes_" not in source.name]
+        for i, (gpu, lanes) in enumerate([("gfx1100", 32), ("gfx1100", 64), ("gfx1201", 32)]):
+            with self.subTest(gpu=gpu, lanes=lanes):
+                texts = (isel(source.read_text(), gpu, f"-mattr=+wavefrontsize{lanes}") for source in sources[i::3])
+                functions = [lines for text in texts for lines in functions_of(text).values()]
+                kernels = [number for number, lines in enumerate(functions) if "s_endpgm" in lines]
+                findings = missing(functions, gpu, lanes, kernels)
+                self.assertFalse(findings[:5], f"{len(findings)} findings")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,17 @@ LOOPS = {
     "vector hidden by matrix": [HALVES[0], *ADDS[:4], HALVES[1], *ADDS[4:]],
     "matrix hidden by vector": [SMALL[0], *ADDS, *ADDS, SMALL[1], *ADDS, *ADDS],
 }
+# RDNA stalls until a source is ready, unless independent instructions fill the time.
+RDNA_LOOPS = {
+    "independent": ADDS,
+    "dependent": ["v_add_f32 v1, v1, v1"] * 4,
+    "two chains": ["v_add_f32 v1, v1, v1", "v_add_f32 v2, v2, v2"] * 2,
+    "transcendental": ["v_rcp_f32 v1, v1", "s_waitcnt_depctr 0xfff", "v_add_f32 v1, v1, v1"],
+    "multiplies": ["v_mul_lo_u32 v1, v1, v1"] * 2,
+    "doubles": ["v_add_f64 v[2:3], v[2:3], v[2:3]"],
+    "scalar": ["s_mul_i32 s0, s0, s0"] * 4,
+}
+PAIRS = [f"v_dual_add_f32 v{40 + i}, v0, v1 :: v_dual_add_f32 v{41 + i}, v2, v3" for i in range(0, 16, 2)]
 KERNEL = """k:
 {code}
 s_endpgm
@@ -55,13 +66,13 @@ def our_cycles(loop, gpu):
         tool("llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={gpu}", "-filetype=obj", "-o", unlinked,
              stdin=".p2align 8\n" + source)
         tool("ld.lld-22", "-shared", unlinked, "-o", code)
-        launches = json.dumps({"launches": [{"kernel": "k", "grid": [64], "group": [64], "args": []}]})
+        launches = json.dumps({"launches": [{"kernel": "k", "grid": [32], "group": [32], "args": []}]})
         return json.loads(tool(TOOLS / "gcnsim", code, "-", stdin=launches))["results"][0]["cycles"]
 
 
 def mca_cycles(loop, gpu):
     report = tool("llvm-mca-22", f"-mtriple={TRIPLE}", f"-mcpu={gpu}", f"-iterations={ROUNDS}", stdin="\n".join(loop))
-    return SLOT * int(re.search(r"Total Cycles: +(\d+)", report)[1])
+    return int(re.search(r"Total Cycles: +(\d+)", report)[1])
 
 
 class CyclesTest(unittest.TestCase):
@@ -71,7 +82,17 @@ class CyclesTest(unittest.TestCase):
         for gpu in gpus:
             for name, loop in LOOPS.items():
                 with self.subTest(gpu=gpu, loop=name):
+                    self.assertAlmostEqual(our_cycles(loop, gpu) / mca_cycles(loop, gpu), SLOT, delta=0.1 * SLOT)
+
+    def test_rdna(self):
+        for gpu in ["gfx1030", "gfx1100"]:
+            for name, loop in RDNA_LOOPS.items():
+                with self.subTest(gpu=gpu, loop=name):
                     self.assertAlmostEqual(our_cycles(loop, gpu) / mca_cycles(loop, gpu), 1, delta=0.1)
+
+    def test_a_pair_issues_as_one_instruction(self):
+        """The manual says so. llvm-mca takes two cycles for it."""
+        self.assertEqual(our_cycles(PAIRS, "gfx1100"), our_cycles(ADDS, "gfx1100"))
 
 
 if __name__ == "__main__":

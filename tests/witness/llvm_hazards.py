@@ -25,24 +25,32 @@ RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
            r"^V_(ADD|SUB|SUBREV)_U32(?=_\w+_vi$)": r"V_\1_CO_U32",
            r"^V_(ADDC|SUBB|SUBBREV)_CO_U32": r"V_\1_U32",
            r"(_ATOMIC)_F(MIN|MAX)_X2": r"\1_\2_F64",
+           r"^(V_\w+?)\1": r"\1",
+           r"^V_(ADD|SUB|SUBREV)_NC_": r"V_\1_",
+           r"^V_MAD_CO_": "V_MAD_",
+           r"^(V_(ADD|MUL)_F64|V_LSHLREV_B64)(?=_e\d\d_gfx12)": r"\1_pseudo",
+           r"^V_ADD_CO_CI": "V_ADDC",
+           r"^V_SUB(REV)?_CO_CI": r"V_SUBB\1",
+           r"^(V_\w+LANE_B32)_e64": r"\1",
+           r"^(S_\w*LOAD)_B(\d+)": lambda found: f"{found[1]}_DWORD" + f"X{int(found[2]) // 32}" * (found[2] != "32"),
            r"^(V_CMPX\w+?)(_e\d\d_gfx1\d)": r"\1_nosdst\2"}
 HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV|WMMA)"
 HAS_NO_RESULT = (r"S_(CMP|BITCMP|SETREG|SETPC|SET_GPR|C?BRANCH|ENDPGM|NOP|SLEEP|SETPRIO|TRAP|WAIT|BARRIER|.CACHE"
-                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT)|V_NOP|V_CMPX|V_CMP\w+_e32|\w+_STORE_|BUFFER_(WB|INV)|\w+_LDS_"
+                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT|CLAUSE|DELAY)|V_NOP|V_CMPX|V_CMP\w+_e32|\w+_STORE_|(BUFFER|GLOBAL)_(WB|INV|GL)|\w+_LDS_"
                  r"|(?!\w+_RTN)(\w+_ATOMIC_|DS_(?!READ|SWIZZLE|B?PERMUTE|APPEND|CONSUME))")
-HAS_TWO_RESULTS = r"V_(\w+_CO_U32|ADDC_U32|SUBB\w*_U32|DIV_SCALE\w+|MAD_[UI]64\w+)_e64|V_\w*SWAP"
+HAS_TWO_RESULTS = r"V_(\w+_CO_U32|ADDC_U32|SUBB\w*_U32|DIV_SCALE\w+|MAD_[UI]64\w+)_e64|V_\w*SWAP|V_DUAL"
 # More than an instruction really has does no harm, as long as no hazard concerns the register.
 IMPLICIT_OPERANDS = {
     r"S_(?!LOAD|BUFFER|MEM|.CACHE)": "implicit-def $scc, implicit $scc",
     r"S_\w+SAVEEXEC": "implicit-def $exec, implicit $exec",
     r"S_CBRANCH_EXEC|(V|DS|BUFFER|FLAT|GLOBAL|SCRATCH)_": "implicit $exec",
-    r"S_CBRANCH_VCC|V_DIV_FMAS|V_(CNDMASK|ADDC|SUBB)\w+_(e32|sdwa|dpp)": "implicit $vcc",
+    r"S_CBRANCH_VCC|V_DUAL\w*CNDMASK|V_DIV_FMAS|V_(CNDMASK|ADDC|SUBB)\w+_(e32|sdwa|dpp)": "implicit $vcc",
     r"V_CMPX": "implicit-def $exec",
     r"V_CMP_\w+_e32|V_(\w+_CO|ADDC|SUBB\w*)_U32_(e32|sdwa|dpp)": "implicit-def $vcc",
     r"S_[GS]ETREG|S_SET_GPR": "implicit-def $mode, implicit $mode",
     r"S_SET_GPR": "implicit-def $m0",
     r"S_SET_GPR|._MOVREL|S_SENDMSG|S_TTRACE|DS_|\w+_LDS_": "implicit $m0",
-    r"V_": "implicit $mode",
+    r"V_|S_\w+_F(16|32)": "implicit $mode",
     r"S_SENDMSG": "implicit $exec",
     r"FLAT_|SCRATCH_": "implicit $flat_scr",
 }
@@ -51,6 +59,8 @@ IMPLICIT_OPERANDS = {
 @functools.cache
 def machine_opcode(encoded):
     """The opcode that LLVM's passes see, from that of the instruction as one generation encodes it."""
+    if encoded.startswith("V_DUAL"):
+        return encoded
     for pattern, name in RENAMED.items():
         encoded = re.sub(pattern, name, encoded)
     name = re.sub(GENERATION, "", encoded) + "_vgprcd" * encoded.endswith("_vcd")
@@ -66,6 +76,8 @@ def shape_of(opcode):
 
 
 def machine_operand(kind, value, blocks):
+    if kind == "Reg" and value.startswith("TTMP"):
+        return "$m0"  # No code writes one, and LLVM's pass would take it for s0.
     if kind == "Reg":
         return "$" + re.sub(GENERATION, "", value).lower()
     if kind == "Expr":
@@ -141,12 +153,15 @@ def compare(name, lines, before, after):
             yield Addition(name, place, added)
 
 
-def additions(functions, gpu, *flags, lanes=None):
+def additions(functions, gpu, *flags, lanes=None, kernels=()):
     """What LLVM adds to these functions, each of which is a list of labels and instructions."""
     flags += (f"-mattr=+wavefrontsize{lanes}",) if lanes else ()
     parsed = parse_instructions((line for lines in functions.values() for line in lines), gpu, flags)
     bodies = [machine_body(lines, parsed) for lines in functions.values()]
-    source = "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
+    module = "".join(f"  define {'amdgpu_kernel' * (name in kernels)} void @f{i}() {{ ret void }}\n"
+                     for i, name in enumerate(functions))
+    source = f"--- |\n{module}...\n" + "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
+    source = re.sub(r"\$sgpr_null(?= =)", "$sgpr_null64", source) if lanes == 64 else source
     output = llc(source, gpu, "-x", "mir", f"-run-pass={PASSES}", "-simplify-mir", *flags)
     results = re.findall(r"^body: +\|\n(.*?)^\.\.\.$", output, re.MULTILINE | re.DOTALL)
     return [addition for (name, lines), before, after in zip(functions.items(), bodies, results, strict=True)

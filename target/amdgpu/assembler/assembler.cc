@@ -188,9 +188,7 @@ class InstrAssembler {
       return wanted.banks == 0 ? "must be a number" : "cannot be this kind of register";
     }
     const Form form = row(instr.opcode).form;
-    const unsigned words = form == Form::Wmma ? wmma_words(instr.opcode, slot, subtarget_, subtarget_.wave_size())
-                           : row(instr.opcode).types[slot] == OperandType::Mask ? subtarget_.mask.words
-                                                                                : wanted.words;
+    const unsigned words = subtarget_.operand_words(instr.opcode, slot);
     if (operand != kNull && (words != 0 ? operand.words != words : operand.words > 2 && form != Form::Mfma)) {
       return absl::StrCat("must have ", 32 * std::max(words, 1u), " bits, not ", 32 * operand.words);
     }

@@ -147,6 +147,7 @@ unsigned WrittenControls::accept_valu_control(Scanner& text) {
     *list = read_list(text, 1);
     return kOfPacked;
   }
+  if (accept_number(text, "index_key", 3, op_sel_)) return kOfPacked;
   if (accept_key(text, "op_sel_hi")) {
     op_sel_hi_ = read_list(text, 1);
     return kOfBothHalves;

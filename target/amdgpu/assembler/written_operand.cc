@@ -49,7 +49,10 @@ constexpr auto kHardwareRegisters = std::to_array<NamedNumber>({{"HW_REG_MODE", 
                                                                 {"HW_REG_HW_ID1", 23},
                                                                 {"HW_REG_HW_ID2", 24},
                                                                 {"HW_REG_SHADER_CYCLES", 29}});
-constexpr auto kMessages = std::to_array<NamedNumber>({{"MSG_INTERRUPT", 1}});
+constexpr auto kMessages = std::to_array<NamedNumber>({{"MSG_INTERRUPT", kInterrupt},
+                                                       {"MSG_DEALLOC_VGPRS", kReleaseVgprs},
+                                                       {"MSG_RTN_GET_DOORBELL", kGetDoorbell},
+                                                       {"MSG_RTN_GET_REALTIME", kGetRealTime}});
 constexpr auto kIndexModes = std::to_array<NamedNumber>(
     {{"SRC0", kIndexSource0}, {"SRC1", kIndexSource1}, {"SRC2", kIndexSource2}, {"DST", kIndexResult}});
 

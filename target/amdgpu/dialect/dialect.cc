@@ -233,6 +233,9 @@ constexpr auto kSubstitutes = std::to_array<ir::Substitute>({
     {"llvm.amdgcn.global.atomic.fadd", retired_atomic<ir::AtomicOp::FAdd>},
     {"llvm.amdgcn.global.atomic.fmax", retired_atomic<ir::AtomicOp::FMax>},
     {"llvm.amdgcn.global.atomic.fmin", retired_atomic<ir::AtomicOp::FMin>},
+    // Prefetches, which change no value.
+    {"llvm.amdgcn.s.buffer.prefetch.data"},
+    {"llvm.amdgcn.s.prefetch.data"},
     // Wishes to LLVM's scheduler.
     {"llvm.amdgcn.iglp.opt"},
     {"llvm.amdgcn.sched.group.barrier"},

@@ -238,7 +238,6 @@ class Decoder::Reader {
   }
 
   void short_valu_operands(unsigned result, unsigned source0, unsigned source1) {
-    constexpr unsigned kHighHalfBit = 128;
     for (unsigned i = 0; i < instr_.num_results + num_sources(); ++i) {
       Operand& operand = instr_.operands[i];
       OperandType type = facts().types[i];
@@ -402,9 +401,10 @@ class Decoder::Reader {
     vop3p();
     for (unsigned i = 0; i < instr_.num_operands; ++i) {
       if (instr_.operands[i].is_register())
-        instr_.operands[i].words = static_cast<uint8_t>(wmma_words(instr_.opcode, i, gpu_, gpu_.wave_size()));
+        instr_.operands[i].words = static_cast<uint8_t>(gpu_.operand_words(instr_.opcode, i));
     }
-    return !instr_.source(2).is_register(kScalar) && !has_literal_;
+    const Operand& last = instr_.source(2);
+    return last.is_register(kVector) || (last.is_immediate() && !has_literal_ && !facts().has(kSparse));
   }
 
   bool mfma() {
@@ -478,6 +478,7 @@ class Decoder::Reader {
     const Bank bank = data_bank(fields.accumulator);
     const bool has_data = info(instr_.opcode).has(machine::kStores);
     if (instr_.num_results != 0) set_vector(0, get(fields.result), bank);
+    if (facts().has(kTransposes)) instr_.result().words = static_cast<uint8_t>(gpu_.operand_words(instr_.opcode, 0));
     if (has_data) set_vector(index_of_source(1), get(fields.data), bank);
     const bool has_scalar = form != Form::Flat && scalar != layout_.no_scalar_address && scalar != kNoAddressCode;
     if (has_scalar) set(index_of_source(1 + has_data), scalar);

@@ -169,7 +169,8 @@ class Encoder {
         return short_valu(source_code(0), source_code(3 - k));
       }
     }
-    return short_valu(source_code(0), source_code(1));
+    const auto with_half = [&](unsigned i) { return source_code(i) | (sources_with(kOpSel) >> i & 1) * kHighHalfBit; };
+    return short_valu(with_half(0), with_half(1));
   }
 
   uint64_t sdwa() {

@@ -192,6 +192,8 @@ constexpr Gpu rdna3(InstructionSet instruction_set = InstructionSet::Gfx1100) {
   gpu.has_permute_and_product_hazards = gpu.has_wave64_forwarding_hazards = true;
   gpu.has_mad64_overlap_bug = gpu.has_transcendental_use_hazard = instruction_set == InstructionSet::Gfx1100;
   gpu.trap_may_be_ignored = instruction_set == InstructionSet::Gfx1100;
+  gpu.names_halves = gpu.can_release_vgprs = true;
+  gpu.f64_issue_cycles = 128;
   gpu.dlc_skips_gl1 = false;
   gpu.max_wave_scratch_bytes = ((1 << 15) - 1) * 256;
   gpu.max_prefetched_lines = 63;
@@ -217,7 +219,8 @@ constexpr Gpu rdna4() {
   gpu.has_ieee_mode = gpu.wmma_repeats_factors = gpu.bpermute_stays_in_half = gpu.loads_land_in_order = false;
   gpu.cache_model = CacheModel::ScopeField;
   gpu.buffer_soffset_takes_constants = gpu.has_wave64_forwarding_hazards = false;
-  gpu.has_sgpr_read_hazard = gpu.getpc_needs_sign_extension = true;
+  gpu.has_sgpr_read_hazard = gpu.getpc_needs_sign_extension = gpu.has_wide_cycle_register = true;
+  gpu.names_halves = false;
   gpu.max_wave_scratch_bytes = ((1 << 18) - 1) * 256;
   gpu.max_prefetched_lines = 255;
   gpu.smem_offsets = {0, (1 << 23) - 1};

@@ -154,6 +154,7 @@ struct Gpu {
   bool has_ocp_fp8 = false;  // The 8-bit floats are the Open Compute Project's; else they are the FNUZ ones.
   bool has_op_sel = false;
   bool has_true16 = false;    // Any 16-bit operand may be a high half. Short encodings then reach only 128 VGPRs.
+  bool names_halves = false;  // LLVM's assembler takes such an operand as v0.h. Else compiled code goes without.
   bool has_ieee_mode = true;  // Else clamps turn NaN into 0, and min and max treat all NaNs alike.
   bool has_compare_to_exec = false;   // v_cmpx writes nothing but exec.
   bool has_dual_issue = false;        // VOPD, in a wave of 32 lanes.
@@ -246,7 +247,9 @@ struct Gpu {
   bool trap_needs_queue = true;      // The runtime's handler reads the queue's address from s[0:1].
   bool trap_may_be_ignored = false;  // In privileged mode, so code must also interrupt the host and halt.
   bool has_user_sgpr_bug = false;    // A wave of 32 lanes must start with at least 16 SGPRs that the hardware fills.
-  uint8_t max_prefetched_lines = 0;  // Of 128 bytes, which the descriptor can ask for at a wave's start.
+  bool can_release_vgprs = false;    // By a message, while the wave waits for its last stores.
+  bool has_wide_cycle_register = false;  // Where s_memtime is gone: two hardware registers, and not 20 bits of one.
+  uint8_t max_prefetched_lines = 0;      // Of 128 bytes, which the descriptor can ask for at a wave's start.
   CodeEnd code_end;
 
   // insert_alu_waits.h describes these.

@@ -30,8 +30,8 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
   auto lies_in = [&](const Operand& named) { return operand.value >= named.value && end <= named.value + named.words; };
   if (lies_in(kVcc) || lies_in(kExec) || lies_in(kM0) || lies_in(kScc) || (lies_in(kFlatScratch) && gpu.has_flat))
     return "";
-  if ((lies_in(kNull) && gpu.has_null_register) || (lies_in(kTrapTemporaries) && gpu.has_architected_group_ids))
-    return "";
+  const bool uses_trap_temporaries = gpu.has_architected_group_ids || gpu.trap_may_be_ignored;
+  if ((lies_in(kNull) && gpu.has_null_register) || (lies_in(kTrapTemporaries) && uses_trap_temporaries)) return "";
   if (gpu.has_aperture_registers && (operand.value == kSharedBase.value || operand.value == kPrivateBase.value)) {
     return operand.words == 2 ? "" : "an aperture register must be read as 64 bits";
   }
@@ -83,17 +83,26 @@ std::string_view find_literal_fault(const Instr& instr, const Gpu& gpu) {
   return "";
 }
 
+uint8_t allowed_wmma_modifiers(const Instr& instr, unsigned source, const Gpu& gpu) {
+  const Row& facts = row(instr.opcode);
+  if (source >= 2) return gpu.wmma_repeats_factors && matrix_shape(instr.opcode).sum != Element::F32 ? kOpSel : 0;
+  const bool is_part_of_key = facts.has(kSparse) && index_bits(instr) << source < 32;
+  return (facts.has(kChoosesSigns) ? kNeg : 0) | (is_part_of_key ? kOpSel : 0);
+}
+
 uint8_t allowed_modifiers(const Instr& instr, unsigned index, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
-  uint8_t halves = facts.has(kTakesOpSel) && gpu.has_op_sel ? kOpSel : 0;
+  const bool is_named_half = index >= instr.num_results && instr.operands[index].is_register(kVector) &&
+                             !rearranges_sources(instr) &&
+                             reads_named_half(instr.opcode, index - instr.num_results, gpu);
+  uint8_t halves = (facts.has(kTakesOpSel) && gpu.has_op_sel) || is_named_half ? kOpSel : 0;
   if (index < instr.num_results || instr.encoding == kE32) return halves;
   OperandType type = facts.types[index];
   if (is_field(type)) return 0;
   bool is_select_input = instr.opcode == op::v_cndmask_b32 && type != OperandType::Mask;
   bool has_signs = facts.has(kSourceModifiers) && (is_float(type) || is_select_input);
+  if (facts.form == Form::Wmma) return allowed_wmma_modifiers(instr, index - instr.num_results, gpu);
   if (facts.has(kChoosesSigns)) return index - instr.num_results < 2 ? kNeg : 0;
-  if (facts.form == Form::Wmma)
-    return index == 3 && gpu.wmma_repeats_factors && matrix_shape(instr.opcode).sum != Element::F32 ? kOpSel : 0;
   if (instr.encoding == kDpp8) return 0;
   if (facts.form == Form::Vop3p) {
     bool has_halves = instr.num_sources() > 1 && !facts.has(kDotProduct);

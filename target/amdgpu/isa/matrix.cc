@@ -63,10 +63,21 @@ unsigned MatrixDistances::to_overwrite_of_addend() const {
 
 unsigned wmma_words(unsigned opcode, unsigned operand, const Gpu& gpu, unsigned wave_size) {
   const MatrixShape& shape = matrix_shape(opcode);
-  if (operand == 0 || operand == 3)
+  if (operand == 0 || operand == 1 + addend_of(opcode))
     return shape.size * shape.size / wave_size * (gpu.wmma_repeats_factors ? 32 : bits_of(shape.sum)) / 32;
+  if (operand == 3) return 1;
   const unsigned holders = gpu.wmma_repeats_factors ? shape.size : wave_size;
-  return std::max(shape.size * shape.depth / holders * bits_of(shape.factors[operand - 1]) / 32, 1u);
+  const unsigned depth = operand == 1 && row(opcode).has(kSparse) ? shape.depth / 2 : shape.depth;
+  return std::max(shape.size * depth / holders * bits_of(shape.factors[operand - 1]) / 32, 1u);
+}
+
+unsigned index_bits(const machine::Instr& product) {
+  return 2 * product.source(0).words * 32 / bits_of(matrix_shape(product.opcode).factors[0]);
+}
+
+unsigned index_key(const machine::Instr& product) {
+  const auto bit = [&](unsigned factor) { return (product.source(factor).modifiers & kOpSel) != 0 ? 1u << factor : 0; };
+  return bit(0) | bit(1);
 }
 
 }  // namespace gcnisel::amdgpu

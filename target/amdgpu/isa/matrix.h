@@ -68,7 +68,12 @@ class MatrixDistances {
   MatrixTiming product_;
 };
 
-// The registers of a WMMA's operand: its result, a factor or its addend.
+// The registers of a WMMA's operand: its result, a factor, its addend or the indices of a sparse factor.
 unsigned wmma_words(unsigned opcode, unsigned operand, const Gpu& gpu, unsigned wave_size);
+
+// A lane of a sparse WMMA has two bits of index for each of its elements of the first factor. Where those fill only a
+// part of the word, the key says which. Its two bits are op_sel of the two factors.
+unsigned index_bits(const machine::Instr& product);
+unsigned index_key(const machine::Instr& product);
 
 }  // namespace gcnisel::amdgpu

@@ -158,6 +158,13 @@ inline bool is_half_register(unsigned opcode, unsigned operand) {
   return is_16_bit(row(opcode).types[operand]) || (opcode == op::v_cmp_class_f16 && operand == 2);
 }
 
+// Whether kOpSel on a VGPR as this source reads its high half, in an instruction that has no op_sel of its own.
+inline bool reads_named_half(unsigned opcode, unsigned source, const Gpu& gpu) {
+  return gpu.names_halves && is_short_valu(gpu.encoding(opcode).form) &&
+         source_type(opcode, source) == OperandType::F16 && info(opcode).tied_source < 0 &&
+         !row(opcode).has(kOneEncoding | kConverts);
+}
+
 // Of kDpp8, in Instr::controls: three bits for each of eight lanes, which name its source among them.
 inline constexpr Field kDpp8Field{8, 24};
 
@@ -200,6 +207,9 @@ inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConve
 inline bool sends_m0(unsigned opcode) {
   return row(opcode).has(kUsesGds) || row(opcode).types[0] == OperandType::Message || opcode == op::s_ttracedata;
 }
+
+// Operands of s_sendmsg and s_sendmsg_rtn.
+enum Message : uint8_t { kInterrupt = 1, kReleaseVgprs = 3, kGetDoorbell = 128, kGetRealTime = 131 };
 
 // The operand of s_getreg and s_setreg: some bits of a hardware register.
 struct HardwareField {

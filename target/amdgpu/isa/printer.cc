@@ -128,7 +128,8 @@ class Printer {
     if (operand.is_register()) {
       const bool is_ordinary = operand.bank == kScalar && operand.value < gpu_.addressable_sgprs;
       is_ordinary ? append_numbered(out_, "s", operand) : print_register(operand, out_);
-      if (operand.bank == kVector && is_16_bit(type) && names_halves()) put(operand.modifiers & kOpSel ? ".h" : ".l");
+      const bool is_half = is_16_bit(type) || instr_.opcode == op::v_cmp_class_f16;
+      if (operand.bank == kVector && is_half && names_halves()) put(operand.modifiers & kOpSel ? ".h" : ".l");
       return;
     }
     if (operand.is_none()) return put("off");
@@ -144,7 +145,7 @@ class Printer {
       case OperandType::Waitcnt:
         return instr_.opcode == op::s_waitcnt ? waitcnt(Waitcnt::of(instr_, gpu_)) : put(Hex{low_half});
       case OperandType::HardwareRegister: return hardware_field(HardwareField::unpack(low_half));
-      case OperandType::Message: return low_half == 1 ? put("sendmsg(MSG_INTERRUPT)") : put(low_half);
+      case OperandType::Message: return message(low_half);
       case OperandType::IndexMode: return index_mode(operand.value);
       default: return constant(operand, type);
     }
@@ -157,6 +158,11 @@ class Printer {
     if (code == kLiteralCode) return put(Hex{is_16_bit(type) ? immediate.value & 0xffff : immediate.value});
     if (code >= kFirstFloatCode) return put(kFloats[code - kFirstFloatCode]);
     put(static_cast<int32_t>(inline_constant_bits(type, code)));
+  }
+
+  void message(uint32_t bits) {
+    if (bits == kInterrupt) return put("sendmsg(MSG_INTERRUPT)");
+    bits == kReleaseVgprs&& gpu_.can_release_vgprs ? put("sendmsg(MSG_DEALLOC_VGPRS)") : put(bits);
   }
 
   // A wait for nothing lists every counter, at its largest count.
@@ -208,9 +214,11 @@ class Printer {
     if (row_.has(kPermutesRow) && has_op_sel_bits())
       put(" op_sel:[", (instr_.controls & kFetchInactive) != 0 ? 1 : 0, ',',
           (instr_.controls & kBoundControl) != 0 ? 1 : 0, ']');
-    if (row_.has(kTakesOpSel)) modifier_list("op_sel", kOpSel, false, true);
+    if (row_.has(kTakesOpSel) || (names_halves() && instr_.encoding == kGeneral))
+      modifier_list("op_sel", kOpSel, false, !compares_to_exec());
     if (form_ == Form::Vop3p || form_ == Form::Wmma) {
-      modifier_list("op_sel", kOpSel);
+      if (!row_.has(kSparse)) modifier_list("op_sel", kOpSel);
+      if (row_.has(kSparse) && index_key(instr_) != 0) put(" index_key:", index_key(instr_));
       modifier_list("op_sel_hi", kOpSelHi, !row_.has(kMixedPrecision));
       if (!row_.has(kMixedPrecision)) modifier_list("neg_lo", kNeg);
       modifier_list("neg_hi", kNegHi);

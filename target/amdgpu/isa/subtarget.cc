@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "target/amdgpu/isa/matrix.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -50,6 +51,14 @@ void Subtarget::set_wave_size(unsigned lanes) {
   vgpr_file = static_cast<uint16_t>(vgpr_file * wave_size() / lanes);
   vgpr_granule = static_cast<uint8_t>(vgpr_granule * wave_size() / lanes);
   mask = lanes == 32 ? kWave32 : kWave64;
+}
+
+unsigned Subtarget::operand_words(unsigned opcode, unsigned operand) const {
+  const Row& facts = row(opcode);
+  if (facts.types[operand] == OperandType::Mask) return mask.words;
+  if (facts.form == Form::Wmma) return wmma_words(opcode, operand, *this, wave_size());
+  if (facts.form == Form::Global && facts.has(kTransposes) && operand == 0) return facts.access_bytes / 4 / mask.words;
+  return info(opcode).operands[operand].words;
 }
 
 std::string Subtarget::target_id() const {

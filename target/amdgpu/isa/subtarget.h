@@ -95,6 +95,8 @@ struct Subtarget : Gpu {
   void set_wave_size(unsigned lanes);
   // The unit in which a kernel descriptor counts VGPRs.
   unsigned declared_vgpr_granule() const { return has_wave32 ? 8 / mask.words : vgpr_granule; }
+  // The registers of a result or a source, where the table leaves them to the wave's size too. 0 if several will do.
+  unsigned operand_words(unsigned opcode, unsigned operand) const;
   bool d16_loads_keep_other_half() const { return has(op::ds_read_u16_d16) && !may_be_on(sramecc); }
 
   uint32_t elf_flags() const {

@@ -129,7 +129,11 @@ class Builder final : public dag::Builder {
   }
   bool lower_signed_dot(ir::ValueId call);
   bool lower_scaled_product(ir::ValueId call);
-  bool lower_transposing_load(ir::ValueId call);
+  bool lower_transposing_load(ir::ValueId call, Opcode opcode);
+  template <Opcode kOpcode>
+  bool lower_transposing_load(ir::ValueId call) {
+    return lower_transposing_load(call, kOpcode);
+  }
   bool lower_lane_swap(ir::ValueId call);
   bool lower_fp8_extension(ir::ValueId call);
 

@@ -114,11 +114,12 @@ bool Builder::require(Opcode opcode) {
 NodeId Builder::instruction(Op kind, InstructionPayload payload, std::span<const NodeId> operands) {
   require(static_cast<Opcode>(payload.opcode));
   const machine::InstrInfo& facts = info(payload.opcode);
-  const Type type = facts.num_results == 0                    ? Type::Chain
+  const unsigned words = facts.num_results == 0 ? 0 : subtarget_.operand_words(payload.opcode, 0);
+  const Type type = words == 0                                ? Type::Chain
                     : is_16_bit(row(payload.opcode).types[0]) ? Type::I16
-                                                              : dag::type_of_words(facts.operands[0].words);
+                                                              : dag::type_of_words(words);
   dag::Node node = dag::make_node(kind, type, {}, 0, payload.payload());
-  if (type == Type::Wide) node.words = facts.operands[0].words;
+  if (type == Type::Wide) node.words = static_cast<uint8_t>(words);
   for (const NodeId operand : operands) node.operands[node.num_operands++] = operand;
   return dag_.make(node);
 }
@@ -139,10 +140,12 @@ void Builder::define_whole(ir::ValueId call, NodeId result) {
 
 bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choices) {
   const ir::Value& value = function()[call];
-  const auto opcode = std::ranges::find_if(choices, [&](Opcode choice) {
+  const auto fits = [&](Opcode choice) {
     if (info(choice).num_results == 0) return value.type.is_void();
     return value.type.bits() == (is_16_bit(row(choice).types[0]) ? 16 : 32u * info(choice).operands[0].words);
-  });
+  };
+  auto opcode = std::ranges::find_if(choices, [&](Opcode choice) { return fits(choice) && subtarget_.has(choice); });
+  if (opcode == choices.end()) opcode = std::ranges::find_if(choices, fits);  // For the refusal to name.
   if (opcode == choices.end()) return false;
 
   InstructionPayload payload{*opcode};
@@ -155,7 +158,8 @@ bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choice
     } else if (role == kTiedRole) {
       tied.push_back(whole_operand(call, i));
     } else if (role == kFieldRole) {
-      sources.push_back(dag_.i32(immediate(call, i) & 0xffff));
+      const bool has_sign = source_type(*opcode, static_cast<unsigned>(sources.size())) == OperandType::Signed16;
+      sources.push_back(dag_.i32(has_sign ? dag::sign_extend(immediate(call, i), 16) : immediate(call, i) & 0xffff));
     } else if (role == kOffsetRole) {
       payload.offset = static_cast<uint16_t>(immediate(call, i));
     } else if (const int shift = std::countr_zero(role); immediate(call, i) <= role >> shift) {
@@ -211,6 +215,7 @@ bool Builder::lower_scheduling_barrier(ir::ValueId call) {
 // As LLVM defines it, the clock stays 0 where there is none.
 bool Builder::lower_steady_clock(ir::ValueId call) {
   if (subtarget_.has(op::s_memrealtime)) return lower_effect(call, op::s_memrealtime);
+  if (subtarget_.has(op::s_sendmsg_rtn_b64)) return lower_effect(call, op::s_sendmsg_rtn_b64, kGetRealTime);
   define(call, dag_.constant(Type::I64, 0));
   return true;
 }
@@ -218,8 +223,8 @@ bool Builder::lower_steady_clock(ir::ValueId call) {
 // Where s_trap may do nothing, the wave asks for its queue's doorbell, tells the host to abort that queue, and halts.
 bool Builder::lower_trap_by_message(ir::ValueId call) {
   return lower_as_text(call,
-                       "s_trap 2 \n s_sendmsg_rtn_b32 s0, 128 \n s_and_b32 s0, s0, 0x3ff \n s_or_b32 m0, s0, 0x400 \n"
-                       "s_sendmsg 1 \n 1: s_sethalt 5 \n s_branch 1b",
+                       "s_trap 2 \n s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL) \n s_and_b32 s0, s0, 0x3ff \n"
+                       "s_or_b32 m0, s0, 0x400 \n s_sendmsg sendmsg(MSG_INTERRUPT) \n 1: s_sethalt 5 \n s_branch 1b",
                        "");
 }
 
@@ -231,7 +236,7 @@ bool Builder::lower_cycle_counter(ir::ValueId call) {
     return instruction(node::EffectInstruction, {op::s_getreg_b32}, std::array{dag_.i32(field.pack())});
   };
   if (subtarget_.has(op::s_memtime)) return lower_effect(call, op::s_memtime);
-  if (subtarget_.encodings == Encodings::Gfx11) {
+  if (!subtarget_.has_wide_cycle_register) {
     define_from_words(call, std::array{read({kCycles, 0, 20}), dag_.i32(0)});
   } else {
     const NodeId before = read({kCyclesHigh});

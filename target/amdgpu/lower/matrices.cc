@@ -12,6 +12,14 @@ namespace gcnisel::amdgpu {
 
 using dag::NodeId;
 
+namespace {
+
+std::string describe_wave(const Subtarget& subtarget) {
+  return absl::StrCat("on ", std::string(subtarget.name), ", in a wave of ", subtarget.wave_size(), " lanes, ");
+}
+
+}  // namespace
+
 // A vector may be longer than its format needs.
 NodeId Builder::chosen_factor(ir::ValueId call, size_t index) {
   constexpr size_t kFirstFormat = 3;
@@ -46,24 +54,30 @@ bool Builder::lower_scaled_product(ir::ValueId call) {
 }
 
 // With integers, each factor follows a flag that says whether it is signed, and a last one asks for a clamp. With a sum
-// of 16 bits, a last flag puts it into the high halves.
+// of 16 bits, a last flag puts it into the high halves. A sparse product's indices follow its addend.
 bool Builder::lower_wave_product(ir::ValueId call, Opcode opcode) {
   if (!require(opcode)) return true;
   const bool has_signs = row(opcode).has(kChoosesSigns);
   const std::array<size_t, 3> places = has_signs ? std::array<size_t, 3>{1, 3, 4} : std::array<size_t, 3>{0, 1, 2};
+  const auto bits_at = [&](size_t place) { return function().type_of(function().operand(call, place)).bits(); };
   dag::Words sources;
   for (unsigned i = 0; i < places.size(); ++i) {
-    const unsigned bits = 32 * wmma_words(opcode, i + 1, subtarget_, subtarget_.wave_size());
-    if (function().type_of(function().operand(call, places[i])).bits() != bits) {
-      fail(absl::StrCat("on ", std::string(subtarget_.name), ", in a wave of ", subtarget_.wave_size(),
-                        " lanes, argument ", places[i] + 1, " of this product must have ", bits, " bits"));
+    const unsigned bits = 32 * subtarget_.operand_words(opcode, 1 + (i < 2 ? i : addend_of(opcode)));
+    if (bits_at(places[i]) != bits) {
+      fail(absl::StrCat(describe_wave(subtarget_), "argument ", places[i] + 1, " of this product must have ", bits,
+                        " bits"));
       return true;
     }
     sources.push_back(whole_operand(call, places[i]));
   }
+  size_t next = places.back() + 1;
+  if (row(opcode).has(kSparse)) {
+    if (bits_at(next) > 32 || !function().type_of(function().operand(call, next)).is_scalar()) return false;
+    sources.insert(sources.end() - 1, operand(call, next++).low);
+  }
 
   InstructionPayload payload{opcode};
-  const bool last_flag = function()[call].num_operands > places.back() + 1 && immediate(call, places.back() + 1) != 0;
+  const bool last_flag = function()[call].num_operands > next && immediate(call, next) != 0;
   if (has_signs) {
     payload.offset = (immediate(call, 0) != 0 ? kFirstIsSigned : 0) | (immediate(call, 2) != 0 ? kSecondIsSigned : 0);
     payload.controls = last_flag ? uint32_t{kClamp} : 0;
@@ -71,11 +85,7 @@ bool Builder::lower_wave_product(ir::ValueId call, Opcode opcode) {
     if (!subtarget_.wmma_repeats_factors) fail(std::string(subtarget_.name) + " has no choice of the sum's half");
     payload.offset = kSumIsHigh;
   }
-  const unsigned words = graph_[sources.back()].num_words();
-  dag::Node product = dag::make_node(node::CrossLaneInstruction, dag::type_of_words(words),
-                                     {sources[0], sources[1], sources[2]}, 0, payload.payload());
-  if (product.type == dag::Type::Wide) product.words = static_cast<uint8_t>(words);
-  define_whole(call, dag_.make(product));
+  define_whole(call, instruction(node::CrossLaneInstruction, payload, sources));
   return true;
 }
 
@@ -98,13 +108,13 @@ bool Builder::lower_signed_dot(ir::ValueId call) {
   return true;
 }
 
-bool Builder::lower_transposing_load(ir::ValueId call) {
-  const Opcode opcode = amdgcn(call) == Amdgcn::DsReadTr4   ? op::ds_read_b64_tr_b4
-                        : amdgcn(call) == Amdgcn::DsReadTr6 ? op::ds_read_b96_tr_b6
-                        : amdgcn(call) == Amdgcn::DsReadTr8 ? op::ds_read_b64_tr_b8
-                                                            : op::ds_read_b64_tr_b16;
-  if (function().type_of(call).bits() != 8u * row(opcode).access_bytes) return false;
-  define_whole(call, instruction(node::LdsLoadInstruction, {opcode}, std::array{operand(call, 0).low}));
+bool Builder::lower_transposing_load(ir::ValueId call, Opcode opcode) {
+  if (!require(opcode)) return true;
+  if (const unsigned bits = 32 * subtarget_.operand_words(opcode, 0); function().type_of(call).bits() != bits) {
+    fail(absl::StrCat(describe_wave(subtarget_), "this load gives ", bits, " bits"));
+  } else {
+    define_whole(call, instruction(node::LoadInstruction, {opcode}, std::array{operand(call, 0).low}));
+  }
   return true;
 }
 

@@ -39,7 +39,16 @@ FieldFolder::Field FieldFolder::field_made_by(const Instr& instr, BlockId block)
   }
 }
 
+bool FieldFolder::takes_high_half(const Instr& instr, unsigned source) const {
+  if (row(instr.opcode).unit != Unit::Valu || rearranges_sources(instr) ||
+      (instr.source(source).modifiers & kOpSel) != 0)
+    return false;
+  return reads_named_half(instr.opcode, source, subtarget_) ||
+         (row(instr.opcode).has(kTakesOpSel) && source_type(instr.opcode, source) == OperandType::F16);
+}
+
 bool FieldFolder::takes_field(const Instr& instr, unsigned source, const Field& field) const {
+  if (!subtarget_.has_sdwa) return field.select == Select::Word1 && takes_high_half(instr, source);
   const Row& facts = row(instr.opcode);
   if (!facts.has(kTakesSdwa) || !subtarget_.has_e32(instr.opcode) || info(instr.opcode).tied_source >= 0 ||
       rearranges_sources(instr) || instr.controls != 0 || instr.num_results != 1 || instr.num_sources() > 2) {
@@ -75,7 +84,7 @@ void FieldFolder::keep_phi_inputs(const machine::Function& function) {
 }
 
 bool FieldFolder::run(machine::Function& function) {
-  if (!subtarget_.has_sdwa) return false;
+  if (!subtarget_.has_sdwa && !subtarget_.has_true16) return false;
   fields_.assign(function.num_words(), {});
   uses_.clear();
   bool has_fields = false;
@@ -107,10 +116,14 @@ bool FieldFolder::run(machine::Function& function) {
     const Field& field = fields_[source.value];
     if (field.select == Select::Dword) continue;
     source.value = field.whole;
+    has_folded = true;
+    if (!subtarget_.has_sdwa) {
+      source.modifiers |= kOpSel;
+      continue;
+    }
     if (field.is_signed) source.modifiers |= kSext;
     instr->encoding = kSdwa;
     instr->controls |= (index == 0 ? Sdwa{.source0 = field.select} : Sdwa{.source1 = field.select}).controls();
-    has_folded = true;
   }
   return has_folded;
 }

@@ -1,4 +1,4 @@
-// Lets instructions read a byte or a half of a register in place, by SDWA.
+// Lets instructions read a byte or a half of a register in place: by SDWA, or where that is gone by op_sel.
 //
 // Needs:    SSA form, with literals folded and no dead code.
 // Promises: an extraction is folded into all its users or none, and stays for dead-code removal to take.
@@ -34,6 +34,7 @@ class FieldFolder {
   };
 
   static Field field_made_by(const machine::Instr& instr, machine::BlockId block);
+  bool takes_high_half(const machine::Instr& instr, unsigned source) const;
   bool takes_field(const machine::Instr& instr, unsigned source, const Field& field) const;
   void keep(const machine::Operand& operand);
   void keep_phi_inputs(const machine::Function& function);

@@ -70,7 +70,11 @@ void shrink_vector(Instr& instr, const Subtarget& subtarget) {
   const Row& facts = row(opcode);
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const Operand& operand = instr.operands[i];
-    if (operand.modifiers != 0 || (facts.types[i] == OperandType::Mask && operand != subtarget.mask.vcc)) return;
+    const bool is_high_half = operand.modifiers == kOpSel && opcode == instr.opcode && i >= instr.num_results &&
+                              reads_named_half(opcode, i - instr.num_results, subtarget);
+    if ((operand.modifiers != 0 && !is_high_half) ||
+        (facts.types[i] == OperandType::Mask && operand != subtarget.mask.vcc))
+      return;
     if (subtarget.has_true16 && is_16_bit(facts.types[i]) && operand.is_register(kVector) &&
         operand.value >= kShortHalves)
       return;

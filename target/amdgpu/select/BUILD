@@ -9,6 +9,7 @@ rule_matchers(
         "//target/amdgpu/rules:select_scalar.rules",
         "//target/amdgpu/rules:select_vector.rules",
         "//target/amdgpu/rules:select_floats.rules",
+        "//target/amdgpu/rules:select_scalar_floats.rules",
     ],
     out = "selection_rules.cc",
     compiler = "//target/amdgpu/rules:compiler",

@@ -25,6 +25,8 @@ AtomicKind atomic_kind(AtomicOp op, unsigned bytes, unsigned element_bits, bool 
     case AtomicOp::UMin: return {Atomic::Min, bits};
     case AtomicOp::UIncWrap: return {Atomic::Inc, bits};
     case AtomicOp::UDecWrap: return {Atomic::Dec, bits};
+    case AtomicOp::USubCond: return {Atomic::SubIfFits, bits};
+    case AtomicOp::USubSat: return {Atomic::SubToZero, bits};
     case AtomicOp::FAdd: return {Atomic::Add, real};
     case AtomicOp::FMax: return {Atomic::Max, real};
     case AtomicOp::FMin: return {Atomic::Min, real};

@@ -1,5 +1,7 @@
 // Loads, stores and atomics.
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "absl/container/inlined_vector.h"
 #include "target/amdgpu/select/atomics.h"
@@ -85,6 +87,18 @@ void Selector::select_scalar_load(const Node& load) {
                                    0);
   finish(words == 3 ? tuple_in(kScalar, std::array{loaded.part(0), loaded.part(1), emit_load(op::s_load_dword, 8)})
                     : loaded);
+}
+
+void Selector::select_load_instruction(const Node& load) {
+  const uint16_t opcode = std::bit_cast<InstructionPayload>(load.payload).opcode;
+  const bool reads_lds = row(opcode).unit == Unit::Ds;
+  const Address address = reads_lds ? match_lds_address(load.operands[0], 0) : match_global_address(load.operands[0]);
+  const std::array sources = {address.vector, address.scalar};
+  Instr instr = prepare(opcode, std::span(sources).first(info(opcode).num_sources));
+  if (instr.result().words != load.num_words()) instr.result() = function_->new_register(kVector, load.num_words());
+  instr.offset = address.offset;
+  instr.memory = reads_lds ? machine::kLocalMemory : machine::kGlobalMemory;
+  finish(emit(instr).first);
 }
 
 bool Selector::select_memory_access(const Node& root) {

@@ -53,6 +53,28 @@ bool Selector::has_scalar_form(const Node& root) const {
     case Op::Sle: return type_of(root.operands[0]) == Type::I32;
     case Op::MulAddWide:
     case Op::Bswap: return false;
+    case Op::Fadd:
+    case Op::Fmul:
+    case Op::Fma:
+    case Op::Fmin:
+    case Op::Fmax:
+    case Op::Fcmp:
+    case Op::Ffloor:
+    case Op::Fceil:
+    case Op::Ftrunc:
+    case Op::Frint:
+    case Op::F16ToF32:
+    case Op::F32ToF16:
+    case Op::Fptosi:
+    case Op::Fptoui:
+    case Op::Sitofp:
+    case Op::Uitofp: return supports(op::s_add_f32) && root.type != Type::I64 && type_of(root.operands[0]) != Type::I64;
+    case node::Rcp:
+    case node::RcpForIntegers:
+    case node::Rsq:
+    case node::HwSqrt:
+    case node::HwExp2:
+    case node::HwLog2: return supports(op::v_s_rcp_f32) && root.type == Type::I32;
     default: return graph_.has_trait(root.op, dag::kInteger);
   }
 }
@@ -263,6 +285,8 @@ bool Selector::select(const Node& root) {
     finish(Operand::immediate(0));  // Each access takes it apart.
   } else if (root.op == node::LoadToLds) {
     select_load_to_lds(root);
+  } else if (root.op == node::LoadInstruction) {
+    select_load_instruction(root);
   } else if (root.op == node::GlobalAddress) {
     finish(emit(op::p_global_address, {Operand::symbol(static_cast<uint32_t>(root.payload))}).first);
   } else if (root.op == node::CallArgument) {
@@ -298,18 +322,12 @@ void Selector::select_instruction(const Node& root) {
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));
     sources[1] = kM0;
   }
-  Address address{.offset = payload.offset};
-  if (root.op == node::LdsLoadInstruction) {
-    address = match_lds_address(root.operands[0], 0);
-    sources[0] = address.vector;
-  }
   Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
   if (is_matrix_product(root)) place_sum(root, instr);
-  if (root.op == node::LdsLoadInstruction) instr.memory = machine::kLocalMemory;
   if (row(payload.opcode).has(kConverts) && subtarget_.has_sdwa && subtarget_.has_e32(payload.opcode))
     instr.encoding = kSdwa;
   if (root.op == node::CrossLaneInstruction && payload.opcode == op::v_mov_b32) instr.encoding = kDpp8;
-  instr.offset = address.offset;
+  instr.offset = payload.offset;
   instr.controls = payload.controls;
   if (row(payload.opcode).has(kChoosesSigns) || row(payload.opcode).form == Form::Wmma) {
     instr.offset = 0;

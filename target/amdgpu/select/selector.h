@@ -137,6 +137,7 @@ class Selector final : public isel::Selector, public Features {
 
   // memory.cc
   void select_scalar_load(const dag::Node& load);
+  void select_load_instruction(const dag::Node& load);
   bool select_memory_access(const dag::Node& node);
   uint16_t memory_opcode(const dag::Node& node, Form form) const;
   void describe_access(machine::Instr& instr, const dag::Node& node, unsigned offset = 0) const;

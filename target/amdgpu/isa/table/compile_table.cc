@@ -232,6 +232,7 @@ Instruction parse_row(const Words& words, const InstructionSets& sets) {
   if (instruction.is_memory() && !instruction.has("perwave")) add_address_operands(instruction);
   if (instruction.has("matrix")) {
     instruction.traits["convergent"] = "";
+    if (instruction.form == "wmma") instruction.traits["early"] = "";
     instruction.traits["tied"] = instruction.has("sparse") ? "" : "2";
   }
   if (instruction.has("tied") && instruction.text("tied").empty()) {

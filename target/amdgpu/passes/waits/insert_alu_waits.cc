@@ -131,9 +131,10 @@ void AluWaitInserter::issue(const machine::Instr& instr, size_t place, Insertion
 bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
   const bool is_product = row(instr.opcode).form == Form::Wmma;
   if (!is_product && !permutes_lanes(instr)) return false;
+  const std::span<const machine::Operand> all_but_addend = instr.sources().first(instr.num_sources() - 1);
   return std::ranges::any_of(state_.results, [&](const Result& result) {
     if (result.later_valus != 0) return false;
-    return is_product ? row(result.opcode).form == Form::Wmma && reads_any_of(instr.sources().first(2), result.operand)
+    return is_product ? row(result.opcode).form == Form::Wmma && reads_any_of(all_but_addend, result.operand)
                       : result.operand.overlaps(kExec);
   });
 }

@@ -1,11 +1,11 @@
 // Works around the faults in RDNA's forwarding of results. Its ALUs wait for their sources by themselves, so it needs
 // no wait states, but in these sequences an instruction may get a stale value:
 //
-//   a transcendental result        is read within a few vector instructions                      (RDNA 3)
-//   results from both sides of a scalar write of exec are read by one instruction                (RDNA 3 and 3.5, 64
-//   lanes) an SGPR that a vector instruction read as a lane mask is written, and then read              (RDNA 3
-//   and 3.5, 64 lanes) an SGPR of a pair that any vector instruction has ever read is written, and then read (RDNA 4)
-//   a matrix product's result is a factor of the next one, or v_cmpx comes just before a permute (from RDNA 3)
+//   RDNA 3                 a transcendental result is read within a few vector instructions
+//   RDNA 3 and 3.5, wave64 one instruction reads results from both sides of a scalar write of exec
+//   RDNA 3 and 3.5, wave64 an SGPR that a vector instruction read as a lane mask is written, and then read
+//   RDNA 4                 an SGPR of a pair that any vector instruction has ever read is written, and then read
+//   from RDNA 3            a matrix product's result is a factor of the next one, or a permute follows v_cmpx
 //
 // The first four take an s_waitcnt_depctr, and the last any vector instruction in between.
 //

@@ -43,7 +43,17 @@ Fault CounterCheck::check_vccz(const Step& step) {
   return {};
 }
 
+// The wave's scratch memory goes with its vector registers.
+Fault CounterCheck::check_release(const Step& step) {
+  if (has_released_vgprs_ && step.instr.opcode != op::s_endpgm) return "the wave goes on after releasing its VGPRs";
+  has_released_vgprs_ = step.instr.opcode == op::s_sendmsg && step.constant(0) == kReleaseVgprs;
+  if (has_released_vgprs_ && queue_of(Traffic::VectorStore).is_pending(last_scratch_write_))
+    return "the VGPRs are released before a store to scratch has been waited for";
+  return {};
+}
+
 Fault CounterCheck::check(const Step& step) {
+  if (Fault fault = gpu_->can_release_vgprs ? check_release(step) : Fault{}) return fault;
   if (loads().is_empty() && lds().is_empty() && scalar_.is_empty() && store_data().is_empty()) return check_vccz(step);
   // A load may follow another into the same register, or into its other half; issue() checks that they land in order.
   bool may_queue = step.is(Unit::Vmem) || step.is(Unit::Ds);
@@ -75,6 +85,7 @@ Fault CounterCheck::issue(const Step& step, Reached reached, uint64_t cycle) {
   }
   if (step.facts->has(kLoadsToLds)) fills_.push_back({reached.fill.begin, reached.fill.end, issued.vector});
   if (reached.lds && step.stores()) last_lds_write_ = issued.lds;
+  if (reached.scratch && step.stores() && step.writes.empty()) last_scratch_write_ = issued.vector;
   for (const Touch& write : step.writes) {
     const Tickets& before = registers_[write.reg];
     if (((reached.lds || !gpu_->loads_land_in_order) && loads().is_pending(before.vector)) ||

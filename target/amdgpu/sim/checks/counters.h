@@ -59,6 +59,7 @@ class CounterCheck {
     return loads().is_pending(tickets.vector) || lds().is_pending(tickets.lds) || scalar_.is_pending(tickets.scalar);
   }
   std::string too_early(const Touch& touch, const char* verb) const;
+  Fault check_release(const Step& step);
   Fault check_vccz(const Step& step);
 
   const Subtarget* gpu_;
@@ -67,6 +68,8 @@ class CounterCheck {
   std::array<Tickets, kNumRegisters> registers_{};
   std::vector<LdsFill> fills_;
   uint32_t last_lds_write_ = 0;
+  uint32_t last_scratch_write_ = 0;
+  bool has_released_vgprs_ = false;
   const char* vccz_spoiler_ = nullptr;
 };
 

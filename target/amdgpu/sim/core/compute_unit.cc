@@ -51,7 +51,8 @@ ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalM
       max_instructions_(max_instructions),
       trace_(std::move(trace)),
       decoder_(kernel.gpu),
-      limits_(kernel.descriptor, kernel.gpu) {
+      limits_(kernel.descriptor, kernel.gpu),
+      model_(kernel.gpu) {
   for (const Segment& segment : object.segments) {
     if (segment.executable && segment.contains(kernel.entry(), 4)) code_ = segment;
   }
@@ -59,7 +60,7 @@ ComputeUnit::ComputeUnit(const CodeObject& object, const Kernel& kernel, GlobalM
 }
 
 absl::Status ComputeUnit::run(Group& group) {
-  monitors_.assign(group.waves.size(), Monitor{CounterCheck(gpu_), WaitStateCheck(gpu_)});
+  monitors_.assign(group.waves.size(), Monitor{CounterCheck(gpu_), WaitStateCheck(gpu_), ForwardingCheck(gpu_)});
   coherence_.start_group(group.waves.size(), gpu_.has_tg_split && kernel_.descriptor.splits_groups());
   auto count = [&](Wave::State state) { return std::ranges::count(group.waves, state, &Wave::state); };
   while (count(Wave::State::Ended) != std::ssize(group.waves)) {
@@ -126,7 +127,8 @@ Fault ComputeUnit::decode(uint64_t pc, std::unique_ptr<Step>& step) {
   step = std::make_unique<Step>(*decoded, gpu_);
   if (decoded->is_first_of_pair) {
     step->second = std::make_unique<Step>(decoder_.decode_second(words).value_or(*decoded), gpu_);
-    step->second->issue_cycles = 0;
+    step->second->is_second_of_pair = true;
+    step->second->cost.issue = 0;
     if (std::string_view fault = find_pair_fault(step->instr, step->second->instr, gpu_); !fault.empty())
       return std::string(fault);
     if (Fault fault = limits_.admit(step->second->instr)) return fault;
@@ -171,6 +173,7 @@ Fault ComputeUnit::run_step(const Step& step, Group& group, Wave& wave) {
   Monitor& monitor = monitors_[wave.index];
   if (Fault fault = monitor.counters.check(step)) return fault;
   if (Fault fault = monitor.wait_states.check_and_record(step)) return fault;
+  if (Fault fault = monitor.forwarding.check_and_record(step)) return fault;
   if (Fault fault = coherence_.check(wave.index, step)) return fault;
   model_.issue(step, monitor.clock);
   const uint64_t next = wave.pc;

@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "target/amdgpu/sim/checks/counters.h"
+#include "target/amdgpu/sim/checks/forwarding.h"
 #include "target/amdgpu/sim/checks/register_limits.h"
 #include "target/amdgpu/sim/checks/wait_states.h"
 #include "target/amdgpu/sim/core/cycle_model.h"
@@ -31,6 +32,7 @@ class ComputeUnit {
   struct Monitor {
     CounterCheck counters;
     WaitStateCheck wait_states;
+    ForwardingCheck forwarding;
     CycleModel::Clock clock = {};
   };
 

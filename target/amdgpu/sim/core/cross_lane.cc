@@ -16,12 +16,12 @@ uint32_t scalar_source(const Step& step, const Wave& wave, unsigned i) {
   return static_cast<uint32_t>(source.is_register() ? wave.scalar(source) : step.constant(i));
 }
 
-// Each active lane reads another's word, or 0 if that lane is inactive.
-void pull(Wave& wave, const Operand& result, const Operand& data, auto source_lane) {
+// Each active lane reads another's word, or 0 if that lane is not among the `givers`.
+void pull(Wave& wave, const Operand& result, const Operand& data, uint64_t givers, auto source_lane) {
   const Lanes before = *wave.lanes(data);
   for (unsigned lane : LanesOf{wave.exec()}) {
     unsigned from = source_lane(lane);
-    (*wave.lanes(result))[lane] = wave.exec() >> from & 1 ? before[from] : 0;
+    (*wave.lanes(result))[lane] = givers >> from & 1 ? before[from] : 0;
   }
 }
 
@@ -29,7 +29,7 @@ Fault swizzle(const Instr& instr, Wave& wave) {
   constexpr unsigned kQuadMode = 0x8000, kOtherModes = 0xc000;
   unsigned pattern = instr.offset;
   if (pattern >= kOtherModes) return "the rotating and FFT swizzles are not simulated";
-  pull(wave, instr.result(), instr.source(0), [=](unsigned lane) {
+  pull(wave, instr.result(), instr.source(0), wave.exec(), [=](unsigned lane) {
     if (pattern & kQuadMode) return (lane & ~3u) | (pattern >> lane % 4 * 2 & 3);
     return (lane & 32) | ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
   });
@@ -40,7 +40,8 @@ void permute(const Instr& instr, Wave& wave, const Gpu& gpu) {
   const Lanes addresses = *wave.lanes(instr.source(0));
   const unsigned reach = gpu.bpermute_stays_in_half ? 32 : wave.size();
   auto other = [&](unsigned lane) { return lane / reach * reach + (addresses[lane] + instr.offset) / 4 % reach; };
-  if (instr.opcode == op::ds_bpermute_b32) return pull(wave, instr.result(), instr.source(1), other);
+  const uint64_t givers = instr.opcode == op::ds_bpermute_fi_b32 ? ~uint64_t{0} : wave.exec();
+  if (instr.opcode != op::ds_permute_b32) return pull(wave, instr.result(), instr.source(1), givers, other);
   Lanes received{};
   for (unsigned lane : LanesOf{wave.exec()}) received[other(lane)] = (*wave.lanes(instr.source(1)))[lane];
   for (unsigned lane : LanesOf{wave.exec()}) (*wave.lanes(instr.result()))[lane] = received[lane];
@@ -148,15 +149,15 @@ Fault run_cross_lane(const Step& step, Wave& wave, const Gpu& gpu) {
     case op::v_permlane64_b32: swap_halves_of_wave(instr, wave); return {};
     case op::ds_swizzle_b32: return swizzle(instr, wave);
     case op::ds_permute_b32:
+    case op::ds_bpermute_fi_b32:
     case op::ds_bpermute_b32: permute(instr, wave, gpu); return {};
     default: return "the instruction is not simulated with these modifiers";
   }
 }
 
 // The data of each 16 lanes, in their order, are rows of 16 elements. The nth lane receives the nth column.
-Fault transpose_loaded_rows(const Step& step, Wave& wave) {
+void transpose_loaded_rows(const Step& step, Wave& wave) {
   constexpr unsigned kColumns = 16;
-  if (std::popcount(wave.exec()) != static_cast<int>(wave.size())) return "a transposing load needs all lanes active";
   const Operand& result = step.instr.result();
   const unsigned bits = transposed_bits(step.instr.opcode), per_lane = result.words * 32 / bits;
   Lanes* registers = wave.lanes(result);
@@ -168,7 +169,6 @@ Fault transpose_loaded_rows(const Step& step, Wave& wave) {
       set_element(registers, lane, row, bits, element_bits(loaded.data(), from, place % per_lane, bits));
     }
   }
-  return {};
 }
 
 }  // namespace gcnisel::amdgpu::sim

@@ -53,6 +53,8 @@ uint64_t combine(const Row& facts, uint64_t old, uint64_t data, uint64_t expecte
     case Atomic::Xor: return old ^ data;
     case Atomic::Inc: return old >= data ? 0 : old + 1;
     case Atomic::Dec: return old == 0 || old > data ? data : old - 1;
+    case Atomic::SubIfFits: return old >= data ? old - data : old;
+    case Atomic::SubToZero: return old >= data ? old - data : 0;
   }
   return old;
 }
@@ -154,7 +156,7 @@ class MemoryInstr {
   }
 
   Place in_scratch(uint32_t address, unsigned lane) {
-    reached_.vector_memory = true;
+    reached_.vector_memory = reached_.scratch = true;
     if (!is_aligned(address, gpu_.has_unaligned_scratch_access, 4, lane)) return {};
     Place own = Place(wave_.scratch).subspan(size_t{lane} * wave_.lane_scratch_bytes, wave_.lane_scratch_bytes);
     return within(own, address, address, "its scratch", lane);
@@ -428,6 +430,24 @@ class MemoryInstr {
     }
   }
 
+  // Each of the first 32 lanes reads a row of eight elements, and receives a column of the square that it makes with
+  // its seven neighbours. In a wave of 64, the second half of each column goes 32 lanes further.
+  void load_squares(auto resolve) {
+    constexpr unsigned kReaders = 32, kSide = 8;
+    std::array<Lanes, 4> rows;
+    for (unsigned lane = 0; lane < kReaders; ++lane) {
+      const std::array<uint32_t, 4> words = read(resolve(addresses_[lane], lane));
+      for (unsigned i = 0; i < words.size(); ++i) rows[i][lane] = words[i];
+    }
+    const unsigned bits = 8 * size_ / kSide, per_lane = kSide / wave_.mask.words;
+    for (unsigned lane = 0; lane < wave_.size(); ++lane) {
+      const unsigned first = lane % kReaders / kSide * kSide + lane / kReaders * per_lane;
+      for (unsigned i = 0; i < per_lane; ++i)
+        set_element(wave_.lanes(instr_.result()), lane, i, bits,
+                    element_bits(rows.data(), first + i, lane % kSide, bits));
+    }
+  }
+
   void access_vector_memory() {
     VmemOperands operands = vmem_operands(instr_);
     uint64_t scalar = operands.scalar_address.is_register()    ? wave_.scalar(operands.scalar_address)
@@ -436,10 +456,12 @@ class MemoryInstr {
     unsigned words = (size_ + 3) / 4;
     Operand expected = facts_.atomic == Atomic::CompareSwap ? operands.data.part(words, words) : Operand{};
     read_addresses(operands.vector_address);
+    const auto resolve = [&](uint64_t vector, unsigned lane) { return by_form(operands, scalar, vector, lane); };
+    if (facts_.has(kTransposes)) return load_squares(resolve);
     access(stores_                   ? operands.data.part(0, words)
            : instr_.num_results != 0 ? instr_.result()
                                      : Operand{},
-           expected, [&](uint64_t vector, unsigned lane) { return by_form(operands, scalar, vector, lane); });
+           expected, resolve);
     reached_.vector_memory |= !reached_.lds;
   }
 
@@ -477,14 +499,19 @@ Fault count_lanes(const Step& step, Wave& wave, Bytes& lds) {
 
 Fault run_memory(const Step& step, Wave& wave, const MemorySystem& memory, Reached& reached) {
   if (step.facts->access_bytes != 0) {
-    if (Fault fault = MemoryInstr(step, wave, memory, reached).run()) return fault;
-    return step.facts->has(kTransposes) ? transpose_loaded_rows(step, wave) : Fault{};
+    const bool transposes = step.facts->has(kTransposes);
+    if (transposes && std::popcount(wave.exec()) != static_cast<int>(wave.size()))
+      return "a transposing load needs all lanes active";
+    Fault fault = MemoryInstr(step, wave, memory, reached).run();
+    if (transposes && step.is(Unit::Ds) && !fault) transpose_loaded_rows(step, wave);
+    return fault;
   }
   if (step.is(Unit::Ds)) {
     reached.lds = true;
     return step.facts->has(kOncePerWave) ? count_lanes(step, wave, memory.lds) : run_cross_lane(step, wave, memory.gpu);
   }
-  switch (step.instr.opcode) {  // What is left is cache controls.
+  switch (step.instr.opcode) {  // What is left is cache controls, and questions to the hardware.
+    case op::s_get_barrier_state: return "the instruction is not simulated";
     case op::s_dcache_inv:
     case op::s_dcache_inv_vol: memory.global.invalidate_scalar_cache(); break;
     case op::global_inv: reached.vector_memory = true; break;  // It counts as a load.

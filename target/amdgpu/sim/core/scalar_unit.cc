@@ -124,6 +124,7 @@ Fault run_scalar(const Step& step, Wave& wave, const Gpu& gpu) {
     case op::s_wakeup:
     case op::s_sendmsg:  // No host listens.
     case op::s_ttracedata:
+    case op::s_ttracedata_imm:
     case op::s_incperflevel:
     case op::s_decperflevel:
     case op::s_icache_inv: return {};

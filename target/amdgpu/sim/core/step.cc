@@ -24,21 +24,30 @@ void add_all_touches(std::vector<Touch>& touches, std::span<const Operand> opera
   }
 }
 
-// An RDNA SIMD takes 32 lanes in a cycle, where a GCN one takes 16.
-unsigned issue_cycles_on_rdna(unsigned opcode, const Subtarget& gpu) {
-  constexpr unsigned kTableSlot = 4, kF64Cycles = 32;
+// An RDNA SIMD takes 32 lanes in a cycle, where a GCN one takes 16 and so hides its pipeline. The second half of a wave
+// of 64 lanes follows the first, and its reader's does too.
+Cost cost_on_rdna(unsigned opcode, const Subtarget& gpu) {
+  constexpr unsigned kTableSlot = 4, kVectorStages = 5, kTranscendentalStages = 10, kScalarStages = 2,
+                     kScalarFloatStages = 4;
   const Row& facts = row(opcode);
-  if (facts.has(kHint)) return 0;
-  if (facts.form == Form::Wmma)
-    return kTableSlot * matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)];
+  const unsigned halves = gpu.mask.words;
+  if (facts.has(kHint)) return {};
   if (facts.unit == Unit::Ds || facts.unit == Unit::Vmem)
-    return gpu.mask.words * std::max(facts.access_bytes / 4, 1) * (facts.has(kTwoAddresses) ? 2 : 1);
-  if (facts.unit != Unit::Valu) return 1;
-  return gpu.mask.words * (facts.has(kDoubleRate) ? kF64Cycles : info(opcode).issue_cycles / kTableSlot);
+    return {.issue = halves * std::max(facts.access_bytes / 4, 1) * (facts.has(kTwoAddresses) ? 2 : 1)};
+  if (facts.unit == Unit::Salu)
+    return {.issue = 1, .latency = (row(facts.meaning).unit == Unit::Valu ? kScalarFloatStages : kScalarStages) - 1};
+  if (facts.unit != Unit::Valu) return {.issue = 1};
+  if (facts.form == Form::Wmma) {
+    return {.issue = kTableSlot * matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)],
+            .latency = kVectorStages - 1};
+  }
+  const unsigned cycles = (facts.has(kDoubleRate) ? gpu.f64_issue_cycles : info(opcode).issue_cycles) / kTableSlot;
+  if (facts.has(kTranscendental) && !facts.has(kDoubleRate))
+    return {halves, halves * cycles, kTranscendentalStages - halves};
+  return {.issue = halves * cycles, .latency = kVectorStages - halves};
 }
 
 unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Subtarget& gpu) {
-  if (gpu.has_wave32) return issue_cycles_on_rdna(opcode, gpu);
   constexpr unsigned kSlot = 4, kTableF64Cycles = 16;
   const Row& facts = row(opcode);
   if (facts.form == Form::Mfma) return timing.pipe == MatrixTiming::Pipe::Matrix ? kSlot : kSlot * timing.passes;
@@ -48,6 +57,12 @@ unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Subtarget& 
   if (is_slow_fma) return 4 * kSlot;
   if (facts.unit != Unit::Ds && facts.unit != Unit::Vmem) return info(opcode).issue_cycles;
   return kSlot * std::max(facts.access_bytes / 4, 1) * (facts.has(kTwoAddresses) ? 2 : 1);
+}
+
+Cost cost_of(unsigned opcode, MatrixTiming timing, const Subtarget& gpu) {
+  constexpr unsigned kCyclesOfPass = 4;
+  if (gpu.has_wave32) return cost_on_rdna(opcode, gpu);
+  return {.issue = issue_cycles_of(opcode, timing, gpu), .side_unit = kCyclesOfPass * timing.passes};
 }
 
 }  // namespace
@@ -63,7 +78,7 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
       facts(&row(instr.opcode)),
       denormals(denormal_rule(facts->meaning, gpu)),
       timing(is_matrix_product() ? MatrixTiming::of(instr, gpu) : MatrixTiming{}),
-      issue_cycles(issue_cycles_of(instr.opcode, timing, gpu)),
+      cost(cost_of(instr.opcode, timing, gpu)),
       wait_states(instr.opcode == op::s_nop ? constant(0) % gpu.max_nop_states + 1 : 1) {
   unsigned implicit_reads = info(instr.opcode).implicit_reads & ~kExecBit;
   if (is(Unit::Ds) && !gpu.ds_needs_m0 && !facts->has(kOncePerWave)) implicit_reads &= ~kM0Bit;

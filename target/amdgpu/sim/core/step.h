@@ -33,6 +33,13 @@ struct Touch {
   std::string name() const;
 };
 
+// An instruction's time, in the cycles of cycle_model.h.
+struct Cost {
+  unsigned issue = 0;
+  unsigned side_unit = 0;  // For which it keeps the matrix unit busy, or RDNA's unit for transcendentals.
+  unsigned latency = 0;    // From the end of its issue until an instruction that reads a result can start.
+};
+
 struct Step : DecodedInstr {
   Step(const DecodedInstr& decoded, const Subtarget& gpu);
 
@@ -43,9 +50,10 @@ struct Step : DecodedInstr {
   ScalarRoutine scalar_routine = nullptr;
   bool is_relative_move = false;  // s_movrel and v_movrel
   std::unique_ptr<Step> second;   // Of a pair that issues together.
+  bool is_second_of_pair = false;
   Denormals denormals;
   MatrixTiming timing;  // Of a matrix product.
-  unsigned issue_cycles;
+  Cost cost;
   unsigned wait_states;  // That it puts between its neighbours.
 
   uint64_t constant(unsigned source) const { return constants[instr.num_results + source]; }

@@ -20,8 +20,8 @@ int dpp_source_lane(unsigned pattern, unsigned lane, unsigned wave_size);
 // Lane reads and writes, ds_swizzle, ds_permute and the like.
 Fault run_cross_lane(const Step& step, Wave& wave, const Gpu& gpu);
 
-// After a transposing load has given each lane its own data.
-Fault transpose_loaded_rows(const Step& step, Wave& wave);
+// After a transposing load from LDS has given each lane its own data.
+void transpose_loaded_rows(const Step& step, Wave& wave);
 
 // v_mfma, v_smfmac and v_mfma_ld_scale_b32.
 Fault run_matrix_unit(const Step& step, Wave& wave, const Gpu& gpu);
@@ -42,6 +42,7 @@ struct LdsFill {
 struct Reached {
   bool lds = false;
   bool vector_memory = false;
+  bool scratch = false;              // Which is a part of that.
   LdsFill fill;                      // Of a load to LDS.
   unsigned most_at_one_address = 1;  // Of an atomic's lanes, which take their turns.
 };

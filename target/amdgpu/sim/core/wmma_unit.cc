@@ -1,5 +1,7 @@
 // RDNA's products of 16 x 16 matrices. Lane l holds part of row l % 16 of the first factor and of column l % 16 of the
 // second, in the same order. So the sums need not know which k an element stands for.
+//
+// A sparse first factor has only two of each four elements, and each has two bits of index that say which it is.
 
 #include <algorithm>
 #include <array>
@@ -14,7 +16,7 @@ namespace {
 
 using machine::Operand;
 
-constexpr unsigned kSize = 16, kMostDepth = 32, kMostSums = 8;
+constexpr unsigned kSize = 16, kMostDepth = 64, kMostSums = 8;
 
 class Wmma {
  public:
@@ -25,6 +27,8 @@ class Wmma {
         wave_(wave),
         gpu_(gpu),
         is_integer_(step.facts->has(kChoosesSigns)),
+        is_sparse_(step.facts->has(kSparse)),
+        terms_(is_sparse_ ? shape_.depth / 2 : shape_.depth),
         sums_per_lane_(kSize * kSize / wave.size()) {}
 
   void run() {
@@ -34,9 +38,10 @@ class Wmma {
     std::array<std::array<double, kMostSums>, kMaxLanes> sums;
     for (unsigned lane = 0; lane < wave_.size(); ++lane) {
       for (unsigned i = 0; i < sums_per_lane_; ++i) {
-        const auto &left = factors_[0][lane / kSize * kSize + row_of(lane, i)], &right = factors_[1][lane];
+        const unsigned row = row_of(lane, i);
+        const auto &left = factors_[0][lane / kSize * kSize + row], &right = factors_[1][lane];
         sums[lane][i] = addend(lane, i);
-        for (unsigned k = 0; k < shape_.depth; ++k) sums[lane][i] += left[k] * right[k];
+        for (unsigned k = 0; k < terms_; ++k) sums[lane][i] += sign_of_term(k) * left[k] * right[partner_of(row, k)];
       }
     }
     for (unsigned lane = 0; lane < wave_.size(); ++lane) {
@@ -51,16 +56,33 @@ class Wmma {
     const Operand& operand = instr_.source(factor);
     const Element element = shape_.factors[factor];
     const unsigned bits = bits_of(element), per_lane = operand.words * 32 / bits;
-    for (unsigned k = 0; k < shape_.depth; ++k) {
-      const unsigned from = gpu_.wmma_repeats_factors ? lane : k / per_lane * kSize + lane % kSize;
+    for (unsigned k = 0; k < (factor == 0 ? terms_ : shape_.depth); ++k) {
+      const unsigned from = gpu_.wmma_repeats_factors ? lane : group_of(factor, k / per_lane) * kSize + lane % kSize;
       const uint64_t raw = element_bits(wave_.lanes(operand), from, k % per_lane, bits);
-      double& value = factors_[factor][lane][k];
-      if (is_integer_) {
-        value = static_cast<double>(raw) - ((operand.modifiers & kNeg) && raw >> (bits - 1) ? 1 << bits : 0);
-      } else {
-        value = element_value(element, raw, gpu_) * (operand.modifiers & (k % 2 == 0 ? kNeg : kNegHi) ? -1 : 1);
-      }
+      const bool is_negative = is_integer_ && (operand.modifiers & kNeg) && raw >> (bits - 1);
+      factors_[factor][lane][k] =
+          is_integer_ ? static_cast<double>(raw) - (is_negative ? 1 << bits : 0) : element_value(element, raw, gpu_);
     }
+  }
+
+  // The 16 lanes that hold a factor's nth part. Where only the first 32 lanes hold a sparse factor, each of them meets
+  // the elements of its own lane and of the one 32 further on.
+  unsigned group_of(unsigned factor, unsigned n) const {
+    const bool spans_both_halves = is_sparse_ && factor == 1 && instr_.source(0).words == instr_.source(1).words;
+    return spans_both_halves ? n % 2 * 2 + n / 2 : n;
+  }
+
+  // The element of the second factor that the kth of a row meets.
+  unsigned partner_of(unsigned row, unsigned k) const {
+    if (!is_sparse_) return k;
+    const unsigned per_lane = index_bits(instr_) / 2;
+    const uint32_t indices = (*wave_.lanes(instr_.source(2)))[k / per_lane * kSize + row];
+    return k / 2 * 4 + (indices >> 2 * (index_key(instr_) * per_lane + k % per_lane) & 3);
+  }
+
+  int sign_of_term(unsigned k) const {
+    const unsigned negations = instr_.source(0).modifiers ^ instr_.source(1).modifiers;
+    return !is_integer_ && (negations & (k % 2 == 0 ? kNeg : kNegHi)) ? -1 : 1;
   }
 
   // Of a lane's ith sum, whose column is the lane's.
@@ -76,7 +98,7 @@ class Wmma {
   }
 
   double addend(unsigned lane, unsigned i) {
-    const Operand& operand = instr_.source(2);
+    const Operand& operand = instr_.source(addend_of(instr_.opcode));
     const uint64_t raw = operand.is_register()
                              ? element_bits(wave_.lanes(operand), lane, place_of_sum(i), bits_of(shape_.sum))
                              : step_.constant(2);
@@ -98,6 +120,8 @@ class Wmma {
   Wave& wave_;
   const Gpu& gpu_;
   const bool is_integer_;
+  const bool is_sparse_;
+  const unsigned terms_;  // Of each sum.
   const unsigned sums_per_lane_;
   std::array<std::array<std::array<double, kMostDepth>, kMaxLanes>, 2> factors_;
 };
@@ -107,8 +131,9 @@ class Wmma {
 Fault run_wmma(const Step& step, Wave& wave, const Gpu& gpu) {
   const machine::Instr& instr = step.instr;
   if (std::popcount(wave.exec()) != static_cast<int>(wave.size())) return "a matrix product needs all lanes active";
-  if (instr.result().overlaps(instr.source(0)) || instr.result().overlaps(instr.source(1)))
-    return "a matrix product's result must not overlap a factor";
+  for (unsigned i = 0; i < addend_of(instr.opcode); ++i) {
+    if (instr.result().overlaps(instr.source(i))) return "a matrix product's result must not overlap a factor";
+  }
   Wmma(step, wave, gpu).run();
   return {};
 }
