@@ -71,8 +71,9 @@ absl::StatusOr<std::string> read_file(const std::string& path) {
 
 absl::Status check_is_not_input(const std::string& output, const std::string& input) {
   std::error_code ignored;
-  const bool is_same = output != "-" && input != "-" && std::filesystem::is_regular_file(input, ignored) &&
-                       std::filesystem::equivalent(output, input, ignored);
+  const std::string source = input == "-" ? "/dev/stdin" : input;
+  const bool is_same = output != "-" && std::filesystem::is_regular_file(source, ignored) &&
+                       std::filesystem::equivalent(output, source, ignored);
   return is_same ? absl::InvalidArgumentError(absl::StrCat("writing '", output, "' would destroy the input"))
                  : absl::OkStatus();
 }

@@ -71,6 +71,7 @@ TEST(CommandLine, NeverWritesOverItsInput) {
     EXPECT_THAT(run(isel(absl::StrCat("k.ll ", flags))).errors, HasSubstr("would destroy the input"));
     EXPECT_EQ(get_file("k.ll"), kernel("k"));
   }
+  EXPECT_THAT(run(isel("- -o k.ll <k.ll")).errors, HasSubstr("would destroy the input"));
 }
 
 TEST(CommandLine, AnOutputKeepsItsModeAndMayHaveTheLongestName) {
@@ -90,6 +91,8 @@ TEST(CommandLine, NamesWhatItGotInPlaceOfText) {
   put_file("k.ll", kernel("k"));
   output_of("iconv -t UTF-16 k.ll >wide.ll && " + isel("-filetype=obj k.ll -o k.o"));
   EXPECT_THAT(run(isel("wide.ll")).errors, StartsWith("wide.ll: error: this text is in UTF-16"));
+  output_of("iconv -t UTF-16LE k.ll >unmarked.ll");
+  EXPECT_THAT(run(isel("unmarked.ll")).errors, StartsWith("unmarked.ll: error: this text is in UTF-16"));
   EXPECT_THAT(run(isel("k.o")).errors, StartsWith("k.o: error: this is an ELF file"));
 }
 

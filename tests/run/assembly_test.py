@@ -39,6 +39,14 @@ CASES = {
                                 "i32 %a", "i32 3", "i8 -5"), lambda a, b: a >> 3 & 511),
     "moved_into_banks": ("%r = " + asm("i32", "s_not_b32 vcc_lo, $1 @ v_xor_b32 $0, vcc_lo, $2", "=v,s,v,~{vcc}",
                                        "i32 1000", "i32 %key"), lambda a, b: ~1000 ^ KEY),
+    "divergent_for_a_scalar": ("%r = " + asm("i32", "v_xor_b32 $0, $1, $2", "=v,r,v", "i32 %a", "i32 %b"),
+                               lambda a, b: a ^ b),
+    "first_lane_for_a_scalar": ("%r = " + asm("i32", "s_not_b32 $0, $1", "=s,s", "i32 %a"), lambda a, b: ~A[0]),
+    "short_constants": ("%r = " + asm("i32", "v_mov_b32 $0, $1 @ v_xor_b32 $0, $2, $0 @ v_xor_b32 $0, $3, $0",
+                                      "=v,C,C,A", "i16 -100", "i16 -2", "<2 x half> splat (half 1.0)"),
+                        lambda a, b: 0xFF9C ^ -2 ^ 0x3C00),
+    "constant_double": (f"""%y = {asm("double", "v_add_f64 $0, $1, $1", "=v,A", "double 4.0")}
+                            %r = fptoui double %y to i32""", lambda a, b: 8),
     "tied_and_still_needed": (f"""%n = {asm("i32", "v_not_b32 $0, $0", "=v,0", "i32 %a")}
                                   %r = sub i32 %n, %a""", lambda a, b: ~a - a),
     "tied_twice": (both(asm("{ i32, i32 }", "v_not_b32 $0, $0 @ v_and_b32 $1, 15, $1", "=v,=v,0,1",
@@ -157,6 +165,13 @@ class AssemblyTest(unittest.TestCase):
         text = isel(HEADER + kernel("k", body), "gfx900", filetype="asm").decode()
         self.assertIn("v_xor_b32_e32 v21, s30, v20", text)
         self.assertIn(".amdhsa_next_free_vgpr 50", text)
+
+    def test_m0_keeps_a_value_between_statements_or_is_refused(self):
+        body = (asm("void", "s_mov_b32 m0, $0", "s", "i32 %key", volatile=True)
+                + "\n%r = " + asm("i32", "v_mov_b32 $0, m0", "=v", volatile=True))
+        self.assertIn("v_mov_b32_e32 v", isel(HEADER + kernel("k", body), "gfx900", filetype="asm").decode())
+        with self.assertRaisesRegex(AssertionError, "it reads m0, which is no input"):
+            isel(HEADER + kernel("k", body), "gfx803")
 
     def test_errors_have_a_place(self):
         for text, constraints, message in ERRORS:

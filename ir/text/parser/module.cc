@@ -9,12 +9,17 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// Files that are mistaken for IR text, by their first bytes.
-constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
-    {"\177ELF", "this is an ELF file, and not LLVM IR\nhelp: make IR with clang -S -emit-llvm"},
-    {"\xff\xfe", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
-    {"\xfe\xff", "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8"},
-};
+// Names a kind of file that is mistaken for IR text, by its first bytes. Empty for any other.
+std::string_view complaint_about_format(std::string_view text) {
+  if (text.starts_with("\177ELF"))
+    return "this is an ELF file, and not LLVM IR\nhelp: make IR with clang -S -emit-llvm";
+  const bool has_wide_mark = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
+  const bool alternates_with_zeros = text.size() >= 4 && (text[0] == 0) != (text[1] == 0) &&
+                                     (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0);
+  if (has_wide_mark || alternates_with_zeros)
+    return "this text is in UTF-16, and only UTF-8 is read\nhelp: convert it with iconv -f UTF-16 -t UTF-8";
+  return "";
+}
 
 }  // namespace
 
@@ -26,9 +31,8 @@ absl::Status Parser::parse() {
   if (module_.source.is_bitcode())
     return module_.source.error(kNoLocation,
                                 "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis");
-  for (const auto& [start, message] : kOtherFormats) {
-    if (text.starts_with(start)) return module_.source.error(kNoLocation, message);  // There is no line to quote.
-  }
+  if (const std::string_view complaint = complaint_about_format(text); !complaint.empty())
+    return module_.source.error(kNoLocation, complaint);  // There is no line to quote.
   lexer_.seek(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   find_entities();
   for (const Entity& entity : entities_) {

@@ -26,6 +26,7 @@ bool read_letters(std::string_view letters, Constraint& constraint) {
       constraint.bank = constraint.bank.value_or(letter == 'a' ? kAccumulator : kScalar);
     } else if (std::string_view("inIJABCD").find(letter) != std::string_view::npos) {
       constraint.takes_constant = true;
+      constraint.zero_extends = letter != 'i' && letter != 'n';
     } else if (letter != '|' && letter != '%' && letter != '^') {
       return false;
     }

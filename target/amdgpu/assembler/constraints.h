@@ -13,6 +13,7 @@ namespace gcnisel::amdgpu {
 struct Constraint {
   bool is_early = false;  // An output that is written before all inputs have been read.
   bool takes_constant = false;
+  bool zero_extends = false;  // A constant, unless it is a small integer.
   std::optional<machine::Bank> bank;
   std::optional<machine::Operand> named;  // The register that it must be in.
   std::optional<size_t> tied_to;          // The output whose register an input must be in.

@@ -40,6 +40,36 @@ bool leaves_the_function(const Instr& instr) {
   return instr.opcode == op::s_setpc_b64 || instr.opcode == op::s_swappc_b64;
 }
 
+bool writes_m0(const Instr& instr) {
+  return (instr.num_results != 0 && instr.result() == kM0) || (info(instr.opcode).implicit_writes & kM0Bit) != 0;
+}
+
+// An ordinary access to LDS only takes its limit from there.
+bool reads_value_of_m0(const Instr& instr) {
+  const bool takes_limit = row(instr.opcode).unit == Unit::Ds && row(instr.opcode).access_bytes != 0;
+  return std::ranges::count(instr.sources(), kM0) != 0 ||
+         ((info(instr.opcode).implicit_reads & kM0Bit) != 0 && !takes_limit);
+}
+
+int64_t constant_in_text(const Constraint& constraint, const AssemblyInput& input) {
+  constexpr int64_t kSmallestInline = -16;
+  const int64_t value = *input.constant;
+  const bool keeps_sign = !constraint.zero_extends || value >= kSmallestInline || input.constant_bits == 64;
+  return keeps_sign ? value : value + (int64_t{1} << input.constant_bits);
+}
+
+// Returns whether there were any.
+bool put_divergent_inputs_in_vectors(Constraints& constraints, std::span<const AssemblyInput> inputs) {
+  bool has_any = false;
+  for (size_t i = 0; i < std::min(inputs.size(), constraints.inputs.size()); ++i) {
+    Constraint& constraint = constraints.inputs[i];
+    if (!inputs[i].is_divergent || constraint.bank != kScalar || constraint.named) continue;
+    constraint.bank = kVector;
+    has_any = true;
+  }
+  return has_any;
+}
+
 class StatementAssembler {
  public:
   StatementAssembler(Constraints constraints, const Subtarget& subtarget)
@@ -58,6 +88,7 @@ class StatementAssembler {
     if (status.ok()) status = add_lines(text);
     if (status.ok()) status = resolve_branches();
     if (status.ok()) status = check_named_reads();
+    if (status.ok()) status = check_reads_of_m0();
     if (!status.ok()) return status;
     add_epilogue();
     if (status = give_slots_to_named_registers(); !status.ok()) return status;
@@ -140,7 +171,7 @@ class StatementAssembler {
     if (in_text != place) statement_.body.push_back(scalar_move(in_text, place));
     statement_.inputs.push_back(place);
     placeholders_.push_back(in_text);
-    constants_.push_back(place.is_none() ? input.constant : std::nullopt);
+    constants_.push_back(place.is_none() ? std::optional(constant_in_text(constraint, input)) : std::nullopt);
     return absl::OkStatus();
   }
 
@@ -230,11 +261,20 @@ class StatementAssembler {
     return absl::OkStatus();
   }
 
+  // Where m0 holds the limit of LDS between statements, a value can't wait there either.
+  absl::Status check_reads_of_m0() const {
+    const std::vector<Instr>& body = statement_.body;
+    const bool is_named = std::ranges::count(placeholders_, kM0) != 0;
+    if (!subtarget_.ds_needs_m0 || is_named || std::ranges::any_of(body, writes_m0) ||
+        std::ranges::none_of(body, reads_value_of_m0))
+      return absl::OkStatus();
+    return mistake(
+        "it reads m0, which is no input and which it doesn't write\nhelp: pass the value as the input \"{m0}\"");
+  }
+
   void add_epilogue() {
     std::vector<Instr>& body = statement_.body;
-    const bool changes_m0 = std::ranges::any_of(body, [](const Instr& instr) {
-      return (instr.num_results != 0 && instr.result() == kM0) || (info(instr.opcode).implicit_writes & kM0Bit) != 0;
-    });
+    const bool changes_m0 = std::ranges::any_of(body, writes_m0);
     for (size_t i = 0; i < statement_.outputs.size(); ++i) {
       if (placeholders_[i] != statement_.outputs[i])
         body.push_back(scalar_move(statement_.outputs[i], placeholders_[i]));
@@ -290,6 +330,12 @@ absl::StatusOr<AssemblyStatement> assemble_statement(std::string_view text, std:
                                                      const Subtarget& subtarget) {
   absl::StatusOr<Constraints> read = read_constraints(constraints);
   if (!read.ok()) return read.status();
+  // As in LLVM, each lane keeps its own value for `s` if the text allows a vector register there.
+  if (Constraints widened = *read; put_divergent_inputs_in_vectors(widened, inputs)) {
+    absl::StatusOr<AssemblyStatement> statement =
+        StatementAssembler(std::move(widened), subtarget).assemble(text, output_words, inputs);
+    if (statement.ok()) return statement;
+  }
   return StatementAssembler(*std::move(read), subtarget).assemble(text, output_words, inputs);
 }
 

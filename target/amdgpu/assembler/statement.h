@@ -47,7 +47,9 @@ struct AssemblyStatement {
 
 struct AssemblyInput {
   unsigned words = 0;
-  std::optional<int64_t> constant = {};
+  bool is_divergent = false;
+  std::optional<int64_t> constant = {};  // Sign-extended. For a vector of equal elements, one of them.
+  unsigned constant_bits = 0;
 };
 
 absl::StatusOr<AssemblyStatement> assemble_statement(std::string_view text, std::string_view constraints,

@@ -250,8 +250,10 @@ uint16_t read_swizzle(Scanner& text) {
 std::optional<Operand> immediate_of(int64_t number, OperandType type) {
   const bool is_short = is_16_bit(type) || (is_field(type) && type != OperandType::Literal32);
   const int64_t limit = int64_t{1} << (is_short ? 16 : 32);
-  if (number < -limit / 2 || number >= limit) return std::nullopt;
   const auto bits = static_cast<uint32_t>(number);
+  if (number < -limit / 2 || number >= limit) {
+    return is_64_bit(type) && bits == 0 ? immediate_of(std::bit_cast<double>(number), type) : std::nullopt;
+  }
   if (type == OperandType::Signed16) return Operand::immediate(static_cast<int16_t>(bits));
   if (is_short) return Operand::immediate(bits & 0xffff);
   // A literal is the high word of a double, and is sign-extended only to a signed 64-bit number.

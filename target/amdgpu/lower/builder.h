@@ -78,7 +78,7 @@ class Builder final : public dag::Builder {
   void append_registers(ir::Type leaf, std::span<const dag::Scalar> lanes, ir::Extension extension, dag::Words& out);
 
   // inline_assembly.cc
-  std::optional<int64_t> known_constant(ir::ValueId value);
+  AssemblyInput assembly_input(ir::ValueId value);
   absl::Status add_assembly(ir::ValueId call, std::string_view text, std::string_view constraints,
                             std::span<const ir::ValueId> arguments);
   bool lower_assembly(ir::ValueId call);

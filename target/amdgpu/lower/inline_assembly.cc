@@ -22,12 +22,20 @@ dag::Op output_node_for(machine::Bank bank) {
 
 }  // namespace
 
-std::optional<int64_t> Builder::known_constant(ir::ValueId value) {
+AssemblyInput Builder::assembly_input(ir::ValueId value) {
   const ir::Type type = function().type_of(value);
-  if (type.is_aggregate() || type.bits() > 64) return std::nullopt;
-  const dag::Node& whole = graph_[dag_.join(integers_.to_words(scalars(value)))];
-  if (!whole.is_constant()) return std::nullopt;
-  return type == ir::kI1 ? whole.payload & 1 : static_cast<int64_t>(ir::sign_extend(whole.payload, type.bits()));
+  AssemblyInput input{words_in_registers(type)};
+  if (type.is_aggregate()) return input;
+  const dag::Words words = integers_.to_words(scalars(value));
+  input.is_divergent = std::ranges::any_of(words, [&](NodeId word) { return dag_.is_divergent(word); });
+  if (type.bits() > 64) return input;
+  const dag::Node& whole = graph_[dag_.join(words)];
+  if (!whole.is_constant()) return input;
+  const bool has_equal_halves =
+      type.bits() == 32 && type.lanes() == 2 && (whole.payload >> 16 & 0xffff) == (whole.payload & 0xffff);
+  input.constant_bits = has_equal_halves ? 16 : type.bits();
+  input.constant = type == ir::kI1 ? whole.payload & 1 : ir::sign_extend(whole.payload, input.constant_bits);
+  return input;
 }
 
 absl::Status Builder::add_assembly(ir::ValueId call, std::string_view text, std::string_view constraints,
@@ -42,9 +50,7 @@ absl::Status Builder::add_assembly(ir::ValueId call, std::string_view text, std:
   std::vector<unsigned> output_words(outputs.size());
   std::ranges::transform(outputs, output_words.begin(), words_in_registers);
   std::vector<AssemblyInput> inputs(arguments.size());
-  std::ranges::transform(arguments, inputs.begin(), [&](ir::ValueId argument) {
-    return AssemblyInput{words_in_registers(function().type_of(argument)), known_constant(argument)};
-  });
+  std::ranges::transform(arguments, inputs.begin(), [&](ir::ValueId argument) { return assembly_input(argument); });
 
   absl::StatusOr<AssemblyStatement> statement = assemble_statement(text, constraints, output_words, inputs, subtarget_);
   if (!statement.ok()) return statement.status();

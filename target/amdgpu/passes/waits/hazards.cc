@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
@@ -107,6 +108,8 @@ void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazard
     add_hazards_of_valu(instr, hazards);
   } else if (is_vector_access(instr)) {
     add_hazards_of_access(instr, hazards);
+  } else if (instr.opcode == op::s_swappc_b64) {
+    add_hazards_of_callee(hazards);
   } else if (sets_hardware_register(instr)) {
     add(hazards, Kind::SetsHardwareRegister, hardware_register(instr), instr,
         std::max(states_.setreg_to_getreg, states_.setreg_to_setreg));
@@ -128,6 +131,18 @@ void HazardRules::add_hazards_of_valu(const Instr& instr, std::vector<Hazard>& h
   }
   if ((info(instr.opcode).implicit_writes & kExecBit) != 0)
     add(hazards, Kind::ValuWritesScalar, kExec, instr, scalar_lifetime_);
+}
+
+// LLVM's functions return straight after they have written their results.
+void HazardRules::add_hazards_of_callee(std::vector<Hazard>& hazards) const {
+  constexpr uint8_t kAgeAfterReturn = 1;
+  if (vector_lifetime_ <= kAgeAfterReturn) return;
+  hazards.push_back({Operand::physical(kVector, 0, convention::kVectorResults),
+                     Kind::ValuWritesVector,
+                     {},
+                     op::v_mov_b32,
+                     kAgeAfterReturn,
+                     vector_lifetime_});
 }
 
 void HazardRules::add_hazards_of_product(const Instr& instr, std::vector<Hazard>& hazards) const {

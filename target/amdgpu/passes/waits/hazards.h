@@ -53,6 +53,7 @@ class HazardRules {
 
  private:
   void add_hazards_of_valu(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
+  void add_hazards_of_callee(std::vector<Hazard>& hazards) const;
   void add_hazards_of_product(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
   void add_hazards_of_access(const machine::Instr& instr, std::vector<Hazard>& hazards) const;
 
