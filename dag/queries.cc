@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "dag/trace.h"
 
@@ -30,6 +31,20 @@ bool Queries::sees_from_afar(const Node& seen) const {
   // A uniform comparison is made again for each user in any case.
   if (seen.type == Type::I1 && !seen.divergent) return true;
   return seen.uses == 1 && blocks[seen.block].loop == blocks[root_->block].loop;
+}
+
+// It follows a chain of selects, as a table of divisors becomes.
+bool Queries::is_power_of_two(NodeId id) const {
+  constexpr int kLongestChain = 32;
+  const auto is_such_a_constant = [&](NodeId part) {
+    return is_constant(part) && std::has_single_bit(node(part).payload);
+  };
+  for (int step = 0; step < kLongestChain && node(id).op == Op::Select; ++step) {
+    const bool goes_on_first = is_such_a_constant(node(id).operands[2]);
+    if (!goes_on_first && !is_such_a_constant(node(id).operands[1])) return false;
+    id = node(id).operands[goes_on_first ? 1 : 2];
+  }
+  return is_such_a_constant(id) || (node(id).op == Op::Shl && is_constant(node(id).operands[0], 1));
 }
 
 bool Queries::varies_less(NodeId a, NodeId b) const {

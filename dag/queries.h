@@ -38,6 +38,7 @@ class Queries {
   uint64_t result_known_zero() const { return root_->facts.zero; }
   bool fits_unsigned(NodeId id, uint64_t bits) const { return node(id).facts.unsigned_bits() <= bits; }
   bool fits_signed(NodeId id, uint64_t bits) const { return node(id).facts.signed_bits() <= bits; }
+  bool is_power_of_two(NodeId id) const;
   bool is_divergent(NodeId id) const { return node(id).divergent; }
   bool divergent() const { return root_->divergent; }
   bool is_constant(NodeId id) const { return node(id).is_constant(); }
@@ -48,6 +49,7 @@ class Queries {
   bool varies_less(NodeId a, NodeId b) const;
   // Whether its facts may rest on a promise that the program breaks. A long search gives up, and says so too.
   bool may_be_poison(NodeId id) const;
+  bool is_sound(NodeId id) const { return !may_be_poison(id); }
 
   BaseAndOffset split_offset(NodeId address) const;
 

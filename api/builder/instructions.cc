@@ -213,9 +213,9 @@ Value Builder::work_group_id(unsigned dimension) noexcept {
 
 void Builder::barrier() noexcept {
   State::run(state_, [](State& s) {
-    s.builder.fence({.ordering = ir::Ordering::Release, .scope = ir::Scope::Workgroup});
+    s.builder.fence(ir::Access{.ordering = ir::Ordering::Release, .scope = ir::Scope::Workgroup});
     s.builder.intrinsic(ir::Intrinsic::GroupBarrier, ir::kVoid, {});
-    s.builder.fence({.ordering = ir::Ordering::Acquire, .scope = ir::Scope::Workgroup});
+    s.builder.fence(ir::Access{.ordering = ir::Ordering::Acquire, .scope = ir::Scope::Workgroup});
   });
 }
 

@@ -176,7 +176,7 @@ Words Builder::phi_parts(ir::ValueId phi, ir::ValueId value) {
   const bool is_defined = source.op != ir::Op::Undef && source.op != ir::Op::Poison;
   if (is_packed_phi(phi)) {
     if (is_defined) return integers_.to_words(lanes);
-    return Words((lanes.size() + 1) / 2, dag_.undefined(Type::I32));
+    return Words((source.type.bits() + 31) / 32, dag_.undefined(Type::I32));
   }
   Words parts;
   for (const Scalar& lane : lanes) {
@@ -242,7 +242,7 @@ void Builder::lower_phi(ir::ValueId id) {
     return phi_nodes_[index++];
   };
   if (is_packed_phi(id)) {
-    Words words((type.lanes() + 1) / 2);
+    Words words((type.bits() + 31) / 32);
     std::ranges::generate(words, next_part);
     return define_from_words(id, words);
   }

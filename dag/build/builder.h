@@ -42,6 +42,7 @@ class Builder {
   virtual unsigned widest_access(const Access& access) = 0;
   virtual bool packs(ir::Type element) const = 0;   // Whether it computes with two such lanes at once.
   virtual bool saturates() const { return false; }  // Whether it has 32-bit saturating sums for divergent values.
+  virtual NodeId round_to_bfloat(NodeId value);     // Of an f32. By default with integer operations.
 
   const ir::Function& function() const { return prepared_->function; }
   const ir::TypeTable& types() const { return module_->types; }

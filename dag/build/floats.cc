@@ -82,7 +82,11 @@ NodeId Builder::convert_float(NodeId value, ir::Type from, ir::Type to) {
   if (to == ir::kF32) return value;
   if (to == ir::kF64) return dag_.make(Op::F32ToF64, Type::I64, {value});
   if (to == ir::kF16) return dag_.make(Op::F32ToF16, Type::I16, {value});
-  // To nearest even. A NaN becomes quiet, so that it doesn't lose all of its payload.
+  return round_to_bfloat(value);
+}
+
+// To nearest even. A NaN becomes quiet, so that it doesn't lose all of its payload.
+NodeId Builder::round_to_bfloat(NodeId value) {
   const NodeId odd = dag_.with_constant(Op::And, dag_.with_constant(Op::Lshr, value, 16), 1);
   const NodeId rounded = dag_.with_constant(Op::Add, dag_.binary(Op::Add, value, odd), 0x7fff);
   const NodeId quiet = dag_.with_constant(Op::Or, value, 0x400000);

@@ -7,6 +7,8 @@ namespace gcnisel::dag {
 
 using ir::AddressSpace;
 
+constexpr unsigned kMostAlignLog2 = 6;  // The widest access has 64 bytes.
+
 Builder::Chain Builder::chain_of(AddressSpace space) {
   switch (space) {
     case AddressSpace::Generic: return kAnyChain;
@@ -27,7 +29,7 @@ Access Builder::access_of(ir::ValueId id) const {
   const ir::Value& value = function()[id];
   const ir::Access& given = value.access;
   Access access;
-  access.align_log2 = std::min<uint8_t>(given.align_log2, 6);
+  access.align_log2 = std::min<uint8_t>(given.align_log2, kMostAlignLog2);
   access.flags = static_cast<uint8_t>(given.flags & ~ir::kAtomicPromises);
   access.object = given.object;
   access.ordering = given.ordering;
@@ -101,7 +103,11 @@ void Builder::store(ir::Type type, NodeId address, Access access, std::span<cons
 
 void Builder::lower_memory_access(ir::ValueId id) {
   const ir::Value& value = function()[id];
-  const Access access = access_of(id);
+  Access access = access_of(id);
+  if (value.op != ir::Op::Fence) {
+    const unsigned zeros = graph_[operand(id, 0).low].facts.trailing_zeros();
+    access.align_log2 = std::max<uint8_t>(access.align_log2, std::min(zeros, kMostAlignLog2));
+  }
   if (value.op == ir::Op::Fence) {
     dag_.make(make_node(Op::Fence, Type::Chain, {}, 0, access.payload()));
   } else if (value.op == ir::Op::Load) {

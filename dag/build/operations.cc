@@ -1,5 +1,6 @@
 // The instructions that work lane by lane, and those that move lanes and members.
 #include <algorithm>
+#include <optional>
 
 #include "dag/build/builder.h"
 
@@ -10,6 +11,29 @@ Flags wrap_flags(const ir::Value& value) {
   return static_cast<Flags>((value.has(ir::kNuw) ? kNoUnsignedWrap : 0) | (value.has(ir::kNsw) ? kNoSignedWrap : 0));
 }
 
+// Of a select between the two narrow integers that it compares. The rules would see them with and without their
+// extension.
+std::optional<Op> narrow_extreme_of(const ir::Function& function, ir::ValueId select) {
+  const ir::ValueId test = function.operand(select, 0);
+  const unsigned bits = function.type_of(select).element_bits();
+  if (bits == 1 || bits >= 32 || function[test].op != ir::Op::ICmp) return std::nullopt;
+  const std::span<const ir::ValueId> compared = function.operands(test), chosen = function.operands(select).subspan(1);
+  const bool is_swapped = compared[0] == chosen[1] && compared[1] == chosen[0];
+  if (!is_swapped && !std::ranges::equal(compared, chosen)) return std::nullopt;
+  using enum ir::Predicate;
+  switch (is_swapped ? ir::swapped(function[test].predicate()) : function[test].predicate()) {
+    case Slt:
+    case Sle: return Op::Smin;
+    case Sgt:
+    case Sge: return Op::Smax;
+    case Ult:
+    case Ule: return Op::Umin;
+    case Ugt:
+    case Uge: return Op::Umax;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Scalar Builder::lower_lane(ir::ValueId id, size_t lane) {
@@ -18,6 +42,8 @@ Scalar Builder::lower_lane(ir::ValueId id, size_t lane) {
   const Scalar a = operand(id, 0, from.is_scalar() ? 0 : lane);
   if (value.op == ir::Op::Select) {
     const Scalar if_true = operand(id, 1, lane);
+    if (const std::optional<Op> op = narrow_extreme_of(function(), id))
+      return integers_.extreme(*op, if_true, operand(id, 2, lane));
     return integers_.select(a.low, if_true, operand(id, 2, lane));
   }
   if (value.op == ir::Op::Freeze) {

@@ -33,10 +33,16 @@ std::optional<Op> packed_integer_node_of(const ir::Value& value) {
   }
 }
 
+bool moves_bits(ir::Op op) {
+  using enum ir::Op;
+  return ir::is_constant(op) || op == Argument || op == Load || op == Bitcast || op == Shuffle || op == Phi ||
+         op == Intrinsic || op == Call;
+}
+
 std::optional<Op> packed_node_of(const ir::Value& value) {
   const ir::Type element = value.type.element();
   if (element == ir::kI16) return packed_integer_node_of(value);
-  if (value.op == ir::Op::FAdd || (element == ir::kF16 && value.op == ir::Op::FSub)) return Op::PackedFadd;
+  if (value.op == ir::Op::FAdd || value.op == ir::Op::FSub) return Op::PackedFadd;
   if (value.op == ir::Op::FMul) return Op::PackedFmul;
   if (value.is(ir::Intrinsic::Fma) || value.is(ir::Intrinsic::FMulAdd)) return Op::PackedFma;
   if (element == ir::kF16 && value.is(ir::Intrinsic::MinNum)) return Op::PackedFmin;
@@ -53,21 +59,30 @@ bool Builder::lie_together(NodeId low_id, NodeId high_id, ir::Type element) cons
   if (low_id == high_id || (low.is_constant() && high.is_constant())) return true;
   if (element == ir::kI16)
     return high.op == Op::Lshr && high.operands[0] == low_id && dag_.is_constant(high.operands[1], 16);
-  if (low.op == Op::Phi && high.op == Op::Phi) return true;
+  if (low.op == Op::Fneg && high.op == Op::Fneg) return lie_together(low.operands[0], high.operands[0], element);
+  // The allocator is free to put the results of two instructions side by side.
+  const auto is_free = [](const Node& lane) {
+    return lane.op != Op::Word && lane.op != Op::Lo && lane.op != Op::Hi && !lane.is_constant();
+  };
+  if (is_free(low) && is_free(high) && low.divergent == high.divergent) return true;
   const bool are_words =
       low.op == Op::Word && high.op == Op::Word && low.payload % 2 == 0 && high.payload == low.payload + 1;
   return (are_words || (low.op == Op::Lo && high.op == Op::Hi)) && low.operands[0] == high.operands[0];
 }
 
-// Integers stay in pairs only where a packed operation makes them.
+// Narrow lanes cross an edge in whole words, unless an input is worked out lane by lane.
 bool Builder::is_packed_phi(ir::ValueId id) const {
   const ir::Type type = function().type_of(id);
-  if (!type.is_vector() || !packs(type.element()) || type.element() == ir::kF32) return false;
-  if (type.element() == ir::kF16) return true;
-  const auto is_made_packed = [&](ir::ValueId input) { return packed_integer_node_of(function()[input]).has_value(); };
+  if (!type.is_vector() || (type.element_bits() != 8 && type.element_bits() != 16)) return false;
+  const bool has_packed_operations = packs(type.element());
+  if (type.element() == ir::kF16 && has_packed_operations) return true;
+  const auto comes_in_words = [&](ir::ValueId input) {
+    const ir::Value& value = function()[input];
+    if (has_packed_operations && packed_integer_node_of(value)) return prepared_->uniformity.is_divergent(id);
+    return moves_bits(value.op);
+  };
   const std::span<const ir::ValueId> inputs = function().operands(id);
-  return type.lanes() % 2 == 0 && prepared_->uniformity.is_divergent(id) && inputs.size() <= kMostPackedInputs &&
-         std::ranges::any_of(inputs, is_made_packed);
+  return type.bits() % 32 == 0 && inputs.size() <= kMostPackedInputs && std::ranges::all_of(inputs, comes_in_words);
 }
 
 NodeId Builder::pack(NodeId low, NodeId high, ir::Type element) {

@@ -294,6 +294,12 @@ Words Integers::to_words(std::span<const Scalar> scalars) {
       lane += 32 / scalar.bits - 1;
       continue;
     }
+    if (scalar.bits == 16 && lane + 1 < scalars.size()) {
+      const NodeId low = dag_.make(Op::Trunc, Type::I16, {scalar.low});
+      words.push_back(dag_.make(Op::Pack, Type::I32, {low, dag_.make(Op::Trunc, Type::I16, {scalars[++lane].low})}));
+      position += 32;
+      continue;
+    }
     for (unsigned done = 0; done < scalar.bits; done += 32) {
       const unsigned count = std::min(32u, scalar.bits - done);
       const unsigned shift = position % 32;

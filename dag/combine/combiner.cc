@@ -51,7 +51,7 @@ void Combiner::find_usage(Graph& graph, const Rewriter* rewriter) {
     }
     if (!is_needed(node) || node.is_constant()) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
-    for (const bool is_sum = node.op == Op::Add; const NodeId operand : node.inputs()) {
+    for (const bool is_sum = node.op == Op::Add || node.op == Op::Fadd; const NodeId operand : node.inputs()) {
       ++states[operand].uses;
       states[operand].only_added &= is_sum;
     }

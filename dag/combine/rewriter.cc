@@ -35,9 +35,20 @@ NodeId Rewriter::word(NodeId value, unsigned index) {
   }
 }
 
+// The tuple whose words these are, all of them and in their order, if there is one.
+NodeId Rewriter::whole_of(std::span<const NodeId> words) const {
+  const NodeId whole = node(words[0]).operands[0];
+  for (size_t i = 0; i < words.size(); ++i) {
+    const Node& part = node(words[i]);
+    if (part.op != Op::Word || part.operands[0] != whole || part.payload != i) return kNoNode;
+  }
+  return node(whole).words == words.size() ? whole : kNoNode;
+}
+
 NodeId Rewriter::join(std::span<const NodeId> words) {
   if (words.size() == 1) return words[0];
   if (words.size() == 2) return make(Op::Pair, Type::I64, {words[0], words[1]});
+  if (const NodeId whole = whole_of(words); whole != kNoNode) return whole;
   Node node = make_node(Op::Join, Type::Wide, {});
   node.words = static_cast<uint8_t>(words.size());
   const size_t step = words.size() <= 4 ? 1 : words.size() <= 16 ? 4 : 16;
@@ -157,14 +168,7 @@ NodeId Rewriter::simplify_structure(const Node& root) {
       }
       return kNoNode;
     }
-    case Op::Join: {
-      const NodeId whole = node(root.operands[0]).operands[0];
-      for (unsigned i = 0; i < root.num_operands; ++i) {
-        const Node& part = node(root.operands[i]);
-        if (part.op != Op::Word || part.operands[0] != whole || part.payload != i) return kNoNode;
-      }
-      return node(whole).words == root.words ? whole : kNoNode;
-    }
+    case Op::Join: return whole_of(root.inputs());
     default: return kNoNode;
   }
 }

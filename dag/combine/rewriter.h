@@ -108,6 +108,7 @@ class Rewriter : public Queries {
   void describe(Node& node);
   NodeId admit(Node& node);
   NodeId rewrite(const Node& node);
+  NodeId whole_of(std::span<const NodeId> words) const;
   NodeId simplify_structure(const Node& node);
   NodeId simplify_load(const Node& load);
   NodeId narrow_load(const Node& load, uint64_t demanded);

@@ -9,6 +9,7 @@ void Context::survey() {
     contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
     contents.buffer_pointers |= module.types.holds_buffer_pointer(value.type);
     contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
+    contents.long_divisions |= value.type == kI64 && is_division(value.op);
     contents.float_remainders |= value.op == Op::FRem;
     if (has_trait(value.op, OpTrait::kPure) || value.block == kNoBlock) continue;
     contents.calls |= value.op == Op::Call;

@@ -32,6 +32,7 @@ struct Contents {
   bool wave_operations = false;  // Intrinsics with kNeedsUniform or kExpandedByTarget.
   bool wide_integers = false;
   bool float_remainders = false;
+  bool long_divisions = false;
 };
 
 // Storage that outlives a function.

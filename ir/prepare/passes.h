@@ -33,6 +33,8 @@ inline bool lower_buffer_pointers(Context& context) {
 }
 // Expands division, remainder and float conversions of integers wider than 64 bits.
 bool expand_wide_integers(Context& context);
+// Lets each 64-bit division by a variable test whether a 32-bit one will do.
+bool bypass_long_divisions(Context& context);
 // Turns frem into a loop that gives the exact remainder.
 bool expand_float_remainders(Context& context);
 // Puts a loop around each call whose arguments must be uniform and are not, and lets the target expand its own. Without
@@ -62,8 +64,8 @@ bool close_loops(Context& context);
 // Folds constants, identities and branches, and merges equal instructions and loads.
 bool simplify(Context& context);
 bool remove_dead_code(Context& context);
-// Needs loop form. Moves a pure instruction into the one branch target that uses it, and the work on a load under
-// a branch past the next such loads.
+// Needs loop form. Moves a pure instruction or a load from group memory into the one branch target that uses it, and
+// the work on a load under a branch past the next such loads.
 bool sink(Context& context);
 
 // memory/
@@ -92,6 +94,8 @@ bool merge_narrow_accesses(Context& context);
 
 // Unrolls loops with a small constant trip count completely, one level of a nest at a time.
 bool unroll_loops(Context& context);
+// Repeats the body of a short loop that loads, and whose trip count is constant, so that its loads overlap and merge.
+bool widen_loops(Context& context);
 // Moves a loop's test from its top to its bottom, behind a guard.
 bool rotate_loops(Context& context);
 // Moves pure instructions and loads that give the same value in each iteration to the preheader.

@@ -43,6 +43,7 @@ constexpr Pass kPasses[] = {
     {"shape-loops", shape_loops, Needs::Reducible, false},
     {"unroll-loops", unroll_loops, Needs::LoopForm, true},
     {"rotate-loops", rotate_loops, Needs::LoopForm, true},
+    {"widen-loops", widen_loops, Needs::LoopForm, true},
     {"expand-memory-intrinsics", expand_memory_intrinsics, Needs::PlainEdges, false},
     {"vectorize-allocas", vectorize_allocas, Needs::PlainEdges, true},
     {"expand-atomics", expand_atomics, Needs::PlainEdges, false},
@@ -52,6 +53,7 @@ constexpr Pass kPasses[] = {
     {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
     {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
     {"reduce-strength", reduce_strength, Needs::LoopForm, true},
+    {"bypass-long-divisions", bypass_long_divisions, Needs::PlainEdges, true},
     {"share-allocas", share_allocas, Needs::LoopForm, false},
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
     {"merge-narrow-accesses", merge_narrow_accesses, Needs::PlainEdges, true},
@@ -93,6 +95,7 @@ class Pipeline {
         if (promote()) tidy();
       }
       if (run(rotate_loops)) tidy();
+      if (run(widen_loops)) tidy();
     }
 
     run(hoist_allocas);
@@ -109,6 +112,7 @@ class Pipeline {
       run(hoist_invariants);
       if (run(reduce_strength)) run(simplify);
     }
+    run(bypass_long_divisions);
     run(remove_dead_code);
     if (context_.contents.allocas) run(share_allocas);
     run(annotate_accesses);

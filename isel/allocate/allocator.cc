@@ -17,7 +17,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   liveness_ = &liveness;
   file_ = file;
   edges_ = target.banks[file.bank].edges;
-  is_stuck_ = has_spills_ = has_evicted_ = false;
+  is_stuck_ = has_spills_ = has_evicted_ = has_long_tuples_ = false;
   occupied_ = used_ = {};
   loaded_.reset();
   planned_until_ = {};
@@ -46,6 +46,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
 
 void Allocator::note_tuple(const Operand& operand, Position position) {
   if (operand.words <= words_[operand.value].tuple_size) return;
+  has_long_tuples_ |= operand.words >= kLongTuple && edges_ == kLaneEdges;
   for (uint8_t i = 0; i < operand.words; ++i) {
     WordState& state = words_[operand.value + i];
     state.tuple_size = operand.words;
@@ -301,7 +302,8 @@ Register Allocator::place_result(Instr& instr, unsigned index, const RegisterSet
   const RegisterSet open = ((file_.usable - occupied_) | (freed & file_.usable)) - forbidden;
   Register reg = choose(result.value, result.words, open, hint);
   if (reg == kNowhere) reg = make_room(result.words, open, registers_of_tuples(instr), forbidden);
-  return is_tied ? place_tied_result(instr, reg, may_stay ? hint : kNowhere, freed) : reg;
+  if (!is_tied || (info.has(kMayUntie) && !is_stuck_)) return reg;
+  return place_tied_result(instr, reg, may_stay ? hint : kNowhere, freed);
 }
 
 // Whether another source lies in its registers too.

@@ -62,6 +62,7 @@ class Allocator {
   using Position = uint32_t;  // Of an instruction, counted through the function.
   static constexpr Register kNowhere = RegisterSet::kSize;
   static constexpr Word kNoWord = ~Word{0};
+  static constexpr unsigned kLongTuple = 8;
 
   struct WordState {
     uint16_t reg = kNowhere;
@@ -156,6 +157,7 @@ class Allocator {
   Register in_room_for_its_tuple(const Request& request) const;
   Register in_any_room(const Request& request) const;
   void plan_followers(const Request& request, Register reg);
+  Register find_high_window(unsigned size, const RegisterSet& open) const;
   Register find_cheap_window(unsigned size, const RegisterSet& open) const;
   Register choose_lone(const RegisterSet& taken, Register hint) const;
   Register find_window(unsigned size, const RegisterSet& open, bool spares_plans) const;
@@ -213,6 +215,7 @@ class Allocator {
   RegisterFile file_;
   machine::Edges edges_ = machine::kWaveEdges;
   bool is_stuck_ = false;
+  bool has_long_tuples_ = false;  // In a bank of the lanes.
 
   BlockId block_ = 0;
   uint32_t index_ = 0;

@@ -152,8 +152,24 @@ Register Allocator::in_any_room(const Request& request) const {
   return find_window(request.size, request.open, false);
 }
 
+// Lone words fill the file from the bottom, and would leave no room for long tuples among them. So those come from the
+// top, on boundaries that let two short ones make room for a long one.
+Register Allocator::find_high_window(unsigned size, const RegisterSet& open) const {
+  const unsigned step = std::min(std::bit_ceil(size), kLongTuple);
+  const auto is_unplanned = [&](Position until) { return until <= now_; };
+  for (Register end = open.end() / step * step; end >= std::bit_ceil(size); end -= step) {
+    const Register first = end - std::bit_ceil(size);
+    if (open.contains(first, size) && std::ranges::all_of(std::span(planned_until_).subspan(first, size), is_unplanned))
+      return first;
+  }
+  return kNowhere;
+}
+
 Register Allocator::find_cheap_window(unsigned size, const RegisterSet& open) const {
   const RegisterSet cheap = open & file_.cheap;
+  if (const Register high = has_long_tuples_ && size >= kLongTuple / 2 ? find_high_window(size, cheap) : kNowhere;
+      high != kNowhere)
+    return high;
   const Register first = find_window(size, cheap, true);
   return first != kNowhere ? first : find_window(size, cheap, false);
 }

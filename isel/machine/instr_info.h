@@ -28,6 +28,7 @@ enum InstrTrait : uint16_t {
   kCommutative = 1 << 5,         // In its first two sources.
   kEarlyClobber = 1 << 6,        // Its results must not overlap its sources.
   kSchedulingBoundary = 1 << 7,  // Not even arithmetic is moved across it.
+  kMayUntie = 1 << 8,            // Its tied source may also be a constant, or in registers that the result spares.
 };
 
 struct InstrInfo {

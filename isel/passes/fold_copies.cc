@@ -1,42 +1,75 @@
 #include "isel/passes/fold_copies.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace gcnisel::isel {
 
 using namespace machine;
 
-// A name leads to a word that was lone when it was copied, and from there at most into a tuple.
-Word CopyFolder::resolve(Word word) const { return names_[names_[word]]; }
+namespace {
 
-bool CopyFolder::fold(const Instr& instr) {
+// No tuple starts on a coarser boundary than this.
+constexpr unsigned kWidestAlignment = 4;
+
+bool renames_word(const Instr& instr) {
   if (instr.opcode != kCopy) return false;
   const Operand& result = instr.result();
-  const Operand& source = instr.source(0);
-  if (!result.is_virtual() || !source.is_virtual() || result.bank != source.bank || result.words != 1) return false;
-  const Word original = resolve(source.value);
-  if (!in_tuple_[result.value]) {
-    names_[result.value] = original;
-  } else if (!in_tuple_[original]) {
-    names_[original] = result.value;
+  return result.is_virtual() && instr.source(0).is_virtual(result.bank) && result.words == 1;
+}
+
+}  // namespace
+
+void CopyFolder::note(const Operand& operand) {
+  if (operand.words <= 1 || !operand.is_virtual() || operand.words <= tuples_[operand.value].size) return;
+  for (uint8_t i = 0; i < operand.words; ++i) tuples_[operand.value + i] = {operand.words, i};
+}
+
+// A name leads to a word that was lone when it was copied, from there into a tuple, and at most into one more.
+Word CopyFolder::resolve(Word word) const { return names_[names_[names_[word]]]; }
+
+// If `rest` starts with the copies of all words of a tuple into one stretch of another.
+void CopyFolder::merge_tuples(std::span<const Instr> rest) {
+  const Word from = rest[0].source(0).value, to = rest[0].result().value;
+  const unsigned size = tuples_[from].size;
+  if (size == 1 || tuples_[from].offset != 0 || tuples_[from].has_merged || rest.size() < size) return;
+  if (tuples_[to].offset % std::min(std::bit_ceil(size), kWidestAlignment) != 0 ||
+      tuples_[to].offset + size > tuples_[to].size || names_[to] != to)
+    return;
+  for (unsigned i = 1; i < size; ++i) {
+    if (!renames_word(rest[i]) || rest[i].source(0).value != from + i || rest[i].result().value != to + i) return;
+  }
+  std::iota(&names_[from], &names_[from] + size, to);
+  tuples_[from].has_merged = tuples_[to - tuples_[to].offset].has_merged = true;
+}
+
+bool CopyFolder::fold(const Instr& instr) {
+  if (!renames_word(instr)) return false;
+  const Word result = instr.result().value, original = resolve(instr.source(0).value);
+  if (tuples_[result].size == 1) {
+    names_[result] = original;
+  } else if (tuples_[original].size == 1) {
+    names_[original] = result;
   } else {
-    return false;
+    return original == resolve(result);
   }
   return true;
 }
 
 void CopyFolder::run(Function& function, const TargetInfo& target) {
-  in_tuple_.assign(function.num_words(), false);
+  tuples_.assign(function.num_words(), {});
   names_.resize(function.num_words());
   std::iota(names_.begin(), names_.end(), 0);
-  const auto note = [&](const Operand& operand) {
-    if (operand.words > 1 && operand.is_virtual()) std::fill_n(in_tuple_.begin() + operand.value, operand.words, true);
-  };
   for (const Block& block : function.blocks()) {
     for (const Phi& phi : block.phis) note(phi.result);
     for (const Instr& instr : block.instrs) {
       for (unsigned i = 0; i < instr.num_operands; ++i) note(instr.operands[i]);
+    }
+  }
+  for (const Block& block : function.blocks()) {
+    for (std::span<const Instr> rest = block.instrs; !rest.empty(); rest = rest.subspan(1)) {
+      if (renames_word(rest[0])) merge_tuples(rest);
     }
   }
 

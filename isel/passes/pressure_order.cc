@@ -27,15 +27,19 @@ void PressureOrder::start(Function& function, const TargetInfo& target, const Li
   target_ = &target;
   liveness_ = &liveness;
   bank_ = bank;
+  survey_ = 0;
   words_.assign(function.num_words(), {});
 }
 
 PressureOrder::WordState& PressureOrder::state(Word word) {
-  if (words_[word].block != block_) words_[word] = {block_};
+  if (words_[word].survey != survey_) words_[word] = {survey_};
   return words_[word];
 }
 
-void PressureOrder::survey() {
+// Returns how many instructions add to a tuple.
+unsigned PressureOrder::survey() {
+  unsigned num_terms = 0;
+  ++survey_;
   const std::vector<Instr>& instrs = function_->block(block_).instrs;
   items_.assign(instrs.size(), {});
   liveness_->for_each_live_out(block_, [&](Word word) { state(word).lives_on = true; });
@@ -47,8 +51,13 @@ void PressureOrder::survey() {
       WordState& used = state(word);
       ++used.uses_left;
       used.users ^= index;
-      if (used.definition != kNone) item.depth = std::max(item.depth, items_[used.definition].depth + 1);
+      if (used.definition == kNone) return;
+      item.depth = std::max(item.depth, items_[used.definition].depth + 1);
+      item.step = std::max(item.step, items_[used.definition].step);
     });
+    item.adds_to_tuple = info.tied_source >= 0 && instr.result().words > 2 && !info.has(kLoads | kHasSideEffects);
+    item.step += item.adds_to_tuple;
+    num_terms += item.adds_to_tuple;
     for_each_virtual_word(instr.results(), [&](Word word) { state(word).definition = index; });
     const bool reads_special = (info.implicit_reads & ~target_->ambient_registers) != 0 ||
                                std::ranges::any_of(instr.sources(), [&](const Operand& source) {
@@ -57,6 +66,7 @@ void PressureOrder::survey() {
     item.is_fixed = orders_memory(instr, info) || instr.opcode == kArgument || info.implicit_writes != 0 ||
                     (reads_special && !info.has(kLoads));
   }
+  return num_terms;
 }
 
 uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
@@ -74,7 +84,9 @@ uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
 bool PressureOrder::frees_a_register(uint32_t index) {
   const Instr& instr = function_->block(block_).instrs[index];
   const Item& item = items_[index];
-  if (item.is_fixed || index > next_boundary_ || target_->info(instr).has(kLoads)) return false;
+  if (item.is_fixed || (item.adds_to_tuple && !open_terms_.empty()) || index > next_boundary_ ||
+      target_->info(instr).has(kLoads))
+    return false;
   int freed = 0;
   for_each_word(instr, operands_[index].sources,
                 [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
@@ -138,12 +150,17 @@ void PressureOrder::demand(uint32_t root) {
   }
 }
 
-unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
-  block_ = block;
-  operands_ = liveness_->operands(block);
-  std::vector<Instr>& instrs = function_->block(block).instrs;
-  survey();
+void PressureOrder::demand_terms_in_step() {
+  std::ranges::stable_sort(open_terms_, {}, [&](uint32_t index) { return items_[index].step; });
+  for (const uint32_t term : open_terms_) demand(term);
+  open_terms_.clear();
+}
+
+// Returns false if the block must stay as it is.
+bool PressureOrder::find_order(bool in_step) {
+  const std::vector<Instr>& instrs = function_->block(block_).instrs;
   order_.clear();
+  open_terms_.clear();
   open_loads_.clear();
   const auto last = static_cast<uint32_t>(instrs.size() - 1);
   // The branch's flag must stay next to it, so all else comes before that.
@@ -155,9 +172,10 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
       place(index, false);
       continue;
     }
-    if (instrs[index].opcode == kResult || instrs[index].opcode == kCall)
-      return liveness_->pressure(block);  // These must stay together.
+    if (instrs[index].opcode == kResult || instrs[index].opcode == kCall) return false;  // These must stay together.
+    if (in_step && items_[index].adds_to_tuple) open_terms_.push_back(index);
     if (orders_memory(instrs[index], info)) {
+      demand_terms_in_step();
       for (const uint32_t load : open_loads_) demand(load);
       open_loads_.clear();
     }
@@ -169,6 +187,7 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
     if (items_[index].is_fixed) demand(index);
     if (info.has(kLoads)) open_loads_.push_back(index);
   }
+  demand_terms_in_step();
   for (uint32_t index = 0; index < end; ++index) {
     for_each_word(instrs[index], operands_[index].results, [&](Word word) {
       if (words_[word].lives_on) demand(index);
@@ -177,18 +196,38 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
   for (uint32_t index = 0; index <= last; ++index) {
     if (!items_[index].is_placed) demand(index);
   }
+  return true;
+}
 
+// It gives up at `to_beat`.
+unsigned PressureOrder::pressure_of_order(unsigned to_beat) {
+  const std::vector<Instr>& instrs = function_->block(block_).instrs;
   live_.reset(function_->num_words());
-  liveness_->for_each_live_out(block, [&](Word word) { live_.insert(word); });
+  liveness_->for_each_live_out(block_, [&](Word word) { live_.insert(word); });
   unsigned pressure = 0;
-  for (auto index = order_.rbegin(); index != order_.rend(); ++index) {
+  for (auto index = order_.rbegin(); index != order_.rend() && pressure < to_beat; ++index)
     pressure = std::max(pressure, Liveness::step_back(live_, instrs[*index], operands_[*index]));
-    if (pressure >= to_beat) return liveness_->pressure(block);
-  }
-  reordered_.clear();
-  for (const uint32_t index : order_) reordered_.push_back(instrs[index]);
-  function_->block(block).take_instrs(reordered_);
   return pressure;
+}
+
+unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
+  block_ = block;
+  operands_ = liveness_->operands(block);
+  best_order_.clear();
+  for (const bool in_step : {false, true}) {
+    const unsigned num_terms = survey();
+    if (!find_order(in_step)) break;
+    if (const unsigned pressure = pressure_of_order(to_beat); pressure < to_beat) {
+      to_beat = pressure;
+      best_order_.swap(order_);
+    }
+    if (num_terms < 2) break;
+  }
+  if (best_order_.empty()) return liveness_->pressure(block);
+  reordered_.clear();
+  for (const uint32_t index : best_order_) reordered_.push_back(function_->block(block).instrs[index]);
+  function_->block(block).take_instrs(reordered_);
+  return to_beat;
 }
 
 }  // namespace gcnisel::isel

@@ -4,6 +4,10 @@
 // is first needed, longest chain first, or earlier if that frees a register. The new order is kept only if it is
 // better.
 //
+// That finishes one long sum before it starts the next, so all the factors that the sums share stay alive throughout. A
+// block that adds to several tuples, as tiled matrix products do, is therefore also tried *in step*: each sum's first
+// term, then each one's second, and so on.
+//
 // Needs:    SSA form, and the bank's liveness.
 // Promises: liveness between blocks stays as it is.
 // Cost:     a few walks over the block.
@@ -30,7 +34,7 @@ class PressureOrder {
   static constexpr uint32_t kNone = ~uint32_t{0};
 
   struct WordState {
-    machine::BlockId block = machine::kNoBlock;  // The rest is about this one.
+    uint32_t survey = 0;  // The one that found the rest.
     uint32_t definition = kNone;
     uint32_t uses_left = 0;
     uint32_t users = 0;  // The indices of the users that are left, xored: the last one's, in the end.
@@ -38,12 +42,17 @@ class PressureOrder {
   };
   struct Item {
     uint32_t depth = 0;
+    uint32_t step = 0;  // The most additions to tuples on a way to it, its own too.
+    bool adds_to_tuple = false;
     bool is_fixed = false;
     bool is_placed = false;
   };
 
   WordState& state(machine::Word word);
-  void survey();
+  unsigned survey();
+  bool find_order(bool in_step);
+  void demand_terms_in_step();
+  unsigned pressure_of_order(unsigned to_beat);
   uint32_t deepest_missing_input(uint32_t index);
   void demand(uint32_t index);
   void append(uint32_t index);
@@ -57,11 +66,12 @@ class PressureOrder {
   const Liveness* liveness_ = nullptr;
   machine::Bank bank_ = 0;
   machine::BlockId block_ = 0;
+  uint32_t survey_ = 0;
   const OperandSet* operands_ = nullptr;  // By instruction of that block.
   uint32_t next_boundary_ = 0;            // Nothing after it may be placed yet.
   std::vector<WordState> words_;
   std::vector<Item> items_;
-  std::vector<uint32_t> stack_, candidates_, open_loads_, order_;
+  std::vector<uint32_t> stack_, candidates_, open_loads_, open_terms_, order_, best_order_;
   std::vector<machine::Instr> reordered_;
   WordSet live_;
 };

@@ -134,10 +134,11 @@ bool Scheduler::blocks(const Slot& slot, const Slot& load_slot) const {
   const Instr& load = (*instrs_)[load_slot.instr];
   const InstrInfo& info = target_->info(instr);
   if (instr.opcode == kArgument) return true;
-  // Loads from one memory return in order, so the first to be needed stays first, unless it must start later.
+  // Loads from one memory return in order, so the first to be needed stays first, unless it must start later. A
+  // quicker load is passed, unless it can start earlier.
   if (is_movable_load(instr, info)) {
     const unsigned latency = target_->info(load).latency;
-    return info.latency >= latency && slot.ready < load_slot.ready + latency;
+    return slot.ready < load_slot.ready + (info.latency >= latency ? latency : 0);
   }
   if (info.has(kHasSideEffects) || (instr.memory & kOrderedMemory) != 0) return true;
   return info.has(kStores) && (load.memory & kInvariantMemory) == 0 && may_alias(instr, load);

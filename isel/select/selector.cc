@@ -128,6 +128,16 @@ void Selector::make_phis() {
   }
 }
 
+// Whether the block is one side of a divergent branch, and does nothing. Its constants are then made before the branch,
+// so that it stays empty, and its lanes need no turn of their own.
+bool Selector::is_bare_else() {
+  const ir::PreparedFunction& prepared = graph_.function();
+  const std::span<const ir::BlockId> sources = prepared.cfg.predecessors(block_);
+  if (!instrs().empty() || sources.size() != 1 || prepared.cfg.successors(sources[0]).size() != 2) return false;
+  return function_->block(sources[0]).loop == function_->block(block_).loop &&
+         prepared.uniformity.is_divergent(prepared.function.terminator(sources[0]));
+}
+
 void Selector::pass_phi_input(const Node& node) {
   PhiState& state = phis_[node.payload];
   if (!state.is_live) return;
@@ -142,6 +152,11 @@ void Selector::pass_phi_input(const Node& node) {
   }
   for (unsigned i = 0; i < state.result.words; ++i) {
     Operand input = word_of(value, i);
+    if (input.is_immediate() && is_bare_else() && target_.banks[state.result.bank].edges == machine::kLaneEdges) {
+      const machine::BlockId bare = std::exchange(block_, graph_.function().cfg.predecessors(block_)[0]);
+      input = copy_to(state.result.bank, input, 1);
+      block_ = bare;
+    }
     if (input.is_register() && input.bank != state.result.bank) input = copy_to(state.result.bank, input, 1);
     function_->input(phis[state.first_in_block + i], predecessor) = input;
   }

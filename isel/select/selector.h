@@ -80,6 +80,7 @@ class Selector : public dag::Queries {
   void make_blocks();
   bool choose_banks();
   void make_phis();
+  bool is_bare_else();
   void pass_phi_input(const dag::Node& node);
   bool select_structure(const dag::Node& node);
   void end_block(machine::BlockId block);

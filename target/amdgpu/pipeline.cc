@@ -16,11 +16,13 @@
 #include "target/amdgpu/passes/control/tidy_branches.h"
 #include "target/amdgpu/passes/expand_addresses.h"
 #include "target/amdgpu/passes/fold_fields.h"
+#include "target/amdgpu/passes/fold_lane_moves.h"
 #include "target/amdgpu/passes/inline_assembly.h"
 #include "target/amdgpu/passes/issue/form_pairs.h"
 #include "target/amdgpu/passes/issue/issue_hints.h"
 #include "target/amdgpu/passes/issue/release_vgprs.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
+#include "target/amdgpu/passes/pair_floats.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/budget.h"
 #include "target/amdgpu/passes/registers/lower_moves.h"
@@ -64,6 +66,7 @@ struct Tools {
   isel::DeadCodeRemover dead_code;
   FieldFolder fields{subtarget};
   AccessMerger accesses{subtarget};
+  FloatPairer pairs{subtarget};
   isel::CopyFolder copies;
   Linearizer linearizer{subtarget};
   RegisterPlanner registers{subtarget};
@@ -115,9 +118,11 @@ constexpr Step kSteps[] = {
     {{"select",             Ssa,   kMust}, [](Tools& t, const Job& j) { select(t, j); }},
     {{"fold-immediates",    Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_immediates(j.code); }},
     {{"fold-literals",      Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_literals(j.code); }},
+    {{"fold-lane-moves",    Ssa,   kMay},  [](Tools& t, const Job& j) { if (!j.prepared || t.info.has_whole_lane_moves) fold_lane_moves(j.code, t.subtarget); }},
     {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
     {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
     {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
+    {{"pair-floats",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.pairs.run(j.code); }},
     {{"fold-copies",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, target_info()); }},
     {{"schedule",           Ssa,   kMay},  [](Tools& t, const Job& j) { t.registers.schedule(j.code, j.signature); }},
     {{"linearize",          Ssa,   kMust}, [](Tools& t, const Job& j) { t.linearizer.run(j.code); }},

@@ -44,6 +44,68 @@ def integer_cases():
                 "insertelement <2 x i16> %a, i16 $1, i32 1", "bitcast <2 x i16> %b to i32", "trunc i32 %c to i16")
 
 
+def bit_cases():
+    words = ("i32",) * 3
+    yield steps("i32", words[:2], "shl i32 $0, 13", "lshr i32 $1, 19", "add i32 %a, %b")
+    yield steps("i32", words[:1], "and i32 $0, 255", "and i32 $0, 61440", "add i32 %a, %b")
+    yield steps("i32", words, "icmp ult i32 $0, $1", "zext i1 %a to i32", "mul i32 %b, $2")
+    yield steps("i32", words[:2], "and i32 $0, 8", "and i32 $1, 8", "icmp ne i32 %a, 0", "icmp ne i32 %b, 0",
+                "or i1 %c, %d", "select i1 %e, i32 $0, i32 5")
+    for order in ["{t} 32767, {t} %c", "{t} %c, {t} 32767"]:
+        for t, narrowing in [("i32", "or i32 %b, 0"), ("half", None)]:
+            high = [narrowing] if narrowing else ["trunc i32 %b to i16", "bitcast i16 %c to half"]
+            sides = order.format(t=t) if narrowing else order.format(t=t).replace("32767", "1.5").replace("%c", "%d")
+            end = [] if narrowing else ["bitcast half %e to i16", "zext i16 %f to i32"]
+            yield steps("i32", words[:2], "icmp ult i32 $0, $1", "lshr i32 $0, 16", *high, f"select i1 %a, {sides}",
+                        *end)
+    for predicate in ["slt", "uge"]:
+        yield steps("i16", ("i16", "i16"), f"icmp {predicate} i16 $0, $1", "select i1 %a, i16 $1, i16 $0")
+    for lanes in ["0, i32 2", "0, i32 3", "1, i32 2", "1, i32 3"]:
+        yield steps("<2 x i16>", ("<2 x i16>",) * 2,
+                    f"shufflevector <2 x i16> $0, <2 x i16> $1, <2 x i32> <i32 {lanes}>")
+    yield steps("<2 x i16>", ("i32", "<2 x i16>"), "and i32 $0, 4095", "trunc i32 %a to i16",
+                "shufflevector <2 x i16> $1, <2 x i16> poison, <2 x i32> zeroinitializer",
+                "insertelement <2 x i16> %c, i16 %b, i32 0")
+    yield steps("<2 x i16>", words[:1], "lshr i32 $0, 2", "add nuw i32 %a, 7", "trunc i32 %b to i16",
+                "insertelement <2 x i16> zeroinitializer, i16 %c, i32 0")
+
+
+def division_cases():
+    for op in ["udiv", "urem"]:
+        yield steps("i64", ("i32", "i64"), "zext i32 $0 to i64", "or i64 $1, 1", f"{op} i64 %a, %b")
+        yield steps("i32", ("i32",) * 2, "icmp ult i32 $0, $1", "select i1 %a, i32 4, i32 1024", f"{op} i32 $0, %b")
+        for shift in [1, 22, 28]:
+            yield steps("i32", ("i32",) * 2, "lshr i32 $0, 12", f"lshr i32 $1, {shift}", "or i32 %b, 1",
+                        f"{op} i32 %a, %c")
+    # A multiple of the divisor, and one less, are where a float's error would show.
+    for less in [0, 1]:
+        yield steps("i32", ("i32",) * 2, "lshr i32 $0, 22", "lshr i32 $1, 22", "or i32 %a, 1", "or i32 %b, 1",
+                    "mul i32 %c, %d", f"sub i32 %e, {less}", "and i32 %f, 1048575", "udiv i32 %g, %d")
+
+
+def lane_by_lane(t, operation, sources):
+    """Of a vector of two, as a frontend without vectors writes it."""
+    result = operation.split()[-1]
+    lines = [f"%x{lane}{i} = extractelement <2 x {t}> ${i}, i32 {lane}" for lane in (0, 1) for i in range(sources)]
+    lines += [f"%y{lane} = " + operation.rsplit(" ", 1)[0].format(*(f"%x{lane}{i}" for i in range(sources)))
+              for lane in (0, 1)]
+    lines += [f"%z = insertelement <2 x {result}> poison, {result} %y0, i32 0",
+              f"%r = insertelement <2 x {result}> %z, {result} %y1, i32 1"]
+    return Case(f"<2 x {result}>", (f"<2 x {t}>",) * sources, "\n".join(lines))
+
+
+def packing_cases():
+    for t, name in [("half", "f16"), ("float", "f32")]:
+        for op in ["fadd", "fsub", "fmul"]:
+            yield lane_by_lane(t, f"{op} {t} {{}}, {{}} {t}", 2)
+        yield lane_by_lane(t, f"call {t} @llvm.fma.{name}({t} {{}}, {t} {{}}, {t} {{}}) {t}", 3)
+    for narrow in ["half", "bfloat"]:
+        yield lane_by_lane("float", f"fptrunc float {{}} to {narrow} {narrow}", 1)
+    pair = "<2 x float>"
+    for whole in [f"fadd {pair} $0, $1", f"call {pair} @llvm.fma.v2f32({pair} $0, {pair} $1, {pair} $0)"]:
+        yield steps("float", (pair,) * 2, whole, f"extractelement {pair} %a, i32 0")
+
+
 def instruction_cases():
     """Each is what one instruction does, so that llc's code has it too."""
     words = ("i32",) * 3
@@ -100,6 +162,9 @@ def approximate_cases():
         yield steps("float", one, f"fdiv {flags} float 1.0, $0{accuracy}", ulps=1, span=100)
         yield steps("float", one, root, ulps=1, span=100)
         yield steps("float", one, root, f"fdiv contract {flags} float 1.0, %a{accuracy}", ulps=2, span=100)
+    yield steps("float", one * 2, "call float @llvm.sqrt.f32(float $0)", "fdiv contract afn float $1, %a", ulps=3,
+                span=100)
+    yield steps("double", ("double",) * 2, "fdiv afn double $0, $1", ulps=1, span=100)
     yield steps("half", ("half", "half"), "fdiv afn half $0, $1", ulps=2, span=4)
     for name in "exp exp2 log log2".split():
         yield replace(call(name, "float", "float"), ulps=3, span=20)
@@ -115,6 +180,12 @@ class IdiomsTest(operations_test.FolderTest):
     def test_integers(self):
         self.check([*integer_cases(), *instruction_cases()], ["gfx600", "gfx942", "gfx1100"],
                    llc_gpus=["gfx600", "gfx942", "gfx1100"])
+
+    def test_bits_and_divisions(self):
+        self.check([*bit_cases(), *division_cases()], ["gfx600", "gfx942"], llc_gpus=["gfx942"])
+
+    def test_lanes_that_are_packed(self):
+        self.check([*packing_cases()], ["gfx900", "gfx950"], llc_gpus=["gfx950"])
 
     def test_floats(self):
         cases = [*fusing_cases(), *approximate_cases()]

@@ -1,5 +1,9 @@
 // The trip count is found by running the loop's counter. The copies keep their branches, for simplify to fold.
+//
+// A loop that is too long to vanish may be widened: its body is repeated within a new loop, and the iterations that are
+// left over go before that. So 131 iterations become 3, and then 8 times 16.
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "ir/prepare/edit.h"
@@ -15,7 +19,10 @@ constexpr uint64_t kPlainLimit = 300;
 constexpr uint64_t kLdsLimit = 1000;
 constexpr uint64_t kPrivateArrayLimit = 2700;
 constexpr uint64_t kRequestedLimit = 32'000;
+constexpr uint64_t kWidenedLimit = 200;
 constexpr uint64_t kFunctionLimit = 200'000;
+constexpr uint64_t kMostWidenedCopies = 32;
+constexpr uint64_t kMostCountedTrips = 1 << 14;  // Each takes a step of the compiler's time.
 constexpr uint32_t kMaxArrayBytes = 1024;
 constexpr int kMaxExpressionDepth = 4;
 
@@ -24,32 +31,72 @@ struct Plan {
   BlockId test;   // The block whose branch ends the count.
   bool exits_if;  // Its condition then.
   uint64_t num_copies;
+  uint64_t num_looped = 0;  // Of those, at their end.
 };
+
+// Whether it usually becomes no instruction: it renames lanes, or is a part of an address that the copies will share.
+bool is_free_in_a_copy(Op op) {
+  return op == Op::Phi || op == Op::Br || op == Op::Gep || op == Op::Bitcast || op == Op::ExtractElement ||
+         op == Op::InsertElement || op == Op::Shuffle || has_trait(op, OpTrait::kResizes);
+}
+
+// The largest number up to `most` that leaves few iterations over.
+uint64_t copies_in_widened_loop(uint64_t trips, uint64_t most) {
+  const uint64_t power = std::bit_floor(most);
+  for (uint64_t copies = most; 2 * copies > power; --copies) {
+    if (trips % copies == 0 && (copies % 4 == 0 || copies < 8)) return copies;
+  }
+  return trips % power <= power / 2 ? power : power / 2;
+}
 
 class Planner {
  public:
-  Planner(const Function& function, const LoopNest& loops, LoopId loop)
-      : function_(function), loops_(loops), loop_(loop) {}
+  Planner(Context& context, LoopId loop)
+      : function_(context.function), cfg_(context.cfg()), loops_(context.loops()), loop_(loop) {}
 
   // `room` shrinks by the size of the copies.
-  std::optional<Plan> plan(uint64_t& room) {
+  std::optional<Plan> plan_unrolling(uint64_t& room) {
     for (BlockId block : loops_.blocks(loop_)) {
-      const std::span<const BlockId> targets = function_.successors(block);
-      if (loops_.loop_of(block) != loop_ || !loops_.dominates_latch(block)) continue;
-      const bool exits_if = !loops_.contains(loop_, targets.front());
-      if (!exits_if && loops_.contains(loop_, targets.back())) continue;
-      const ValueId condition = function_.operand(function_.terminator(block), 0);
-      if (!find_counter(condition)) continue;
+      if (!is_counted_test(block)) continue;
       if (size_ == 0) measure();
-      if (const uint64_t copies = count_trips(condition, exits_if, std::min(limit_, room) / size_)) {
+      if (const uint64_t copies = count_trips(std::min(limit_ / cost_, room / size_))) {
         room -= copies * size_;
-        return Plan{loop_, block, exits_if, copies};
+        return Plan{loop_, block, exits_if_, copies};
       }
     }
     return std::nullopt;
   }
 
+  // For an innermost loop whose test is at its bottom.
+  std::optional<Plan> plan_widening(uint64_t& room) {
+    const BlockId latch = loops_.latch(loop_), test = cfg_.predecessors(latch)[0];
+    if (cfg_.predecessors(latch).size() != 1 || function_.block(latch).first != function_.terminator(latch) ||
+        !is_counted_test(test))
+      return std::nullopt;
+    measure();
+    const uint64_t most = std::min(kWidenedLimit / cost_, kMostWidenedCopies);
+    if (!has_loads_ || has_inner_loops_ || most_trips_ != UINT64_MAX || most < 2 || 2 * most * size_ > room)
+      return std::nullopt;
+    const uint64_t trips = count_trips(kMostCountedTrips);
+    if (trips < 4) return std::nullopt;
+    const uint64_t looped = copies_in_widened_loop(trips, std::min(most, trips / 2));
+    if (looped < 2) return std::nullopt;
+    const uint64_t copies = trips % looped + looped;
+    room -= copies * size_;
+    return Plan{loop_, test, exits_if_, copies, looped};
+  }
+
  private:
+  // Whether each iteration passes the block, and may leave there by a test of a counter that starts at a constant.
+  bool is_counted_test(BlockId block) {
+    const std::span<const BlockId> targets = function_.successors(block);
+    if (loops_.loop_of(block) != loop_ || !loops_.dominates_latch(block)) return false;
+    exits_if_ = !loops_.contains(loop_, targets.front());
+    if (!exits_if_ && loops_.contains(loop_, targets.back())) return false;
+    condition_ = function_.operand(function_.terminator(block), 0);
+    return find_counter(condition_);
+  }
+
   bool find_counter(ValueId condition) {
     counter_ = condition;
     for (int depth = 0; depth < kMaxExpressionDepth && is_evaluable(counter_); ++depth)
@@ -80,13 +127,13 @@ class Planner {
   }
 
   // How often the header runs; 0 if that is unknown or above `most`.
-  uint64_t count_trips(ValueId condition, bool exits_if, uint64_t most) const {
+  uint64_t count_trips(uint64_t most) const {
     const ValueId next = function_.phi_input(counter_, loops_.latch(loop_));
     std::optional<Uint128> count = function_.constant_bits(function_.phi_input(counter_, loops_.preheader(loop_)));
     for (uint64_t trips = 1; trips <= std::min(most, most_trips_) && count; ++trips, count = evaluate(next, *count)) {
-      const std::optional<Uint128> outcome = evaluate(condition, *count);
+      const std::optional<Uint128> outcome = evaluate(condition_, *count);
       if (!outcome) break;
-      if ((*outcome != 0) == exits_if) return trips;
+      if ((*outcome != 0) == exits_if_) return trips;
     }
     return 0;
   }
@@ -102,17 +149,20 @@ class Planner {
 
   void measure() {
     uint32_t request = 0;
-    bool has_inner_loops = false;
     for (BlockId block : loops_.blocks(loop_)) {
-      has_inner_loops |= loops_.loop_of(block) != loop_;
+      has_inner_loops_ |= loops_.loop_of(block) != loop_;
       if (loops_.loop_of(block) == loop_) request = std::max(request, function_.block(block).unroll_count);
       for (ValueId id : function_.instructions(block)) {
         const Op op = function_[id].op;
         size_ += op != Op::Phi && op != Op::Br;
+        cost_ += !is_free_in_a_copy(op);
+        has_loads_ |= op == Op::Load;
         if (op == Op::Gep) limit_ = std::max(limit_, limit_for(id));
       }
     }
-    if (has_inner_loops && limit_ != kPrivateArrayLimit) limit_ = 0;
+    constexpr uint64_t kCostOfCounting = 3;  // A sum, a comparison and a branch.
+    cost_ = std::max(cost_, kCostOfCounting + 1) - kCostOfCounting;
+    if (has_inner_loops_ && limit_ != kPrivateArrayLimit) limit_ = 0;
     if (request != 0) {
       limit_ = kRequestedLimit;
       most_trips_ = request == 1 ? 1 : uint64_t{request} + 1;  // A test at the top runs once more than the body.
@@ -120,10 +170,16 @@ class Planner {
   }
 
   const Function& function_;
+  const Cfg& cfg_;
   const LoopNest& loops_;
   LoopId loop_;
   ValueId counter_ = kNoValue;
+  ValueId condition_ = kNoValue;
+  bool exits_if_ = false;
+  bool has_loads_ = false;
+  bool has_inner_loops_ = false;
   uint64_t size_ = 0;
+  uint64_t cost_ = 0;  // The part of that which each copy will keep.
   uint64_t limit_ = kPlainLimit;
   uint64_t most_trips_ = UINT64_MAX;
 };
@@ -135,6 +191,7 @@ class Unroller {
         loops_(context.loops()),
         copy_of_(context.table<ValueId>(function_.num_values())),
         carried_(context.list<ValueId>()),
+        new_phis_(context.list<ValueId>()),
         exits_(context.list<Exit>()),
         inputs_(context.list<ValueId>()),
         sources_(context.list<BlockId>()) {
@@ -145,18 +202,27 @@ class Unroller {
   void unroll(const Plan& plan) {
     const BlockId header = loops_.header(plan.loop);
     BlockId previous = loops_.preheader(plan.loop);
+    BlockId new_header = kNoBlock;
     exits_.clear();
     for (uint64_t copy = 0; copy < plan.num_copies; ++copy) {
       carry_phis(header, copy == 0 ? loops_.preheader(plan.loop) : loops_.latch(plan.loop));
+      if (copy + plan.num_looped == plan.num_copies) previous = new_header = open_loop(header, previous);
       first_copy_ = function_.num_blocks();
       branch_instead(function_, previous, first_copy_);
       copy_blocks(plan.loop);
-      const ValueId condition = function_.constant(kI1, plan.exits_if == (copy + 1 == plan.num_copies));
-      function_.operands(function_.terminator(copy_of_block(plan.loop, plan.test)))[0] = condition;
+      const bool is_last = copy + 1 == plan.num_copies;
+      if (!is_last || plan.num_looped == 0) {
+        const ValueId condition = function_.constant(kI1, plan.exits_if == is_last);
+        function_.operands(function_.terminator(copy_of_block(plan.loop, plan.test)))[0] = condition;
+      }
       previous = function_.num_blocks() - 1;
     }
-    function_[function_.terminator(previous)].op = Op::Unreachable;
-    function_.set_operands(function_.terminator(previous), {});
+    if (plan.num_looped != 0) {
+      close_loop(plan.loop, new_header, previous);
+    } else {
+      function_[function_.terminator(previous)].op = Op::Unreachable;
+      function_.set_operands(function_.terminator(previous), {});
+    }
     feed_exit_phis();
   }
 
@@ -177,6 +243,29 @@ class Unroller {
     for_each_phi(function_, header, [&](ValueId phi) { carried_.push_back(copy_of_[function_.phi_input(phi, from)]); });
     size_t i = 0;
     for_each_phi(function_, header, [&](ValueId phi) { copy_of_[phi] = carried_[i++]; });
+  }
+
+  // Returns a new header, whose phis start with what the copies so far have carried.
+  BlockId open_loop(BlockId header, BlockId previous) {
+    Inserter at(function_);
+    at.set_location(function_.block(header).location);
+    const BlockId new_header = at.add_block();
+    branch_instead(function_, previous, new_header);
+    at.move_to(new_header);
+    at.branch(new_header);
+    new_phis_.clear();
+    for_each_phi(function_, header, [&](ValueId phi) {
+      new_phis_.push_back(copy_of_[phi] = at.phi(new_header, function_.type_of(phi), Inserter::Operands{copy_of_[phi]},
+                                                 Inserter::Operands{previous}));
+    });
+    return new_header;
+  }
+
+  void close_loop(LoopId loop, BlockId new_header, BlockId new_latch) {
+    branch_instead(function_, new_latch, new_header);
+    carry_phis(loops_.header(loop), loops_.latch(loop));
+    for (size_t i = 0; i < new_phis_.size(); ++i)
+      function_.add_phi_inputs(new_phis_[i], Inserter::Operands{carried_[i]}, Inserter::Operands{new_latch});
   }
 
   void copy_blocks(LoopId loop) {
@@ -223,22 +312,21 @@ class Unroller {
   const LoopNest& loops_;
   Scratch<ValueId> copy_of_;
   Scratch<ValueId> carried_;
+  Scratch<ValueId> new_phis_;
   Scratch<Exit> exits_;
   Scratch<ValueId> inputs_;
   Scratch<BlockId> sources_;
   BlockId first_copy_ = kNoBlock;
 };
 
-}  // namespace
-
-bool unroll_loops(Context& context) {
+bool repeat_bodies(Context& context, std::optional<Plan> (Planner::*make_plan)(uint64_t& room)) {
   const LoopNest& loops = context.loops();
   Scratch<Plan> plans = context.list<Plan>();
   Scratch<uint8_t> holds_planned = context.table<uint8_t>(loops.num_loops(), false);
   uint64_t room = kFunctionLimit - context.unrolled_size;
   for (LoopId loop = loops.num_loops(); loop-- > 0;) {
-    const std::optional<Plan> plan =
-        holds_planned[loop] ? std::nullopt : Planner(context.function, loops, loop).plan(room);
+    Planner planner(context, loop);
+    const std::optional<Plan> plan = holds_planned[loop] ? std::nullopt : (planner.*make_plan)(room);
     if (plan) plans.push_back(*plan);
     if ((plan || holds_planned[loop]) && loops.parent(loop) != kNoLoop) holds_planned[loops.parent(loop)] = true;
   }
@@ -253,5 +341,10 @@ bool unroll_loops(Context& context) {
   remove_unreachable(context);
   return true;
 }
+
+}  // namespace
+
+bool unroll_loops(Context& context) { return repeat_bodies(context, &Planner::plan_unrolling); }
+bool widen_loops(Context& context) { return repeat_bodies(context, &Planner::plan_widening); }
 
 }  // namespace gcnisel::ir

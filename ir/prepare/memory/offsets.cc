@@ -14,18 +14,24 @@ namespace {
 constexpr int kMaxDepth = 6;
 constexpr int64_t kMaxScale = 1 << 20;
 
-// What the instructions' offset fields hold on most GPUs. A larger constant would cost a whole addition.
+// What the instructions' offset fields hold on most GPUs. A larger constant costs an addition of its own, which pays
+// only in place of the arithmetic on a base that others share.
 int64_t max_offset(AddressSpace space) {
   return space == AddressSpace::Local ? 65535 : space == AddressSpace::Constant ? 1020 : 4095;
 }
 
 class Separator {
  public:
-  explicit Separator(Context& context) : context_(context), function_(context.function), bounds_(context) {}
+  explicit Separator(Context& context)
+      : context_(context),
+        function_(context.function),
+        bounds_(context),
+        is_term_(context.table<uint8_t>(function_.num_values(), false)) {}
 
   bool run() {
     // An address that falls into several terms costs more than before, unless others share them.
     Scratch<std::pair<ValueId, uint64_t>> candidates = context_.list<std::pair<ValueId, uint64_t>>();
+    Scratch<ValueId> plain = context_.list<ValueId>();
     Scratch<uint64_t> keys = context_.list<uint64_t>();
     for (BlockId block : context_.cfg().order()) {
       for (ValueId id : function_.instructions(block)) {
@@ -35,12 +41,27 @@ class Separator {
           continue;
         }
         take_apart(id);
+        if (bytes_ == 0) {
+          plain.push_back(id);
+          continue;
+        }
         keys.push_back(key());
-        candidates.emplace_back(id, terms_.size() == 1 ? 0 : keys.back());
-        if (bytes_ == 0 && function_[base_].op != Op::Gep) candidates.pop_back();
+        candidates.emplace_back(id, terms_.size() == 1 && is_near(value.type) ? 0 : keys.back());
+        for (const Term& term : terms_) is_term_[term.value] = true;
       }
     }
-    if (!candidates.empty()) std::sort(keys.begin(), keys.end());
+    if (candidates.empty()) return false;
+    // In a[i + j], a[i + j + 1] and so on, the first must be taken apart in the same way to share its base with the
+    // others.
+    std::sort(keys.begin(), keys.end());
+    const auto num_with_constants = static_cast<ptrdiff_t>(keys.size());
+    for (const ValueId id : plain) {
+      take_apart(id, true);
+      if (!std::binary_search(keys.begin(), keys.begin() + num_with_constants, key())) continue;
+      keys.push_back(key());
+      if (terms_.size() > 1) candidates.emplace_back(id, keys.back());
+    }
+    std::sort(keys.begin(), keys.end());
     bool changed = false;
     for (const auto& [id, shared_key] : candidates) {
       const auto [first, last] = std::equal_range(keys.begin(), keys.end(), shared_key);
@@ -58,6 +79,11 @@ class Separator {
     uint64_t addend = 0;  // To the value, before it is widened.
   };
 
+  bool is_near(Type pointer) const {
+    const auto bytes = static_cast<int64_t>(sign_extend(bytes_, pointer.bits()));
+    return bytes <= max_offset(pointer.address_space()) && bytes >= -max_offset(pointer.address_space());
+  }
+
   uint64_t key() const {
     uint64_t hash = base_;
     for (const Term& term : terms_) {
@@ -65,6 +91,8 @@ class Separator {
     }
     return hash | 1;
   }
+
+  bool is_known_term(ValueId id) const { return id < is_term_.size() && is_term_[id]; }
 
   // Adds the term to terms_ and bytes_, in parts if it holds a constant. Returns whether it does.
   bool add(Term term, int depth) {
@@ -76,10 +104,12 @@ class Separator {
       return true;
     }
     const size_t old_size = terms_.size();
-    if (depth < kMaxDepth && term.scale < kMaxScale && add_parts(term, depth + 1)) return true;
+    if (depth < kMaxDepth && !(seeks_terms_ && is_known_term(id)) && term.scale < kMaxScale &&
+        add_parts(term, depth + 1))
+      return true;
     terms_.resize(old_size);
     terms_.push_back(term);
-    return false;
+    return seeks_terms_ && is_known_term(id);
   }
 
   bool add_parts(const Term& term, int depth) {
@@ -115,7 +145,8 @@ class Separator {
     return true;
   }
 
-  void take_apart(ValueId gep) {
+  void take_apart(ValueId gep, bool seeks_terms = false) {
+    seeks_terms_ = seeks_terms;
     terms_.clear();
     bytes_ = 0;
     add({function_.operand(gep, 1), Widening::None, function_[gep].stride}, 0);
@@ -130,10 +161,10 @@ class Separator {
 
   bool rebuild(ValueId gep) {
     take_apart(gep);
+    if (bytes_ == 0) take_apart(gep, true);
     const Type type = function_.type_of(gep);
     const auto bytes = static_cast<int64_t>(sign_extend(bytes_, type.bits()));
-    if (bytes == 0 || bytes > max_offset(type.address_space()) || bytes < -max_offset(type.address_space()))
-      return false;
+    if (!is_near(type) && type.address_space() != AddressSpace::Global) return false;
     Inserter at(function_);
     at.move_before(gep);
     ValueId address = base_;
@@ -148,11 +179,13 @@ class Separator {
   Context& context_;
   Function& function_;
   Bounds bounds_;
+  Scratch<uint8_t> is_term_;  // Of an address that holds a constant.
 
   // The address at hand.
   ValueId base_ = kNoValue;
   absl::InlinedVector<Term, 8> terms_;
   uint64_t bytes_ = 0;
+  bool seeks_terms_ = false;  // It is also taken apart to reach such a term.
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ class Sinker {
     survey();
     bool changed = false;
     for (auto block = cfg_.order().rbegin(); block != cfg_.order().rend(); ++block) {
+      is_followed_by_effect_ = false;
       for (ValueId id = function_.terminator(*block), previous; id != kNoValue && function_[id].op != Op::Phi;
            id = previous) {
         previous = function_[id].previous;
@@ -80,11 +81,21 @@ class Sinker {
     return values_[id].awaits_load || (values_[id].has_user_delayed && (is_pure(value) || is_fixed_load));
   }
 
+  // Whether it is a load that may move to the end of its block. One from further away should start early.
+  bool may_follow(ValueId id) const {
+    const Value& value = function_[id];
+    return value.op == Op::Load && value.access.is_simple() && !is_followed_by_effect_ &&
+           function_.type_of(function_.operand(id, 0)).address_space() == AddressSpace::Local;
+  }
+
   bool visit(ValueId id, BlockId block) {
     const BlockId target = values_[id].used_in;
     const bool may_move = target != block && target < kMustStay && loops_.loop_of(target) == loops_.loop_of(block);
     const bool is_delayed = may_move && is_worth_delaying(id, block, target);
-    const bool moves = is_delayed || (may_move && is_pure(function_[id]) && cfg_.predecessors(target).size() == 1);
+    const bool moves =
+        is_delayed || (may_move && cfg_.predecessors(target).size() == 1 &&
+                       (is_pure(function_[id]) || (may_follow(id) && cfg_.predecessors(target)[0] == block)));
+    is_followed_by_effect_ |= !is_terminator(function_[id].op) && has_effects(function_[id]);
     if (moves) {
       if (blocks_[block].top == id) blocks_[block].top = function_[id].next;
       function_.remove(id);
@@ -104,6 +115,7 @@ class Sinker {
   const LoopNest& loops_;
   Scratch<ValueState> values_;
   Scratch<BlockState> blocks_;
+  bool is_followed_by_effect_ = false;  // In its block, of the instruction at hand.
 };
 
 }  // namespace

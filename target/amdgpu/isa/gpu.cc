@@ -101,6 +101,7 @@ constexpr Gpu cdna1() {
   gpu.instruction_set = InstructionSet::Gfx908;
   gpu.addressable_agprs = 256;
   gpu.matrix_hazards = MatrixHazards::Cdna1;
+  gpu.has_constant_addend_bug = true;
   return gpu;
 }
 
@@ -120,6 +121,7 @@ constexpr Gpu cdna2() {
   gpu.code_end = {.alignment = 64, .words = 256, .filler = 0xbf800000};  // s_nop 0
   gpu.wait_states.dot_to_other_use = 3;
   gpu.matrix_hazards = MatrixHazards::Cdna2;
+  gpu.has_constant_addend_bug = false;
   return gpu;
 }
 

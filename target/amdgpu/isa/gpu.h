@@ -152,6 +152,7 @@ struct Gpu {
   bool has_packed_16_bit = false;
   bool has_packed_f32 = false;
   bool has_ocp_fp8 = false;  // The 8-bit floats are the Open Compute Project's; else they are the FNUZ ones.
+  bool has_constant_addend_bug = false;  // A matrix product misreads one.
   bool has_op_sel = false;
   bool has_true16 = false;    // Any 16-bit operand may be a high half. Short encodings then reach only 128 VGPRs.
   bool names_halves = false;  // LLVM's assembler takes such an operand as v0.h. Else compiled code goes without.

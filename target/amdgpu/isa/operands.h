@@ -139,6 +139,7 @@ struct Dpp {
   bool bound_control = false;     // A lane with no source reads 0 instead of keeping its old value.
   bool fetches_inactive = false;  // An inactive lane is a source too.
 
+  constexpr bool writes_all_lanes() const { return row_mask == 0xf && bank_mask == 0xf && bound_control; }
   constexpr uint32_t controls() const {
     return uint32_t{pattern} << 8 | uint32_t{row_mask} << 17 | uint32_t{bank_mask} << 21 |
            uint32_t{bound_control} << 25 | uint32_t{fetches_inactive} << 26;

@@ -33,6 +33,11 @@ bool Builder::lower_float_node(ir::ValueId call, Op op, unsigned types) {
   return node.has_value();
 }
 
+NodeId Builder::round_to_bfloat(NodeId value) {
+  if (!subtarget_.has(op::v_cvt_pk_bf16_f32)) return dag::Builder::round_to_bfloat(value);
+  return dag_.make(Op::Trunc, Type::I16, {dag_.binary(node::TwoBfloats, value, value)});
+}
+
 bool Builder::lower_frexp_exponent(ir::ValueId call) {
   std::optional<dag::Node> node = float_node(call, Op::Fexponent, kHalf | kDouble);
   if (!node) return false;

@@ -36,6 +36,7 @@ class Builder final : public dag::Builder {
   NodeId global_address(ir::SymbolId id) override;
   NodeId cast_address(NodeId address, ir::AddressSpace from, ir::AddressSpace to) override;
   unsigned widest_access(const dag::Access& access) override;
+  dag::NodeId round_to_bfloat(dag::NodeId value) override;
   bool saturates() const override { return subtarget_.has(op::v_add_i32); }
   bool packs(ir::Type element) const override {
     return element == ir::kF32 ? subtarget_.has_packed_f32
@@ -118,6 +119,7 @@ class Builder final : public dag::Builder {
   bool lower_dpp8(ir::ValueId call);
   bool lower_row_permutation(ir::ValueId call);
   bool lower_half_exchange(ir::ValueId call);
+  uint16_t use_of_old_value(ir::ValueId call, bool writes_all_lanes) const;
   bool lower_dpp(ir::ValueId call);
 
   // matrices.cc

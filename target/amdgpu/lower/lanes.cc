@@ -70,6 +70,11 @@ bool Builder::lower_count_lanes(ir::ValueId call) {
   return true;
 }
 
+uint16_t Builder::use_of_old_value(ir::ValueId call, bool writes_all_lanes) const {
+  const ir::Op old = function()[function().operand(call, 0)].op;
+  return writes_all_lanes || old == ir::Op::Undef || old == ir::Op::Poison ? kIgnoresOldValue : 0;
+}
+
 // A lane that gets nothing keeps the first argument, which for mov.dpp is also the source.
 bool Builder::lower_dpp(ir::ValueId call) {
   const size_t source = amdgcn(call) == Amdgcn::UpdateDpp ? 1 : 0;
@@ -81,7 +86,8 @@ bool Builder::lower_dpp(ir::ValueId call) {
   }
   dag::Words words = words_of(call, source);
   for (size_t i = 0; i < words.size(); ++i) {
-    words[i] = instruction(node::CrossLaneInstruction, {op::v_mov_b32_dpp, 0, dpp.controls()},
+    words[i] = instruction(node::CrossLaneInstruction,
+                           {op::v_mov_b32_dpp, use_of_old_value(call, dpp.writes_all_lanes()), dpp.controls()},
                            std::array{words[i], words_of(call, 0)[i]});
   }
   define_from_words(call, words);
@@ -105,7 +111,7 @@ bool Builder::lower_row_permutation(ir::ValueId call) {
       (immediate(call, 4) != 0 ? kFetchInactive : 0u) | (immediate(call, 5) != 0 ? kBoundControl : 0u);
   dag::Words words = words_of(call, 1);
   for (size_t i = 0; i < words.size(); ++i) {
-    words[i] = instruction(node::CrossLaneInstruction, {opcode, 0, controls},
+    words[i] = instruction(node::CrossLaneInstruction, {opcode, use_of_old_value(call, controls != 0), controls},
                            std::array{words[i], operand(call, 2).low, operand(call, 3).low, words_of(call, 0)[i]});
   }
   define_from_words(call, words);

@@ -41,6 +41,9 @@ inline constexpr uint8_t kPrivateAddressBits = 26;
 // In the `offset` of the payload of a dot product or a WMMA, whose sources take these as modifiers.
 enum ProductChoice : uint16_t { kFirstIsSigned = 1, kSecondIsSigned = 2, kSumIsHigh = 4 };
 
+// In the `offset` of the payload of a move between lanes: the value that it is tied to may be anything.
+inline constexpr uint16_t kIgnoresOldValue = 1 << 15;
+
 struct InstructionPayload {
   uint16_t opcode = 0;
   uint16_t offset = 0;

@@ -38,7 +38,25 @@ Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
 
 // These may become part of a 64-bit multiply-add, or of a reciprocal root.
 bool Rewriter::is_legalized_last(const Node& root) const {
-  return root.op == Op::Mul || (root.op == Op::Fsqrt && (root.flags & dag::kContract) != 0);
+  return root.op == Op::Mul || (root.op == Op::Fsqrt && root.type == Type::I32);
+}
+
+// Whether a packed instruction can read two halves where they are, or they will be the result of another.
+bool Rewriter::pack_for_free(NodeId low_id, NodeId high_id, int depth) const {
+  constexpr int kDeepest = 4;
+  const Node &low = node(low_id), &high = node(high_id);
+  if (low_id == high_id || (low.is_constant() && high.is_constant())) return true;
+  if (low.op != high.op || depth == kDeepest) return false;
+  if (low.op == Op::Trunc) {
+    const Node& shift = node(high.operands[0]);
+    return shift.op == Op::Lshr && shift.operands[0] == low.operands[0] && is_constant(shift.operands[1], 16);
+  }
+  if (low.op == Op::Fneg)
+    return node(low.operands[0]).op == Op::Trunc && pack_for_free(low.operands[0], high.operands[0], depth + 1);
+  if ((low.op != Op::Fadd && low.op != Op::Fmul && low.op != Op::Fma) || low.uses != 1 || high.uses != 1) return false;
+  const auto holds_for = [&](int i, int j) { return pack_for_free(low.operands[i], high.operands[j], depth + 1); };
+  return ((holds_for(0, 0) && holds_for(1, 1)) || (holds_for(0, 1) && holds_for(1, 0))) &&
+         (low.op != Op::Fma || holds_for(2, 2));
 }
 
 NodeId Rewriter::combine_for_target(const Node& root) {
@@ -68,6 +86,16 @@ NodeId Rewriter::widen_scalar_load(const Node& root) {
   return with_constant(Op::And, with_constant(Op::Lshr, word, uint64_t{8} * first_byte), dag::low_bits(8 * bytes));
 }
 
+// The scalar unit does the sum if the address has a uniform term.
+NodeId Rewriter::rebase(NodeId address, NodeId distance) {
+  if (const Node sum = node(address); sum.op == Op::Add) {
+    const bool is_first = !is_divergent(sum.operands[0]);
+    if (is_first || !is_divergent(sum.operands[1]))
+      return binary(Op::Add, binary(node::Rebase, sum.operands[!is_first], distance), sum.operands[is_first]);
+  }
+  return binary(node::Rebase, address, distance);
+}
+
 // Global accesses whose constants don't fit the offset field share one sum for each stretch that does.
 NodeId Rewriter::share_far_base(const Node& root) {
   if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant)
@@ -80,7 +108,7 @@ NodeId Rewriter::share_far_base(const Node& root) {
     return kNoNode;
   }
   const int64_t near = address.offset & range.max;
-  const NodeId base = binary(node::Rebase, address.base, constant(Type::I64, address.offset - near));
+  const NodeId base = rebase(address.base, constant(Type::I64, address.offset - near));
   Node moved = root;
   moved.operands[1] = with_constant(Op::Add, base, near);
   return make(moved);

@@ -10,6 +10,9 @@ class Rewriter final : public dag::Rewriter, public Features {
  public:
   Rewriter(dag::Graph& graph, const Subtarget& subtarget);
 
+  // For rules.
+  bool pack_for_free(dag::NodeId low, dag::NodeId high, int depth = 0) const;
+
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;
   dag::NodeId legalize_for_target(const dag::Node& node) override;
@@ -18,6 +21,7 @@ class Rewriter final : public dag::Rewriter, public Features {
   uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
 
   dag::NodeId widen_scalar_load(const dag::Node& load);
+  dag::NodeId rebase(dag::NodeId address, dag::NodeId distance);
   dag::NodeId share_far_base(const dag::Node& access);
 };
 

@@ -50,12 +50,21 @@ machine::Bank Selector::choose_sum_bank() const {
   return sums >= kCrowdingSums && sums <= subtarget_.usable_agprs() ? kAccumulator : kVector;
 }
 
+bool Selector::is_zero(NodeId id) const {
+  return node(id).op == dag::Op::Join
+             ? std::ranges::all_of(node(id).inputs(), [&](NodeId part) { return is_zero(part); })
+             : is_constant(id, 0);
+}
+
 void Selector::place_sum(const Node& product, machine::Instr& instr) {
   const machine::Bank bank = bank_of(root_id_);
   Operand& addend = instr.source(info(instr.opcode).tied_source);
-  addend = in_bank(bank, addend, product.num_words());
-  if (!instr.result().is_register(bank) || instr.result().words != addend.words)
-    instr.result() = function_->new_register(bank, addend.words);
+  const unsigned words = product.num_words();
+  const bool takes_zero = info(instr.opcode).has(machine::kMayUntie) && !subtarget_.has_constant_addend_bug;
+  addend = takes_zero && is_zero(product.operands[addend_of(instr.opcode)]) ? Operand::immediate(0)
+                                                                            : in_bank(bank, addend, words);
+  if (!instr.result().is_register(bank) || instr.result().words != words)
+    instr.result() = function_->new_register(bank, words);
   for (unsigned i = 0; i < 2 && row(instr.opcode).form == Form::Wmma; ++i) {
     instr.source(i) = in_bank(kVector, instr.source(i), node(product.operands[i]).num_words());
   }

@@ -48,7 +48,7 @@ void Selector::describe_access(Instr& instr, const Node& node, unsigned offset) 
   instr.align_log2 = access.piece(offset, access.bytes).align_log2;
 }
 
-uint16_t Selector::memory_opcode(const Node& root, Form form) const {
+uint16_t Selector::memory_opcode(const Node& root, Form form, bool is_high_half) const {
   const Access access = root.access();
   const bool is_atomic = root.op == Op::Atomic || root.op == Op::CompareExchange;
   const AtomicKind kind =
@@ -63,7 +63,7 @@ uint16_t Selector::memory_opcode(const Node& root, Form form) const {
     const Row& facts = row(opcode);
     if (facts.access_bytes != (pair_element != 0 ? pair_element : access.bytes) || facts.atomic != kind.operation ||
         facts.atomic_type != kind.type || facts.has(kTwoAddresses) != (pair_element != 0) ||
-        facts.has(kSignExtends) != access.sign_extends) {
+        facts.has(kSignExtends) != access.sign_extends || facts.has(kHighHalf) != is_high_half) {
       continue;
     }
     if ((info(opcode).num_results != 0) == needs_result) return opcode;
@@ -101,6 +101,14 @@ void Selector::select_load_instruction(const Node& load) {
   finish(emit(instr).first);
 }
 
+// The word whose high half lies in the low half of `id`, if there is one.
+Selector::NodeId Selector::high_half_in(NodeId id) const {
+  if (node(id).op == Op::And && is_constant(node(id).operands[1], 0xffff)) id = node(id).operands[0];
+  const bool is_shifted = (node(id).op == Op::Lshr || node(id).op == Op::Ashr) && node(id).type == dag::Type::I32 &&
+                          is_constant(node(id).operands[1], 16);
+  return is_shifted ? node(id).operands[0] : dag::kNoNode;
+}
+
 bool Selector::select_memory_access(const Node& root) {
   const Access access = root.access();
   const MemoryModel model(subtarget_);
@@ -114,17 +122,25 @@ bool Selector::select_memory_access(const Node& root) {
   }
 
   const Address address = match_address(root);
-  const uint16_t opcode = memory_opcode(root, address.form);
+  const bool stores_high_half = root.op == Op::Store && access.bytes <= 2 && subtarget_.has(op::ds_write_b16_d16_hi) &&
+                                high_half_in(root.operands[2]) != dag::kNoNode;
+  const uint16_t opcode = memory_opcode(root, address.form, stores_high_half);
   if (opcode == 0) return false;
   absl::InlinedVector<Operand, 2> data;
   const unsigned words = (access.bytes + 3u) / 4;
-  const auto stored = [&](unsigned operand) { return in_bank(kVector, use(root.operands[operand]), words); };
+  const auto stored = [&](unsigned operand) {
+    const Node& value = node(root.operands[operand]);
+    const bool is_cut_again = value.op == Op::Zext && access.bytes <= 2 && type_of(value.operands[0]) == dag::Type::I16;
+    return in_bank(kVector, use(is_cut_again ? value.operands[0] : root.operands[operand]), words);
+  };
   if (root.op == Op::CompareExchange && address.form != Form::Ds) {
     absl::InlinedVector<Operand, 4> parts;
     for (unsigned i = 0; i < 2 * words; ++i) parts.push_back(word_of(root.operands[i < words ? 3 : 2], i % words));
     data = {tuple_in(kVector, parts)};
   } else if (root.op == Op::CompareExchange) {
     data = {stored(2), stored(3)};
+  } else if (stores_high_half) {
+    data = {in_bank(kVector, use(high_half_in(root.operands[2])), 1)};
   } else if (root.op != Op::Load) {
     data = {stored(2)};
     if (row(opcode).has(kTwoAddresses)) data = {data[0].part(0, words / 2), data[0].part(words / 2, words / 2)};

@@ -25,11 +25,27 @@ void Selector::copy_word(Operand result, Operand source) {
   instrs().push_back(make_instr(machine::kCopy, {result}, {source}));
 }
 
-Operand Selector::wide_constant(uint64_t bits) {
-  return reuse(Derived::WideConstant, bits, [&] {
-    return tuple_in(kScalar, std::array{Operand::immediate(static_cast<uint32_t>(bits)),
-                                        Operand::immediate(static_cast<uint32_t>(bits >> 32))});
-  });
+// A loop's first few constants are made before it. The allocator makes them anew if their registers are needed.
+Operand Selector::scalar_constant(uint64_t bits, unsigned words) {
+  constexpr size_t kMostBeforeLoop = 12;
+  const auto make = [&] {
+    const std::array parts = {Operand::immediate(static_cast<uint32_t>(bits)),
+                              Operand::immediate(static_cast<uint32_t>(bits >> 32))};
+    return tuple_in(kScalar, std::span(parts).first(words));
+  };
+  if (const machine::BlockId loop = function_->block(block_).loop; loop != machine::kNoBlock) {
+    absl::InlinedVector<std::pair<uint64_t, Operand>, 4>& made = loop_constants_[loop];
+    for (const auto& [other_bits, other] : made) {
+      if (other_bits == bits && other.words == words) return other;
+    }
+    if (made.size() < kMostBeforeLoop) {
+      const machine::BlockId user = std::exchange(block_, graph_.layout().blocks[loop].idom);
+      made.emplace_back(bits, make());
+      block_ = user;
+      return made.back().second;
+    }
+  }
+  return reuse(words == 1 ? Derived::Constant : Derived::WideConstant, bits, make);
 }
 
 // A constant is always made in a scalar register first. Later passes fold it into the copies and users that take it.
@@ -37,11 +53,7 @@ Operand Selector::in_bank(Bank bank, Operand value, unsigned words) {
   if (value.is_register(bank)) return value;
   const uint8_t modifiers = value.modifiers;
   if (value.is_immediate() && bank == kAccumulator) return copy_to(bank, value, words);
-  if (value.is_immediate()) {
-    value = words == 1
-                ? reuse(Derived::Constant, value.value, [&] { return copy_to(kScalar, value.with_modifiers(0), 1); })
-                : wide_constant(value.wide_bits());
-  }
+  if (value.is_immediate()) value = words == 1 ? scalar_constant(value.value, 1) : wide_constant(value.wide_bits());
   if (value.bank == kAccumulator || bank == kAccumulator) {
     value = copy_to(bank, value.with_modifiers(0), value.words);
   } else if (value.bank != bank) {
@@ -167,17 +179,43 @@ Selector::Half Selector::find_half(NodeId half) const {
   return found;
 }
 
+// Two words are read as a pair even if one serves both lanes, so they must lie in one.
+Operand Selector::packed_words(NodeId id) {
+  const Node& pair = node(id);
+  if (pair.is_constant()) {
+    const Operand low = word_of(id, 0);
+    const bool is_splat = word_of(id, 1) == low && is_inline_constant(OperandType::PackedF32, low, subtarget_);
+    return is_splat ? low.with_modifiers(kOpSelHi) : packed_bits(id);
+  }
+  if (pair.op != Op::Pair) return use(id);
+  std::array lanes = {pair.operands[0], pair.operands[1]};
+  const bool is_negated = node(lanes[0]).op == Op::Fneg && node(lanes[1]).op == Op::Fneg;
+  if (is_negated) lanes = {node(lanes[0]).operands[0], node(lanes[1]).operands[0]};
+  const uint8_t signs = is_negated ? kNeg | kNegHi : 0;
+
+  const auto index_of = [](const Node& lane) -> std::optional<unsigned> {
+    if (lane.op != Op::Lo && lane.op != Op::Hi && lane.op != Op::Word) return std::nullopt;
+    return static_cast<unsigned>(lane.op == Op::Word ? lane.payload : lane.op == Op::Hi);
+  };
+  const std::optional<unsigned> low = index_of(node(lanes[0])), high = index_of(node(lanes[1]));
+  const NodeId whole = node(lanes[0]).operands[0];
+  if (low && high && whole == node(lanes[1]).operands[0] && *low / 2 == *high / 2 &&
+      (*low | 1) < node(whole).num_words()) {
+    return use(whole)
+        .part(*low & ~1u, 2)
+        .with_modifiers(signs | (*low % 2 != 0 ? kOpSel : 0) | (*high % 2 == 0 ? kOpSelHi : 0));
+  }
+  const bool is_shared = lanes[0] == lanes[1];
+  if (!is_negated && !is_shared) return use(id);
+  const Operand words = reuse(Derived::LanePair, uint64_t{lanes[0]} << 32 | lanes[1], [&] {
+    return tuple_in(bank_of(id), std::array{use(lanes[0]), is_shared ? Operand{} : use(lanes[1])});
+  });
+  return words.with_modifiers(signs | (is_shared ? kOpSelHi : 0));
+}
+
 Operand Selector::packed(NodeId id) {
   const Node& pair = node(id);
-  if (pair.type == dag::Type::I64) {
-    if (pair.op != Op::Pair || pair.operands[0] != pair.operands[1]) return packed_bits(id);
-    // One word serves both lanes. It is still read as a pair, so it must lie in one.
-    const Node& lane = node(pair.operands[0]);
-    if (lane.op != Op::Lo && lane.op != Op::Hi && lane.op != Op::Word) return use(id);
-    const auto index = static_cast<unsigned>(lane.op == Op::Word ? lane.payload : lane.op == Op::Hi);
-    if ((index | 1) >= node(lane.operands[0]).num_words()) return use(id);
-    return use(lane.operands[0]).part(index & ~1u, 2).with_modifiers(index % 2 != 0 ? kOpSel : kOpSelHi);
-  }
+  if (pair.type == dag::Type::I64) return packed_words(id);
   if (pair.is_constant()) {
     const Operand low = Operand::immediate(pair.payload & 0xffff);
     const bool is_splat =

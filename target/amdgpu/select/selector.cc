@@ -24,7 +24,7 @@ Selector::Selector(dag::Graph& graph, const Subtarget& subtarget)
   for (uint16_t opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     const Row& facts = row(opcode);
     if (facts.access_bytes != 0 && subtarget.has(opcode) &&
-        !facts.has(kLowHalf | kHighHalf | kStride64 | kBufferResource | kLoadsToLds | kTransposes)) {
+        !facts.has(kLowHalf | kStride64 | kBufferResource | kLoadsToLds | kTransposes)) {
       memory_opcodes_[size_t(facts.form)].push_back(opcode);
     }
   }
@@ -36,6 +36,7 @@ absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   sum_bank_.reset();
   recent_ = {};
   negations_.clear();
+  loop_constants_.clear();
   results_.clear();
   call_arguments_.clear();
   return isel::Selector::run(function);
@@ -301,7 +302,10 @@ bool Selector::select(const Node& root) {
     const bool is_local = root.payload == uint64_t(ir::AddressSpace::Local);
     finish(emit(op::s_mov_b64, {is_local ? kSharedBase : kPrivateBase}).first.part(1));
   } else if (root.op == node::Ballot) {
-    finish(emit(subtarget_.mask.both, {mask(first), subtarget_.mask.exec}).first);
+    // A comparison leaves zeros for the lanes that were inactive then.
+    const bool is_exact =
+        is_comparison(first) && in_vector(first) && node(first).block == root.block && info_->assembly.empty();
+    finish(is_exact ? use(first) : emit(subtarget_.mask.both, {mask(first), subtarget_.mask.exec}).first);
   } else if (root.op == node::InverseBallot) {
     finish(in_bank(kScalar, use(first), subtarget_.mask.words));
   } else if (!select_part_of_assembly(root)) {
@@ -311,7 +315,7 @@ bool Selector::select(const Node& root) {
 }
 
 void Selector::select_instruction(const Node& root) {
-  const auto payload = std::bit_cast<InstructionPayload>(root.payload);
+  auto payload = std::bit_cast<InstructionPayload>(root.payload);
   std::array<Operand, 4> sources;
   for (unsigned i = 0; i < root.num_operands; ++i) sources[i] = use(root.operands[i]);
   // Beside a scalar value, only m0 may choose the lane.
@@ -321,6 +325,11 @@ void Selector::select_instruction(const Node& root) {
   if (borrows_m0) {
     instrs().push_back(make_instr(machine::kCopy, {kM0}, {in_bank(kScalar, sources[1], 1)}));
     sources[1] = kM0;
+  }
+  if ((payload.opcode == op::v_mov_b32_dpp || row(payload.opcode).has(kPermutesRow)) &&
+      std::exchange(payload.offset, 0) == kIgnoresOldValue) {
+    sources[root.num_operands - 1] = tuple_in(kVector, std::array{Operand{}});
+    info_->has_whole_lane_moves |= payload.opcode == op::v_mov_b32_dpp;
   }
   Instr instr = prepare(payload.opcode, std::span(sources).first(root.num_operands));
   if (is_matrix_product(root)) place_sum(root, instr);

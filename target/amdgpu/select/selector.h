@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "ir/hash_map.h"
 #include "isel/select/selector.h"
 #include "target/amdgpu/abi/function_info.h"
@@ -64,7 +65,7 @@ class Selector final : public isel::Selector, public Features {
     uint32_t position = 0;
     Operand value;
   };
-  enum class Derived : uint8_t { ScalarCopy, VectorCopy, Constant, WideConstant, Mask, Resource };
+  enum class Derived : uint8_t { ScalarCopy, VectorCopy, Constant, WideConstant, Mask, Resource, LanePair };
 
   // selector.cc
   machine::Bank choose_bank(NodeId id) override;
@@ -93,15 +94,20 @@ class Selector final : public isel::Selector, public Features {
   // operands.cc
   void constrain(machine::Instr& instr) override;
   void share_constant_bus(machine::Instr& instr, std::span<const bool> is_literal);
-  Operand wide_constant(uint64_t bits) override;
+  Operand scalar_constant(uint64_t bits, unsigned words);
+  Operand wide_constant(uint64_t bits) override { return scalar_constant(bits, 2); }
   void copy_word(Operand result, Operand source) override;
   Operand in_bank(machine::Bank bank, Operand value, unsigned words);
+  Operand packed_words(NodeId id);
   Half find_half(NodeId half) const;
   template <typename Make>
   Operand reuse(Derived kind, uint64_t key, const Make& make) {
     Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
     const bool holds_vgpr = kind == Derived::VectorCopy;
-    if (recent.key != key || recent.block != block_ || instrs().size() - recent.position > (holds_vgpr ? 48 : 256)) {
+    if (recent.key != key || recent.block != block_ ||
+        instrs().size() - recent.position > (holds_vgpr                      ? 48
+                                             : kind == Derived::WideConstant ? 1024
+                                                                             : 256)) {
       const Operand value = make();
       recent = {key, block_, 0, value};
     }
@@ -129,6 +135,7 @@ class Selector final : public isel::Selector, public Features {
   static bool is_matrix_product(const dag::Node& node);
   unsigned count_sum_words() const;
   machine::Bank choose_sum_bank() const;
+  bool is_zero(NodeId id) const;
   void place_sum(const dag::Node& product, machine::Instr& instr);
 
   // buffers.cc
@@ -139,13 +146,15 @@ class Selector final : public isel::Selector, public Features {
   void select_scalar_load(const dag::Node& load);
   void select_load_instruction(const dag::Node& load);
   bool select_memory_access(const dag::Node& node);
-  uint16_t memory_opcode(const dag::Node& node, Form form) const;
+  uint16_t memory_opcode(const dag::Node& node, Form form, bool is_high_half) const;
+  NodeId high_half_in(NodeId id) const;
   void describe_access(machine::Instr& instr, const dag::Node& node, unsigned offset = 0) const;
 
   FunctionInfo* info_ = nullptr;
   std::optional<machine::Bank> sum_bank_;  // Chosen at the function's first matrix product.
-  std::array<std::array<Recent, 64>, 6> recent_;
+  std::array<std::array<Recent, 64>, 7> recent_;
   HashMap<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
+  HashMap<machine::BlockId, absl::InlinedVector<std::pair<uint64_t, Operand>, 4>> loop_constants_;  // By header.
   std::vector<machine::Instr> results_;
   std::vector<machine::Instr> call_arguments_;  // Of the call that comes next.
   bool needs_lds_limit_ = false;

@@ -56,10 +56,10 @@ define float @divergent(ptr addrspace(8) %r, i32 %at) {
 ;   v_readfirstlane_b32 s5, v1
 ;   v_readfirstlane_b32 s6, v2
 ;   v_readfirstlane_b32 s7, v3
-;   v_cmp_eq_u64_e64 s[2:3], v[0:1], s[4:5]
+;   v_cmp_eq_u64_e32 vcc, s[4:5], v[0:1]
 ;   s_nop 0
-;   v_cmp_eq_u64_e32 vcc, s[6:7], v[2:3]
-;   s_and_b64 s[2:3], vcc, s[2:3]
+;   v_cmp_eq_u64_e64 s[2:3], v[2:3], s[6:7]
+;   s_and_b64 s[2:3], s[2:3], vcc
 ;   s_and_saveexec_b64 s[8:9], s[2:3]
 ;   s_cbranch_execz .LBB_3
 ;   buffer_load_dword v5, v4, s[4:7], 0 offen

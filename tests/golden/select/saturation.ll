@@ -33,8 +33,8 @@ define <2 x i16> @halves(<2 x i16> %a, <2 x i16> %b) {
 ;   v_sub_u32_e32 v2, vcc, v3, v2
 ;   v_max_u32_sdwa v0, v0, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:DWORD
 ;   v_sub_u32_e32 v0, vcc, v0, v1
-;   v_lshlrev_b32_e32 v0, 16, v0
-;   v_or_b32_sdwa v0, v2, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:DWORD
+;   s_mov_b32 s4, 0x5040100
+;   v_perm_b32 v0, v0, v2, s4
 ;   s_setpc_b64 s[30:31]
 ; EXPECT gfx900:
 ;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)

@@ -133,6 +133,8 @@ struct Instruction {
   bool stores = false;
 
   bool has(const std::string& trait) const { return traits.contains(trait); }
+  // A product with a narrow sum may write only half of each register.
+  bool may_untie() const { return has("matrix") && !has("sparse") && !has("sum"); }
   std::string text(const std::string& trait) const { return has(trait) ? traits.at(trait) : ""; }
   int number(const std::string& trait, int otherwise) const { return has(trait) ? std::stoi(text(trait)) : otherwise; }
   const std::string& unit() const { return look_up(kForms, form, "form").unit; }
@@ -240,6 +242,7 @@ Instruction parse_row(const Words& words, const InstructionSets& sets) {
     instruction.sources.push_back(instruction.results.at(0));
   } else {
     instruction.tied_source = instruction.number("tied", -1);
+    if (instruction.may_untie()) instruction.sources.at(instruction.tied_source).takes_immediate = true;
   }
   return instruction;
 }
@@ -342,6 +345,7 @@ class TableWriter {
       }
     }
     Words traits = named_traits(instruction, kGenericTraits);
+    if (instruction.may_untie()) traits.push_back("kMayUntie");
     if (instruction.stores) traits.push_back("kStores");
     if (instruction.access_bytes != 0 && (!instruction.stores || instruction.has("atomic"))) traits.push_back("kLoads");
     int latency = instruction.has("passes") ? issue_cycles(instruction) + 12 : kForms.at(instruction.form).latency;

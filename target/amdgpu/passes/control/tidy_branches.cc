@@ -20,11 +20,12 @@ constexpr unsigned kSccIndex = 125;  // No register has this number.
 constexpr unsigned kMaxUnskippedCycles = 24;
 constexpr uint32_t kStays = ~uint32_t{0};
 
-// Scalar instructions run whatever exec is, so only arithmetic is harmless without lanes. Where its result outlives the
-// skipped code, Block::needs_lanes says so.
+// Scalar instructions run whatever exec is, so only arithmetic and plain stores to LDS are harmless without lanes.
+// Where a result outlives the skipped code, Block::needs_lanes says so.
 bool is_harmless_without_lanes(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
-  return (unit == Unit::Valu || unit == Unit::Salu) &&
+  const bool is_lds_store = unit == Unit::Ds && instr.memory == machine::kLocalMemory && instr.num_results == 0;
+  return (unit == Unit::Valu || unit == Unit::Salu || is_lds_store) &&
          !info(instr.opcode).has(machine::kConvergent | machine::kHasSideEffects);
 }
 

@@ -1,7 +1,6 @@
 #include "target/amdgpu/passes/issue/issue_hints.h"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -116,16 +115,16 @@ void insert_delays(machine::Function& function, const Subtarget& subtarget) {
   std::vector<Instr> hinted;
   for (machine::Block& block : function.blocks()) {
     ResultsInFlight results;
-    std::optional<size_t> open_hint;  // One that serves only one reader so far.
-    size_t since_hint = 0;
+    size_t open_hint = 0;  // The last one, while it serves only one reader and is near enough for another.
+    size_t since_hint = kFarthestSecond + 1;
     hinted.clear();
     for (std::span<const Instr> rest = block.instrs; !rest.empty(); ++since_hint) {
       const std::span<const Instr> issued = rest.first(starts_with_pair(rest) ? 2 : 1);
       rest = rest.subspan(issued.size());
       const unsigned awaited = row(issued[0].opcode).unit == Unit::Valu ? results.await_sources(issued) : 0;
-      if (awaited != 0 && open_hint && since_hint <= kFarthestSecond) {
-        hinted[*open_hint].source(0).value |= static_cast<uint32_t>(kSkipped(since_hint) | kSecondResult(awaited));
-        open_hint.reset();
+      if (awaited != 0 && since_hint <= kFarthestSecond) {
+        hinted[open_hint].source(0).value |= static_cast<uint32_t>(kSkipped(since_hint) | kSecondResult(awaited));
+        since_hint = kFarthestSecond;
       } else if (awaited != 0) {
         open_hint = hinted.size();
         since_hint = 0;

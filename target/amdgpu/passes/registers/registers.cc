@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isel/allocate/spill_timing.h"
 #include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/passes/registers/budget.h"
 
@@ -17,6 +18,8 @@ constexpr unsigned kSpareVgprs = 2;
 constexpr unsigned kAccumulatorGranule = 4;
 // What tuples and their alignment tend to waste.
 constexpr unsigned kSlack = 2;
+// Where some words are spilled anyway, so many more cost less than loads that are waited for one by one.
+constexpr unsigned kMoreSpillsForLoads = 16;
 // The calling convention's register for a value that no function of ours reads.
 constexpr unsigned kSpareSgprOfFunction = 15;
 
@@ -47,6 +50,14 @@ bool uses_accumulators(const machine::Function& function) {
   return false;
 }
 
+// An order that needs the fewest registers has hardly a load in flight. These are for a few more.
+unsigned room_for_loads(const machine::Block& block, unsigned pressure) {
+  constexpr int kFewLoads = 4;
+  constexpr unsigned kLeastRoom = 8, kShare = 8;
+  const auto is_load = [](const machine::Instr& instr) { return info(instr.opcode).has(machine::kLoads); };
+  return std::ranges::count_if(block.instrs, is_load) < kFewLoads ? 0 : std::max(kLeastRoom, pressure / kShare);
+}
+
 bool is_mad64(const machine::Instr& instr) {
   return instr.opcode == op::v_mad_u64_u32 || instr.opcode == op::v_mad_i64_i32;
 }
@@ -69,6 +80,7 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   const RegisterBudget budget(subtarget_, signature, function.has_calls);
   liveness_.compute(function, kVector, machine::kLaneEdges);
   const unsigned limit = std::min<unsigned>(budget.vgprs(), subtarget_.addressable_vgprs);
+  bool spills = false;
   // It starts at what costs no occupancy, and rises with each block that no order keeps within it.
   unsigned allowance = std::min(limit, subtarget_.max_vgprs_for_waves(subtarget_.max_waves));
   if (liveness_.max_pressure() > allowance) order_.start(function, target_info(), liveness_, kVector);
@@ -82,9 +94,13 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
     const size_t incoming = liveness_.live_in(block).size();
     const bool is_hopeless = incoming > limit && pressure <= incoming + kSlack;
     const unsigned lowest = is_hopeless ? pressure : order_.reorder(block, pressure);
-    allowance = std::max(allowance, std::min(limit, budget.same_occupancy_as(lowest)));
+    const unsigned wanted = std::min(pressure, lowest + room_for_loads(function.block(block), lowest));
+    allowance = std::max(allowance, std::min(limit, budget.same_occupancy_as(wanted)));
+    spills |= lowest > limit;
   }
-  scheduler_.run(function, target_info(), liveness_, kVector, allowance - kSlack);
+  const unsigned most_live = spills ? limit + kMoreSpillsForLoads : allowance - kSlack;
+  scheduler_.run(function, target_info(), liveness_, kVector, most_live);
+  if (!timings_.empty()) interleaver_.run(function, target_info(), timings_, liveness_, kVector, most_live);
 }
 
 // One function's allocation, as each step hands it to the next.
@@ -209,6 +225,9 @@ absl::Status RegisterPlanner::allocate_vectors(Plan& plan) {
 
   liveness_.compute(plan.function, kVector, machine::kLaneEdges);
   if (absl::Status status = allocate_bank(plan, vector_file(plan, limit)); !status.ok()) return status;
+
+  if (const uint32_t slots = plan.use.banks[kVector].spill_slots; slots != 0)
+    isel::spread_spills(plan.function, target_info(), kVector, slots);
 
   RegisterSet& used = plan.use.banks[kVector].used;
   if (guards_last_vgpr && used.end() % subtarget_.vgpr_granule == 0 &&

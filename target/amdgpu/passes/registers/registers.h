@@ -23,14 +23,16 @@
 #include "target/amdgpu/abi/frame.h"
 #include "target/amdgpu/isa/subtarget.h"
 #include "target/amdgpu/passes/registers/register_use.h"
+#include "target/amdgpu/passes/registers/timings.h"
 
 namespace gcnisel::amdgpu {
 
 class RegisterPlanner {
  public:
-  explicit RegisterPlanner(const Subtarget& subtarget) : subtarget_(subtarget) {}
+  explicit RegisterPlanner(const Subtarget& subtarget) : subtarget_(subtarget), timings_(timings_for(subtarget)) {}
 
-  // Reorders the blocks that cost occupancy, and then hoists loads as far as the occupancy reached allows.
+  // Reorders the blocks that cost occupancy, and then hoists loads and interleaves arithmetic as far as the occupancy
+  // reached allows.
   void schedule(machine::Function& function, const ir::Signature& signature);
 
   // A bank spills only beyond what the budget allows.
@@ -50,9 +52,11 @@ class RegisterPlanner {
   absl::Status allocate_bank(Plan& plan, const isel::RegisterFile& file);
 
   const Subtarget& subtarget_;
+  const std::vector<isel::Timing> timings_;
   isel::Liveness liveness_;
   isel::PressureOrder order_;
   isel::Scheduler scheduler_;
+  isel::Interleaver interleaver_;
   isel::Allocator allocator_;
 };
 

@@ -71,6 +71,20 @@ void add(std::vector<Hazard>& hazards, Kind kind, const Operand& operand, const 
   if (lifetime != 0) hazards.push_back({operand, kind, timing, cause.opcode, 0, static_cast<uint8_t>(lifetime)});
 }
 
+// A caller expects plain arithmetic to have just written the results, and reads no scalar register that it must save
+// itself.
+bool surprises_caller(const Hazard& hazard) {
+  switch (hazard.kind) {
+    case Kind::ValuWritesScalar:
+      return !hazard.operand.overlaps(kVcc) && convention::is_callee_saved(kScalar, hazard.operand.value);
+    case Kind::ValuWritesVector:
+    case Kind::ValuWritesPart: return row(hazard.opcode).has(kDotProduct);
+    case Kind::LoadWritesVector:
+    case Kind::SaluWritesScalar: return false;
+    default: return true;
+  }
+}
+
 // The largest of the distances whose conditions hold.
 struct Distance {
   unsigned states = 0;
@@ -133,7 +147,7 @@ void HazardRules::add_hazards_of_valu(const Instr& instr, std::vector<Hazard>& h
     add(hazards, Kind::ValuWritesScalar, kExec, instr, scalar_lifetime_);
 }
 
-// LLVM's functions return straight after they have written their results.
+// A function may return straight after it has written its results.
 void HazardRules::add_hazards_of_callee(std::vector<Hazard>& hazards) const {
   constexpr uint8_t kAgeAfterReturn = 1;
   if (vector_lifetime_ <= kAgeAfterReturn) return;
@@ -164,6 +178,9 @@ void HazardRules::add_hazards_of_access(const Instr& instr, std::vector<Hazard>&
 }
 
 unsigned HazardRules::distance(const Hazard& hazard, const Instr& instr) const {
+  // Any instruction may follow a call or a return, which is one wait state itself.
+  if (instr.opcode == op::s_swappc_b64 || (instr.opcode == op::s_setpc_b64 && surprises_caller(hazard)))
+    return hazard.lifetime - 1u;
   switch (hazard.kind) {
     case Kind::ValuWritesScalar: return after_scalar_write(hazard, instr);
     case Kind::SaluWritesScalar: return after_salu_write(hazard, instr);

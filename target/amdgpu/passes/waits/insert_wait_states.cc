@@ -41,12 +41,9 @@ void WaitStateInserter::run(machine::Function& function) {
 void WaitStateInserter::walk(machine::Block& block) {
   for (size_t i = 0; i < block.instrs.size(); ++i) {
     const machine::Instr& instr = block.instrs[i];
-    // Any instruction may follow a call or a return, which is one wait state itself.
-    const bool leaves = instr.opcode == op::s_swappc_b64 || instr.opcode == op::s_setpc_b64;
     unsigned missing = 0;
     for (const Hazard& hazard : recent_.hazards) {
-      const unsigned distance = leaves ? hazard.lifetime - 1u : rules_.distance(hazard, instr);
-      missing = std::max(missing + hazard.age, distance) - hazard.age;
+      missing = std::max(missing + hazard.age, rules_.distance(hazard, instr)) - hazard.age;
     }
     for (unsigned left = missing; left != 0; left -= std::min(left, kMaxNopStates)) {
       insertions_.add(i, make_nop(std::min(left, kMaxNopStates)));

@@ -1,0 +1,79 @@
+// Fills the time in which an instruction waits for its sources with arithmetic from a little further down.
+//
+// It plays the block through against a clock. While the next instruction could start at once, nothing changes. When it
+// would have to wait, the one that can start soonest among its neighbours goes first. So chains that were written one
+// after another come to take turns:
+//
+//   a = exp x          a = exp x
+//   b = mul a, a       c = exp y        The second exp covers the delay of the first, and the first product that of
+//   c = exp y          b = mul a, a     the second exp.
+//   d = mul c, c       d = mul c, c
+//
+// Needs:    SSA form, and the liveness of the scarce bank.
+// Promises: only instructions without effects and special registers move, only upwards, and never past a scheduling
+//           boundary. No more words of the scarce bank are live than `budget`, wherever there weren't before.
+// Cost:     two walks, and a bounded look ahead at each wait.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isel/machine/target_info.h"
+#include "isel/passes/liveness.h"
+
+namespace gcnisel::isel {
+
+// An opcode's times, in the slots that a plain instruction takes to issue.
+struct Timing {
+  uint8_t issue = 1;
+  uint8_t delay = 0;       // From the end of that until a result in the scarce bank can be read.
+  uint8_t flag_delay = 0;  // The same for a result in any other bank.
+  uint8_t lead = 0;        // How much earlier than others it needs its sources.
+  uint8_t side_unit = 0;   // How long it keeps a unit busy that works beside the rest. That passes tied sums on itself.
+};
+
+class Interleaver {
+ public:
+  // `timings` are by opcode.
+  void run(machine::Function& function, const machine::TargetInfo& target, std::span<const Timing> timings,
+           const Liveness& liveness, machine::Bank scarce_bank, unsigned budget);
+
+ private:
+  using Time = uint32_t;
+  static constexpr Time kNotYet = ~Time{0} / 2;
+
+  struct WordState {
+    Time ready = 0;
+    uint32_t uses_left = 0;  // In this block, and one more if it lives on. Only for the scarce bank.
+  };
+  struct Slot {
+    uint16_t pressure = 0;
+    bool is_issued = false;
+    bool may_move = false;
+    bool may_be_passed = false;
+  };
+
+  void survey(machine::BlockId block);
+  void reorder(machine::Block& block);
+  Time earliest_start(const machine::Instr& instr) const;
+  int added_pressure(const machine::Instr& instr) const;
+  uint32_t choose_filler(std::span<const machine::Instr> instrs, uint32_t waiting, Time until);
+  void issue(const machine::Instr& instr, Time start);
+
+  const machine::Function* function_ = nullptr;
+  const machine::TargetInfo* target_ = nullptr;
+  const Liveness* liveness_ = nullptr;
+  std::span<const Timing> timings_;
+  machine::Bank scarce_bank_ = 0;
+  int budget_ = 0;
+
+  Time now_ = 0;
+  Time side_unit_is_free_ = 0;
+  std::vector<WordState> words_;
+  std::vector<Slot> slots_;
+  std::vector<machine::Instr> reordered_;
+  WordSet live_;
+};
+
+}  // namespace gcnisel::isel
