@@ -48,7 +48,8 @@ absl::Status Selector::run(machine::Function& function) {
     }
     end_root(first_instr);
   }
-  for (machine::BlockId block = 0; block < function.num_blocks(); ++block) end_block(block);
+  // Backwards, since a condition may need a constant that is made in an earlier block.
+  for (machine::BlockId block = function.num_blocks(); block-- > 0;) end_block(block);
   return absl::OkStatus();
 }
 
