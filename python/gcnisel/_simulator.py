@@ -2,7 +2,6 @@
 
 import ctypes
 import dataclasses
-import itertools
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
@@ -64,12 +63,6 @@ def _memory_of(argument: Any, index: int) -> _Memory:
     return array.from_buffer_copy(view) if view.readonly else array.from_buffer(view)
 
 
-def _overlapping(memories: dict[int, _Memory]) -> set[int]:
-    spans = {index: (ctypes.addressof(each), ctypes.addressof(each) + len(each)) for index, each in memories.items()}
-    return {index for (index, (start, end)), (_, (other_start, other_end)) in itertools.permutations(spans.items(), 2)
-            if max(start, other_start) < min(end, other_end)}
-
-
 def _is_buffer(argument: Any) -> bool:
     return argument is not None and not isinstance(argument, (Value, Local))
 
@@ -83,10 +76,6 @@ def simulate(code_object: bytes, kernel: str, grid: int | Sequence[int], group: 
     """
     arguments = list(arguments)
     memories = {index: _memory_of(each, index) for index, each in enumerate(arguments) if _is_buffer(each)}
-    # The simulator gives each argument memory of its own, so a write through one would be lost to another that overlaps
-    # it. Such a launch runs on copies, which show whether that happened.
-    shared = _overlapping(memories)
-    passed = {index: type(each).from_buffer_copy(each) for index, each in memories.items()} if shared else memories
     c = _library.load()
     launch = c.gcnisel_launch_create(_library.c_string(kernel), _extent(grid, "the grid"), _extent(group, "the group"))
     try:
@@ -98,18 +87,12 @@ def simulate(code_object: bytes, kernel: str, grid: int | Sequence[int], group: 
             elif argument is None:
                 c.gcnisel_launch_add_buffer(launch, None, 0)
             else:
-                c.gcnisel_launch_add_buffer(launch, passed[index], len(passed[index]))
+                c.gcnisel_launch_add_buffer(launch, memories[index], len(memories[index]))
         c.gcnisel_launch_set_dynamic_lds(launch, _unsigned(dynamic_lds, "dynamic_lds"))
         if max_instructions is not None:
             c.gcnisel_launch_set_max_instructions(launch, _unsigned(max_instructions, "max_instructions", 64))
         if (error := c.gcnisel_launch_run(launch, code_object, len(code_object))) is not None:
             raise SimulationError(_library.decode(error))
-        if shared:
-            if written := [index for index in sorted(shared) if passed[index].raw != memories[index].raw]:
-                raise SimulationError(f"the kernel writes argument {written[0]}, which overlaps another; the simulator "
-                                      "keeps arguments apart, so pass a copy for the one that is only read")
-            for index, memory in memories.items():
-                memory.raw = passed[index].raw
         return Simulation(c.gcnisel_launch_instructions(launch), c.gcnisel_launch_cycles(launch))
     finally:
         c.gcnisel_launch_destroy(launch)

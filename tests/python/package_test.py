@@ -101,12 +101,13 @@ class SimulateTest(unittest.TestCase):
         self.assertRaises(gcnisel.SimulationError, self.add, out, bytes(4), bytes(4), max_instructions=1)
         self.assertEqual(out, b"abcd")
 
-    def test_overlapping_buffers_may_only_be_read(self):
-        out, a = array.array("i", [0]), array.array("i", [21])
-        self.add(out, a, a)
-        self.assertEqual(out[0], 42)
-        self.assertRaisesRegex(gcnisel.SimulationError, "writes argument 0, which overlaps", self.add, a, a, out)
-        self.assertEqual(a[0], 21)
+    def test_overlapping_buffers_share_their_memory(self):
+        a = array.array("i", [21])
+        self.add(a, a, a)
+        self.assertEqual(a[0], 42)
+        words = memoryview(array.array("i", [1, 20, 300, 4000]))
+        self.add(words[2:], words[1:3], words[:2])
+        self.assertEqual(words.tolist(), [1, 20, 21, 4000])
 
     def test_bad_arguments(self):
         self.assertRaisesRegex(TypeError, "argument 1", self.add, bytearray(4), 7, bytes(4))

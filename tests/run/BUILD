@@ -8,6 +8,16 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
+filegroup(
+    name = "on_gpu",
+    srcs = [
+        "kernels_test.py",
+        "machine.py",
+        "on_gpu.py",
+    ],
+    visibility = ["//tests/gpu:__pkg__"],
+)
+
 # `suite` runs all the others, so those are only for running alone.
 [
     sh_test(

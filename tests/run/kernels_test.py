@@ -5,7 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
-from machine import GPUS, RDNA, WAVE64, descends_from, floats_agree, interpret, isel, llc, simulate, unpack
+from machine import GPUS, RDNA, WAVE64, descends_from, floats_agree, interpret, is_rdna, isel, llc, simulate, unpack
 
 HERE = Path(__file__).parent
 SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples/*.ll")])
@@ -27,37 +27,44 @@ def launches_of(source):
     return json.loads(source.with_suffix(".json").read_text())["launches"]
 
 
-class KernelsTest(unittest.TestCase):
-    def compare(self, actual, expect):
-        width = int(expect["type"][1:])
-        wanted = unpack(bytes.fromhex(expect["hex"]), width // 8)
-        got = unpack(actual, width // 8)
-        self.assertGreaterEqual(len(got), len(wanted))
-        for i in sorted(set(range(len(wanted))) - set(expect.get("skip", []))):
-            if expect["type"][0] == "f":
-                agree = floats_agree(got[i], wanted[i], width, expect.get("ulp", 0), expect.get("abs", 0))
-            else:
-                agree = abs(got[i] - wanted[i]) <= expect.get("abs", 0)
-            self.assertTrue(agree, f"[{i}] is {got[i]:#x}, not {wanted[i]:#x}")
+def suitable(sources, gpu):
+    """Yields each source that can run on the GPU, with the flags that it needs."""
+    for source in sources:
+        oldest = max(re.findall(r"^; Oldest GPU: (\w+)$", source.read_text(), re.MULTILINE), default="")
+        if descends_from(gpu, oldest) and not (is_rdna(gpu) and source.stem in BEFORE_RDNA):
+            yield source, [WAVE64] * (source.stem in NEED_64_LANES)
 
+
+def find_difference(actual, wanted, expect):
+    """Describes the first element of a buffer that is not within the tolerance of `expect`."""
+    width = int(expect["type"][1:])
+    got, wanted = unpack(actual, width // 8), unpack(wanted, width // 8)
+    if len(got) < len(wanted):
+        return f"there are {len(got)} elements, not {len(wanted)}"
+    for i in sorted(set(range(len(wanted))) - set(expect.get("skip", []))):
+        if expect["type"][0] == "f":
+            agree = floats_agree(got[i], wanted[i], width, expect.get("ulp", 0), expect.get("abs", 0))
+        else:
+            agree = abs(got[i] - wanted[i]) <= expect.get("abs", 0)
+        if not agree:
+            return f"[{i}] is {got[i]:#x}, not {wanted[i]:#x}"
+    return None
+
+
+class KernelsTest(unittest.TestCase):
     def compare_all(self, launches, results):
         for launch, result in zip(launches, results, strict=True):
             for argument, buffer in zip(launch["args"], result["buffers"]):
-                if "expect" in argument:
-                    self.compare(buffer, argument["expect"])
+                if expect := argument.get("expect"):
+                    self.assertIsNone(find_difference(buffer, bytes.fromhex(expect["hex"]), expect))
 
     def check_all(self, gpus, compile=isel, sources=SOURCES):
         self.assertTrue(sources)
-        for source in sources:
-            text = source.read_text()
-            launches = launches_of(source)
-            oldest = max(re.findall(r"^; Oldest GPU: (\w+)$", text, re.MULTILINE), default="")
-            flags = [WAVE64] * (source.stem in NEED_64_LANES)
-            for gpu in (gpu for gpu in gpus if descends_from(gpu, oldest)):
-                if gpu in RDNA and source.stem in BEFORE_RDNA:
-                    continue
+        for gpu in gpus:
+            for source, flags in suitable(sources, gpu):
                 with self.subTest(source=source.name, gpu=gpu):
-                    self.compare_all(launches, simulate(compile(text, gpu, *flags), launches))
+                    launches = launches_of(source)
+                    self.compare_all(launches, simulate(compile(source.read_text(), gpu, *flags), launches))
 
     def test_every_gpu(self):
         self.check_all(GPUS)

@@ -28,13 +28,17 @@ class LlcCode(bytes):
     pass
 
 
+def is_rdna(gpu):
+    return len(gpu) == len("gfx1030")
+
+
 def descends_from(gpu, oldest):
     """Whether the GPU has what came with `oldest`, or is in that list. RDNA parted from the others after gfx906."""
     if isinstance(oldest, list):
         return gpu in oldest
     if oldest in RDNA:
-        return gpu in RDNA and gpu >= oldest
-    return oldest <= ("gfx906" if gpu in RDNA else gpu)
+        return is_rdna(gpu) and gpu >= oldest
+    return oldest <= ("gfx906" if is_rdna(gpu) else gpu)
 
 
 def tool(*command, stdin=b"", accept=(0,)):

@@ -18,7 +18,8 @@ namespace gcnisel {
 struct LaunchArgument {
   enum class Kind : uint8_t { Buffer, Value, Local, Null };
 
-  // Global memory that starts with these elements. They receive its contents if the launch succeeds.
+  // Global memory that starts with these elements. They receive its contents if the launch succeeds. Buffers may
+  // overlap.
   template <std::ranges::contiguous_range Elements>
   static LaunchArgument buffer(Elements& elements) {
     return {Kind::Buffer, std::as_writable_bytes(std::span(elements))};

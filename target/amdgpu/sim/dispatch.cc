@@ -88,6 +88,7 @@ Dispatch::Dispatch(const CodeObject& object, const Kernel& kernel, const Launch&
   for (unsigned i = 0; i < 3; ++i) groups_[i] = (launch.grid[i] - 1) / launch.group[i] + 1;
   queue_address_ = memory_.add("the queue", make_queue(), false);
   if (!printf_formats_.empty()) printf_address_ = memory_.add("the printf buffer", make_printf_buffer(), true);
+  add_buffers();
   arguments_ = make_arguments();
   arguments_address_ = memory_.add("the kernel's arguments", arguments_, false);
   packet_address_ = memory_.add("the dispatch packet", make_packet(), false);
@@ -110,29 +111,38 @@ std::optional<uint64_t> Dispatch::hidden_value(std::string_view kind) const {
   return std::nullopt;
 }
 
+void Dispatch::add_buffers() {
+  for (const Argument& argument : launch_.arguments) {
+    const size_t index = buffer_addresses_.size();
+    uint64_t& address = buffer_addresses_.emplace_back();
+    if (argument.kind != Argument::Kind::Buffer) continue;
+    Bytes contents = argument.bytes;
+    contents.resize(std::max<size_t>(contents.size(), argument.size));
+    address = memory_.add(absl::StrCat("argument ", index), std::move(contents), true, argument.skew);
+    memory_.nearest(address)->is_remote = argument.is_remote;
+  }
+}
+
+uint64_t Dispatch::address_of(size_t index, const Parameter& parameter) const {
+  const Argument& argument = launch_.arguments[index];
+  if (argument.kind == Argument::Kind::Inside) return buffer_addresses_[argument.owner] + argument.size;
+  if (argument.kind == Argument::Kind::Local) return lds_.addresses[index];
+  const bool is_null_in_lds = argument.kind == Argument::Kind::Null && parameter.size == 4;
+  return is_null_in_lds ? UINT32_MAX : buffer_addresses_[index];
+}
+
 // What the metadata doesn't list stays noise. A runtime rounds the size up to the segment's alignment of 16.
 Bytes Dispatch::make_arguments() {
   Bytes bytes(align_up(kernel_.argument_bytes, 16));
   fill_with_noise(bytes.data(), bytes.size());
+  size_t index = 0;
   for (const Parameter& parameter : kernel_.parameters) {
     if (parameter.is_hidden()) {
       put(bytes, parameter.offset, parameter.size, hidden_value(parameter.kind).value_or(0));
       continue;
     }
-    size_t index = buffer_addresses_.size();
     const Argument& argument = launch_.arguments[index];
-    uint64_t& address = buffer_addresses_.emplace_back();
-    if (argument.kind == Argument::Kind::Buffer) {
-      Bytes contents = argument.bytes;
-      contents.resize(std::max<size_t>(contents.size(), argument.size));
-      address = memory_.add(absl::StrCat("argument ", index), std::move(contents), true);
-      memory_.nearest(address)->is_remote = argument.is_remote;
-    }
-    bool is_null_in_lds = argument.kind == Argument::Kind::Null && parameter.size == 4;
-    put(bytes, parameter.offset, parameter.size,
-        argument.kind == Argument::Kind::Local ? lds_.addresses[index]
-        : is_null_in_lds                       ? UINT32_MAX
-                                               : address);
+    put(bytes, parameter.offset, parameter.size, address_of(index++, parameter));
     if (argument.kind == Argument::Kind::Value) std::ranges::copy(argument.bytes, bytes.data() + parameter.offset);
   }
   return bytes;

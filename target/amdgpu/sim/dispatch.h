@@ -39,6 +39,8 @@ class Dispatch {
  private:
   using Triple = std::array<uint32_t, 3>;
 
+  void add_buffers();
+  uint64_t address_of(size_t index, const Parameter& parameter) const;
   Bytes make_arguments();
   uint32_t scratch_bytes() const;  // For each work-item.
   Bytes make_packet() const;

@@ -16,15 +16,18 @@ inline constexpr uint32_t kMaxScratchBytes = 1 << 17;           // For each work
 inline constexpr uint64_t kMaxGridItems = uint64_t{1} << 32;
 
 struct Argument {
-  enum class Kind : uint8_t { Buffer, Value, Local, Null };
+  enum class Kind : uint8_t { Buffer, Inside, Value, Local, Null };
 
   Kind kind = Kind::Null;
   Bytes bytes;             // Of a value, or the start of a buffer.
   uint32_t size = 0;       // Of local memory, or of a buffer that goes on with zeros.
   bool is_remote = false;  // The buffer lies in the host's memory, across PCIe.
+  uint8_t skew = 0;        // How far the buffer starts after a multiple of 256.
+  uint32_t owner = 0;      // The argument into whose buffer this one points, at `size`.
 
   static Argument buffer(Bytes bytes) { return {Kind::Buffer, std::move(bytes)}; }
   static Argument zeros(uint32_t size) { return {Kind::Buffer, {}, size}; }
+  static Argument inside(uint32_t owner, uint32_t offset) { return {Kind::Inside, {}, offset, false, 0, owner}; }
   static Argument value(Bytes bytes) { return {Kind::Value, std::move(bytes)}; }
   static Argument local(uint32_t size) { return {Kind::Local, {}, size}; }
 };

@@ -41,7 +41,8 @@ absl::Status check_sizes(const Kernel& kernel, const Launch& launch) {
 bool suits(const Argument& argument, const Parameter& parameter) {
   bool is_local = parameter.kind == "dynamic_shared_pointer";
   switch (argument.kind) {
-    case Argument::Kind::Buffer: return parameter.size == 8;
+    case Argument::Kind::Buffer:
+    case Argument::Kind::Inside: return parameter.size == 8;
     case Argument::Kind::Value: return parameter.size == argument.bytes.size();
     case Argument::Kind::Local: return is_local;
     case Argument::Kind::Null: return is_local || parameter.size == 8;

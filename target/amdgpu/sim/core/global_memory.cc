@@ -14,8 +14,8 @@ GlobalMemory::GlobalMemory(const CodeObject& object) {
   }
 }
 
-uint64_t GlobalMemory::add(std::string name, Bytes bytes, bool writable) {
-  uint64_t address = (buffers_.size() + 2) * kSpacing - bytes.size() / 512 * 256;
+uint64_t GlobalMemory::add(std::string name, Bytes bytes, bool writable, uint8_t skew) {
+  uint64_t address = (buffers_.size() + 2) * kSpacing - bytes.size() / 512 * 256 + skew;
   buffers_.push_back({std::move(name), address, std::move(bytes), writable, {}});
   return address;
 }

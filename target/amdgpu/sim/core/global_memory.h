@@ -23,9 +23,9 @@ class GlobalMemory {
 
   explicit GlobalMemory(const CodeObject& object);
 
-  // Returns its address, which is 256-byte aligned. A region of 512 bytes or more lies across a multiple of 2^32, so
-  // that address arithmetic which drops a carry goes astray.
-  uint64_t add(std::string name, Bytes bytes, bool writable);
+  // Returns its address, which is `skew` bytes past a multiple of 256. A region of 512 bytes or more lies across a
+  // multiple of 2^32, so that address arithmetic which drops a carry goes astray.
+  uint64_t add(std::string name, Bytes bytes, bool writable, uint8_t skew = 0);
   Bytes take(uint64_t address) { return std::move(nearest(address)->bytes); }
 
   // The region that the address lies in or near, or null.
