@@ -97,7 +97,7 @@ void Decoder::apply_group(const AttributeGroup& group, Place words, Place string
     const WordArgument wanted = notion != nullptr ? notion->argument : WordArgument::None;
     if (wanted == WordArgument::Type) statement.value.type = sized_type_at(attribute.type.value_or(UINT64_MAX));
     if (wanted == WordArgument::Range) statement.value.type = subject.parameter->type.element();
-    if (wanted == WordArgument::Effects) statement.value.bits = attribute.number;
+    if (wanted == WordArgument::Effects) statement.value.bits = attribute.number << 8;  // Without its version.
     if (wanted == WordArgument::Alignment) {
       statement.value.bits = attribute.number;
       if (!std::has_single_bit(attribute.number) || attribute.number > INT32_MAX)

@@ -12,6 +12,7 @@ enum BodyCode : uint8_t {
   kSameDebugLocation = 33,
   kDebugLocation = 35,
   kOperandBundle = 55,
+  kUsersOfBlockAddresses = 60,
   kFirstDebugRecord = 61,
   kLastDebugRecord = 65,
 };
@@ -52,7 +53,7 @@ void Decoder::define(ValueId id) {
 void Decoder::read_statement() {
   const unsigned code = record_.code;
   Function& function = importer_.function();
-  if (code >= kFirstDebugRecord && code <= kLastDebugRecord) return;
+  if (code == kUsersOfBlockAddresses || (code >= kFirstDebugRecord && code <= kLastDebugRecord)) return;
   if (code == kDebugLocation) last_position_ = take_position();
   // These follow their instruction.
   if (code == kDebugLocation || code == kSameDebugLocation)

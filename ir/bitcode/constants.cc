@@ -27,6 +27,7 @@ enum ConstantCode : uint8_t {
   kComparisonExpression = 17,
   kShuffleOfOtherType = 19,
   kInBoundsGep = 20,  // Likewise.
+  kBlockAddress = 21,
   kData = 22,
   kGepWithIndexInRange = 24,  // Likewise.
   kPoison = 26,
@@ -171,6 +172,13 @@ ValueId Decoder::make_expression(const ConstantEntry& constant, Type type, unsig
       const uint64_t code = record.take();
       record.take();  // Each operand's type is known without its field.
       return make_cast(code, operand(), type, 0);
+    }
+    case kBlockAddress: {
+      record.take();
+      const ValueEntry& function = entry_at(values_, record.take());
+      if (!ok() || function.kind != ValueEntry::OfSymbol) return fail_damaged("a block's address names no function");
+      const Referent referent = referent_of(symbols_[function.index], depth);
+      return importer_.block_address(referent, std::to_string(record.take()), record_.location);
     }
     case kLocalEquivalent:
     case kUncheckedAddress: record.take(); return operand();

@@ -247,6 +247,7 @@ class Decoder final : private MetadataDecoder {
   ValueId read_alloca();
   ValueId read_branch();
   ValueId read_switch();
+  ValueId read_indirect_branch();
 
   // accesses.cc
   Ordering take_ordering();

@@ -154,7 +154,7 @@ ValueId Decoder::read_instruction() {
     case kReturn: return record_.left() == 0 ? builder_.ret() : builder_.ret(use_next());
     case kUnreachable: return builder_.unreachable();
     case kInvoke: return fail("'invoke' is not supported");
-    case kIndirectBranch: return fail("'indirectbr' is not supported");
+    case kIndirectBranch: return read_indirect_branch();
     case kCallWithLabels: return fail("'callbr' is not supported");
     default: return fail_unknown("an instruction", record_.code);
   }
@@ -246,6 +246,19 @@ ValueId Decoder::read_switch() {
     targets.push_back(use_block(record_.take()));
   }
   return builder_.switch_on(value, otherwise, cases, targets);
+}
+
+ValueId Decoder::read_indirect_branch() {
+  const Type type = sized_type_at(record_.take());
+  const ValueId address = use(take_operand(type));
+  ValueList targets;
+  std::vector<std::string> labels;
+  while (record_.left() != 0) {
+    const uint64_t block = record_.take();
+    labels.push_back(std::to_string(block));
+    targets.push_back(use_block(block));
+  }
+  return importer_.indirect_branch(address, targets, labels);
 }
 
 }  // namespace gcnisel::ir::bitcode

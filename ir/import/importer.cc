@@ -170,6 +170,7 @@ Referent Importer::add_function(Signature signature) {
 }
 
 void Importer::begin_body(FunctionId id) {
+  function_id_ = id;
   function_ = &module_.functions[id];
   builder_.begin_body(id);
 }

@@ -117,6 +117,11 @@ class Importer {
   ValueId call_assembly(InlineAssembly assembly, bool is_volatile, const Call& call);
   ValueId growing_stack_slot(Type element, ValueId count, uint32_t alignment);
 
+  // indirect_branches.cc. A label is any text by which the reader tells a function's blocks apart.
+
+  ValueId block_address(const Referent& function, std::string_view label, Location location);
+  ValueId indirect_branch(ValueId address, std::span<const BlockId> targets, std::span<const std::string> labels);
+
   // variadic.cc. A list is the address of a va_list.
 
   ValueId start_variable_arguments(ValueId list, Location location);
@@ -137,6 +142,7 @@ class Importer {
   ValueId call_by_own_convention(FunctionId callee, Call call);
   FunctionId prototype_for(const Call& call, std::optional<size_t> num_fixed);
   ValueId pack_variable_arguments(std::span<const Parameter> described, std::span<const ValueId> arguments);
+  uint64_t number_of_block(FunctionId function, std::string_view label);
   Sum split_sum(ValueId constant) const;
   bool store_distance(Global& variable, uint64_t offset, ValueId constant);
   void store_lanes(Global& variable, uint64_t offset, ValueId vector, Location location);
@@ -145,12 +151,14 @@ class Importer {
   const Dialect& dialect_;
   Builder builder_;
   Function* function_ = nullptr;
+  FunctionId function_id_ = 0;
   std::optional<FunctionId> holder_of_constants_;  // Between begin_constants() and end_constants().
   std::string data_layout_;
   Location data_layout_location_ = kNoLocation;
   std::deque<Global> lists_;  // LLVM's own, such as @llvm.used. They are not among the module's variables.
   uint64_t initializer_bytes_ = 0;
   std::map<std::vector<uint32_t>, FunctionId> prototypes_;  // By all that a call's code depends on.
+  std::map<FunctionId, std::map<std::string, uint64_t>> block_numbers_;
 };
 
 }  // namespace gcnisel::ir

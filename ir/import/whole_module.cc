@@ -15,6 +15,7 @@ namespace {
 absl::Status check_float_modes(const Module& module) {
   Location constrained = kNoLocation, change = kNoLocation;
   for (const Function& function : module.functions) {
+    if (function.is_declaration()) continue;
     constrained = std::min(constrained, function.signature.first_constrained_float);
     change = std::min(change, function.signature.first_float_mode_change);
   }

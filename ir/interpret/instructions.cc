@@ -38,6 +38,7 @@ void Machine::execute(ValueId id) {
       std::ranges::copy(operand(id, 0), result.begin());
       return;
     case Op::AddrSpaceCast: return cast_pointer(id);
+    case Op::PtrToInt: return pointer_as_integer(id);
     case Op::ICmp: return operand_type(id, 0).is_pointer() ? compare_pointers(id) : execute_lanewise(id);
     case Op::Freeze:
       for (size_t i = 0; i < result.size(); ++i) {

@@ -77,6 +77,7 @@ class Machine {
   // pointers.cc
   void offset_pointer(ValueId id);
   void cast_pointer(ValueId id);
+  void pointer_as_integer(ValueId id);
   void compare_pointers(ValueId id);
   Answer compare_pointers(Predicate predicate, Type type, Uint128 a, Uint128 b) const;
 

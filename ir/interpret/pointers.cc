@@ -37,6 +37,17 @@ void Machine::cast_pointer(ValueId id) {
   }
 }
 
+// Objects have no addresses here, so it works only for a pointer that is a mere number, such as a block's address.
+void Machine::pointer_as_integer(ValueId id) {
+  const Type to = function().type_of(id);
+  for (unsigned lane = 0; lane < to.lanes(); ++lane) {
+    const Scalar pointer = operand(id, 0)[lane];
+    const bool has_object = pointer.bits >> 64 != 0;
+    scalars(id)[lane] = accept(id, {{pointer.bits & low_mask(to.element_bits()), pointer.state},
+                                    has_object ? Answer::Problem::Unsupported : Answer::Problem::None});
+  }
+}
+
 void Machine::compare_pointers(ValueId id) {
   const Type type = operand_type(id, 0);
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {

@@ -36,12 +36,12 @@ Signature Copier::copy(Signature signature) {
 }
 
 void Copier::copy_body(const Function& original, Function& function, absl::FunctionRef<SymbolId(SymbolId)> symbol_for) {
-  Signature signature = std::move(function.signature);
+  // A body that is read on demand adds to its signature.
+  Signature signature = copy(original.signature);
+  static_cast<Symbol&>(signature) = function.signature;
+  signature.is_referenced = function.signature.is_referenced;
   function = original;
   function.signature = std::move(signature);
-  // Only now are these known of a body that was read on demand.
-  function.signature.first_constrained_float = copy(original.signature.first_constrained_float);
-  function.signature.first_float_mode_change = copy(original.signature.first_float_mode_change);
 
   const auto function_for = [&](FunctionId id) { return function_of(symbol_for(function_symbol(id))); };
   for (ValueId id = 0; id < function.num_values(); ++id) {

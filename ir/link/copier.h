@@ -18,7 +18,7 @@ class Copier {
 
   Location copy(Location location) const { return location == kNoLocation ? location : first_location_ + location; }
   Signature copy(Signature signature);
-  // Gives `function` the body of `original`, and keeps its signature.
+  // Gives `function` the body of `original`, and keeps its name and linkage.
   void copy_body(const Function& original, Function& function, absl::FunctionRef<SymbolId(SymbolId)> symbol_for);
 
  private:

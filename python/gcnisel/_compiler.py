@@ -97,7 +97,7 @@ def compile(source: str | bytes, gpu: str | None = None, *, filetype: Literal["a
         raise TypeError("options must be a list of strings")
     if isinstance(libraries, str):
         raise TypeError("libraries must be a list of paths")
-    paths = tuple(map(os.path.abspath, libraries))
+    paths = tuple(os.path.abspath(path) for path in libraries)
     data = _library.encode(source) if isinstance(source, str) else memoryview(source).tobytes()
     flags = [f"-filetype={filetype}", *([f"-mcpu={gpu}"] if gpu else []), *options]
     c_flags = (ctypes.c_char_p * len(flags))(*map(_library.c_string, flags))

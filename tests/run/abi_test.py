@@ -208,7 +208,8 @@ class LaunchTest(unittest.TestCase):
               %table = load <4 x i32>, ptr addrspace(4) @table, align 8
               store <4 x i32> %table, ptr addrspace(1) %out
               %at = getelementptr i8, ptr addrspace(1) %out, i64 16
-              store <4 x i64> <{", ".join(map(number, ("counter", "first", "table", "last")))}>, ptr addrspace(1) %at, align 8
+              store <4 x i64> <{", ".join(map(number, ("counter", "first", "table", "last")))}>,
+                  ptr addrspace(1) %at, align 8
               ret void
             }}"""
         assembled = tool("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj",

@@ -35,9 +35,12 @@ define internal fastcc signext i8 @narrow(ptr addrspace(5) byval(%pair) align 4 
   ret i8 %v
 }
 
+declare hidden i32 @pure(i32) willreturn memory(none)
+
 define i32 @sum(i32 %n, ...) {
   %list = alloca ptr, addrspace(5)
   call void @llvm.va_start.p5(ptr addrspace(5) %list)
+  %unused = call i32 @pure(i32 %n)
   %v = va_arg ptr addrspace(5) %list, i32
   ret i32 %v
 }

@@ -84,7 +84,8 @@ def frames_of_stores(code):
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(code)
         tool("llvm-dwarfdump-22", "--verify", file.name)
-        stores = re.findall(r"global_store\S+ .*offset:(\d+)\b.*// (\w+):", tool("llvm-objdump-22", "-d", file.name).decode())
+        listing = tool("llvm-objdump-22", "-d", file.name).decode()
+        stores = re.findall(r"global_store\S+ .*offset:(\d+)\b.*// (\w+):", listing)
         answers = tool("llvm-symbolizer-22", "--pretty-print", "-e", file.name, *(f"0x{at}" for _, at in stores))
     return {int(offset): answer.split("\n (inlined by) ")
             for (offset, _), answer in zip(stores, answers.decode().split("\n\n"))}

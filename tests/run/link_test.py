@@ -162,7 +162,7 @@ class LinkTest(unittest.TestCase):
 
         def exported(code):
             lines = tool("llvm-nm-22", "-gP", "-", stdin=code).decode().splitlines()
-            return [(name, kind.replace("C", "V"), kind in "BCDV" and size) for name, kind, _, size in map(str.split, lines)]
+            return [(name, kind, kind in "BDV" and size) for name, kind, _, size in map(str.split, lines)]
 
         for order in (files, files[::-1]):
             code = self.compile(*order)
@@ -174,10 +174,10 @@ class LinkTest(unittest.TestCase):
 
     def test_files_that_contradict_each_other(self):
         caller = "declare i32 @f(i32)\ndefine i32 @g() {\n%r = call i32 @f(i32 1)\nret i32 %r\n}"
-        reader = "@v = external addrspace(1) global i8\ndefine void @g() {\nstore i8 0, ptr addrspace(1) @v\nret void\n}"
+        reader = "@v = external global i8\ndefine void @g() {\nstore i8 0, ptr @v\nret void\n}"
         version = '!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !"amdhsa_code_object_version", i32 {}}}'
         for first, second, message in [
-            (caller, "define void @g() { ret void }", r"(?s)b.ll:2:13: error: '@g' is defined twice.*other is in \S*a.ll"),
+            (caller, "define void @g() { ret void }", r"(?s)b.ll:2:13: error: '@g' is defined twice.* in \S*a.ll"),
             (caller, "@f = global i8 0", "b.ll:2:1: error: '@f' is both a function and a variable"),
             (caller, "define i32 @f(i64 %x) { ret i32 0 }", "a.ll:4:1: error: argument 1 of 'f' is 'i64', not 'i32'"),
             (reader, "@v = addrspace(3) global i8 poison", "'@g' expects '@v' in another address space"),

@@ -71,7 +71,8 @@ def cases(bits):
 
 
 def kernel(number, bits, body):
-    return f"""define amdgpu_kernel void @k{number}(ptr addrspace(1) %out, ptr addrspace(1) %xs, ptr addrspace(1) %ys) {{
+    return f"""define amdgpu_kernel void @k{number}(ptr addrspace(1) %out, ptr addrspace(1) %xs,
+                                                    ptr addrspace(1) %ys) {{
         entry:
         %id = call i32 @llvm.amdgcn.workitem.id.x()
         %px = getelementptr [{SLOT} x i8], ptr addrspace(1) %xs, i32 %id

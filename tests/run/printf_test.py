@@ -54,7 +54,7 @@ class PrintfTest(unittest.TestCase):
             if (p[3]) __builtin_trap();
         }""")
         expected = f"-3: 12345678 |   1.25 {-3 << 40}% A 0x41\n-3 5"
-        theirs = link(llc_object(ir.decode(), "gfx942"), llc_object(LIBRARY.replace("define", "define hidden"), "gfx942"))
+        theirs = link(*(llc_object(text, "gfx942") for text in (ir.decode(), LIBRARY)))
         for code in (compile_with_library(ir), theirs):
             [result] = simulate(code, [launch("k", 1, 1, pack([-3, 5, 65, 0], 4), b"%i %u\0")])
             self.assertEqual(result["printed"], expected)

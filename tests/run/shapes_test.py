@@ -124,8 +124,8 @@ def uniform_values(count, attributes, call=""):
     """They are all live in a branch that few lanes take, so many are spilled and reloaded without the others."""
     body = ["%u0 = xor i32 %n, 1"]
     body += [f"%t{i} = mul i32 %u{i}, %u{i}\n%u{i + 1} = xor i32 %t{i}, %n" for i in range(count)]
-    body += ["%low = and i32 %v0, 7", "%is_rare = icmp eq i32 %low, 0", "br i1 %is_rare, label %rare, label %end", "rare:",
-             call or "%s0 = add i32 %v0, 1"]
+    body += ["%low = and i32 %v0, 7", "%is_rare = icmp eq i32 %low, 0", "br i1 %is_rare, label %rare, label %end",
+             "rare:", call or "%s0 = add i32 %v0, 1"]
     body += [f"%m{i} = mul i32 %s{i}, %u{count - i}\n%s{i + 1} = xor i32 %m{i}, %u{i}" for i in range(count)]
     body += ["br label %end", "end:", f"%r0 = phi i32 [ %v0, %entry ], [ %s{count}, %rare ]"]
     body += [f"%q{i} = mul i32 %r{i}, 3\n%r{i + 1} = add i32 %q{i}, %u{i}" for i in range(count)]

@@ -66,6 +66,11 @@ ValueId Parser::use_local(Type type) {
   return entry.id;
 }
 
+// For the importer. %7 and %"7" are two blocks.
+std::string Parser::label_of(const Lexeme& name) {
+  return name.is_numbered ? std::to_string(name.number) : '%' + std::string(name_of(name));
+}
+
 BlockId Parser::use_block() {
   if (!at(Token::Local)) {
     fail_expected("the name of a block");

@@ -164,6 +164,7 @@ std::string Parser::parse_byte_string(Type type) {
 ValueId Parser::parse_constant(Type type) {
   const Nesting nesting(*this);
   ValueList members;
+  if (accept_word("blockaddress")) return parse_block_address();
   // The function's own address serves for both.
   if ((accept_word("dso_local_equivalent") || accept_word("no_cfi")) && !at(Token::Global)) fail_expected("a function");
   switch (current().token) {
@@ -203,6 +204,19 @@ ValueId Parser::parse_global_address() {
   const auto found = global_names_.find(text);
   if (found == global_names_.end()) fail_undefined(name);
   return ok() ? importer_.address_of(found->second, text, name.location) : kNoValue;
+}
+
+ValueId Parser::parse_block_address() {
+  expect(Token::LeftParen, "'('");
+  const Lexeme function = current();
+  expect(Token::Global, "the name of a function");
+  expect(Token::Comma, "','");
+  const std::string label = label_of(current());
+  expect(Token::Local, "the name of a block");
+  expect(Token::RightParen, "')'");
+  const auto found = global_names_.find(name_of(function));
+  if (found == global_names_.end()) fail_undefined(function);
+  return ok() ? importer_.block_address(found->second, label, function.location) : kNoValue;
 }
 
 // It becomes instructions.

@@ -36,6 +36,7 @@ ValueId Parser::parse_instruction() {
       expect(Token::Comma, "','");
       return importer_.next_variable_argument(list, parse_sized_type());
     }
+    if (accept_word("indirectbr")) return parse_indirect_branch();
     fail_expected("an instruction");
     return kNoValue;
   }
@@ -263,6 +264,21 @@ ValueId Parser::parse_switch() {
     targets.push_back(parse_label());
   }
   return builder_.switch_on(value, otherwise, cases, targets);
+}
+
+ValueId Parser::parse_indirect_branch() {
+  const ValueId address = parse_typed_value();
+  expect(Token::Comma, "','");
+  expect(Token::LeftBracket, "'['");
+  ValueList targets;
+  std::vector<std::string> labels;
+  for (bool more = !at(Token::RightBracket); more; more = accept(Token::Comma)) {
+    expect(Token::LabelWord, "'label'");
+    labels.push_back(label_of(current()));
+    targets.push_back(use_block());
+  }
+  expect(Token::RightBracket, "',' or ']'");
+  return importer_.indirect_branch(address, targets, labels);
 }
 
 }  // namespace gcnisel::ir

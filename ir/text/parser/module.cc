@@ -142,7 +142,7 @@ void Parser::define_global_name(const Lexeme& name, const Referent& meaning) {
 void Parser::skip_constant() {
   while (accept(Token::Flag) || accept(Token::Opcode) || accept(Token::ByteString) || accept(Token::Splat)) {
   }
-  if (at_word("dso_local_equivalent") || at_word("no_cfi")) advance();
+  if (at_word("blockaddress") || at_word("dso_local_equivalent") || at_word("no_cfi")) advance();
   if (at_word("inrange")) skip_word_and_brackets();
   at_opening_bracket() ? skip_brackets() : advance();
 }

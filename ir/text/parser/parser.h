@@ -168,6 +168,7 @@ class Parser final : private MetadataDecoder {
   std::vector<uint64_t> parse_long_integer(Type type);
   uint64_t parse_float(Type type);
   ValueId parse_global_address();
+  ValueId parse_block_address();
   template <typename ParseMember>
   void parse_members(Type type, ParseMember parse_member);
   std::string parse_byte_string(Type type);
@@ -227,6 +228,7 @@ class Parser final : private MetadataDecoder {
   void define_value(const Lexeme& name, ValueId id);
   void define_block(const Lexeme& name, bool is_entry);
   ValueId use_local(Type type);
+  std::string label_of(const Lexeme& name);
   BlockId use_block();
   BlockId parse_label();
   void report_undefined_locals();
@@ -247,6 +249,7 @@ class Parser final : private MetadataDecoder {
   void parse_scope_and_ordering(Access& access);
   ValueId parse_branch();
   ValueId parse_switch();
+  ValueId parse_indirect_branch();
 
   // calls.cc
   std::optional<Referent> parse_callee(AddressSpace space);

@@ -82,8 +82,8 @@ constexpr WordClass kWordClasses[] = {
     {Token::ForeignType,
      "fp128 x86_fp80 ppc_fp128 x86_amx x86_mmx token metadata vscale "},
     {Token::ForeignInstruction,
-     "invoke callbr indirectbr resume landingpad catchpad catchret catchswitch cleanuppad cleanupret "
-     "blockaddress ptrauth "},
+     "invoke callbr resume landingpad catchpad catchret catchswitch cleanuppad cleanupret "
+     "ptrauth "},
 };
 // clang-format on
 
