@@ -99,6 +99,9 @@ ValueId lane_by_lane(Inserter& at, ValueId id, Expand expand) {
   return result;
 }
 
+// What an atomicrmw stores in place of `old`.
+ValueId apply_atomic(Inserter& at, AtomicOp op, ValueId old, ValueId value);
+
 // Builds `condition ? first() : second()` with branches, and moves the inserter behind it. Each side may add blocks.
 // Gives kNoValue unless both sides give a value.
 template <typename First, typename Second>

@@ -41,6 +41,9 @@ bool expand_float_remainders(Context& context);
 // Context::uniformity, all but constants count as divergent.
 bool expand_wave_operations(Context& context);
 bool has_wave_operations(const Module& module, const PreparedFunction& prepared);
+// Lets one lane do the atomics of a whole wave on one address. It needs Context::uniformity and a target.
+bool combine_atomics(Context& context);
+bool has_atomics_to_combine(const PreparedFunction& prepared);
 
 // shape/: the form of the CFG.
 

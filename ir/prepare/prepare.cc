@@ -58,6 +58,7 @@ constexpr Pass kPasses[] = {
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
     {"merge-narrow-accesses", merge_narrow_accesses, Needs::PlainEdges, true},
     {"sink", sink, Needs::LoopForm, true},
+    {"combine-atomics", combine_atomics, Needs::PlainEdges, true},
     {"expand-wave-operations", expand_wave_operations, Needs::PlainEdges, false},
     {"close-loops", close_loops, Needs::LoopForm, false},
 };
@@ -122,8 +123,8 @@ class Pipeline {
   }
 
   // For a function that has been through run_all(), once its uniformity is known.
-  void run_by_uniformity() {
-    run(expand_wave_operations);
+  void run_by_uniformity(PassFunction pass) {
+    run(pass);
     run(remove_dead_code);
     run(close_loops);
   }
@@ -239,13 +240,18 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
     pipeline.report("uniformity", result.function);
   };
   lay_out();
-  if (context.contents.wave_operations && has_wave_operations(module, result)) {
+  const auto run_by_uniformity = [&](PassFunction pass) {
     state_->work = result.function;
     context.edges_changed();
     context.uniformity = &result.uniformity;
-    pipeline.run_by_uniformity();
+    pipeline.run_by_uniformity(pass);
     if (pipeline.status().ok()) lay_out();
-  }
+  };
+  const bool has_waves = options.target != nullptr && function.signature.attributes.max_work_group_size > 1;
+  if (context.contents.atomics && options.optimize && has_waves && has_atomics_to_combine(result))
+    run_by_uniformity(combine_atomics);
+  if (context.contents.wave_operations && has_wave_operations(module, result))
+    run_by_uniformity(expand_wave_operations);
   return pipeline.status();
 }
 

@@ -44,6 +44,12 @@ class Target {
   // Makes the value of a call with kExpandedByTarget from other instructions, and may add blocks. `is_uniform` says
   // that all lanes have the same arguments.
   virtual ValueId expand_intrinsic(Inserter& at, ValueId call, bool is_uniform) const = 0;
+  struct CombinedLanes {
+    ValueId total;  // Of the active lanes' operands.
+    ValueId rank;   // How many active lanes lie below this one, as an i32.
+  };
+  // The operation is one on integers, and commutative.
+  virtual CombinedLanes combine_lanes(Inserter& at, AtomicOp op, ValueId operand, bool is_uniform) const = 0;
   // A pass that leaves no value of the type kBufferPointer.
   virtual bool lower_buffer_pointers(Context& context) const = 0;
 };

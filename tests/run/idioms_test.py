@@ -154,6 +154,15 @@ def fusing_cases():
                     f"call float @llvm.{name}.f32(float %a, float %b, float $2)", span=4)
 
 
+def dot_cases(*orders):
+    for extend in ["zext", "sext"]:
+        lines = [f"%v{i} = bitcast i32 ${i} to <4 x i8>\n%w{i} = {extend} <4 x i8> %v{i} to <4 x i32>" for i in (0, 1)]
+        lines += ["%m = mul <4 x i32> %w0, %w1", *(f"%t{i} = extractelement <4 x i32> %m, i32 {i}" for i in range(4))]
+        for terms in orders:
+            sums = "%a = add i32 {}, {}\n%b = add i32 %a, {}\n%c = add i32 %b, {}\n%r = add i32 %c, {}"
+            yield Case("i32", ("i32",) * 3, "\n".join([*lines, sums.format(*terms.split())]))
+
+
 def approximate_cases():
     one = ("float",)
     for flags, accuracy in [("afn", ""), ("", ", !fpmath !{float 1.0}"), ("", ", !fpmath !{float 2.5}")]:
@@ -183,6 +192,12 @@ class IdiomsTest(operations_test.FolderTest):
 
     def test_bits_and_divisions(self):
         self.check([*bit_cases(), *division_cases()], ["gfx600", "gfx942"], llc_gpus=["gfx942"])
+
+    def test_dot_products(self):
+        cases = [*dot_cases("$2 %t0 %t1 %t2 %t3", "%t0 %t1 %t2 %t3 $2")]
+        self.check(cases, ["gfx906", "gfx942", "gfx1100"], llc_gpus=["gfx906"])
+        # llc 22 takes this near miss for a dot product.
+        self.check([*dot_cases("%t0 %t1 %t1 %t3 $2")], ["gfx906"], llc_gpus=[])
 
     def test_lanes_that_are_packed(self):
         self.check([*packing_cases()], ["gfx900", "gfx950"], llc_gpus=["gfx950"])

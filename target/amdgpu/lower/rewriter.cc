@@ -59,6 +59,21 @@ bool Rewriter::pack_for_free(NodeId low_id, NodeId high_id, int depth) const {
          (low.op != Op::Fma || holds_for(2, 2));
 }
 
+// For any byte but the last, which needs no mask.
+bool Rewriter::multiplies_bytes(NodeId product, NodeId x, NodeId y, uint64_t byte, bool is_signed) const {
+  if (node(product).op != (is_signed ? node::MulI24 : node::MulU24)) return false;
+  const auto word_of = [&](NodeId factor) {
+    const Node& field = node(factor);
+    if (field.op != (is_signed ? Op::SextInreg : Op::And) || !is_constant(field.operands[1], is_signed ? 8 : 0xff))
+      return kNoNode;
+    if (byte == 0) return field.operands[0];
+    const Node& shift = node(field.operands[0]);
+    return shift.op == Op::Lshr && is_constant(shift.operands[1], 8 * byte) ? shift.operands[0] : kNoNode;
+  };
+  const NodeId first = word_of(node(product).operands[0]), second = word_of(node(product).operands[1]);
+  return (first == x && second == y) || (first == y && second == x);
+}
+
 NodeId Rewriter::combine_for_target(const Node& root) {
   return root.op == Op::Load ? widen_scalar_load(root) : combine(*this, root);
 }

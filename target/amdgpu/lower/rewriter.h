@@ -12,6 +12,12 @@ class Rewriter final : public dag::Rewriter, public Features {
 
   // For rules.
   bool pack_for_free(dag::NodeId low, dag::NodeId high, int depth = 0) const;
+  bool multiplies_unsigned_bytes(dag::NodeId product, dag::NodeId x, dag::NodeId y, uint64_t byte) const {
+    return multiplies_bytes(product, x, y, byte, false);
+  }
+  bool multiplies_signed_bytes(dag::NodeId product, dag::NodeId x, dag::NodeId y, uint64_t byte) const {
+    return multiplies_bytes(product, x, y, byte, true);
+  }
 
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;
@@ -20,6 +26,7 @@ class Rewriter final : public dag::Rewriter, public Features {
   dag::Facts facts_of_target_node(const dag::Node& node) const override;
   uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
 
+  bool multiplies_bytes(dag::NodeId product, dag::NodeId x, dag::NodeId y, uint64_t byte, bool is_signed) const;
   dag::NodeId widen_scalar_load(const dag::Node& load);
   dag::NodeId rebase(dag::NodeId address, dag::NodeId distance);
   dag::NodeId share_far_base(const dag::Node& access);

@@ -12,9 +12,11 @@ class PrepareTarget final : public ir::Target {
   // It must outlive this.
   explicit PrepareTarget(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
+  ir::ValueId expand_intrinsic(ir::Inserter& at, ir::ValueId call, bool is_uniform) const override;
   // buffer_pointers.cc
   bool lower_buffer_pointers(ir::Context& context) const override;
-  ir::ValueId expand_intrinsic(ir::Inserter& at, ir::ValueId call, bool is_uniform) const override;
+  // wave_reductions.cc
+  CombinedLanes combine_lanes(ir::Inserter& at, ir::AtomicOp op, ir::ValueId operand, bool is_uniform) const override;
 
  private:
   const Subtarget& subtarget_;

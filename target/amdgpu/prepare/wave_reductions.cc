@@ -49,10 +49,10 @@ ir::Uint128 identity(Amdgcn reduction, unsigned bits) {
   }
 }
 
-ValueId reduce_uniform(ir::Inserter& at, Amdgcn reduction, ValueId value) {
+ValueId reduce_uniform(ir::Inserter& at, Amdgcn reduction, ValueId value, ValueId active) {
   const ir::Type type = at.function().type_of(value);
   const auto times = [&](bool only_parity) {
-    ValueId count = at.resize(at.intrinsic(Intrinsic::Ctpop, ir::kI64, {active_lanes(at)}), ir::kI32);
+    ValueId count = at.resize(at.intrinsic(Intrinsic::Ctpop, ir::kI64, {active}), ir::kI32);
     if (only_parity) count = at.with_constant(Op::And, count, 1);
     count = type.is_float() ? at.cast(Op::UIToFP, count, type.element()) : at.resize(count, type.element());
     return at.binary(type.is_float() ? Op::FMul : Op::Mul, value,
@@ -71,9 +71,8 @@ ValueId reduce_uniform(ir::Inserter& at, Amdgcn reduction, ValueId value) {
   }
 }
 
-ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value) {
+ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value, ValueId active) {
   const ir::Type type = at.function().type_of(value);
-  const ValueId active = active_lanes(at);
   ir::BottomTestedLoop loop(at);
   const ValueId lanes = loop.variable(active);
   const ValueId so_far = loop.variable(at.constant_like(value, identity(reduction, type.element_bits())));
@@ -87,10 +86,34 @@ ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value) {
   return total;
 }
 
+Amdgcn reduction_for(ir::AtomicOp op) {
+  switch (op) {
+    case ir::AtomicOp::Add: return Amdgcn::WaveAdd;
+    case ir::AtomicOp::And: return Amdgcn::WaveAnd;
+    case ir::AtomicOp::Or: return Amdgcn::WaveOr;
+    case ir::AtomicOp::Xor: return Amdgcn::WaveXor;
+    case ir::AtomicOp::Min: return Amdgcn::WaveMin;
+    case ir::AtomicOp::Max: return Amdgcn::WaveMax;
+    case ir::AtomicOp::UMin: return Amdgcn::WaveUMin;
+    default: return Amdgcn::WaveUMax;
+  }
+}
+
 }  // namespace
 
 ValueId reduce_over_wave(ir::Inserter& at, Amdgcn reduction, ValueId value, bool is_uniform) {
-  return is_uniform ? reduce_uniform(at, reduction, value) : reduce_divergent(at, reduction, value);
+  return (is_uniform ? reduce_uniform : reduce_divergent)(at, reduction, value, active_lanes(at));
+}
+
+ir::Target::CombinedLanes PrepareTarget::combine_lanes(ir::Inserter& at, ir::AtomicOp op, ValueId operand,
+                                                       bool is_uniform) const {
+  const ValueId active = active_lanes(at);
+  const ValueId total = (is_uniform ? reduce_uniform : reduce_divergent)(at, reduction_for(op), operand, active);
+  const ValueId low = at.intrinsic(intrinsic_of(Amdgcn::MbcntLo), ir::kI32,
+                                   {at.resize(active, ir::kI32), at.function().constant(ir::kI32, 0)});
+  if (subtarget_.wave_size() == 32) return {total, low};
+  const ValueId high_lanes = at.resize(at.with_constant(Op::LShr, active, 32), ir::kI32);
+  return {total, at.intrinsic(intrinsic_of(Amdgcn::MbcntHi), ir::kI32, {high_lanes, low})};
 }
 
 }  // namespace gcnisel::amdgpu
