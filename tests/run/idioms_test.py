@@ -114,6 +114,12 @@ def instruction_cases():
     for name in ["smin", "smax", "umin", "umax"]:
         yield steps("i32", words, *(f"call i32 @llvm.{name}.i32(i32 {x}, i32 {y})" for x, y in ["$0 $1".split(),
                                                                                                 "%a $2".split()]))
+    for outer, inner in [("smin", "smax"), ("smax", "smin"), ("umin", "umax"), ("umax", "umin")]:
+        yield steps("i32", words, f"call i32 @llvm.{inner}.i32(i32 $0, i32 $1)",
+                    f"call i32 @llvm.{outer}.i32(i32 %a, i32 $2)")
+    for outer, inner in [("minnum", "maxnum"), ("maxnum", "minnum")]:
+        yield steps("float", ("float",) * 3, f"call float @llvm.{inner}.f32(float $0, float $1)",
+                    f"call float @llvm.{outer}.f32(float %a, float $2)", span=100)
     for amount in range(1, 5):
         yield steps("i32", words[:2], f"shl i32 $0, {amount}", "add i32 %a, $1")
     yield steps("i32", words[:2], "add i32 $0, $1", "shl i32 %a, 7")

@@ -279,7 +279,8 @@ class OperationsTest(FolderTest):
         self.check((case for t in INTEGERS for case in integer_cases(t)), ["gfx600", "gfx900", "gfx942", "gfx1201"])
 
     def test_floats(self):
-        self.check((case for t in FLOATS for case in float_cases(t)), ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"])
+        self.check((case for t in FLOATS for case in float_cases(t)),
+                   ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"])
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def sparse_product(lanes, depth, bits, draw):
     sevens = sum(7 << 32 * i for i in range(8))
     data = b"".join(pack([share(left, lane, bits), share(right, lane, bits), sevens, share(kept, lane, 2)], SLOT)
                     for lane in range(lanes))
-    a, b, c = (vector(words, "i32") for words in (depth * bits // parts // 64, depth * bits // parts // 32, 16 // parts))
+    a, b, c = (vector(words // parts, "i32") for words in (depth * bits // 64, depth * bits // 32, 16))
     call = f"swmmac.i32.16x16x{depth}.iu{bits}(i1 1, {a} %a, i1 0, {b} %b, {c} %c, i32 %d, i1 0)"
     return kernel("k", c, call, a=a, b=b, c=c, d="i32")[1], data, [sums(lane) for lane in range(lanes)]
 

@@ -36,7 +36,8 @@ RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
            r"^(V_CMPX\w+?)(_e\d\d_gfx1\d)": r"\1_nosdst\2"}
 HAS_NO_ENCODING_SUFFIX = r"V_(PK_|DOT\d_|\w+_MIX|READ|WRITELANE|SWAP|(MAD|FMA)[AM]K|ACCVGPR_MOV|WMMA)"
 HAS_NO_RESULT = (r"S_(CMP|BITCMP|SETREG|SETPC|SET_GPR|C?BRANCH|ENDPGM|NOP|SLEEP|SETPRIO|TRAP|WAIT|BARRIER|.CACHE"
-                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT|CLAUSE|DELAY)|V_NOP|V_CMPX|V_CMP\w+_e32|\w+_STORE_|(BUFFER|GLOBAL)_(WB|INV|GL)|\w+_LDS_"
+                 r"|SENDMSG|...PERFLEVEL|TTRACE|SETHALT|CLAUSE|DELAY)|V_NOP|V_CMPX|V_CMP\w+_e32"
+                 r"|\w+_STORE_|(BUFFER|GLOBAL)_(WB|INV|GL)|\w+_LDS_"
                  r"|(?!\w+_RTN)(\w+_ATOMIC_|DS_(?!READ|SWIZZLE|B?PERMUTE|APPEND|CONSUME))")
 HAS_TWO_RESULTS = r"V_(\w+_CO_U32|ADDC_U32|SUBB\w*_U32|DIV_SCALE\w+|MAD_[UI]64\w+)_e64|V_\w*SWAP|V_DUAL"
 # More than an instruction really has does no harm, as long as no hazard concerns the register.
@@ -160,7 +161,8 @@ def additions(functions, gpu, *flags, lanes=None, kernels=()):
     bodies = [machine_body(lines, parsed) for lines in functions.values()]
     module = "".join(f"  define {'amdgpu_kernel' * (name in kernels)} void @f{i}() {{ ret void }}\n"
                      for i, name in enumerate(functions))
-    source = f"--- |\n{module}...\n" + "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
+    source = f"--- |\n{module}...\n"
+    source += "".join(f"---\nname: f{i}\nbody: |\n{body}\n...\n" for i, body in enumerate(bodies))
     source = re.sub(r"\$sgpr_null(?= =)", "$sgpr_null64", source) if lanes == 64 else source
     output = llc(source, gpu, "-x", "mir", f"-run-pass={PASSES}", "-simplify-mir", *flags)
     results = re.findall(r"^body: +\|\n(.*?)^\.\.\.$", output, re.MULTILINE | re.DOTALL)

@@ -133,6 +133,12 @@ bool Selector::has_clean_high_half(NodeId id) const {
   }
 }
 
+bool Selector::needs_no_gathering(NodeId id) {
+  if (!is_constant(id)) return low_word(id) == use(id).part(0);
+  const Operand low = Operand::immediate(static_cast<uint32_t>(node(id).payload));
+  return low.wide_bits() == node(id).payload && is_inline_constant(OperandType::I64, low, subtarget_);
+}
+
 bool Selector::is_lone_field(NodeId id) const {
   const Node& field = node(id);
   if (!subtarget_.has_sdwa || field.uses != 1 || field.num_operands != 2 || !in_vector(id)) return false;

@@ -196,8 +196,9 @@ bool Selector::is_computed_at_entry(uint32_t place) const {
 
 Operand Selector::compute_at_entry(uint32_t place) {
   if (source_of(place) == Source::StackBase) {
-    return emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(convention::stack_shift(subtarget_))})
-        .first;
+    const unsigned shift = convention::stack_shift(subtarget_);
+    return shift == 0 ? emit(op::s_mov_b32, {convention::kStackPointer}).first
+                      : emit(op::s_lshr_b32, {convention::kStackPointer, Operand::immediate(shift)}).first;
   }
   switch (index_in_source(place)) {
     case 0: return emit(op::s_mov_b32, {kGroupIdX}).first;

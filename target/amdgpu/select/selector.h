@@ -34,6 +34,7 @@ class Selector final : public isel::Selector, public Features {
   bool fits_bus(NodeId a, NodeId b, NodeId c) const;
   bool has_clean_high_half(NodeId id) const;
   bool is_extended_half(NodeId id) const;
+  bool needs_no_gathering(NodeId id);
   bool is_lone_field(NodeId id) const;
   static Operand first_word(Operand tuple) { return tuple.part(0); }
   Operand test(NodeId condition);

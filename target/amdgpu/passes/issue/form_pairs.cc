@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/pairs.h"
@@ -31,14 +32,23 @@ bool is_plain_arithmetic(const Instr& instr) {
          !target_info().changes_lanes(instr);
 }
 
+// With its first two sources exchanged, each meets another of the partner's.
+bool commute_to_fit(const Instr& first, Instr& second, const Gpu& gpu) {
+  Instr commuted = second;
+  commuted.opcode = row(second.opcode).swapped;
+  if (commuted.opcode == 0 || !gpu.has(commuted.opcode) || !second.source(0).is_register(kVector)) return false;
+  std::swap(commuted.source(0), commuted.source(1));
+  if (!may_be_in_pair(commuted) || !fit_one_encoding(first, commuted, gpu)) return false;
+  second = commuted;
+  return true;
+}
+
 // The index of a partner for the first of `instrs`, or 0.
-size_t find_partner(std::span<const Instr> instrs, const Gpu& gpu) {
+size_t find_partner(std::span<Instr> instrs, const Gpu& gpu) {
   for (size_t i = 1; i < std::min(instrs.size(), kLookAhead + 1) && is_plain_arithmetic(instrs[i]); ++i) {
     const auto is_passable = [&](const Instr& earlier) { return are_independent(earlier, instrs[i]); };
-    if (may_be_in_pair(instrs[i]) && fit_one_encoding(instrs[0], instrs[i], gpu) &&
-        std::ranges::all_of(instrs.first(i), is_passable)) {
-      return i;
-    }
+    if (!may_be_in_pair(instrs[i]) || !std::ranges::all_of(instrs.first(i), is_passable)) continue;
+    if (fit_one_encoding(instrs[0], instrs[i], gpu) || commute_to_fit(instrs[0], instrs[i], gpu)) return i;
   }
   return 0;
 }

@@ -136,15 +136,6 @@ T extreme_or_nan(T a, T b, T c, bool is_maximum) {
 
 // One extreme of the first two sources, and then the other extreme of that and the third.
 template <typename T, bool kMaximumFirst>
-LaneRoutine opposite_extremes() {
-  return on_lanes([](T a, T b, T c, FloatContext context) {
-    using F = Format<T>;
-    const bool ieee = context.ieee_mode;
-    return kMaximumFirst ? F::minimum(F::maximum(a, b, ieee), c, ieee) : F::maximum(F::minimum(a, b, ieee), c, ieee);
-  });
-}
-
-template <typename T, bool kMaximumFirst>
 LaneRoutine opposite_extremes_or_nan() {
   return on_lanes(
       [](T a, T b, T c) { return extreme_or_nan(extreme_or_nan(a, b, b, kMaximumFirst), c, c, !kMaximumFirst); });
@@ -189,12 +180,8 @@ LaneRoutine host_only_routine(unsigned opcode) {
     case v_maximum_f32: return on_lanes([](float a, float b) { return extreme_or_nan(a, b, b, true); });
     case v_minimum_f64: return on_lanes([](double a, double b) { return extreme_or_nan(a, b, b, false); });
     case v_maximum_f64: return on_lanes([](double a, double b) { return extreme_or_nan(a, b, b, true); });
-    case v_minmax_f16: return opposite_extremes<Half, false>();
-    case v_maxmin_f16: return opposite_extremes<Half, true>();
     case v_minimummaximum_f16: return opposite_extremes_or_nan<Half, false>();
     case v_maximumminimum_f16: return opposite_extremes_or_nan<Half, true>();
-    case v_minmax_f32: return opposite_extremes<float, false>();
-    case v_maxmin_f32: return opposite_extremes<float, true>();
     case v_minimummaximum_f32: return opposite_extremes_or_nan<float, false>();
     case v_maximumminimum_f32: return opposite_extremes_or_nan<float, true>();
     case v_dot2_f16_f16:

@@ -136,6 +136,16 @@ class FloatMeanings {
         return is([](Float a, Float b, Float c, Context context) {
           return F::maximum(F::maximum(a, b, context.ieee_mode), c, context.ieee_mode);
         });
+      case v_minmax_f16:
+      case v_minmax_f32:
+        return is([](Float a, Float b, Float c, Context context) {
+          return F::maximum(F::minimum(a, b, context.ieee_mode), c, context.ieee_mode);
+        });
+      case v_maxmin_f16:
+      case v_maxmin_f32:
+        return is([](Float a, Float b, Float c, Context context) {
+          return F::minimum(F::maximum(a, b, context.ieee_mode), c, context.ieee_mode);
+        });
       case v_med3_f16:
       case v_med3_f32:
         return is([](Float a, Float b, Float c, Context context) { return F::median(a, b, c, context.ieee_mode); });
