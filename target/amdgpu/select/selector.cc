@@ -43,6 +43,9 @@ absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
 }
 
 bool Selector::has_scalar_form(const Node& root) const {
+  constexpr std::array kApproximations = {node::Rcp,    node::RcpForIntegers, node::Rsq,
+                                          node::HwSqrt, node::HwExp2,         node::HwLog2};
+  if (supports(op::v_s_rcp_f32) && std::ranges::count(kApproximations, root.op) != 0) return root.type == Type::I32;
   switch (root.op) {
     case Op::Umulhi:
     case Op::Smulhi: return supports(op::s_mul_hi_u32);
@@ -70,12 +73,6 @@ bool Selector::has_scalar_form(const Node& root) const {
     case Op::Fptoui:
     case Op::Sitofp:
     case Op::Uitofp: return supports(op::s_add_f32) && root.type != Type::I64 && type_of(root.operands[0]) != Type::I64;
-    case node::Rcp:
-    case node::RcpForIntegers:
-    case node::Rsq:
-    case node::HwSqrt:
-    case node::HwExp2:
-    case node::HwLog2: return supports(op::v_s_rcp_f32) && root.type == Type::I32;
     default: return graph_.has_trait(root.op, dag::kInteger);
   }
 }
