@@ -13,6 +13,9 @@ constexpr unsigned kValusAfterTranscendental = 5;
 constexpr unsigned kTranscendentalsAfterTranscendental = 1;
 constexpr unsigned kValusAfterLaterResult = 4;
 constexpr unsigned kValusAfterEarlierResult = 8;
+// Results with this many later writes of exec are taken to have one between them. Counting on would never end in a
+// loop.
+constexpr uint8_t kMostExecWrites = 3;
 
 std::bitset<128> sgprs_of(const machine::Operand& operand) {
   if (!operand.is_register(kScalar) || operand.value >= kM0.value) return {};
@@ -76,6 +79,11 @@ uint32_t counters_awaited_by(const machine::Instr& wait) {
 
 }  // namespace
 
+bool AluWaitInserter::Result::differs_only_in_age(const Result& other) const {
+  return operand == other.operand && is_transcendental == other.is_transcendental && is_product == other.is_product &&
+         is_awaited == other.is_awaited && later_exec_writes == other.later_exec_writes;
+}
+
 void AluWaitInserter::State::clear() {
   results.clear();
   exposed = written_by_salu = written_by_valu = {};
@@ -84,9 +92,16 @@ void AluWaitInserter::State::clear() {
 bool AluWaitInserter::State::join(const State& other) {
   bool grew = false;
   for (const Result& result : other.results) {
-    if (std::ranges::find(results, result) != results.end()) continue;
-    results.push_back(result);
-    grew = true;
+    const auto own =
+        std::ranges::find_if(results, [&](const Result& each) { return each.differs_only_in_age(result); });
+    if (own == results.end()) {
+      results.push_back(result);
+      grew = true;
+      continue;
+    }
+    grew |= result.later_valus < own->later_valus || result.later_transcendentals < own->later_transcendentals;
+    own->later_valus = std::min(own->later_valus, result.later_valus);
+    own->later_transcendentals = std::min(own->later_transcendentals, result.later_transcendentals);
   }
   for (const auto set : {&State::exposed, &State::written_by_salu, &State::written_by_valu}) {
     grew |= (other.*set & ~(this->*set)).any();
@@ -134,7 +149,7 @@ bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
   const std::span<const machine::Operand> all_but_addend = instr.sources().first(instr.num_sources() - 1);
   return std::ranges::any_of(state_.results, [&](const Result& result) {
     if (result.later_valus != 0) return false;
-    return is_product ? row(result.opcode).form == Form::Wmma && reads_any_of(all_but_addend, result.operand)
+    return is_product ? result.is_product && reads_any_of(all_but_addend, result.operand)
                       : result.operand.overlaps(kExec);
   });
 }
@@ -144,7 +159,7 @@ bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
   const Result *earliest = nullptr, *latest = nullptr;
   for (const Result& result : state_.results) {
     if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(instr.sources(), result.operand)) continue;
-    if (subtarget_.has_transcendental_use_hazard && row(result.opcode).has(kTranscendental) &&
+    if (subtarget_.has_transcendental_use_hazard && result.is_transcendental &&
         result.later_valus <= kValusAfterTranscendental &&
         result.later_transcendentals <= kTranscendentalsAfterTranscendental)
       return true;
@@ -152,7 +167,8 @@ bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
     if (result.later_valus > kValusAfterLaterResult) continue;
     if (latest == nullptr || result.later_exec_writes < latest->later_exec_writes) latest = &result;
   }
-  return latest != nullptr && earliest->later_exec_writes > latest->later_exec_writes;
+  return latest != nullptr &&
+         (earliest->later_exec_writes > latest->later_exec_writes || latest->later_exec_writes == kMostExecWrites);
 }
 
 // Another function knows nothing of our writes, so none may be outstanding when it starts.
@@ -194,10 +210,10 @@ void AluWaitInserter::track_scalars(const machine::Instr& instr) {
 void AluWaitInserter::track_results(const machine::Instr& instr) {
   const Row& facts = row(instr.opcode);
   if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) finish(kValuVgprs);
-  // Writes of exec with no result between them count as one, which bounds the count.
+  // Writes of exec with no result between them count as one.
   if (facts.unit == Unit::Salu && has_wave64_hazards() && sets_exec(instr) &&
       std::ranges::count(state_.results, 0, &Result::later_exec_writes) != 0) {
-    for (Result& result : state_.results) ++result.later_exec_writes;
+    for (Result& result : state_.results) result.later_exec_writes += result.later_exec_writes < kMostExecWrites;
   }
   if (facts.unit != Unit::Valu) return;
   for (Result& result : state_.results) {
@@ -206,9 +222,10 @@ void AluWaitInserter::track_results(const machine::Instr& instr) {
     result.later_transcendentals += facts.has(kTranscendental);
   }
   std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });
-  const bool may_matter =
-      has_wave64_hazards() || facts.has(kTranscendental) || facts.form == Form::Wmma || sets_exec(instr);
-  if (may_matter && instr.num_results != 0) state_.results.push_back({instr.result(), instr.opcode});
+  if (instr.num_results == 0) return;
+  const Result result{instr.result(), facts.has(kTranscendental), facts.form == Form::Wmma};
+  if (has_wave64_hazards() || result.is_transcendental || result.is_product || sets_exec(instr))
+    state_.results.push_back(result);
 }
 
 }  // namespace gcnisel::amdgpu

@@ -44,13 +44,15 @@ class AluWaitInserter {
   // A vector result that may still be on its way to its register.
   struct Result {
     machine::Operand operand;
-    uint16_t opcode = 0;
+    bool is_transcendental = false;
+    bool is_product = false;
+    bool is_awaited = false;
+    uint8_t later_exec_writes = 0;
     uint8_t later_valus = 0;
     uint8_t later_transcendentals = 0;
-    uint8_t later_exec_writes = 0;
-    bool is_awaited = false;
 
-    friend bool operator==(const Result&, const Result&) = default;
+    // Where paths meet, the younger of two such results stands for both. That bounds a state's size.
+    bool differs_only_in_age(const Result& other) const;
   };
 
   struct State {
