@@ -6,7 +6,7 @@ import re
 import struct
 import unittest
 
-from machine import HEADER, RDNA, WAVE64, isel, launch, llc, llc_object, pack, simulate, tool, unpack
+from machine import HEADER, RDNA, WAVE64, bits_of, isel, launch, llc, llc_object, pack, simulate, tool, unpack
 
 WAVE_SIZES = [32, 64]
 SLOT = 32  # The bytes that each lane has for each operand.
@@ -163,9 +163,27 @@ class RdnaTest(unittest.TestCase):
                 self.assertEqual(result["buffers"][0][lane * SLOT:][:len(column)], column)
 
     def test_the_steady_clock_runs(self):
-        [result] = simulate(isel(HEADER + CLOCKS, "gfx1201"), [launch("k", 32, 32, 16)])
-        first, second = unpack(result["buffers"][0], 8)
-        self.assertTrue(0 < first < second)
+        for compiler in (isel, llc):
+            [result] = simulate(compiler(HEADER + CLOCKS, "gfx1201"), [launch("k", 32, 32, 16)])
+            first, second = unpack(result["buffers"][0], 8)
+            self.assertTrue(0 < first < second)
+
+    def test_uniform_floats_stay_in_the_scalar_unit(self):
+        cases = [("add", "fadd T %a, %b", -1.25), ("mul", "fmul T %a, %b", -4.125),
+                 ("min", "call nnan T @llvm.minnum(T %a, T %b)", -2.75),
+                 ("max", "call nnan T @llvm.maxnum(T %a, T %b)", 1.5),
+                 ("fmac", "call T @llvm.fma(T %a, T %b, T %a)", -2.625)]
+        for (t, width), compiler in itertools.product([("half", 16), ("float", 32)], [isel, llc]):
+            text = HEADER + "".join(f"""define amdgpu_kernel void @{name}(ptr addrspace(1) %out, T %a, T %b) {{
+                %r = {operation}
+                store T %r, ptr addrspace(1) %out
+                ret void
+            }}\n""" for name, operation, _ in cases).replace("T ", t + " ")
+            arguments = [{"value": pack([bits_of(x, width)], width // 8).hex()} for x in (1.5, -2.75)]
+            launches = [launch(name, 1, 1, width // 8, *arguments) for name, _, _ in cases]
+            for (name, _, wanted), result in zip(cases, simulate(compiler(text, "gfx1201"), launches), strict=True):
+                self.assertEqual(unpack(result["buffers"][0], width // 8), [bits_of(wanted, width)])
+                self.assertIn(f"s_{name}_f{width}", result["opcodes"])
 
     def test_barriers_and_traps_have_the_instructions_of_llc(self):
         trap = "define amdgpu_kernel void @k() { call void @llvm.trap()\n unreachable }"

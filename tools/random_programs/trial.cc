@@ -18,6 +18,9 @@ namespace {
 using absl::StrCat;
 namespace sim = amdgpu::sim;
 
+// Recursive helpers that return large aggregates outgrow the simulator's default.
+constexpr uint32_t kStackBytes = 48 << 10;
+
 Finding finding(Verdict verdict, const absl::Status& status) { return {verdict, std::string(status.message())}; }
 
 // By value: whether it leads only to the arms of selects, through pure instructions.
@@ -41,7 +44,7 @@ std::string launch_file(const ir::Function& kernel, const Trial& trial) {
   const std::vector<ir::interpret::Bytes>& arguments = launch.arguments;
   std::string text = StrCat(R"({"launches": [{"kernel": ")", kernel.signature.name, R"(", "grid": [)",
                             absl::StrJoin(launch.grid, ", "), R"(], "group": [)", absl::StrJoin(launch.group, ", "),
-                            R"(], "args": [)");
+                            R"(], "stack": )", kStackBytes, R"(, "args": [)");
   for (size_t i = 0; i < arguments.size(); ++i) {
     const bool is_buffer = kernel.type_of(i).is_pointer();
     text += StrCat(i == 0 ? "" : ",", "\n  {\"", is_buffer ? "buffer" : "value", "\": \"", hex(arguments[i]), "\"");
@@ -115,6 +118,7 @@ Finding compile_and_compare(BackEnd& compiler, const ir::Module& module, Trial& 
   launch.kernel = kernel.signature.name;
   launch.grid = trial.program.launch.grid;
   launch.group = trial.program.launch.group;
+  launch.dynamic_stack_bytes = kStackBytes;
   for (size_t i = 0; i < arguments.size(); ++i) {
     launch.arguments.push_back(kernel.type_of(i).is_pointer() ? sim::Argument::buffer(arguments[i])
                                                               : sim::Argument::value(arguments[i]));
