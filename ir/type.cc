@@ -76,6 +76,19 @@ Type TypeTable::long_integer(unsigned bits) {
   return long_integers_[bits] = Type(TypeKind::Struct, static_cast<uint32_t>(aggregates_.size() - 1));
 }
 
+Type TypeTable::long_vector(Type element, unsigned lanes) {
+  const Type plain = array(element, lanes);
+  const auto [entry, is_new] =
+      long_vectors_.try_emplace(plain.id(), Type(TypeKind::Array, static_cast<uint32_t>(aggregates_.size())));
+  if (is_new) {
+    Aggregate layout = aggregate(plain);
+    layout.size = layout.alignment = static_cast<uint32_t>(std::bit_ceil(layout.size));
+    layout.is_vector = true;
+    aggregates_.push_back(layout);
+  }
+  return entry->second;
+}
+
 bool TypeTable::is_valid(Type type) const {
   if (type.is_aggregate()) {
     return type.fields() < aggregates_.size() && size(type) <= kMaxTypeSize && nesting(type) <= kMaxNesting;

@@ -131,6 +131,11 @@ class TypeTable {
   // narrower. It lies in memory and in registers as LLVM's integer does. Only the builder tells it from other structs.
   Type long_integer(unsigned bits);
   bool is_long_integer(Type type) const { return type.is_aggregate() && aggregate(type).integer_bits != 0; }
+  // A vector of long integers, which LLVM makes of arrays of vectors. It is an array that is aligned as a vector, and
+  // again only the builder tells it from others. The integers must be of whole limbs.
+  Type long_vector(Type element, unsigned lanes);
+  bool is_long_vector(Type type) const { return type.is_aggregate() && aggregate(type).is_vector; }
+  bool has_whole_limbs(Type type) const { return is_long_integer(type) && integer_bits(type) % 64 == 0; }
   // Of an integer, long or not.
   unsigned integer_bits(Type type) const { return type.is_aggregate() ? aggregate(type).integer_bits : type.bits(); }
 
@@ -172,6 +177,7 @@ class TypeTable {
     uint32_t nesting = 1;
     uint32_t integer_bits = 0;
     bool packed = false;
+    bool is_vector = false;
     bool holds_buffer_pointer = false;
   };
   struct Member {
@@ -186,6 +192,7 @@ class TypeTable {
   HashMap<std::pair<uint32_t, uint64_t>, Type> arrays_;
   HashMap<std::vector<uint32_t>, Type> structs_;
   HashMap<unsigned, Type> long_integers_;
+  HashMap<uint32_t, Type> long_vectors_;  // By the id of the array.
 };
 
 }  // namespace gcnisel::ir

@@ -179,7 +179,9 @@ ValueId Decoder::read_vector_instruction() {
   const Operand first = take_typed_operand();
   const ValueId vector = use(first);
   if (record_.code == kExtractElement) return builder_.extract_element(vector, use_next());
-  const ValueId second = use(take_operand(record_.code == kShuffle ? first.type : first.type.element()));
+  const Type lane_type =
+      module_.types.is_long_vector(first.type) ? module_.types.member(first.type, 0) : first.type.element();
+  const ValueId second = use(take_operand(record_.code == kShuffle ? first.type : lane_type));
   return record_.code == kShuffle ? importer_.shuffle(vector, second, use_next(), record_.location)
                                   : builder_.insert_element(vector, second, use_next());
 }

@@ -82,8 +82,10 @@ Decoder::TypeEntry Decoder::sequence_type(bool is_vector) {
   if (element.type.is_void()) return {.refusal = element.refusal};
   if (!is_vector) return {module_.types.array(element.type, length)};
   const bool is_scalable = record_.take_optional() != 0;
-  if (length != 0 && length <= kMaxVectorLanes && element.type.is_scalar() && !is_scalable)
-    return {Type::vector(element.type, length)};
+  if (length != 0 && length <= kMaxVectorLanes && !is_scalable) {
+    if (element.type.is_scalar()) return {Type::vector(element.type, length)};
+    if (module_.types.has_whole_limbs(element.type)) return {module_.types.long_vector(element.type, length)};
+  }
   return {.refusal = absl::StrCat("a vector has 1 to ", kMaxVectorLanes, " integers, floats or pointers")};
 }
 

@@ -280,6 +280,8 @@ ValueId Builder::cast_low_pointer(ValueId value, Type type) {
 ValueId Builder::cast(Op op, ValueId value, Type type, Flags flags) {
   if (!is_cast(op)) return refuse("the operation is no cast");
   if (!can_emit({value}) || !is_value_type(type)) return kNoValue;
+  if (op == Op::Bitcast && (is_long_vector(type_of(value)) || is_long_vector(type)))
+    return long_integers().bitcast_vector(value, type);
   if (is_long(type_of(value)) || is_long(type)) return long_integers().cast(op, value, type);
   if (op == Op::AddrSpaceCast && (is_low_pointer(type_of(value)) || is_low_pointer(type)))
     return cast_low_pointer(value, type);
@@ -355,11 +357,15 @@ ValueId Builder::gep(Type element, ValueId base, std::span<const ValueId> indice
 }
 
 ValueId Builder::extract_element(ValueId vector, ValueId index) {
-  return can_emit({vector, index}) ? checked(at_->extract_element(vector, index)) : kNoValue;
+  if (!can_emit({vector, index})) return kNoValue;
+  return is_long_vector(type_of(vector)) ? long_integers().extract_element(vector, index)
+                                         : checked(at_->extract_element(vector, index));
 }
 
 ValueId Builder::insert_element(ValueId vector, ValueId element, ValueId index) {
-  return can_emit({vector, element, index}) ? checked(at_->insert_element(vector, element, index)) : kNoValue;
+  if (!can_emit({vector, element, index})) return kNoValue;
+  return is_long_vector(type_of(vector)) ? long_integers().insert_element(vector, element, index)
+                                         : checked(at_->insert_element(vector, element, index));
 }
 
 ValueId Builder::shuffle(ValueId left, ValueId right, std::span<const uint32_t> mask) {

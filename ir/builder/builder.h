@@ -109,6 +109,7 @@ class Builder {
   Function& function() const { return at_->function(); }
   Type type_of(ValueId id) const { return function().type_of(id); }
   bool is_long(Type type) const { return module_.types.is_long_integer(type); }
+  bool is_long_vector(Type type) const { return module_.types.is_long_vector(type); }
   LongIntegers long_integers();
   ValueId refuse(std::string_view message);
 
@@ -124,7 +125,8 @@ class Builder {
   ValueId fold_pointer_cast(Op op, ValueId value, Type type);
   ValueId widen_low_pointer(ValueId value);
   ValueId cast_low_pointer(ValueId value, Type type);
-  ValueId switch_on_long(ValueId value, BlockId otherwise, std::span<const ValueId> cases, std::span<const BlockId> targets);
+  ValueId switch_on_long(ValueId value, BlockId otherwise, std::span<const ValueId> cases,
+                         std::span<const BlockId> targets);
   std::optional<Int128> constant_index(ValueId index) const;
   void check_parameter(const Signature& signature, const Parameter& parameter);
 

@@ -25,6 +25,11 @@ class LongIntegers {
   ValueId cast(Op op, ValueId value, Type type);
   ValueId intrinsic(Intrinsic which, Type result, std::span<const ValueId> arguments);
 
+  // long_vectors.cc. Such a vector only carries values, and has no arithmetic.
+  ValueId bitcast_vector(ValueId value, Type type);
+  ValueId extract_element(ValueId vector, ValueId index);
+  ValueId insert_element(ValueId vector, ValueId element, ValueId index);
+
  private:
   using Limbs = std::vector<ValueId>;
 
@@ -68,6 +73,11 @@ class LongIntegers {
   ValueId funnel_shift(Intrinsic which, std::span<const ValueId> arguments);
   std::pair<Limbs, ValueId> with_overflow(Op op, bool is_signed, ValueId left, ValueId right);
   ValueId saturate(Op op, bool is_signed, ValueId left, ValueId right);
+
+  unsigned carried_bits(Type type) const;
+  Limbs limbs_of(ValueId value);
+  ValueId from_limbs(const Limbs& limbs, Type type);
+  ValueId chooses_lane(ValueId index, uint32_t lane);
 
   Builder& builder_;
   Module& module_;

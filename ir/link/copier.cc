@@ -14,6 +14,7 @@ Type Copier::copy(Type type) {
   if (!type.is_aggregate()) return type;
   const TypeTable& types = from_->types;
   if (types.is_long_integer(type)) return into_.types.long_integer(types.integer_bits(type));
+  if (types.is_long_vector(type)) return into_.types.long_vector(copy(types.member(type, 0)), types.num_members(type));
   if (const auto known = types_.find(type.id()); known != types_.end()) return known->second;
   const bool is_array = type.kind() == TypeKind::Array;
   std::vector<Type> members(is_array ? 1 : types.num_members(type));

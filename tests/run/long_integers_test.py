@@ -69,6 +69,18 @@ def cases(bits):
             %w = insertelement {vector} %v, i16 0, i32 5
             %r = bitcast {vector} %w to {t}""", lambda x, y: x & ~(0xFFFF << 80)
 
+    if bits % 64 == 0:
+        pair, floats = f"<2 x {t}>", f"<{bits // 16} x float>"
+        yield f"""%i = trunc {t} %y to i1
+            %v = insertelement {pair} <{t} 5, {t} -7>, {t} %x, i1 %i
+            %w = bitcast {pair} %v to {floats}
+            %u = bitcast {floats} %w to {pair}
+            %r = extractelement {pair} %u, i32 1""", lambda x, y: x if y & 1 else -7
+        yield f"""%v = insertelement {pair} zeroinitializer, {t} %x, i32 1
+            %w = bitcast {pair} %v to i{2 * bits}
+            %u = lshr i{2 * bits} %w, {bits - 8}
+            %r = trunc i{2 * bits} %u to {t}""", lambda x, y: x << 8
+
 
 def kernel(number, bits, body):
     return f"""define amdgpu_kernel void @k{number}(ptr addrspace(1) %out, ptr addrspace(1) %xs,

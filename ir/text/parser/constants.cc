@@ -129,12 +129,13 @@ template <typename ParseMember>
 void Parser::parse_members(Type type, ParseMember parse_member) {
   const Location location = here();
   const bool is_struct = type.kind() == TypeKind::Struct;
-  const bool is_angled = type.is_vector() || (is_struct && types_.is_packed(type));
+  const bool is_vector = type.is_vector() || types_.is_long_vector(type);
+  const bool is_angled = is_vector || (is_struct && types_.is_packed(type));
   if (type.is_scalar() || (is_angled && !accept(Token::Less)) ||
-      (!type.is_vector() && !accept(is_struct ? Token::LeftBrace : Token::LeftBracket))) {
+      (!is_vector && !accept(is_struct ? Token::LeftBrace : Token::LeftBracket))) {
     return fail(location, "the constant does not have type " + quoted(type));
   }
-  const Token close = type.is_vector() ? Token::Greater : is_struct ? Token::RightBrace : Token::RightBracket;
+  const Token close = is_vector ? Token::Greater : is_struct ? Token::RightBrace : Token::RightBracket;
   const uint64_t expected = types_.num_members(type);
   uint64_t count = 0;
   for (; !at(close) && count < expected && ok(); ++count) {

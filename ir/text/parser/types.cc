@@ -95,8 +95,10 @@ Type Parser::parse_sequence_type(Token close) {
   if (length == 0 || length > kMaxVectorLanes) {
     fail(length_location, absl::StrCat("a vector has 1 to ", kMaxVectorLanes, " elements"));
   }
+  if (ok() && types_.has_whole_limbs(element)) return types_.long_vector(element, length);
   if (types_.is_long_integer(element))
-    fail(element_location, absl::StrCat("a vector's integers may have at most ", kMaxIntegerBits, " bits"));
+    fail(element_location,
+         absl::StrCat("a vector's integers must have a multiple of 64 bits, or at most ", kMaxIntegerBits));
   if (!element.is_scalar()) fail(element_location, "a vector's elements must be integers, floats or pointers");
   return ok() ? Type::vector(element, length) : kI32;
 }
