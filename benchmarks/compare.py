@@ -13,6 +13,7 @@ from launches import read_launches
 from programs import ROOT, compile_opencl
 
 PASSES_IN_CHART = 27
+HAS_MATRIX_UNITS = ("gfx908", "gfx90a", "gfx94", "gfx95", "gfx11", "gfx12")
 
 
 def report_code(sources: list[Path], files: list[Path], gpu: str) -> chart.Panel:
@@ -37,13 +38,15 @@ def report_time(module: Path, gpu: str) -> chart.Panel:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="IR files to time instead; their code is not compared")
-    parser.add_argument("--mcpu", default="gfx900", help="gfx803 or later")
+    parser.add_argument("--mcpu", default="gfx942", help="gfx803 or later")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the figures too")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch, files, panels = Path(name), args.files, []
         if not files:
             sources = sorted(ROOT.glob("benchmarks/kernels/*.cl"))
+            if args.mcpu.startswith(HAS_MATRIX_UNITS):
+                sources += sorted(ROOT.glob("benchmarks/kernels/matrix/*.cl"))
             files = [compile_opencl(source, args.mcpu, scratch) for source in sources]
             panels.append(report_code(sources, files, args.mcpu))
         panels.append(report_time(speed.link(files, scratch), args.mcpu))

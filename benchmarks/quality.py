@@ -10,8 +10,17 @@ from programs import GCNSIM, ISEL, run
 Figures = dict[str, float]
 
 
+def register_file(gpu: str) -> tuple[int, int, int]:
+    """The registers of a lane, the step in which they are given out, and the most waves."""
+    if gpu in ("gfx90a", "gfx942", "gfx950"):
+        return 512, 8, 8
+    if gpu in ("gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"):
+        return 1536, 24, 16
+    return (1024, 16, 16) if len(gpu) == len("gfx1030") else (256, 4, 10)
+
+
 def waves_with(vgprs: int, gpu: str) -> int:
-    registers, granule, most = (512, 8, 8) if gpu in ("gfx90a", "gfx942") else (256, 4, 10)
+    registers, granule, most = register_file(gpu)
     return min(most, registers // max(granule, -(-vgprs // granule) * granule))
 
 
@@ -31,8 +40,8 @@ def agree(buffers: tuple[str, str], expect: Json | None) -> bool:
 
 def figures(code: Path, gpu: str, results: list[Json]) -> Figures:
     listing = run("llvm-objdump-22", "--disassemble", code).stdout
-    # The padding after a function is s_nop, so none counts for the size.
-    encodings = re.findall(r"^\t(?!s_nop)\w.*// [0-9A-F]+:((?: [0-9A-F]{8})+)", listing, re.MULTILINE)
+    # The padding after a function is s_nop or s_code_end, so none counts for the size.
+    encodings = re.findall(r"^\t(?!s_nop|s_code_end)\w.*// [0-9A-F]+:((?: [0-9A-F]{8})+)", listing, re.MULTILINE)
     notes = run("llvm-readelf-22", "--notes", code).stdout
     [vgprs], [scratch] = (re.findall(rf"\.{key}: +(\d+)", notes)
                           for key in ("vgpr_count", "private_segment_fixed_size"))
