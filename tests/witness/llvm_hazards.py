@@ -10,7 +10,7 @@ an instruction uses without naming them. So none of the project's own tables has
 
 import functools
 import re
-from collections import namedtuple
+from collections import deque, namedtuple
 
 from references import TRIPLE, llc, tool
 
@@ -27,6 +27,11 @@ RENAMED = {r"^(V_\w+)_LEGACY(_.16)": r"\1\2",
            r"(_ATOMIC)_F(MIN|MAX)_X2": r"\1_\2_F64",
            r"^(V_\w+?)\1": r"\1",
            r"^V_(ADD|SUB|SUBREV)_NC_": r"V_\1_",
+           r"_NUM_": "_",
+           r"^V_CLZ_I32_U32": "V_FFBH_U32",
+           r"^V_CLS_I32": "V_FFBH_I32",
+           r"^V_CTZ_I32_B32": "V_FFBL_B32",
+           r"^(V_WMMA\w+)_twoaddr": r"\1_threeaddr",
            r"^V_MAD_CO_": "V_MAD_",
            r"^(V_(ADD|MUL)_F64|V_LSHLREV_B64)(?=_e\d\d_gfx12)": r"\1_pseudo",
            r"^V_ADD_CO_CI": "V_ADDC",
@@ -101,6 +106,8 @@ def adapt_to_verifier(opcode, operands, results):
 
 
 def machine_instruction(opcode, operands, blocks):
+    if re.search(r"_dpp_gfx1\d", opcode):
+        operands = operands[:-1]  # Machine IR can't fetch from inactive lanes.
     opcode = machine_opcode(opcode)
     results, implicit = shape_of(opcode)
     operands = [machine_operand(kind, value, blocks) for kind, value in operands]
@@ -142,14 +149,17 @@ def instructions_of(body):
     return re.findall(r"^    (?:[^=\n]*= )?(S_NOP \d+|S_WAITCNT_DEPCTR \d+|[A-Z]\w+)", body, re.MULTILINE)
 
 
+def is_alu_wait(instruction):
+    return instruction.startswith("S_WAITCNT_DEPCTR")
+
+
 def compare(name, lines, before, after):
     places = (i for i, line in enumerate(lines) if not is_label(line))
-    rest = iter(instructions_of(after))
+    rest = deque(instructions_of(after))
     for place, instruction in zip(places, instructions_of(before), strict=True):
-        if instruction.startswith("S_WAITCNT_DEPCTR"):  # LLVM makes a wait stricter where it would add one beside it.
-            added = [found for found in [next(rest)] if found != instruction]
-        else:
-            added = list(iter(lambda: next(rest), instruction))
+        added = list(iter(rest.popleft, instruction)) if not is_alu_wait(instruction) else []
+        while is_alu_wait(instruction) and is_alu_wait(rest[0]):  # LLVM adds one beside ours, or makes ours stricter.
+            added += [found for found in [rest.popleft()] if found != instruction]
         if added:
             yield Addition(name, place, added)
 
