@@ -53,8 +53,9 @@ absl::Status Library::complete(SymbolId id) {
 absl::Status Library::recover() {
   if (!is_reading_) return absl::OkStatus();
   absl::StatusOr<Library> fresh = read({module_->source.name, module_->source.text}, *module_->dialect);
-  if (fresh.ok()) *this = *std::move(fresh);
-  return fresh.status();
+  if (!fresh.ok()) return fresh.status();
+  *this = *std::move(fresh);
+  return absl::OkStatus();
 }
 
 }  // namespace gcnisel::ir
