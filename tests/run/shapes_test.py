@@ -120,6 +120,18 @@ def state_machine(count):
     return kernel(["br label %s0", *body, f"s{count}:"], "%v0")
 
 
+def ladder(count):
+    """A cycle with an entry at each end, of which the same is true without its ends. Each bit is a step up or down."""
+    body = ["%from.top = trunc i32 %v0 to i1", f"br i1 %from.top, label %s{count - 1}, label %s0"]
+    for i in range(count):
+        sources = [j for j in range(count) if i in (max(j - 1, 0), j + 1)]
+        inputs = [f"[ %y{j}, %s{j} ]" for j in sources] + ["[ %v0, %entry ]"] * (i in (0, count - 1))
+        body.append(f"s{i}:\n%x{i} = phi i32 {', '.join(inputs)}\n%y{i} = lshr i32 %x{i}, 1\n"
+                    f"{store(f'x{i}', 1 + i % 200)}\n%down{i} = trunc i32 %x{i} to i1\n"
+                    f"br i1 %down{i}, label %s{max(i - 1, 0)}, label %s{i + 1}")
+    return kernel([*body, f"s{count}:"], f"%x{count - 1}")
+
+
 def uniform_values(count, attributes, call=""):
     """They are all live in a branch that few lanes take, so many are spilled and reloaded without the others."""
     body = ["%u0 = xor i32 %n, 1"]
@@ -181,6 +193,9 @@ class ShapesTest(unittest.TestCase):
 
     def test_state_machine(self):
         self.check(state_machine(150))
+
+    def test_ladder(self):
+        self.check(ladder(600), gpus=["gfx942"])
 
     def test_more_uniform_values_than_lanes(self):
         callee = "define internal i32 @next(i32 %x) noinline {\n%r = add i32 %x, 1\nret i32 %r\n}\n"

@@ -1,6 +1,10 @@
-// The edges into the entries of a cycle are led to a new header, which a phi tells where to go on. Those that lead
-// forward within the cycle may stay, so that one trip passes several entries. Any block of the cycle could be reached
-// from outside through any entry before, so no definition loses its dominance and no code is copied.
+// The roots of a cycle are those of its blocks that none of the others dominates. Its entries are among them, so it is
+// reducible only if it has one. If it has several, the edges that reach a root from outside, or lead back to it from
+// under another, go to a new header, which a phi tells where to go on. Forward edges stay, so that one trip passes
+// several roots, and so do a root's own loops. What is left of the cycle without the header lies under single roots, so
+// there are only as many rounds as such cycles nest.
+//
+// What dominates one root dominates them all, so no definition loses its dominance and no code is copied.
 #include <algorithm>
 #include <iterator>
 
@@ -90,8 +94,9 @@ bool add_dispatch(Context& context, const Cfg& cfg, std::span<const BlockId> ent
 
 // Peels the nest of cycles level by level, and mends the outermost ones that have several entries. A cycle with one
 // entry loses that block, and the rest of it is a region in which the next level looks for cycles.
-bool mend_outermost_cycles(Context& context, bool keeps_forward_edges) {
+bool mend_outermost_cycles(Context& context) {
   const Cfg& cfg = context.cfg();
+  const Dominators& dominators = context.dominators();
   Scratch<uint32_t> regions = context.table<uint32_t>(cfg.num_blocks(), kNoRegion);
   Scratch<uint32_t> components = context.table<uint32_t>(cfg.num_blocks());
   Scratch<BlockId> open = context.list<BlockId>();
@@ -111,16 +116,19 @@ bool mend_outermost_cycles(Context& context, bool keeps_forward_edges) {
     for (auto begin = open.begin(), end = begin; begin != open.end(); begin = end) {
       const auto is_outside = [&, own = components[*begin]](BlockId block) { return components[block] != own; };
       end = std::find_if(begin, open.end(), is_outside);
+      const auto stays = [&](BlockId from, BlockId root) {
+        return !is_outside(from) && (cfg.position(from) < cfg.position(root) || dominators.dominates(root, from));
+      };
+      const auto needs_dispatch = [&](BlockId block) {
+        return !std::ranges::all_of(cfg.predecessors(block), [&](BlockId from) { return stays(from, block); }) &&
+               is_outside(dominators.idom(block));
+      };
       entries.clear();
-      std::copy_if(begin, end, std::back_inserter(entries),
-                   [&](BlockId block) { return std::ranges::any_of(cfg.predecessors(block), is_outside); });
+      std::copy_if(begin, end, std::back_inserter(entries), needs_dispatch);
       const bool needs_mending = entries.size() > 1;
       for (auto member = begin; member != end; ++member) {
         regions[*member] = needs_mending || member == begin ? kNoRegion : components[*member];
       }
-      const auto stays = [&](BlockId from, BlockId entry) {
-        return keeps_forward_edges && !is_outside(from) && cfg.position(from) < cfg.position(entry);
-      };
       if (needs_mending && !add_dispatch(context, cfg, entries, stays)) return false;
     }
     std::erase_if(open, [&](BlockId block) { return regions[block] == kNoRegion; });
@@ -134,8 +142,7 @@ bool make_reducible(Context& context) {
   uint32_t depth = 0;
   for (; !context.loops().is_reducible(); ++depth) {
     if (depth == kMaxLoopDepth) return fail_too_deep(context, 0);
-    // Edges that are kept can close inner cycles with several entries, so only the first round keeps any.
-    if (!mend_outermost_cycles(context, depth == 0)) return false;
+    if (!mend_outermost_cycles(context)) return false;
     context.function.resolve_forwards();
     context.contents.switches = true;
     lower_switches(context);
