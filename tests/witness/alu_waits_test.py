@@ -20,7 +20,8 @@ COMMON = ["v_mov_b32 v0, 0", "v_mov_b32 v1, v2", "v_mov_b32 v3, 1", "v_mov_b32 v
           "v_readfirstlane_b32 s5, v0", "v_cndmask_b32 v3, v1, v2, {vcc}", "v_cndmask_b32 v3, v1, v2, {mask}",
           "v_cmp_eq_u32 {vcc}, 0, v0", "v_cmp_eq_u32 {mask}, v1, v0", "v_cmpx_eq_u32 0, v1", "s_mov_b32 s4, 0",
           "s_mov_b32 s6, s5", "s_mov_{bits} {vcc}, {mask}", "s_mov_{bits} {exec}, {mask}", "s_mov_{bits} {exec}, -1",
-          "v_permlanex16_b32 v2, v0, s4, s5", "ds_swizzle_b32 v9, v9", "v_div_fmas_f32 v0, v1, v2, v3"]
+          "v_permlanex16_b32 v2, v0, s4, s5", "ds_swizzle_b32 v9, v9", "v_div_fmas_f32 v0, v1, v2, v3",
+          "v_swap_b32 v0, v1"]
 SALU_SGPRS, VALU_VCC, VALU_SGPRS, VALU_VGPRS = 0x1, 0x2, 0xe02, 0xf000
 NAMES = {32: {"vcc": "vcc_lo", "exec": "exec_lo", "mask": "s4", "bits": "b32"},
          64: {"vcc": "vcc", "exec": "exec", "mask": "s[4:5]", "bits": "b64"}}

@@ -156,9 +156,10 @@ bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
 
 bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
   if (row(instr.opcode).unit != Unit::Valu) return false;
+  const std::span<const machine::Operand> read = row(instr.opcode).has(kExchanges) ? instr.results() : instr.sources();
   const Result *earliest = nullptr, *latest = nullptr;
   for (const Result& result : state_.results) {
-    if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(instr.sources(), result.operand)) continue;
+    if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(read, result.operand)) continue;
     if (subtarget_.has_transcendental_use_hazard && result.is_transcendental &&
         result.later_valus <= kValusAfterTranscendental &&
         result.later_transcendentals <= kTranscendentalsAfterTranscendental)
@@ -222,10 +223,10 @@ void AluWaitInserter::track_results(const machine::Instr& instr) {
     result.later_transcendentals += facts.has(kTranscendental);
   }
   std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });
-  if (instr.num_results == 0) return;
-  const Result result{instr.result(), facts.has(kTranscendental), facts.form == Form::Wmma};
-  if (has_wave64_hazards() || result.is_transcendental || result.is_product || sets_exec(instr))
-    state_.results.push_back(result);
+  const bool is_transcendental = facts.has(kTranscendental), is_product = facts.form == Form::Wmma;
+  if (!has_wave64_hazards() && !is_transcendental && !is_product && !sets_exec(instr)) return;
+  for (const machine::Operand& result : instr.results())
+    state_.results.push_back({result, is_transcendental, is_product});
 }
 
 }  // namespace gcnisel::amdgpu
