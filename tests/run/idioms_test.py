@@ -160,6 +160,14 @@ def fusing_cases():
                     f"call float @llvm.{name}.f32(float %a, float %b, float $2)", span=4)
 
 
+def extreme_cases():
+    for op in ["smin", "smax", "umin", "umax"]:
+        lines = ["%v = bitcast i64 $0 to <4 x i16>", *(f"%h{i} = extractelement <4 x i16> %v, i32 {i}" for i in range(4))]
+        lines += [f"{result} = call i16 @llvm.{op}.i16(i16 {so_far}, i16 %h{i})"
+                  for i, (so_far, result) in enumerate([("$1", "%a"), ("%a", "%b"), ("%b", "%c"), ("%c", "%r")])]
+        yield Case("i16", ("i64", "i16"), "\n".join(lines))
+
+
 def dot_cases(*orders):
     for extend in ["zext", "sext"]:
         lines = [f"%v{i} = bitcast i32 ${i} to <4 x i8>\n%w{i} = {extend} <4 x i8> %v{i} to <4 x i32>" for i in (0, 1)]
@@ -206,7 +214,7 @@ class IdiomsTest(operations_test.FolderTest):
         self.check([*dot_cases("%t0 %t1 %t1 %t3 $2")], ["gfx906"], llc_gpus=[])
 
     def test_lanes_that_are_packed(self):
-        self.check([*packing_cases()], ["gfx900", "gfx950"], llc_gpus=["gfx950"])
+        self.check([*packing_cases(), *extreme_cases()], ["gfx900", "gfx950"], llc_gpus=["gfx950"])
 
     def test_floats(self):
         cases = [*fusing_cases(), *approximate_cases()]

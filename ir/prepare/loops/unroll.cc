@@ -18,6 +18,8 @@ namespace {
 constexpr uint64_t kPlainLimit = 300;
 constexpr uint64_t kLdsLimit = 1000;
 constexpr uint64_t kPrivateArrayLimit = 2700;
+constexpr uint64_t kLimitOfEachDecision = 200;  // On top, up to the last limit, for what the counter decides.
+constexpr uint64_t kFewTrips = 4, kFewTripsLimit = 600;
 constexpr uint64_t kRequestedLimit = 32'000;
 constexpr uint64_t kWidenedLimit = 200;
 constexpr uint64_t kFunctionLimit = 200'000;
@@ -59,7 +61,8 @@ class Planner {
     for (BlockId block : loops_.blocks(loop_)) {
       if (!is_counted_test(block)) continue;
       if (size_ == 0) measure();
-      if (const uint64_t copies = count_trips(std::min(limit_ / cost_, room / size_))) {
+      const uint64_t few = limit_ == 0 ? 0 : std::min(kFewTrips, kFewTripsLimit / cost_);
+      if (const uint64_t copies = count_trips(std::min(std::max(limit_ / cost_, few), room / size_))) {
         room -= copies * size_;
         return Plan{loop_, block, exits_if_, copies};
       }
@@ -147,8 +150,18 @@ class Planner {
                                                                                          : kPlainLimit;
   }
 
+  // Whether a copy would know the condition, or a part of it.
+  bool follows_counter(ValueId condition, int depth = 0) const {
+    const Op op = function_[condition].op;
+    if (op == Op::ICmp) return condition != condition_ && evaluate(condition, 0).has_value();
+    return (op == Op::And || op == Op::Or) && depth < kMaxExpressionDepth &&
+           (follows_counter(function_.operand(condition, 0), depth + 1) ||
+            follows_counter(function_.operand(condition, 1), depth + 1));
+  }
+
   void measure() {
     uint32_t request = 0;
+    uint64_t decisions = 0;
     for (BlockId block : loops_.blocks(loop_)) {
       has_inner_loops_ |= loops_.loop_of(block) != loop_;
       if (loops_.loop_of(block) == loop_) request = std::max(request, function_.block(block).unroll_count);
@@ -157,12 +170,14 @@ class Planner {
         size_ += op != Op::Phi && op != Op::Br;
         cost_ += !is_free_in_a_copy(op);
         has_loads_ |= op == Op::Load;
+        decisions += (op == Op::CondBr || op == Op::Select) && follows_counter(function_.operand(id, 0));
         if (op == Op::Gep) limit_ = std::max(limit_, limit_for(id));
       }
     }
     constexpr uint64_t kCostOfCounting = 3;  // A sum, a comparison and a branch.
     cost_ = std::max(cost_, kCostOfCounting + 1) - kCostOfCounting;
-    if (has_inner_loops_ && limit_ != kPrivateArrayLimit) limit_ = 0;
+    if (has_inner_loops_ && limit_ != kPrivateArrayLimit) limit_ = decisions = 0;
+    limit_ = std::min(limit_ + decisions * kLimitOfEachDecision, kPrivateArrayLimit);
     if (request != 0) {
       limit_ = kRequestedLimit;
       most_trips_ = request == 1 ? 1 : uint64_t{request} + 1;  // A test at the top runs once more than the body.
