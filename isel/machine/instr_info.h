@@ -45,6 +45,8 @@ struct InstrInfo {
   uint16_t latency = 0;  // Typical cycles from issue until the result can be used; 0 when the next instruction can.
 
   constexpr bool has(unsigned any_of) const { return (traits & any_of) != 0; }
+  // The source that a load fills a part of, or -1. The load can start before that has arrived.
+  constexpr int merged_source() const { return has(kLoads) && !has(kStores) ? tied_source : -1; }
   constexpr const OperandInfo& source(unsigned i) const { return operands[num_results + i]; }
 };
 

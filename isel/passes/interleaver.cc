@@ -81,7 +81,8 @@ void Interleaver::reorder(Block& block) {
 // At least kNotYet if a source has not been made.
 Interleaver::Time Interleaver::earliest_start(const Instr& instr) const {
   const Timing timing = timings_[instr.opcode];
-  const int passed_on = timing.side_unit != 0 ? target_->info(instr).tied_source : -1;
+  const InstrInfo& info = target_->info(instr);
+  const int passed_on = timing.side_unit != 0 ? info.tied_source : info.merged_source();
   Time start = std::max(now_, timing.side_unit != 0 ? side_unit_is_free_ : 0);
   for (int i = 0; const Operand& source : instr.sources()) {
     const bool waits = i++ != passed_on;

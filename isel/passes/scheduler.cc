@@ -76,11 +76,11 @@ void Scheduler::find_ready_times() {
   for (Slot& slot : slots_) {
     const Instr& instr = (*instrs_)[slot.instr];
     slot.ready = start;
-    for (const Operand& source : instr.sources()) {
-      if (!source.is_virtual()) continue;
+    const InstrInfo& info = target_->info(instr);
+    for (int i = 0; const Operand& source : instr.sources()) {
+      if (i++ == info.merged_source() || !source.is_virtual()) continue;
       for_each_word_of(source, [&](Word word) { slot.ready = std::max(slot.ready, words_[word].ready); });
     }
-    const InstrInfo& info = target_->info(instr);
     const uint32_t done = slot.ready + (info.has(kLoads) ? info.latency : 0);
     if (done == start) continue;
     for (const Operand& result : instr.results()) {

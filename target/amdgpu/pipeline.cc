@@ -21,6 +21,7 @@
 #include "target/amdgpu/passes/issue/form_pairs.h"
 #include "target/amdgpu/passes/issue/issue_hints.h"
 #include "target/amdgpu/passes/issue/release_vgprs.h"
+#include "target/amdgpu/passes/memory/load_halves.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
 #include "target/amdgpu/passes/pair_floats.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
@@ -122,6 +123,7 @@ constexpr Step kSteps[] = {
     {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
     {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
     {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
+    {{"load-halves",        Ssa,   kMay},  [](Tools& t, const Job& j) { load_halves(j.code, t.subtarget); }},
     {{"pair-floats",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.pairs.run(j.code); }},
     {{"fold-copies",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, target_info()); }},
     {{"schedule",           Ssa,   kMay},  [](Tools& t, const Job& j) { t.registers.schedule(j.code, j.signature); }},

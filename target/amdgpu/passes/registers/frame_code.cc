@@ -140,12 +140,31 @@ Operand FrameCode::far_base(uint32_t offset) {
   return base;
 }
 
+// Lets the last instruction take one more word, if it reaches the register and the slot before these.
+bool FrameCode::widen_last_access(bool is_store, const Operand& reg, const Operand& base, uint32_t offset) {
+  constexpr std::array<uint16_t, 4> kLoads = {op::scratch_load_dword, op::scratch_load_dwordx2,
+                                              op::scratch_load_dwordx3, op::scratch_load_dwordx4};
+  constexpr std::array<uint16_t, 4> kStores = {op::scratch_store_dword, op::scratch_store_dwordx2,
+                                               op::scratch_store_dwordx3, op::scratch_store_dwordx4};
+  const std::array<uint16_t, 4>& opcodes = is_store ? kStores : kLoads;
+  if (out_.empty() || out_.back().object != kSpillObject) return false;
+  machine::Instr& last = out_.back();
+  Operand& data = last.operands[is_store ? 1 : 0];
+  if (data.words == 0 || data.words == opcodes.size() || last.opcode != opcodes[data.words - 1]) return false;
+  if (!last.source(0).is_none() || last.sources().back() != base || data.value + data.words != reg.value ||
+      last.offset + Frame::kSlotBytes * data.words != offset || data.value % subtarget_.vgpr_tuple_alignment != 0)
+    return false;
+  last.opcode = opcodes[data.words++];
+  return true;
+}
+
 void FrameCode::access_vector_slot(bool is_store, const Operand& reg, uint32_t slot) {
   const bool is_buffer = !subtarget_.uses_scratch_instructions;
   const auto reach = static_cast<uint32_t>((is_buffer ? subtarget_.buffer_offsets : subtarget_.global_offsets).max);
   const uint32_t offset = first_slot_offset_ + Frame::kSlotBytes * slot;
   const Operand near_base = !is_kernel_ ? kStackPointer : is_buffer ? Operand::immediate(0) : Operand{};
   const Operand base = offset > reach ? far_base(offset & ~reach) : near_base;
+  if (widen_last_access(is_store, reg, base, offset & reach)) return;
   if (is_buffer) {
     is_store ? emit(op::buffer_store_dword, {}, {reg, {}, convention::kScratchDescriptor, base})
              : emit(op::buffer_load_dword, {reg}, {{}, convention::kScratchDescriptor, base});

@@ -45,6 +45,7 @@ class FrameCode {
   void save_or_restore(bool saves);
   void access_scalar_in_memory(bool is_store, const Operand& reg, uint32_t index);
   Operand far_base(uint32_t offset);
+  bool widen_last_access(bool is_store, const Operand& reg, const Operand& base, uint32_t offset);
   Operand frame_size() const;
   Operand in_stack_units(uint32_t bytes) const;
   void emit(uint16_t opcode, std::initializer_list<Operand> results, std::initializer_list<Operand> sources) {

@@ -116,7 +116,9 @@ void WaitInserter::add_written_wait(const Instr& instr) {
 
 void WaitInserter::protect_registers(const Instr& instr) {
   const unsigned loads = ~(1u << counter_for(Traffic::StoreData));
-  for (const Operand& source : instr.sources()) {
+  // A load of one half does not read the other. What its result needs is all that it needs.
+  const bool merges = info(instr.opcode).merged_source() >= 0;
+  for (const Operand& source : instr.sources().first(instr.num_sources() - merges)) {
     if (source.is_physical()) board_.require(loads, source, needed_);
   }
   if (row(instr.opcode).unit == Unit::Ds ? row(instr.opcode).access_bytes != 0 : may_reach_lds_through_flat(instr)) {
