@@ -12,6 +12,8 @@ inline unsigned speculation_cost(const Value& value) {
   constexpr unsigned kNever = kMaxSpeculatedCost + 1;
   if (value.type.is_aggregate() || is_division(value.op) || value.op == Op::FDiv || value.op == Op::FRem) return kNever;
   if (value.op != Op::Phi && !is_pure(value)) return kNever;
+  // A target's own are single instructions as a rule, some of them slow.
+  if (value.calls_any(kOfTarget)) return 2 * ((value.type.bits() + 31) / 32);
   if (value.op == Op::Intrinsic) {
     switch (value.call.intrinsic) {
       case Intrinsic::SMin:
