@@ -4,7 +4,7 @@ import unittest
 
 from machine import HEADER, WAVE64, isel, launch, pack, simulate, unpack
 
-ITEMS, START, OPERAND = 100, 0x1234, -0x321
+ITEMS, START, OPERAND = 150, 0x1234, -0x321
 KERNEL = HEADER + """
 @lds = addrspace(3) global {t} poison
 define amdgpu_kernel void @k(ptr addrspace(1) %cell, ptr addrspace(1) %found, {t} %same) {{
@@ -14,8 +14,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %cell, ptr addrspace(1) %found, {t
   %start = load {t}, ptr addrspace(1) %cell
   store {t} %start, ptr addrspace(3) @lds
   {barrier}
-  %third = urem i32 %id, 3
-  %takes_part = icmp ne i32 %third, 0
+  %rest = urem i32 %id, {gap}
+  %takes_part = icmp ne i32 %rest, 0
   br i1 %takes_part, label %update, label %done
 update:
   %old = atomicrmw {op} {address}, {t} {operand} syncscope("agent") monotonic, !amdgpu.no.remote.memory !{{}}
@@ -32,7 +32,11 @@ done:
 BARRIER = 'fence syncscope("agent") release\ncall void @llvm.amdgcn.s.barrier()\nfence syncscope("agent") acquire'
 GLOBAL, LDS = "ptr addrspace(1) %cell", "ptr addrspace(3) @lds"
 TARGETS = [("gfx600",), ("gfx942",), ("gfx1100",), ("gfx1201", WAVE64)]
-LANES = [lane for lane in range(ITEMS) if lane % 3]
+
+
+def lanes(gap):
+    """Those that take part. With a wide gap, some waves are full."""
+    return [lane for lane in range(ITEMS) if lane % gap]
 
 
 def operations(bits):
@@ -44,13 +48,13 @@ def operations(bits):
             "max": lambda a, b: max(a, b, key=signed), "min": lambda a, b: min(a, b, key=signed)}
 
 
-def run(target, bits, **fields):
+def run(target, bits, gap, **fields):
     """Returns the cell's last value, and what each lane has found."""
-    text = KERNEL.format(t=f"i{bits}", own="%id" if bits == 32 else "%wide", barrier=BARRIER, **fields)
+    text = KERNEL.format(t=f"i{bits}", own="%id" if bits == 32 else "%wide", barrier=BARRIER, gap=gap, **fields)
     size = bits // 8
     job = launch("k", ITEMS, ITEMS, pack([START], size), ITEMS * size, {"value": pack([OPERAND], size).hex()})
     found = unpack(simulate(isel(text, *target), [job])[0]["buffers"][1], size)
-    return found[0], [found[lane] for lane in LANES]
+    return found[0], [found[lane] for lane in lanes(gap)]
 
 
 class WaveAtomicsTest(unittest.TestCase):
@@ -64,18 +68,18 @@ class WaveAtomicsTest(unittest.TestCase):
             for address in GLOBAL, LDS:
                 with self.subTest(target=target, bits=bits, op=op, address=address):
                     values = [START]
-                    for _ in LANES:
+                    for _ in lanes(3):
                         values.append(apply(values[-1], OPERAND % 2**bits))
-                    end, found = run(target, bits, op=op, address=address, operand="%same", kept="%old")
+                    end, found = run(target, bits, 3, op=op, address=address, operand="%same", kept="%old")
                     self.assertEqual((end, sorted(found)), (values[-1], sorted(values[:-1])))
 
     def test_operands_that_differ(self):
         for target, bits, op, apply in self.each_case():
             with self.subTest(target=target, bits=bits, op=op):
                 value = START
-                for lane in LANES:
+                for lane in lanes(140):
                     value = apply(value, (OPERAND + lane) % 2**bits)
-                self.assertEqual(run(target, bits, op=op, address=GLOBAL, operand="%own", kept="0")[0], value)
+                self.assertEqual(run(target, bits, 140, op=op, address=GLOBAL, operand="%own", kept="0")[0], value)
 
 
 if __name__ == "__main__":

@@ -19,10 +19,12 @@ class PrepareTarget final : public ir::Target {
   CombinedLanes combine_lanes(ir::Inserter& at, ir::AtomicOp op, ir::ValueId operand, bool is_uniform) const override;
 
  private:
+  ir::ValueId grow_stack(ir::Inserter& at, ir::ValueId call, bool is_uniform) const;
+  // wave_reductions.cc. `is_uniform` says that all lanes have the same value.
+  static ir::ValueId active_lanes(ir::Inserter& at);
+  ir::ValueId reduce(ir::Inserter& at, Amdgcn reduction, ir::ValueId value, ir::ValueId active, bool is_uniform) const;
+
   const Subtarget& subtarget_;
 };
-
-// wave_reductions.cc. `is_uniform` says that all lanes have the same value.
-ir::ValueId reduce_over_wave(ir::Inserter& at, Amdgcn reduction, ir::ValueId value, bool is_uniform);
 
 }  // namespace gcnisel::amdgpu

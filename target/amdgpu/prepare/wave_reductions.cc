@@ -1,5 +1,5 @@
-// A reduction over the active lanes is a scalar loop over the bits of their mask, lowest first. Where all lanes have
-// the same operand, their number is all that matters.
+// A reduction over the active lanes is a scalar loop over the bits of their mask, lowest first. A full wave of integers
+// needs only a few exchanges between lanes. Where all lanes have the same operand, their number is all that matters.
 #include "ir/prepare/edit.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/prepare/prepare_target.h"
@@ -10,10 +10,6 @@ namespace {
 using ir::Intrinsic;
 using ir::Op;
 using ir::ValueId;
-
-ValueId active_lanes(ir::Inserter& at) {
-  return at.intrinsic(intrinsic_of(Amdgcn::Ballot), ir::kI64, {at.function().constant(ir::kI1, 1)});
-}
 
 ValueId combine(ir::Inserter& at, Amdgcn reduction, ValueId a, ValueId b) {
   const auto extreme = [&](Intrinsic which) { return at.intrinsic(which, at.function().type_of(a), {a, b}); };
@@ -86,6 +82,28 @@ ValueId reduce_divergent(ir::Inserter& at, Amdgcn reduction, ValueId value, Valu
   return total;
 }
 
+// Each lane takes in its neighbour, and then the next 2, 4 and 8. After that any lane of a row of 16 has the row's
+// total.
+ValueId reduce_full_wave(ir::Inserter& at, Amdgcn reduction, ValueId value, unsigned lanes) {
+  constexpr unsigned kRow = 16, kAll = 0xf;
+  constexpr unsigned kSwapNeighbours = 0xb1, kSwapPairs = 0x4e, kMirrorHalfRow = 0x141, kMirrorRow = 0x140;
+  ir::Function& function = at.function();
+  const ir::Type type = function.type_of(value);
+  const auto number = [&](unsigned n) { return function.constant(ir::kI32, n); };
+  for (const unsigned pattern : {kSwapNeighbours, kSwapPairs, kMirrorHalfRow, kMirrorRow}) {
+    const ValueId other = at.intrinsic(
+        intrinsic_of(Amdgcn::UpdateDpp), type,
+        {function.poison(type), value, number(pattern), number(kAll), number(kAll), function.constant(ir::kI1, 1)});
+    value = combine(at, reduction, other, value);
+  }
+  const auto row = [&](unsigned first) {
+    return at.intrinsic(intrinsic_of(Amdgcn::ReadLane), type, {value, number(first)});
+  };
+  ValueId total = row(0);
+  for (unsigned first = kRow; first < lanes; first += kRow) total = combine(at, reduction, total, row(first));
+  return total;
+}
+
 Amdgcn reduction_for(ir::AtomicOp op) {
   switch (op) {
     case ir::AtomicOp::Add: return Amdgcn::WaveAdd;
@@ -101,14 +119,27 @@ Amdgcn reduction_for(ir::AtomicOp op) {
 
 }  // namespace
 
-ValueId reduce_over_wave(ir::Inserter& at, Amdgcn reduction, ValueId value, bool is_uniform) {
-  return (is_uniform ? reduce_uniform : reduce_divergent)(at, reduction, value, active_lanes(at));
+ValueId PrepareTarget::active_lanes(ir::Inserter& at) {
+  return at.intrinsic(intrinsic_of(Amdgcn::Ballot), ir::kI64, {at.function().constant(ir::kI1, 1)});
+}
+
+ValueId PrepareTarget::reduce(ir::Inserter& at, Amdgcn reduction, ValueId value, ValueId active,
+                              bool is_uniform) const {
+  if (is_uniform) return reduce_uniform(at, reduction, value, active);
+  const auto lane_by_lane = [&] { return reduce_divergent(at, reduction, value, active); };
+  const ir::Type type = at.function().type_of(value);
+  const bool is_commutative = (type == ir::kI32 || type == ir::kI64) && reduction != Amdgcn::WaveSub;
+  if (!subtarget_.has_dpp || !is_commutative) return lane_by_lane();
+  const unsigned lanes = subtarget_.wave_size();
+  const ValueId is_full = at.compare(ir::Predicate::Eq, active, at.constant_like(active, ir::low_mask(lanes)));
+  return ir::if_else(
+      at, is_full, [&] { return reduce_full_wave(at, reduction, value, lanes); }, lane_by_lane);
 }
 
 ir::Target::CombinedLanes PrepareTarget::combine_lanes(ir::Inserter& at, ir::AtomicOp op, ValueId operand,
                                                        bool is_uniform) const {
   const ValueId active = active_lanes(at);
-  const ValueId total = (is_uniform ? reduce_uniform : reduce_divergent)(at, reduction_for(op), operand, active);
+  const ValueId total = reduce(at, reduction_for(op), operand, active, is_uniform);
   const ValueId low = at.intrinsic(intrinsic_of(Amdgcn::MbcntLo), ir::kI32,
                                    {at.resize(active, ir::kI32), at.function().constant(ir::kI32, 0)});
   if (subtarget_.wave_size() == 32) return {total, low};
