@@ -75,12 +75,6 @@ template <typename Bits>
     case Op::Hi: return demanded << 32;
     case Op::Pair: return demanded >> 32 * operand;
     case Op::Pack: return demanded >> 16 * operand;
-    case Op::PackedFadd:
-    case Op::PackedFmul:
-    case Op::PackedFma: {
-      const Bits needs_high_lane = (demanded >> width / 2) != 0u;
-      return low_bits(needs_high_lane * (width / 2) + width / 2);
-    }
     case Op::Select: return operand == 0 ? all : demanded;
     case Op::Fshr: return operand == 2 ? width - 1 : all;
     case Op::SextInreg: return operand == 0 ? low_bits(*constant()) : all;

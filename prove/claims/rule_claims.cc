@@ -107,7 +107,8 @@ class RuleInstance {
     for (const Pattern& operand : pattern.operands) operands.push_back(match(operand, is_kept));
     const Term flags = any_flags();
     if (has_flags_) scene_.shown.push_back({"the flags of " + describe(pattern), flags});
-    if (operation != "fneg" && operation != "fabs") permissions_ = permissions_ & flags;
+    const bool only_moves_bits = operation == "fneg" || operation == "fabs" || operation == "pack";
+    if (!only_moves_bits) permissions_ = permissions_ & flags;
     Liberties own;  // A later rewrite of a kept node may take any liberty.
     Value value = meaning_of(scene_, *pattern.node,
                              {operation, width, operands, flags, is_kept ? own : liberties_, scene_.setting});
