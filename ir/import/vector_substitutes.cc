@@ -96,7 +96,8 @@ ValueId independent_lanes(Expansion& e) {
   if (kBothWays) bytes = e.intrinsic(Intrinsic::Abs, kI64, {bytes, e.builder.zero(kI1)});
   const ValueId room = e.builder.binary(Op::SDiv, bytes, e[2]);
   const ValueId is_free = e.builder.compare(Predicate::Sle, room, e.like(room, 0));
-  const ValueId count = e.builder.splat(e.builder.select(is_free, e.like(room, kMaxVectorLanes), room), e.result.lanes());
+  const ValueId count =
+      e.builder.splat(e.builder.select(is_free, e.like(room, kMaxVectorLanes), room), e.result.lanes());
   return e.builder.compare(Predicate::Ult, e.steps(e.type_of(count)), count);
 }
 

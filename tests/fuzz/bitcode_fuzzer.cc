@@ -17,7 +17,8 @@ std::shared_ptr<const ir::Module> user_of(const ir::Module& library) {
   auto user = std::make_shared<ir::Module>();
   ir::Global& table = user->globals.emplace_back();
   for (const ir::Function& function : library.functions) {
-    table.relocations.push_back({std::exchange(table.size, table.size + 8), ir::function_symbol(user->functions.size())});
+    table.relocations.push_back(
+        {std::exchange(table.size, table.size + 8), ir::function_symbol(user->functions.size())});
     user->functions.emplace_back().signature.name = function.signature.name;
   }
   return user;

@@ -162,7 +162,8 @@ def fusing_cases():
 
 def extreme_cases():
     for op in ["smin", "smax", "umin", "umax"]:
-        lines = ["%v = bitcast i64 $0 to <4 x i16>", *(f"%h{i} = extractelement <4 x i16> %v, i32 {i}" for i in range(4))]
+        lines = ["%v = bitcast i64 $0 to <4 x i16>"]
+        lines += [f"%h{i} = extractelement <4 x i16> %v, i32 {i}" for i in range(4)]
         lines += [f"{result} = call i16 @llvm.{op}.i16(i16 {so_far}, i16 %h{i})"
                   for i, (so_far, result) in enumerate([("$1", "%a"), ("%a", "%b"), ("%b", "%c"), ("%c", "%r")])]
         yield Case("i16", ("i64", "i16"), "\n".join(lines))

@@ -7,7 +7,7 @@
   {"blank":"f16","count":8192,"out":{"abs":0.002}},
   {"i32":192},{"f32":0.18}]}]
 */
-#include "tiles.h"
+#include "tiles.clh"
 #define HEAD 64
 #define KEYS 32
 

@@ -6,7 +6,7 @@
   {"blank":"f16","count":32768,"out":{}},
   {"i32":128},{"i32":256}]}]
 */
-#include "tiles.h"
+#include "tiles.clh"
 #define COLUMNS 64
 #define DEPTH 32
 

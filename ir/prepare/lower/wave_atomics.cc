@@ -81,7 +81,8 @@ bool combine_atomics(Context& context) {
     const AtomicOp op = function[id].atomic_op();
     const Type type = function.type_of(id);
     const ValueId operand = function.operand(id, 1);
-    const auto [total, rank] = target->combine_lanes(at, op == AtomicOp::Sub ? AtomicOp::Add : op, operand, candidates.is_uniform(operand));
+    const auto [total, rank] =
+        target->combine_lanes(at, op == AtomicOp::Sub ? AtomicOp::Add : op, operand, candidates.is_uniform(operand));
     const ValueId single = function.clone(function, id);
     function.operands(single)[1] = total;
     const ValueId found =

@@ -172,7 +172,23 @@ enum RowTrait : uint32_t {
 // The outcomes of a comparison for which it gives true.
 enum Relation : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
 
-enum class Atomic : uint8_t { None, Swap, CompareSwap, Add, Sub, ReverseSub, Min, Max, And, Or, Xor, Inc, Dec, SubIfFits, SubToZero };
+enum class Atomic : uint8_t {
+  None,
+  Swap,
+  CompareSwap,
+  Add,
+  Sub,
+  ReverseSub,
+  Min,
+  Max,
+  And,
+  Or,
+  Xor,
+  Inc,
+  Dec,
+  SubIfFits,
+  SubToZero
+};
 
 // What a matrix product or a conversion takes a register's bits for. The names are AMD's: the "b" formats trade a bit
 // of the fraction for one of the exponent.
