@@ -190,7 +190,10 @@ def fold(cases, inputs):
     for bits, value, key in re.findall(r"store i(\d+) (-?\d+|true|false), ptr inttoptr \(i64 (\d+)", folded):
         place, lane = divmod(int(key) - 1, 4)
         expected[*divmod(place, ROWS), lane] = int({"true": 1, "false": 0}.get(value, value)) % 2**int(bits)
-    return expected
+    # One lane that divides by zero or overflows makes the whole division undefined, though LLVM folds the other lanes.
+    divides = [re.match(r"%r = [us](div|rem) ", case.body) for case in cases]
+    return {(c, row, lane): bits for (c, row, lane), bits in expected.items()
+            if not divides[c] or all((c, row, other) in expected for other in range(lanes(cases[c].result)))}
 
 
 def kernel(name, case, index, attributes):
