@@ -202,7 +202,12 @@ bool Selector::select_structure(const Node& node) {
 void Selector::end_block(machine::BlockId block) {
   block_ = block;
   const machine::BlockList& successors = function_->block(block).successors[machine::kLaneEdges];
-  if (successors.empty()) return emit_return();
+  if (successors.empty()) {
+    emit_return();
+    const ir::Function& source = graph_.function().function;
+    if (graph_.trace != nullptr) graph_.trace->move_to_instruction(source[source.terminator(block)].location);
+    return end_root(instrs().size() - 1);
+  }
   if (successors.size() == 1)
     return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
   root_id_ = branches_[block];

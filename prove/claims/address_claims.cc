@@ -19,9 +19,40 @@ Term guard_holds(const std::function<Truth()>& guard) {
   return merge_paths([&] { return std::vector{guard().term}; })[0];
 }
 
-// What a field of so many bits makes of an offset.
-Term through_field(const Term& offset, unsigned bits, bool is_signed = false) {
-  return resize(resize(offset, bits), width_of(offset), is_signed);
+struct Field {
+  unsigned bits = 0;
+  bool is_signed = false;
+
+  // What it makes of an offset.
+  Term operator()(const Term& offset) const {
+    return bits == 0 ? number(0, width_of(offset)) : resize(resize(offset, bits), width_of(offset), is_signed);
+  }
+};
+
+// The offset fields. A scalar load's and a buffer's must not be negative, so their sign bits don't count.
+struct Addressing {
+  InstructionSet since;
+  Field scalar, global, flat, buffer;
+  bool adds_scalar_register;  // To a scalar load's field.
+  bool has_buffer_scratch;    // Otherwise a private access has the global field.
+  bool takes_negative_private_base;
+};
+
+// clang-format off
+constexpr Addressing kAddressing[] = {
+    {InstructionSet::Gfx1200, {23}, {24, true}, {24, true}, {23}, true,  false, true},
+    {InstructionSet::Gfx1100, {20}, {13, true}, {12},       {12}, true,  false, false},
+    {InstructionSet::Gfx1030, {20}, {12, true}, {11},       {12}, true,  true,  true},
+    {InstructionSet::Gfx942,  {20}, {13, true}, {12},       {12}, true,  false, false},
+    {InstructionSet::Gfx900,  {20}, {13, true}, {12},       {12}, true,  true,  true},
+    {InstructionSet::Gfx8,    {20}, {12},       {},         {12}, false, true,  false},
+    {InstructionSet::Gfx6,    {10}, {12},       {},         {12}, false, true,  false},
+};
+// clang-format on
+
+const Addressing& addressing_of(const Gpu& gpu) {
+  return *std::ranges::find_if(kAddressing,
+                               [&](const Addressing& row) { return descends_from(gpu.instruction_set, row.since); });
 }
 
 // GPUs that get the same query share a case.
@@ -95,8 +126,8 @@ Statement state_scalar_offset() {
     const Term address = base + added + offset.term;
     const auto reaches = [&](unsigned further) {
       const Term bytes = (offset + further).term;
-      const Term field = through_field(bytes, !descends_from(gpu.instruction_set, InstructionSet::Gfx8) ? 10 : 20);
-      const Term takes_both = truth(descends_from(gpu.instruction_set, InstructionSet::Gfx900));
+      const Term field = addressing_of(gpu).scalar(bytes);
+      const Term takes_both = truth(addressing_of(gpu).adds_scalar_register);
       return (takes_both || !has_term || bytes == 0) &&
              aligned_down(base) + aligned_down(added) + aligned_down(field) == address + number(further, 64);
     };
@@ -113,8 +144,7 @@ Statement state_global_offset() {
   return on_each_gpu({0}, [](const Gpu& gpu, unsigned) -> std::optional<Case> {
     if (gpu.global_access == amdgpu::GlobalAccess::Flat) return std::nullopt;
     const Term offset = any_bits("offset", 64);
-    const Term field = !descends_from(gpu.instruction_set, InstructionSet::Gfx900) ? through_field(offset, 12)
-                                                                                   : through_field(offset, 13, true);
+    const Term field = addressing_of(gpu).global(offset);
     return Case{
         "a global access", Guards{gpu}.fits_global(Offset(offset)).term, field == offset, {{"the offset", offset}}};
   });
@@ -126,8 +156,7 @@ Statement state_flat_offset() {
     if (!gpu.has_flat) return std::nullopt;
     const Term base = any_bits("base", 64), offset = any_bits("offset", 64), is_in_bounds = any_truth("in-bounds");
     const Term same_memory = uninterpreted("memory", {base}, 2) == uninterpreted("memory", {base + offset}, 2);
-    const Term field =
-        !descends_from(gpu.instruction_set, InstructionSet::Gfx900) ? number(0, 64) : through_field(offset, 12);
+    const Term field = addressing_of(gpu).flat(offset);
     return Case{
         "a flat access",
         Guards{gpu}.fits_flat(Offset(offset), Truth(is_in_bounds)).term && z3::implies(is_in_bounds, same_memory),
@@ -138,7 +167,7 @@ Statement state_flat_offset() {
 
 // ---- Private memory
 
-// An address that may be accessed is far below 2^31. Only the buffer instructions from gfx900 on take a negative base.
+// An address that may be accessed is far below 2^31.
 Statement state_private_offset() {
   return on_each_gpu({0}, [](const Gpu& gpu, unsigned) {
     const Described base("the base", 32);
@@ -147,9 +176,9 @@ Statement state_private_offset() {
     const Term guard = Guards{gpu}.fits_private(base.facts, Offset(resize(constant, 64, true)), Truth(no_wrap)).term;
     const Term is_defined =
         !base.value.poison && !is_negative(address) && z3::implies(no_wrap, z3::uge(address, constant));
-    const bool is_buffer = !descends_from(gpu.instruction_set, InstructionSet::Gfx942);
-    const Term field = is_buffer ? through_field(constant, 12) : through_field(constant, 13, true);
-    const Term takes_any_base = truth(is_buffer && descends_from(gpu.instruction_set, InstructionSet::Gfx900));
+    const Addressing& fields = addressing_of(gpu);
+    const Term field = (fields.has_buffer_scratch ? fields.buffer : fields.global)(constant);
+    const Term takes_any_base = truth(fields.takes_negative_private_base);
     Case query{"a private access",
                guard && base.is_consistent() && is_defined,
                field == constant && (takes_any_base || !is_negative(base.value.bits)),
@@ -167,11 +196,11 @@ Statement state_buffer_offset() {
     const Term sum = base.value.bits + constant;
     const Term guard = Guards{gpu}.fits_buffer(base.facts, Offset(resize(constant, 64, true)), Truth(no_wrap)).term;
     const Term is_defined = !base.value.poison && z3::implies(no_wrap, z3::uge(sum, constant));
-    Case query{
-        "an access to a buffer",
-        guard && base.is_consistent() && is_defined,
-        resize(base.value.bits, 64, false) + resize(through_field(constant, 12), 64, false) == resize(sum, 64, false),
-        {{"the offset", constant}, {"without unsigned wrap", no_wrap}}};
+    Case query{"an access to a buffer",
+               guard && base.is_consistent() && is_defined,
+               resize(base.value.bits, 64, false) + resize(addressing_of(gpu).buffer(constant), 64, false) ==
+                   resize(sum, 64, false),
+               {{"the offset", constant}, {"without unsigned wrap", no_wrap}}};
     base.show_in(query);
     return query;
   });

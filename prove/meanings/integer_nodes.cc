@@ -151,6 +151,11 @@ std::optional<Value> integer_meaning(const Operation& operation) {
   const Integers x{operand(0), operand(1), operand(2), operation.width};
   Value value{found->second(x), poison_of(operation, x)};
   if (operation.name == "freeze") return Value{z3::ite(value.poison, any_bits("frozen", x.width), value.bits)};
+  if (operation.name == "pack") {
+    value.accepts = [low = operation.operands[0], high = operation.operands[1]](const Term& other) {
+      return low.is_met_by(other.extract(15, 0)) && high.is_met_by(other.extract(31, 16));
+    };
+  }
   if (operation.name == "add-carry") value.second = wraps("add", x, false);
   if (operation.name == "sub-borrow") value.second = wraps("sub", x, false);
   return value;
