@@ -189,7 +189,7 @@ class RiscvTest(unittest.TestCase):
         for ir, message in [
             (function("", "float %x"), "only pointers and integers"),
             (function("", ", ".join(["i64"] * 5)), "must fit the registers"),
-            (function("%r = udiv i64 7, %b\nstore i64 %r, ptr %p"), "no rule selects 'udiv' of 64 bits"),
+            (function("%r = udiv i64 -7, %b\nstore i64 %r, ptr %p"), "no rule selects 'udiv' of 64 bits"),
             (function("%r = sitofp i32 %a to float\nstore float %r, ptr %p"), "has no floats"),
             (function("%r = atomicrmw add ptr %p, i32 1 seq_cst"), "no atomic accesses"),
             (function("%r = alloca i32, align 64\nstore ptr %r, ptr %p"), "at most 16 bytes"),
