@@ -210,6 +210,12 @@ def opcode_cases():
                                                      for x in (0.5, 1.25, -7.0)]), "gfx942"
         for t in ["i8", "i16"]:
             yield "i32", f"%v = load volatile {t}, {pointer}\n%r = sext {t} %v to i32", gpus
+    yield *atomic_run("i32", POINTERS["l"], ["usub_cond"], [f"add i32 %{x}, 0" for x in "abc"]), "gfx1201"
+    t, body = atomic_run("double", POINTERS["f"], ["fadd"], [f"fneg double %{x}" for x in "ded"])
+    yield t, body.replace("denormal.mode !{}", "denormal.mode !{}, !noalias.addrspace !{i32 5, i32 6}"), "gfx942"
+    for name in ["minnum", "maxnum"]:
+        yield "float", f"""%v = call nnan float @llvm.{name}.f32(float %x, float %y)
+            %r = call nnan float @llvm.{name}.f32(float %v, float %z)""", "gfx600"
     # With a uniform operand on the side where the short encoding has no room for it.
     yield "i32", "%n = and i32 %a, 31\n%r = ashr i32 %u, %n", "gfx600"
     yield "i32", "%r = sub i32 %a, %u", "gfx600"
@@ -233,6 +239,17 @@ def opcode_cases():
     yield "<4 x i32>", """%many = load <16 x i32>, ptr addrspace(1) %in, !invariant.load !{}
         %w = call i32 @llvm.vector.reduce.xor.v16i32(<16 x i32> %many)
         %r = insertelement <4 x i32> %first, i32 %w, i32 0""", "gfx600"
+
+
+def half_cases():
+    """Accesses to one half of a register."""
+    for pointer in POINTERS.values():
+        for t in ["i8", "i16"]:
+            yield "i32", f"%r = lshr i32 %a, 16\n%v = trunc i32 %r to {t}\nstore volatile {t} %v, {pointer}", "gfx900"
+        for lane in range(2):
+            yield "<2 x i16>", f"""%v = load volatile i16, {pointer}
+                %w = bitcast i32 %a to <2 x i16>
+                %r = insertelement <2 x i16> %w, i16 %v, i32 {lane}""", "gfx900"
 
 
 class IntrinsicsTest(unittest.TestCase):
@@ -273,6 +290,9 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(opcode_cases(), ["gfx600", "gfx803", "gfx90a", "gfx942", "gfx1201"])
         # llc crashes on the doubles there.
         self.check((case for case in opcode_cases() if "fneg float" in case[1]), ["gfx700"])
+
+    def test_halves(self):
+        self.check(half_cases(), ["gfx900"])
 
     def test_float_atomics(self):
         cases = (case for case in memory_cases() if "atomicrmw f" in case[1])

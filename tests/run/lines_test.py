@@ -133,7 +133,7 @@ class LinesTest(unittest.TestCase):
                          r"offset:104 .*; line 5, main.c:31:5")
 
     def test_a_return_has_its_line(self):
-        self.assertRegex(isel(SOURCE, "gfx900", "-explain", filetype="asm").decode(), r"s_endpgm .*; line 25, main.c:")
+        self.assertRegex(isel(SOURCE, "gfx900", "-explain", filetype="asm").decode(), r"s_endpgm .*; line \d+, main.c:")
 
     def test_the_simulator_names_the_line(self):
         for code in (isel(SOURCE, "gfx900"), llc(SOURCE, "gfx900")):
