@@ -36,7 +36,7 @@ class Parser {
     }
   }
 
-  bool accept(char symbol) {
+  bool accept(unsigned char symbol) {
     skip_space();
     if (peek() != symbol) return false;
     ++at_;

@@ -33,7 +33,7 @@ Instr with_ideal_registers(const Instr& instr) {
     placed.operands[i].kind = Operand::Kind::Physical;
     placed.operands[i].value = is_short && row(instr.opcode).types[i] == OperandType::Mask ? kVcc.value : 16 * first;
   }
-  if (const int tied = info(instr.opcode).tied_source; tied >= 0) placed.source(tied) = placed.result();
+  if (const int8_t tied = info(instr.opcode).tied_source; tied >= 0) placed.source(tied) = placed.result();
   return placed;
 }
 

@@ -79,8 +79,8 @@ int64_t read_name_or_number(Scanner& text, std::span<const NamedNumber> names, i
 }
 
 // Where s_waitcnt ignores its operand, that is still written with the counters of RDNA 3.
-const Gpu& owner_of_counters(const Gpu& gpu) {
-  return gpu.has(op::s_wait_everything) ? first_gpu_with(op::s_delay_alu) : gpu;
+const Gpu* owner_of_counters(const Gpu& gpu) {
+  return gpu.has(op::s_wait_everything) ? &first_gpu_with(op::s_delay_alu) : &gpu;
 }
 
 const Counter* counter_named(std::string_view name, const Gpu& gpu) {
@@ -127,8 +127,8 @@ int64_t read_index_modes(Scanner& text) {
 }
 
 std::optional<int64_t> accept_field(Scanner& text, const Gpu& gpu) {
-  if (counter_named(text.peek_word(), owner_of_counters(gpu)) != nullptr)
-    return read_counts(text, owner_of_counters(gpu));
+  if (counter_named(text.peek_word(), *owner_of_counters(gpu)) != nullptr)
+    return read_counts(text, *owner_of_counters(gpu));
   const std::optional<int64_t> bits = text.accept_call("hwreg")     ? std::optional(read_hardware_field(text))
                                       : text.accept_call("sendmsg") ? std::optional(read_message(text))
                                       : text.accept_call("gpr_idx") ? std::optional(read_index_modes(text))
