@@ -57,6 +57,7 @@ class RuleInstance {
     const Term goal = scene_.machine ? is_held_in(std::get<std::vector<Operand>>(result), root)
                                      : is_refined_by(std::get<Value>(result), root);
     const Term premise = all_of(premises_) && all_of(scene_.facts) && path_condition();
+    constants_.insert(constants_.end(), divisors_.begin(), divisors_.end());
     Case query{describe(rule_.pattern), premise, goal, scene_.shown, constants_, choices()};
     scene_.setting.show_in(query);
     return query;
@@ -105,6 +106,7 @@ class RuleInstance {
     const std::string& operation = pattern.node->name;
     std::vector<Value> operands;
     for (const Pattern& operand : pattern.operands) operands.push_back(match(operand, is_kept));
+    if (operation == "udiv" || operation == "urem") divisors_.push_back(operands[1].bits);
     const Term flags = any_flags();
     if (has_flags_) scene_.shown.push_back({"the flags of " + describe(pattern), flags});
     const bool only_moves_bits = operation == "fneg" || operation == "fabs" || operation == "pack";
@@ -208,6 +210,7 @@ class RuleInstance {
   Term permissions_ = ones(kFlagsWidth);
   std::vector<Term> premises_;
   std::vector<Term> constants_;
+  std::vector<Term> divisors_;  // A guard may leave one few values too.
 };
 
 Statement state_rule(const rules::RuleSet& set, std::span<const rules::Rule> rows) {

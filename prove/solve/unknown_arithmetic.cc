@@ -50,8 +50,13 @@ struct Unknown {
 
 Term has_minus_sign(const Term& x) { return Term(x.ctx(), Z3_mk_fpa_is_negative(x.ctx(), x)); }
 
-// A NaN is passed on, and a float product has the sign that its factors give it.
+// A dividend below its divisor is all remainder. A NaN is passed on, and a float product has the sign that its factors
+// give it.
 Term laws_of_one(const Unknown& x) {
+  if (x.is(Z3_OP_BUDIV) || x.is(Z3_OP_BUREM)) {
+    const Term dividend = x.operation.arg(0);
+    return z3::implies(z3::ult(dividend, x.operation.arg(1)), x.is(Z3_OP_BUDIV) ? x.result == 0 : x.result == dividend);
+  }
   Term laws = x.result.ctx().bool_val(true);
   for (unsigned i = 0; i < x.operation.num_args() && x.result.is_fpa(); ++i) {
     if (x.operation.arg(i).is_fpa()) laws = laws && z3::implies(x.operation.arg(i).mk_is_nan(), x.result.mk_is_nan());

@@ -6,6 +6,7 @@ isel_library(
     name = "assembler",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    copts = ["-Os"],  # It reads a few lines for each kernel at most.
     deps = [
         "//ir",
         "//target/amdgpu/isa",
