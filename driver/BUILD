@@ -6,6 +6,7 @@ isel_library(
     name = "driver",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    copts = ["-Os"],  # It runs once for each pass, and prints.
     linkopts = ["-pthread"],
     deps = [
         "//dag",
