@@ -17,6 +17,7 @@ isel_library(
         exclude = _HEADERS,
     ),
     hdrs = _HEADERS,
+    copts = ["-Os"],  # The readers do most of its work.
     deps = [
         "//ir",
         "//ir:verifier",

@@ -6,6 +6,7 @@ isel_library(
     name = "text",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    copts = ["-Os"],  # Only for debugging.
     deps = [
         "//ir",
         "//isel/machine",
