@@ -45,13 +45,28 @@ std::vector<int64_t> pessimistic_starts(const machine::Function& function, const
   return starts;
 }
 
-// Adds a block that holds only a branch to `to`, on the wave's edge from `from`.
-BlockId split_edge(machine::Function& function, BlockId from, BlockId to) {
-  const BlockId middle = function.split_edge(kWaveEdges, from, to);
-  machine::Block& block = function.block(middle);
+// Adds a block that holds only a branch to `to`, on the wave's edge from `from`. Thousands of far branches may have one
+// target, so its predecessors are left for update_predecessors, which reads them once.
+BlockId add_detour(machine::Function& function, BlockId from, BlockId to) {
+  const BlockId middle = function.add_block();
+  machine::Block &source = function.block(from), &block = function.block(middle);
+  block.predecessors[kWaveEdges] = {from};
+  block.successors[kWaveEdges] = {to};
   block.instrs.push_back(make_instr(op::s_branch, {}, {Operand::block(to)}));
-  block.loop = function.block(from).loop;
+  block.loop = source.loop;
+  std::ranges::replace(source.successors[kWaveEdges], to, middle);
+  for (Instr& instr : source.instrs) std::ranges::replace(instr.sources(), Operand::block(to), Operand::block(middle));
   return middle;
+}
+
+void update_predecessors(machine::Function& function, BlockId first_detour) {
+  for (BlockId id = 0; id < first_detour; ++id) {
+    for (BlockId& predecessor : function.block(id).predecessors[kWaveEdges]) {
+      for (const BlockId next : function.block(predecessor).successors[kWaveEdges]) {
+        if (next >= first_detour && function.block(next).successors[kWaveEdges][0] == id) predecessor = next;
+      }
+    }
+  }
 }
 
 void make_long_jump(machine::Block& block, BlockId id, Operand pair, const Subtarget& subtarget) {
@@ -91,7 +106,7 @@ void relax_branches(machine::Function& function, FunctionInfo& function_info, co
     const machine::BlockList successors = function.block(id).successors[kWaveEdges];
     for (const BlockId target : successors) {
       if (std::abs(starts[target] - starts[id + 1]) <= kReachWords) continue;
-      order.push_back(split_edge(function, id, target));
+      order.push_back(add_detour(function, id, target));
     }
     machine::Block& block = function.block(id);
     if (order.back() != id && falls_through(block)) {
@@ -100,6 +115,7 @@ void relax_branches(machine::Function& function, FunctionInfo& function_info, co
   }
   if (order.size() == old_count) return;
 
+  update_predecessors(function, old_count);
   function.reorder_blocks(order);
   for (BlockId id = 0; id < order.size(); ++id) {
     if (order[id] >= old_count) make_long_jump(function.block(id), id, kVcc, subtarget);
