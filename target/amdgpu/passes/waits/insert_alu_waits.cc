@@ -219,7 +219,8 @@ void AluWaitInserter::track_results(const machine::Instr& instr) {
   if (facts.unit != Unit::Valu) return;
   for (Result& result : state_.results) {
     // A pair is one instruction to the hardware, so its first half puts no distance before its second.
-    result.later_valus += instr.controls != kLeadsPair && (instr.opcode != op::v_nop || !result.operand.overlaps(kExec));
+    result.later_valus +=
+        instr.controls != kLeadsPair && (instr.opcode != op::v_nop || !result.operand.overlaps(kExec));
     result.later_transcendentals += facts.has(kTranscendental);
   }
   std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });
