@@ -9,11 +9,13 @@ namespace gcnisel::dag {
 namespace {
 
 // Field by field: a wider load of a node that has just been written would stall.
-bool is_same(const Node& a, const Node& b) {
+bool is_same_but_for_flags(const Node& a, const Node& b) {
   return a.op == b.op && a.payload == b.payload && a.type == b.type && a.operands[0] == b.operands[0] &&
          a.operands[1] == b.operands[1] && a.operands[2] == b.operands[2] && a.operands[3] == b.operands[3] &&
-         a.flags == b.flags && a.num_operands == b.num_operands && a.words == b.words && a.divergent == b.divergent;
+         a.num_operands == b.num_operands && a.words == b.words && a.divergent == b.divergent;
 }
+
+bool is_same(const Node& a, const Node& b) { return is_same_but_for_flags(a, b) && a.flags == b.flags; }
 
 uint32_t hash(const Node& node) {
   constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
@@ -88,13 +90,23 @@ NodeId Graph::intern_in_table(const Node& node) {
   return slot = append(node);
 }
 
+// Promises are worth two nodes only where facts rest on them, or where an address may still gain an offset by them.
+bool Graph::may_share_promises(const Node& a, const Node& b) const {
+  return ((a.flags ^ b.flags) & ~kPoisonFlags) == 0 && a.facts == b.facts && a.type == Type::I32 &&
+         !(a.op == Op::Add && nodes_[a.operands[1]].is_constant());
+}
+
 NodeId Graph::intern(const Node& node) {
   if (node.num_operands == 0) return intern_in_table(node);
   const NodeId newest =
       std::max(std::max(node.operands[0], node.operands[1]), std::max(node.operands[2], node.operands[3]));
   unsigned num_listed = 0;
   for (NodeId user = links_[newest].first_user; user != kNoNode; user = links_[user].next, ++num_listed) {
-    if (is_same(nodes_[user], node) && layout().is_usable(nodes_[user].block, node.block)) return user;
+    Node& known = nodes_[user];
+    if (!is_same_but_for_flags(known, node) || !layout().is_usable(known.block, node.block)) continue;
+    if (known.flags != node.flags && !may_share_promises(known, node)) continue;
+    known.flags &= node.flags;
+    return user;
   }
   if (num_listed == kMostListed) return intern_in_table(node);
   const NodeId id = append(node);

@@ -71,6 +71,7 @@ class Graph {
   void grow_table();
   NodeId& slot_for(const Node& node);
   NodeId intern_in_table(const Node& node);
+  bool may_share_promises(const Node& a, const Node& b) const;
 
   const ir::PreparedFunction* function_ = nullptr;
   std::span<const OpInfo> target_ops_;

@@ -45,6 +45,7 @@ class Queries {
   bool is_constant(NodeId id, uint64_t bits) const { return is_constant(id) && node(id).payload == bits; }
   bool is_comparison(NodeId id) const { return graph_.has_trait(node(id).op, kComparison); }
   bool one_use(NodeId id) const { return node(id).uses == 1; }
+  bool same_operation(NodeId a, NodeId b) const { return node(a).op == node(b).op; }
   bool only_added(NodeId id, uint64_t most) const { return node(id).only_added && node(id).uses <= most; }
   bool varies_less(NodeId a, NodeId b) const;
   // Whether its facts may rest on a promise that the program breaks. A long search gives up, and says so too.

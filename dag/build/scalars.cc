@@ -275,6 +275,47 @@ bool Integers::fill_one_word(std::span<const Scalar> lanes) const {
   return true;
 }
 
+// A word of the first four lanes by permutations, each of which takes in one more word's bytes; or kNoNode where
+// shifting them into place takes no more.
+NodeId Integers::gather_bytes(std::span<const Scalar> lanes) {
+  constexpr unsigned kBytes = 4, kShiftsIntoPlace = 3;
+  if (!has_byte_permutation || lanes[0].bits != 8 || lanes.size() < kBytes) return kNoNode;
+  struct Origin {
+    NodeId word;
+    unsigned byte;
+  };
+  std::array<Origin, kBytes> origins{};
+  absl::InlinedVector<NodeId, kBytes> words;
+  unsigned num_extractions = 0;
+  for (unsigned i = 0; i < kBytes; ++i) {
+    const Node& lane = dag_.node(lanes[i].low);
+    if (!lane.divergent) return kNoNode;
+    const bool is_field =
+        lane.op == Op::Lshr && dag_.is_constant(lane.operands[1]) && dag_.node(lane.operands[1]).payload % 8 == 0;
+    origins[i] = is_field ? Origin{lane.operands[0], static_cast<unsigned>(dag_.node(lane.operands[1]).payload / 8)}
+                          : Origin{lanes[i].low, 0};
+    num_extractions += is_field || (i + 1 < kBytes && !dag_.fits_unsigned(lanes[i].low, 8));
+    if (std::ranges::count(words, origins[i].word) == 0) words.push_back(origins[i].word);
+  }
+  if (words.size() == 1) words.push_back(words[0]);
+  const size_t cost_with_a_constant = words.size();
+  if (cost_with_a_constant >= kShiftsIntoPlace + num_extractions) return kNoNode;
+
+  NodeId gathered = words[0];
+  for (size_t next = 1; next < words.size(); ++next) {
+    uint64_t choices = 0;
+    for (unsigned i = 0; i < kBytes; ++i) {
+      const bool is_in_first_word = next == 1 && origins[i].word == words[0];
+      const unsigned choice = is_in_first_word                 ? origins[i].byte
+                              : origins[i].word == words[next] ? kBytes + origins[i].byte
+                                                               : i;
+      choices |= choice << 8 * i;
+    }
+    gathered = dag_.make(Op::Permute, Type::I32, {words[next], gathered, dag_.i32(choices)});
+  }
+  return gathered;
+}
+
 Words Integers::to_words(std::span<const Scalar> scalars) {
   Words words;
   if (dag_.type_of(scalars[0].low) == Type::I16) {
@@ -288,8 +329,12 @@ Words Integers::to_words(std::span<const Scalar> scalars) {
   unsigned position = 0;
   for (size_t lane = 0; lane < scalars.size(); ++lane) {
     const Scalar& scalar = scalars[lane];
-    if (position % 32 == 0 && fill_one_word(scalars.subspan(lane))) {
-      words.push_back(scalar.low);
+    const std::span<const Scalar> rest = scalars.subspan(lane);
+    if (const NodeId word = position % 32 != 0    ? kNoNode
+                            : fill_one_word(rest) ? scalar.low
+                                                  : gather_bytes(rest);
+        word != kNoNode) {
+      words.push_back(word);
       position += 32;
       lane += 32 / scalar.bits - 1;
       continue;

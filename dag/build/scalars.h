@@ -30,6 +30,8 @@ class Integers {
  public:
   explicit Integers(Rewriter& rewriter) : dag_(rewriter) {}
 
+  bool has_byte_permutation = false;  // Whether the target selects Op::Permute.
+
   Scalar constant(unsigned bits, ir::Uint128 value);
   Scalar resize(Scalar a, unsigned bits, bool is_signed);
   // The same value, with all the bits of its nodes defined. An i1 becomes an I32.
@@ -60,6 +62,7 @@ class Integers {
 
  private:
   bool fill_one_word(std::span<const Scalar> lanes) const;
+  NodeId gather_bytes(std::span<const Scalar> lanes);
   NodeId operand(Scalar a) { return a.bits == 1 ? dag_.make(Op::Zext, Type::I32, {a.low}) : a.low; }
   Scalar result(NodeId low, unsigned bits);
   NodeId fill_node(NodeId value, unsigned bits, bool is_signed);

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "isel/allocate/spill_slots.h"
+#include "isel/machine/insertions.h"
 
 namespace gcnisel::isel {
 
@@ -238,6 +239,7 @@ void Allocator::allocate_instr(Instr& instr) {
     if (!is_mine(result)) continue;
     for (unsigned part = 0; part < result.words; ++part) {
       define_result(instr, result.value + part, part, instr.result(i).value + part);
+      words_[result.value + part].is_loaded = target_->info(instr).has(kLoads);
     }
   }
 }
@@ -376,19 +378,17 @@ Place Allocator::place_of(const Operand& operand, unsigned part) const {
 }
 
 void Allocator::apply_insertions() {
-  std::ranges::stable_sort(insertions_, {}, [](const Insertion& i) { return std::tuple(i.block, i.index, i.moment); });
-  for (auto next = insertions_.begin(); next != insertions_.end();) {
-    const BlockId id = next->block;
-    std::vector<Instr>& instrs = function_->block(id).instrs;
-    scratch_.clear();
-    uint32_t copied = 0;
-    for (; next != insertions_.end() && next->block == id; ++next) {
-      scratch_.insert(scratch_.end(), instrs.begin() + copied, instrs.begin() + next->index);
-      copied = next->index;
-      scratch_.push_back(next->instr);
-    }
-    scratch_.insert(scratch_.end(), instrs.begin() + copied, instrs.end());
-    function_->block(id).take_instrs(scratch_);
+  // They are large, so it is their places that are sorted.
+  std::vector<std::tuple<BlockId, uint32_t, Moment, uint32_t>> places;
+  places.reserve(insertions_.size());
+  for (const Insertion& each : insertions_) places.emplace_back(each.block, each.index, each.moment, places.size());
+  std::ranges::stable_sort(places);
+  Insertions in_block;
+  for (auto place = places.begin(); place != places.end();) {
+    const BlockId block = std::get<0>(*place);
+    for (; place != places.end() && std::get<0>(*place) == block; ++place)
+      in_block.add(std::get<1>(*place), insertions_[std::get<3>(*place)].instr);
+    in_block.apply(function_->block(block).instrs);
   }
 }
 

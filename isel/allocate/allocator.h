@@ -63,6 +63,9 @@ class Allocator {
   static constexpr Register kNowhere = RegisterSet::kSize;
   static constexpr Word kNoWord = ~Word{0};
   static constexpr unsigned kLongTuple = 8;
+  // The instructions after its definition in which moving a word may mean waiting for it. More would overlap more
+  // loads, but spill words that are needed sooner.
+  static constexpr uint32_t kFreshFor = 64;
 
   struct WordState {
     uint16_t reg = kNowhere;
@@ -76,6 +79,7 @@ class Allocator {
     BlockId defining_block = 0;
     uint32_t definition = 0;  // The index just after its instruction; the bits of a constant.
     bool is_constant = false;
+    bool is_loaded = false;
     bool is_spilled = false;
     bool crosses_call = false;
   };
@@ -143,6 +147,11 @@ class Allocator {
   void insert(const machine::Instr& instr) { insertions_.push_back({block_, index_, Moment::BeforeInstr, instr}); }
   void apply_insertions();
   bool is_mine(const machine::Operand& operand) const { return operand.is_virtual(file_.bank); }
+  // In instructions, and kFreshFor if it comes from another block.
+  uint32_t age_of(Word word) const {
+    return words_[word].defining_block == block_ ? index_ - words_[word].definition : kFreshFor;
+  }
+  bool is_in_flight(Word word) const { return words_[word].is_loaded && age_of(word) < kFreshFor; }
   Place place_of(Word word) const;
   Place place_of(const machine::Operand& operand, unsigned part) const;
 

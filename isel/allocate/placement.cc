@@ -30,6 +30,7 @@ constexpr int64_t kSpillCost = int64_t{1} << 50;
 constexpr unsigned kIntoVacantCost = 3;
 constexpr unsigned kIntoPlannedCost = 4;
 constexpr unsigned kIntoOccupiedCost = 7;
+constexpr unsigned kIntoAwaitedCost = 20;  // Of a word that a load has yet to bring.
 constexpr unsigned kDearWindowCost = 1000;
 constexpr unsigned kImpossible = ~0u;
 
@@ -211,20 +212,26 @@ Register Allocator::cheapest_window_to_clear(unsigned size, const RegisterSet& o
   const RegisterSet vacant = file_.usable - occupied_ - forbidden;
   const unsigned num_vacant = vacant.size();
   const unsigned num_cheap = (vacant & file_.cheap).size();
-  const auto cost_of_clearing = [&](Register first) {
+  // Windows overlap, so each register's cost is kept. Among spills, the one that is needed last costs least.
+  std::array<int64_t, RegisterSet::kSize> spill_costs{};
+  const auto cost_of_spilling = [&](Register r) {
+    if (spill_costs[r] == 0)
+      spill_costs[r] = kSpillCost - static_cast<int64_t>(distance_to_use(occupants_[r])) * 2 * kDearRegisterCost;
+    return spill_costs[r];
+  };
+  const auto cost_of_clearing = [&](Register first, int64_t to_beat) {
     unsigned vacant_outside = num_vacant;
     unsigned cheap_outside = num_cheap;
-    for (Register r = first; r < first + size; ++r) {
+    for (Register r = first; num_vacant != 0 && r < first + size; ++r) {
       vacant_outside -= vacant.contains(r);
       cheap_outside -= vacant.contains(r) && file_.cheap.contains(r);
     }
     int64_t cost = file_.cheap.contains(first, size) ? 0 : kDearRegisterCost;
     unsigned moved = 0;
-    for (Register r = first; r < first + size; ++r) {
+    for (Register r = first; r < first + size && cost < to_beat; ++r) {
       if (open.contains(r)) continue;
       if (fixed.contains(r) || moved == vacant_outside) {
-        // Among spills, the one that is needed last costs least.
-        cost += kSpillCost - static_cast<int64_t>(distance_to_use(occupants_[r])) * 2 * kDearRegisterCost;
+        cost += cost_of_spilling(r);
       } else {
         cost += ++moved > cheap_outside ? kDearRegisterCost : kMoveCost;
       }
@@ -235,12 +242,13 @@ Register Allocator::cheapest_window_to_clear(unsigned size, const RegisterSet& o
   const RegisterSet candidates = file_.usable - forbidden;
   const Register cheap_end = file_.cheap.end();
   const Register end = candidates.end();
+  const unsigned step = alignment_of(size);
   Register best = kNowhere;
   int64_t best_cost = INT64_MAX;
-  for (Register first = 0; first + size <= end; first += alignment_of(size)) {
+  for (Register first = 0; first + size <= end; first += step) {
     if (best_cost < kDearRegisterCost && first >= cheap_end) break;
     if (!candidates.contains(first, size)) continue;
-    if (const int64_t cost = cost_of_clearing(first); cost < best_cost) {
+    if (const int64_t cost = cost_of_clearing(first, best_cost); cost < best_cost) {
       best = first;
       best_cost = cost;
     }
@@ -306,7 +314,8 @@ Register Allocator::choose_gathering_place(const Operand& operand, const Registe
     for (unsigned i = 0; i < operand.words && cost < best_cost; ++i) {
       const Register from = words_[operand.value + i].reg;
       if (from == first + i) continue;
-      const unsigned step = !vacant.contains(first + i)        ? kIntoOccupiedCost
+      const unsigned step = !vacant.contains(first + i)
+                                ? (is_in_flight(occupants_[first + i]) ? kIntoAwaitedCost : kIntoOccupiedCost)
                             : planned_until_[first + i] > now_ ? kIntoPlannedCost
                                                                : kIntoVacantCost;
       cost = fixed.contains(from) || fixed.contains(first + i) ? kImpossible : cost + step;

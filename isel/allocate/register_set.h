@@ -26,10 +26,11 @@ class RegisterSet {
   constexpr void erase(Register r) { bits_[r / 64] &= ~(uint64_t{1} << r % 64); }
   constexpr bool contains(Register r) const { return r < kSize && (bits_[r / 64] >> r % 64 & 1) != 0; }
   constexpr bool contains(Register first, unsigned count) const {
-    for (Register r = first; r < first + count; ++r) {
-      if (!contains(r)) return false;
-    }
-    return true;
+    if (first + count > kSize) return false;
+    if (count == 0 || count > 64) return (range(first, count) - *this) == RegisterSet();
+    uint64_t from_first = bits_[first / 64] >> first % 64;
+    if (first % 64 + count > 64) from_first |= bits_[first / 64 + 1] << (64 - first % 64);
+    return std::countr_one(from_first) >= static_cast<int>(count);
   }
 
   // The lowest member from `from` on, or kSize.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -20,10 +21,13 @@ class SpillSpreader {
 
   void spread(std::vector<Instr>& instrs) {
     if (std::ranges::none_of(instrs, [&](const Instr& instr) { return uses_slot(instr); })) return;
+    order_.resize(instrs.size());
+    std::iota(order_.begin(), order_.end(), 0);
     move_to_front(instrs, machine::kReload);
-    std::ranges::reverse(instrs);
+    std::ranges::reverse(order_);
     move_to_front(instrs, machine::kSpill);
-    std::ranges::reverse(instrs);
+    std::ranges::reverse(order_);
+    machine::permute(instrs, order_);
   }
 
  private:
@@ -40,10 +44,11 @@ class SpillSpreader {
   }
 
   // Each instruction with this opcode gets the time of the last one that it must follow. A stable sort does the rest.
-  void move_to_front(std::vector<Instr>& instrs, uint16_t opcode) {
+  void move_to_front(std::span<const Instr> instrs, uint16_t opcode) {
     timed_.clear();
     Time earliest = ++now_;
-    for (const Instr& instr : instrs) {
+    for (const uint32_t index : order_) {
+      const Instr& instr = instrs[index];
       Time time = ++now_;
       if (uses_slot(instr)) {
         if (instr.opcode == opcode)
@@ -54,10 +59,10 @@ class SpillSpreader {
       for (const Operand& operand : instr.operands) {
         if (operand.is_register(bank_)) std::fill_n(&register_times_[operand.value], operand.words, time);
       }
-      timed_.emplace_back(time, instr);
+      timed_.emplace_back(time, index);
     }
-    std::ranges::stable_sort(timed_, {}, &std::pair<Time, Instr>::first);
-    std::ranges::transform(timed_, instrs.begin(), &std::pair<Time, Instr>::second);
+    std::ranges::stable_sort(timed_, {}, &std::pair<Time, uint32_t>::first);
+    std::ranges::transform(timed_, order_.begin(), &std::pair<Time, uint32_t>::second);
   }
 
   const machine::TargetInfo& target_;
@@ -65,7 +70,8 @@ class SpillSpreader {
   Time now_ = 0;
   std::array<Time, RegisterSet::kSize> register_times_{};  // When each was last touched.
   std::vector<Time> slot_times_;
-  std::vector<std::pair<Time, Instr>> timed_;
+  std::vector<uint32_t> order_;  // Of the block's instructions, by index.
+  std::vector<std::pair<Time, uint32_t>> timed_;
 };
 
 }  // namespace

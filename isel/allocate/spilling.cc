@@ -72,6 +72,10 @@ uint64_t Allocator::distance_to_use(Word word) {
     }
     loops_left = std::min<uint64_t>(loops_left + 1, kMostLoopsLeft);
   }
+  // A fresh word's spill waits for its value, and the reload that takes its register can't start before that. So it
+  // counts as up to twice as near.
+  if (const uint32_t age = age_of(word); age < kFreshFor && !state.is_constant)
+    distance = distance * (kFreshFor + age) / (uint64_t{2} * kFreshFor);
   const uint64_t factor = state.is_constant ? kConstantFactor : state.is_spilled ? kStoredFactor : 1;
   return std::min(distance * factor, kAfterLoop - 1) + loops_left * kAfterLoop;
 }

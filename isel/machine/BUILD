@@ -8,6 +8,7 @@ isel_library(
     hdrs = [
         "block_list.h",
         "function.h",
+        "insertions.h",
         "instr.h",
         "instr_info.h",
         "target_info.h",

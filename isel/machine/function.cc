@@ -41,6 +41,17 @@ void Block::erase_instrs(std::span<const uint32_t> falling_indices) {
   instrs.erase(kept, instrs.end());
 }
 
+void permute(std::span<Instr> instrs, std::span<uint32_t> order) {
+  for (uint32_t start = 0; start < order.size(); ++start) {
+    if (order[start] == start) continue;
+    const Instr first = instrs[start];
+    uint32_t place = start;
+    for (; order[place] != start; place = std::exchange(order[place], place)) instrs[place] = instrs[order[place]];
+    instrs[place] = first;
+    order[place] = place;
+  }
+}
+
 BlockId Function::outermost_loop(BlockId id) const {
   BlockId outermost = id;
   for (BlockId loop = blocks_[id].loop; loop != kNoBlock; loop = blocks_[loop].parent_loop) outermost = loop;

@@ -47,6 +47,9 @@ struct Block {
   }
 };
 
+// Puts the instruction at `order[i]` in place i, with no second buffer. It uses up the order.
+void permute(std::span<Instr> instrs, std::span<uint32_t> order);
+
 // In a large function each block's instructions miss the cache, and the processor can't guess where they lie. So each
 // step of a walk fetches those of a later block.
 inline constexpr int kBlocksAhead = 8;

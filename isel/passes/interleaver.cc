@@ -62,7 +62,7 @@ void Interleaver::survey(BlockId block) {
 
 void Interleaver::reorder(Block& block) {
   const std::span<const Instr> instrs = block.instrs;
-  bool has_moved = false;
+  order_.clear();
   for (uint32_t next = 0; next < instrs.size();) {
     if (slots_[next].is_issued) {
       ++next;
@@ -70,12 +70,11 @@ void Interleaver::reorder(Block& block) {
     }
     const Time start = earliest_start(instrs[next]);
     const uint32_t chosen = start > now_ ? choose_filler(instrs, next, start) : next;
-    if (chosen != next && !std::exchange(has_moved, true)) reordered_.assign(instrs.begin(), instrs.begin() + next);
-    if (has_moved) reordered_.push_back(instrs[chosen]);
+    order_.push_back(chosen);
     issue(instrs[chosen], chosen == next ? start : earliest_start(instrs[chosen]));
     slots_[chosen].is_issued = true;
   }
-  if (has_moved) block.take_instrs(reordered_);
+  permute(block.instrs, order_);
 }
 
 // At least kNotYet if a source has not been made.

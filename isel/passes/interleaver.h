@@ -72,7 +72,7 @@ class Interleaver {
   Time side_unit_is_free_ = 0;
   std::vector<WordState> words_;
   std::vector<Slot> slots_;
-  std::vector<machine::Instr> reordered_;
+  std::vector<uint32_t> order_;
   WordSet live_;
 };
 

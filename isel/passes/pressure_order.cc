@@ -224,9 +224,7 @@ unsigned PressureOrder::reorder(BlockId block, unsigned to_beat) {
     if (num_terms < 2) break;
   }
   if (best_order_.empty()) return liveness_->pressure(block);
-  reordered_.clear();
-  for (const uint32_t index : best_order_) reordered_.push_back(function_->block(block).instrs[index]);
-  function_->block(block).take_instrs(reordered_);
+  permute(function_->block(block).instrs, best_order_);
   return to_beat;
 }
 

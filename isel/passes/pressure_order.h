@@ -72,7 +72,6 @@ class PressureOrder {
   std::vector<WordState> words_;
   std::vector<Item> items_;
   std::vector<uint32_t> stack_, candidates_, open_loads_, open_terms_, order_, best_order_;
-  std::vector<machine::Instr> reordered_;
   WordSet live_;
 };
 

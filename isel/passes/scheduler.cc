@@ -44,9 +44,9 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
       if (is_load((*instrs_)[slots_[position].instr])) changed |= hoist(position);
     }
     if (!changed) continue;
-    reordered_.clear();
-    for (const Slot& slot : slots_) reordered_.push_back((*instrs_)[slot.instr]);
-    function.block(id).take_instrs(reordered_);
+    order_.clear();
+    for (const Slot& slot : slots_) order_.push_back(slot.instr);
+    permute(*instrs_, order_);
   }
 }
 

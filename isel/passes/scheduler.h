@@ -76,7 +76,7 @@ class Scheduler {
   uint32_t block_start_ = 0;  // Later than all ready times of earlier blocks.
   std::vector<Slot> slots_;
   std::vector<Slot> passed_, moved_;  // Both from the bottom up.
-  std::vector<machine::Instr> reordered_;
+  std::vector<uint32_t> order_;
   WordSet live_;
 };
 

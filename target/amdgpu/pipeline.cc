@@ -23,12 +23,14 @@
 #include "target/amdgpu/passes/issue/release_vgprs.h"
 #include "target/amdgpu/passes/memory/load_halves.h"
 #include "target/amdgpu/passes/memory/merge_accesses.h"
+#include "target/amdgpu/passes/order_groups.h"
 #include "target/amdgpu/passes/pair_floats.h"
 #include "target/amdgpu/passes/registers/assign_vcc.h"
 #include "target/amdgpu/passes/registers/budget.h"
 #include "target/amdgpu/passes/registers/lower_moves.h"
 #include "target/amdgpu/passes/registers/registers.h"
 #include "target/amdgpu/passes/relax_branches.h"
+#include "target/amdgpu/passes/reuse_constants.h"
 #include "target/amdgpu/passes/shrink_encodings.h"
 #include "target/amdgpu/passes/waits/break_clauses.h"
 #include "target/amdgpu/passes/waits/fill_wait_states.h"
@@ -36,6 +38,7 @@
 #include "target/amdgpu/passes/waits/insert_wait_states.h"
 #include "target/amdgpu/passes/waits/insert_waits.h"
 #include "target/amdgpu/passes/waits/nops.h"
+#include "target/amdgpu/passes/write_halves.h"
 #include "target/amdgpu/prepare/prepare_target.h"
 #include "target/amdgpu/select/atomics.h"
 #include "target/amdgpu/select/selector.h"
@@ -122,17 +125,20 @@ constexpr Step kSteps[] = {
     {{"fold-lane-moves",    Ssa,   kMay},  [](Tools& t, const Job& j) { if (!j.prepared || t.info.has_whole_lane_moves) fold_lane_moves(j.code, t.subtarget); }},
     {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
     {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
+    {{"write-halves",       Ssa,   kMay},  [](Tools& t, const Job& j) { if (write_halves(j.code, t.subtarget)) t.dead_code.run(j.code, target_info()); }},
     {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
     {{"load-halves",        Ssa,   kMay},  [](Tools& t, const Job& j) { load_halves(j.code, t.subtarget); }},
     {{"pair-floats",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.pairs.run(j.code); }},
     {{"fold-copies",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, target_info()); }},
     {{"schedule",           Ssa,   kMay},  [](Tools& t, const Job& j) { t.registers.schedule(j.code, j.signature); }},
+    {{"order-groups",       Ssa,   kMay},  [](Tools& t, const Job& j) { if (!j.prepared || t.info.has_group_wishes) order_groups(j.code); }},
     {{"linearize",          Ssa,   kMust}, [](Tools& t, const Job& j) { t.linearizer.run(j.code); }},
     {{"assign-vcc",         Ssa,   kMay},  [](Tools& t, const Job& j) { t.vcc.run(j.code); }},
     {{"allocate",       Allocated, kMust}, [](Tools& t, const Job& j) { t.status = t.registers.allocate(j.code, j.signature, t.info.frame, t.used); }},
     {{"bind-assembly",  Allocated, kMust}, [](Tools& t, const Job& j) { bind_assembly(j.code, t.info); }},
     {{"lower-moves",        Final, kMust}, [](Tools& t, const Job& j) { t.moves.run(j.code, j.signature.is_kernel, t.used, t.info); }},
     {{"tidy-branches",      Final, kMay},  [](Tools& t, const Job& j) { t.branches.run(j.code); }},
+    {{"reuse-constants",    Final, kMay},  [](Tools& t, const Job& j) { reuse_constants(j.code, t.subtarget); }},
     {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
     {{"expand-addresses",   Final, kMust}, [](Tools& t, const Job& j) { expand_addresses(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},

@@ -35,6 +35,11 @@ def integer_cases():
         yield steps("i32", words[:1], f"mul i32 $0, {factor}")
     yield steps("i64", ("i32",) * 3, "zext i32 $0 to i64", "zext i32 $1 to i64", "zext i32 $2 to i64", "mul i64 %a, %b",
                 "add i64 %d, %c", "add i64 %e, %a")
+    yield steps("i64", words[:2], "zext i32 $0 to i64", "zext i32 $1 to i64", "add i64 %a, %b")
+    yield steps("i32", words[:2], "call i32 @llvm.ctpop.i32(i32 $0)", "add i32 %a, $1")
+    for least in [13, -13]:
+        yield steps("i32", words[:1], f"icmp slt i32 $0, {least}", f"sub i32 $0, {least}", "select i1 %a, i32 0, i32 %b",
+                    "call i32 @llvm.smin.i32(i32 %c, i32 1254)", "srem i32 %d, 66")
     yield steps("i32", words[:1], "ashr i32 $0, 8", "sdiv i32 %a, 641")
     yield steps("i64", longs[:1], "shl i64 $0, 32", "ashr i64 %a, 9")
     yield steps("i32", words[:1], "shl i32 $0, 30", "sdiv i32 %a, -2147483648")
@@ -169,6 +174,27 @@ def extreme_cases():
         yield Case("i16", ("i64", "i16"), "\n".join(lines))
 
 
+def long_extreme_cases():
+    for op in ["smin", "smax", "umin", "umax"]:
+        lines = [f"%h{i} = extractelement <8 x i16> ${i // 8}, i32 {i % 8}" for i in range(16)]
+        names = ["$2", *(f"%e{i}" for i in range(15)), "%r"]
+        lines += [f"{names[i + 1]} = call i16 @llvm.{op}.i16(i16 {names[i]}, i16 %h{i})" for i in range(16)]
+        yield Case("i16", ("<8 x i16>", "<8 x i16>", "i16"), "\n".join(lines))
+
+
+def byte_cases():
+    """Words of bytes from one to four other words."""
+    for lanes in [(3, 2, 1, 0), (0, 8, 1, 9), (13, 2, 7, 2), (1, 5, 9, 13), (0, 4, 8, 12)]:
+        mask = ", ".join(f"i32 {lane}" for lane in lanes)
+        yield steps("<4 x i8>", ("<8 x i8>",) * 2, f"shufflevector <8 x i8> $0, <8 x i8> $1, <4 x i32> <{mask}>")
+
+
+def logic_cases():
+    for inner in ["and", "or", "xor"]:
+        for outer in ["and", "or", "xor"]:
+            yield steps("i32", ("i32",) * 3, f"{inner} i32 $0, $1", f"{outer} i32 %a, $2")
+
+
 def dot_cases(*orders):
     for extend in ["zext", "sext"]:
         lines = [f"%v{i} = bitcast i32 ${i} to <4 x i8>\n%w{i} = {extend} <4 x i8> %v{i} to <4 x i32>" for i in (0, 1)]
@@ -215,7 +241,11 @@ class IdiomsTest(operations_test.FolderTest):
         self.check([*dot_cases("%t0 %t1 %t1 %t3 $2")], ["gfx906"], llc_gpus=[])
 
     def test_lanes_that_are_packed(self):
-        self.check([*packing_cases(), *extreme_cases()], ["gfx900", "gfx950"], llc_gpus=["gfx950"])
+        cases = [*packing_cases(), *extreme_cases(), *long_extreme_cases(), *byte_cases()]
+        self.check(cases, ["gfx803", "gfx900", "gfx942", "gfx950", "gfx1030"], llc_gpus=["gfx950"])
+
+    def test_truth_tables(self):
+        self.check([*logic_cases()], ["gfx950"], llc_gpus=["gfx950"])
 
     def test_floats(self):
         cases = [*fusing_cases(), *approximate_cases()]

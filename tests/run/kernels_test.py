@@ -23,6 +23,12 @@ def with_few_registers(text):
     return re.sub(heading, lambda found: found[1] + FEW_REGISTERS, text, flags=re.MULTILINE)
 
 
+def with_wishes(text, kinds):
+    """Ends each block with wishes for groups of instructions, which pull it far from its own order."""
+    wishes = "".join(f"  call void @llvm.amdgcn.sched.group.barrier(i32 {kind}, i32 3, i32 0)\n" for kind in kinds * 4)
+    return re.sub(r"^(?=  (br|ret) )", wishes + "  call void @llvm.amdgcn.iglp.opt(i32 0)\n", text, flags=re.MULTILINE)
+
+
 def launches_of(source):
     return json.loads(source.with_suffix(".json").read_text())["launches"]
 
@@ -78,6 +84,11 @@ class KernelsTest(unittest.TestCase):
     def test_with_spills(self):
         self.check_all(["gfx600", "gfx900", "gfx942", "gfx1100"],
                        lambda text, *target: isel(with_few_registers(text), *target))
+
+    def test_with_wishes_for_the_order(self):
+        stores_first, loads_first = [0x240, 0x4, 0x120], [0x120, 0x400, 0x2]
+        for kinds in stores_first, loads_first:
+            self.check_all(["gfx700", "gfx942", "gfx1100"], lambda text, *target: isel(with_wishes(text, kinds), *target))
 
     def test_code_of_llc(self):
         """This checks the simulator. Many of the other kernels are traps that llc falls into."""

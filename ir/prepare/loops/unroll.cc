@@ -159,6 +159,21 @@ class Planner {
             follows_counter(function_.operand(condition, 1), depth + 1));
   }
 
+  // Whether the copies fold it into another instruction: a step of an index becomes an offset, and a choice between the
+  // two sides of its comparison an extreme.
+  bool is_absorbed(ValueId id) const {
+    const std::span<const ValueId> operands = function_.operands(id);
+    if (function_[id].op == Op::Select) {
+      return function_[operands[0]].op == Op::ICmp &&
+             std::ranges::is_permutation(operands.subspan(1), function_.operands(operands[0]));
+    }
+    const auto is_invariant = [&](ValueId operand) {
+      return function_[operand].block != kNoBlock && !loops_.contains(loop_, function_[operand].block);
+    };
+    return function_[id].op == Op::Add && std::ranges::count(operands, counter_) == 1 &&
+           std::ranges::any_of(operands, is_invariant);
+  }
+
   void measure() {
     uint32_t request = 0;
     uint64_t decisions = 0;
@@ -168,7 +183,7 @@ class Planner {
       for (ValueId id : function_.instructions(block)) {
         const Op op = function_[id].op;
         size_ += op != Op::Phi && op != Op::Br;
-        cost_ += !is_free_in_a_copy(op);
+        cost_ += !is_free_in_a_copy(op) && !is_absorbed(id);
         has_loads_ |= op == Op::Load;
         decisions += (op == Op::CondBr || op == Op::Select) && follows_counter(function_.operand(id, 0));
         if (op == Op::Gep) limit_ = std::max(limit_, limit_for(id));

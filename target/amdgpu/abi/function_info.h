@@ -34,6 +34,7 @@ struct FunctionInfo {
   uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
   bool uses_dynamic_lds = false;
   bool has_whole_lane_moves = false;  // DPP moves that write every lane.
+  bool has_group_wishes = false;      // See order_groups.h.
   bool uses_vcc = false;
   bool uses_flat_scratch = false;
   uint32_t num_sgprs = 0;  // One past the highest that is used; vcc and the other extras don't count.

@@ -236,9 +236,6 @@ constexpr auto kSubstitutes = std::to_array<ir::Substitute>({
     // Prefetches, which change no value.
     {"llvm.amdgcn.s.buffer.prefetch.data"},
     {"llvm.amdgcn.s.prefetch.data"},
-    // Wishes to LLVM's scheduler.
-    {"llvm.amdgcn.iglp.opt"},
-    {"llvm.amdgcn.sched.group.barrier"},
 });
 
 ir::Dialect make_dialect() {

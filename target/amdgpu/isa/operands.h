@@ -115,6 +115,30 @@ struct Sdwa {
   }
 };
 
+// The controls of a p_group: so many instructions of these kinds should come next.
+struct GroupWish {
+  // As llvm.amdgcn.sched.group.barrier numbers them.
+  enum Kind : uint16_t {
+    kArithmetic = 1 << 0,
+    kVectorArithmetic = 1 << 1,
+    kScalarArithmetic = 1 << 2,
+    kProduct = 1 << 3,
+    kVectorAccess = 1 << 4,
+    kVectorLoad = 1 << 5,
+    kVectorStore = 1 << 6,
+    kLdsAccess = 1 << 7,
+    kLdsLoad = 1 << 8,
+    kLdsStore = 1 << 9,
+    kTranscendentalFunction = 1 << 10,
+  };
+
+  uint16_t kinds = 0;
+  uint16_t size : 15 = 0;
+  uint16_t before_each_product : 1 = false;
+
+  static constexpr unsigned kLargest = (1 << 15) - 1;
+};
+
 struct Dpp {
   // Below kRowShiftLeft a pattern permutes each quad. The row patterns add their distance or lane.
   enum Pattern : uint16_t {

@@ -20,7 +20,9 @@ namespace gcnisel::amdgpu {
 class Builder final : public dag::Builder {
  public:
   Builder(dag::Graph& graph, dag::Rewriter& rewriter, const Subtarget& subtarget)
-      : dag::Builder(graph, rewriter), subtarget_(subtarget) {}
+      : dag::Builder(graph, rewriter), subtarget_(subtarget) {
+    integers_.has_byte_permutation = subtarget.has(op::v_perm_b32);
+  }
 
   // Also finds the function's LDS, its frame, and whether it reads hidden arguments. `id` is the function's own.
   absl::Status build(const ir::Module& module, const ModuleCalls& calls, ir::FunctionId id,
@@ -98,6 +100,7 @@ class Builder final : public dag::Builder {
   bool lower_cycle_counter(ir::ValueId call);
   bool lower_wave_barrier(ir::ValueId call);
   bool lower_scheduling_barrier(ir::ValueId call);
+  bool lower_group_wish(ir::ValueId call);
   bool lower_steady_clock(ir::ValueId call);
   bool lower_effect(ir::ValueId call, Opcode opcode, std::optional<uint32_t> argument = {}, uint32_t controls = 0);
   bool require(Opcode opcode);

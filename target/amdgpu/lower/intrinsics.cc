@@ -212,6 +212,21 @@ bool Builder::lower_scheduling_barrier(ir::ValueId call) {
   return immediate(call, 0) == 0 ? lower_effect(call, op::p_boundary) : lower_wave_barrier(call);
 }
 
+// The first two strategies of iglp.opt are for plain matrix products, and the others for attention.
+bool Builder::lower_group_wish(ir::ValueId call) {
+  const uint64_t first = immediate(call, 0);
+  GroupWish wish;
+  if (amdgcn(call) == Amdgcn::IglpOpt) {
+    wish =
+        first < 2 ? GroupWish{GroupWish::kLdsAccess, 2, true} : GroupWish{GroupWish::kTranscendentalFunction, 1, true};
+  } else {
+    wish.kinds = static_cast<uint16_t>(first);
+    wish.size = std::min<uint64_t>(immediate(call, 1), GroupWish::kLargest);
+  }
+  info_->has_group_wishes = true;
+  return lower_effect(call, op::p_group, {}, std::bit_cast<uint32_t>(wish));
+}
+
 // As LLVM defines it, the clock stays 0 where there is none.
 bool Builder::lower_steady_clock(ir::ValueId call) {
   if (subtarget_.has(op::s_memrealtime)) return lower_effect(call, op::s_memrealtime);

@@ -1,7 +1,7 @@
 #include "target/amdgpu/passes/expand_addresses.h"
 
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/isa/operands.h"
-#include "target/amdgpu/passes/insertions.h"
 
 namespace gcnisel::amdgpu {
 
@@ -18,7 +18,7 @@ bool is_reached_through_got(const ir::Module& module, ir::SymbolId id) {
 }
 
 void expand_addresses(machine::Function& function, const ir::Module* module, const Gpu& gpu) {
-  Insertions insertions;
+  machine::Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
       Instr& instr = block.instrs[i];

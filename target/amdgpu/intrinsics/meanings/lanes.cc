@@ -72,6 +72,8 @@ bool Meanings::execute_across_lanes(ir::interpret::Call& call) const {
     };
     switch (intrinsic) {
       case WaveBarrier:
+      case SchedGroupBarrier:
+      case IglpOpt:
       case SchedBarrier: break;
       case Ballot: result[0] = Scalar::of(votes & ir::low_mask(call.instruction().type.bits())); break;
       case ReadLane: take(uniform(1), 0); break;

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/pairs.h"
-#include "target/amdgpu/passes/insertions.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -90,7 +90,7 @@ class ResultsInFlight {
 void mark_clauses(machine::Function& function, const Subtarget& subtarget) {
   constexpr size_t kLongest = 32;  // Some chips fail on more.
   if (!subtarget.has(op::s_clause)) return;
-  Insertions insertions;
+  machine::Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     const std::vector<Instr>& instrs = block.instrs;
     if (std::ranges::count(instrs, op::s_clause, &Instr::opcode) != 0) continue;  // Inline assembly has its own.

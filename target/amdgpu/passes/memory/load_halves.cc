@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/hash_map.h"
+#include "isel/passes/use_counts.h"
 #include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
@@ -25,21 +26,6 @@ constexpr HalfLoads kHalfLoads[] = {
 const HalfLoads* half_loads_for(const Instr& instr) {
   const HalfLoads* found = std::ranges::find(kHalfLoads, instr.opcode, &HalfLoads::whole);
   return found != std::end(kHalfLoads) && (instr.memory & machine::kOrderedMemory) == 0 ? found : nullptr;
-}
-
-std::vector<uint32_t> count_uses(const machine::Function& function) {
-  std::vector<uint32_t> uses(function.num_words());
-  const auto count = [&](const Operand& operand) {
-    if (operand.is_virtual(kVector)) machine::for_each_word_of(operand, [&](machine::Word word) { ++uses[word]; });
-  };
-  for (const machine::Block& block : function.blocks()) {
-    for (const machine::Phi& phi : block.phis) {
-      if (phi.result.bank != kVector) continue;
-      for (size_t i = 0; i < block.predecessors[machine::kLaneEdges].size(); ++i) count(function.input(phi, i));
-    }
-    for (const Instr& instr : block.instrs) std::ranges::for_each(instr.sources(), count);
-  }
-  return uses;
 }
 
 void merge_into(Instr& load, uint16_t opcode, const Operand& other_half) {
@@ -85,7 +71,7 @@ void load_halves(machine::Function& function, const Subtarget& subtarget) {
   HashMap<machine::Word, Instr*> loads;  // By result, which has one use.
   for (machine::Block& block : function.blocks()) {
     if (std::ranges::none_of(block.instrs, can_queue)) continue;
-    if (uses.empty()) uses = count_uses(function);
+    if (uses.empty()) uses = isel::count_uses(function, target_info(), kVector);
     loads.clear();
     for (Instr& instr : block.instrs) {
       if (target_info().changes_lanes(instr)) loads.clear();

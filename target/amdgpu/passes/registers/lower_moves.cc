@@ -12,6 +12,8 @@ namespace {
 bool is_made_here(const Instr& instr) {
   switch (instr.opcode) {
     case op::p_boundary:
+    case op::p_group:
+    case op::p_cvt_f16_f32_high:
     case op::p_stack_top:
     case op::p_set_stack_top:
     case op::p_wait_at:
@@ -82,6 +84,11 @@ void MoveLowering::lower(const Instr& instr) {
     case op::p_set_stack_top: return frame_.write_stack_top(instr.source(0));
     case op::p_wait_at: return copy(vgpr(use_->lane_vgprs.back()), instr.source(0));
     case op::p_gather: return gather_lanes(instr.source(0), instr.source(1));
+    case op::p_cvt_f16_f32_high:
+      emit(op::v_cvt_f16_f32, {instr.result()}, {instr.source(0)});
+      out_.back().encoding = kSdwa;
+      out_.back().controls = Sdwa{.result = Select::Word1, .unused = UnusedBits::Preserve}.controls();
+      return;
     default: return;  // The others only told the allocator or the scheduler something.
   }
 }

@@ -2,7 +2,7 @@
 
 #include <bitset>
 
-#include "target/amdgpu/passes/insertions.h"
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/passes/waits/nops.h"
 #include "target/amdgpu/passes/waits/register_index.h"
 
@@ -47,7 +47,7 @@ class Clause {
 
 void break_clauses(machine::Function& function, const Subtarget& subtarget) {
   if (!may_be_on(subtarget.xnack)) return;
-  Insertions insertions;
+  machine::Insertions insertions;
   Clause clause;
   Unit previous = Unit::None;  // A label doesn't end a run.
   for (machine::Block& block : function.blocks()) {

@@ -122,7 +122,7 @@ void AluWaitInserter::run(machine::Function& function, bool is_kernel) {
   for (const machine::BlockId id : function.forward()) insertions_[id].apply(function.block(id).instrs);
 }
 
-void AluWaitInserter::walk(machine::Block& block, Insertions& insertions) {
+void AluWaitInserter::walk(machine::Block& block, machine::Insertions& insertions) {
   insertions.clear();
   for (size_t i = 0; i < block.instrs.size(); ++i) {
     const machine::Instr& instr = block.instrs[i];
@@ -135,7 +135,7 @@ void AluWaitInserter::walk(machine::Block& block, Insertions& insertions) {
   }
 }
 
-void AluWaitInserter::issue(const machine::Instr& instr, size_t place, Insertions& insertions) {
+void AluWaitInserter::issue(const machine::Instr& instr, size_t place, machine::Insertions& insertions) {
   const uint32_t counters = waits_for_scalars(instr) | (needs_vector_results(instr) ? uint32_t{kValuVgprs} : 0);
   if (counters != 0) insertions.add(place, make_alu_wait(counters));
   finish(instr.opcode == op::s_waitcnt_depctr ? counters_awaited_by(instr) : counters);

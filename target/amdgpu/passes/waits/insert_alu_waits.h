@@ -19,8 +19,8 @@
 #include <vector>
 
 #include "isel/machine/function.h"
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/isa/subtarget.h"
-#include "target/amdgpu/passes/insertions.h"
 #include "target/amdgpu/passes/waits/forward_flow.h"
 
 namespace gcnisel::amdgpu {
@@ -65,8 +65,8 @@ class AluWaitInserter {
     bool join(const State& other);
   };
 
-  void walk(machine::Block& block, Insertions& insertions);
-  void issue(const machine::Instr& instr, size_t place, Insertions& insertions);
+  void walk(machine::Block& block, machine::Insertions& insertions);
+  void issue(const machine::Instr& instr, size_t place, machine::Insertions& insertions);
   bool needs_vector_results(const machine::Instr& instr) const;
   bool needs_separator(const machine::Instr& instr) const;
   uint32_t waits_for_scalars(const machine::Instr& instr) const;
@@ -78,7 +78,7 @@ class AluWaitInserter {
   const Subtarget& subtarget_;
   State state_;
   ForwardFlow<State> flow_;
-  std::vector<Insertions> insertions_;  // By block.
+  std::vector<machine::Insertions> insertions_;  // By block.
 };
 
 }  // namespace gcnisel::amdgpu

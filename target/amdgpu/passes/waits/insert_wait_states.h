@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/passes/insertions.h"
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/passes/waits/forward_flow.h"
 #include "target/amdgpu/passes/waits/hazards.h"
 
@@ -35,7 +35,7 @@ class WaitStateInserter {
   HazardRules rules_;
   Recent recent_;
   ForwardFlow<Recent> flow_;
-  Insertions insertions_;
+  machine::Insertions insertions_;
 };
 
 }  // namespace gcnisel::amdgpu

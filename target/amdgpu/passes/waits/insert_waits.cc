@@ -77,7 +77,7 @@ void WaitInserter::run(machine::Function& function, bool is_kernel) {
 }
 
 void WaitInserter::walk(const machine::Function& function, machine::BlockId id) {
-  Insertions& insertions = insertions_[id];
+  machine::Insertions& insertions = insertions_[id];
   insertions.clear();
   size_t place = 0;
   for (const Instr& instr : function.block(id).instrs) {
@@ -154,7 +154,7 @@ void WaitInserter::finish_scalar_loads_before_loop(const machine::Function& func
   if (has_scalar_loads() && enters_loop(function, id)) needed_.finish_all(Traffic::ScalarLoad, subtarget_);
 }
 
-void WaitInserter::refresh_vccz(size_t place, Insertions& insertions) {
+void WaitInserter::refresh_vccz(size_t place, machine::Insertions& insertions) {
   if (subtarget_.has_smem_vccz_bug && has_scalar_loads()) needed_.finish_all(Traffic::ScalarLoad, subtarget_);
   if (!needed_.is_empty()) place_needed_wait(place, insertions);
   close_wait(insertions);
@@ -162,7 +162,7 @@ void WaitInserter::refresh_vccz(size_t place, Insertions& insertions) {
   at_exit_.vccz_is_stale = false;
 }
 
-void WaitInserter::place_needed_wait(size_t place, Insertions& insertions) {
+void WaitInserter::place_needed_wait(size_t place, machine::Insertions& insertions) {
   board_.apply(needed_);
   if (!has_scalar_loads()) at_exit_.scalar_reads = 0;
   if (open_.counts.is_empty() || open_.cycles_since >= kJoiningCycles) {
@@ -172,7 +172,7 @@ void WaitInserter::place_needed_wait(size_t place, Insertions& insertions) {
   open_.counts.tighten(std::exchange(needed_, {}));
 }
 
-void WaitInserter::close_wait(Insertions& insertions) {
+void WaitInserter::close_wait(machine::Insertions& insertions) {
   if (open_.counts.is_empty()) return;
   for_each_wait_instr(open_.counts, subtarget_, [&](const Instr& wait) { insertions.add(open_.place, wait); });
   open_.counts = {};

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/passes/insertions.h"
+#include "isel/machine/insertions.h"
 #include "target/amdgpu/passes/waits/forward_flow.h"
 #include "target/amdgpu/passes/waits/scoreboard.h"
 
@@ -42,9 +42,9 @@ class WaitInserter {
   void protect_registers(const machine::Instr& instr);
   void protect_memory(const machine::Instr& instr);
   void finish_scalar_loads_before_loop(const machine::Function& function, machine::BlockId id);
-  void refresh_vccz(size_t place, Insertions& insertions);
-  void place_needed_wait(size_t place, Insertions& insertions);
-  void close_wait(Insertions& insertions);
+  void refresh_vccz(size_t place, machine::Insertions& insertions);
+  void place_needed_wait(size_t place, machine::Insertions& insertions);
+  void close_wait(machine::Insertions& insertions);
   void issue(const machine::Instr& instr);
   void track_vccz(const machine::Instr& instr);
 
@@ -59,7 +59,8 @@ class WaitInserter {
   OpenWait open_;
   InFlight at_exit_;
   ForwardFlow<InFlight> flow_;
-  std::vector<Insertions> insertions_;  // By block, from its last walk. Their places don't count the old waits.
+  std::vector<machine::Insertions>
+      insertions_;  // By block, from its last walk. Their places don't count the old waits.
 };
 
 }  // namespace gcnisel::amdgpu

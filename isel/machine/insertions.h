@@ -6,19 +6,21 @@
 
 #include "isel/machine/instr.h"
 
-namespace gcnisel::amdgpu {
+namespace gcnisel::machine {
 
 // Instructions to add to a block, gathered during a walk so that each old one moves at most once.
 class Insertions {
  public:
   // In the order in which they are to stand.
-  void add(size_t before, const machine::Instr& instr) { items_.push_back({static_cast<uint32_t>(before), instr}); }
+  void add(size_t before, const Instr& instr) { items_.push_back({static_cast<uint32_t>(before), instr}); }
   void clear() { items_.clear(); }
 
   // Leaves this list empty.
-  void apply(std::vector<machine::Instr>& instrs) {
+  void apply(std::vector<Instr>& instrs) {
     size_t unmoved = instrs.size();
-    instrs.resize(instrs.size() + items_.size());
+    const size_t size = unmoved + items_.size();
+    if (size > instrs.capacity()) instrs.reserve(size + size / kShareOfSpare);
+    instrs.resize(size);
     for (auto end = instrs.end(); !items_.empty(); items_.pop_back()) {
       end = std::move_backward(instrs.begin() + items_.back().before, instrs.begin() + unmoved, end);
       *--end = items_.back().instr;
@@ -27,11 +29,13 @@ class Insertions {
   }
 
  private:
+  static constexpr size_t kShareOfSpare = 4;  // Doubling a long block would take more memory than later passes fill.
+
   struct Item {
     uint32_t before;
-    machine::Instr instr;
+    Instr instr;
   };
   std::vector<Item> items_;
 };
 
-}  // namespace gcnisel::amdgpu
+}  // namespace gcnisel::machine
