@@ -87,12 +87,11 @@ auto largest_product(const F& a, const F& b) {
 template <typename F>
 F mul(const F& a, const F& b, typename F::Bool no_signed_wrap = false) {
   const unsigned width = a.width;
-  auto zero = low_bits(a.trailing_zeros() + b.trailing_zeros());
-  if (const auto largest = largest_product(a, b); largest <= a.mask()) {
-    zero = zero | ~low_bits(bit_width(static_cast<typename F::Bits>(largest)));
-  }
-  const auto signed_bits = a.signed_bits() + b.signed_bits();
-  const F product = F::of(width, zero, 0, signed_bits <= width ? width - signed_bits + 1 : 1);
+  using Bits = typename F::Bits;
+  const auto largest = largest_product(a, b);
+  const auto bound = static_cast<Bits>(min(largest, static_cast<decltype(largest)>(Bits{a.mask()})));
+  const auto zero = low_bits(a.trailing_zeros() + b.trailing_zeros()) | ~low_bits(bit_width(bound));
+  const F product = F::of(width, zero, 0, width + 1 - min(a.signed_bits() + b.signed_bits(), typename F::Count{width}));
   return no_signed_wrap && a.is_non_negative() && b.is_non_negative() ? with_leading_zeros(product, 1) : product;
 }
 

@@ -40,6 +40,17 @@ enum Flag : Flags {
   kPoisonFlags = kNoUnsignedWrap | kNoSignedWrap | kInBounds,
 };
 
+// A part of an access. It is generic so that the prover can run it.
+template <typename AnyAccess>
+AnyAccess piece_of(const AnyAccess& whole, uint64_t offset, unsigned size) {
+  AnyAccess part = whole;
+  part.bytes = static_cast<uint8_t>(size);
+  if (const auto zeros = static_cast<uint8_t>(std::countr_zero(offset)); zeros < whole.align_log2)
+    part.align_log2 = zeros;
+  if (size != whole.bytes) part.value_bits = 0;
+  return part;
+}
+
 // The payload of a load, a store, an atomic or a fence.
 struct Access {
   uint8_t bytes = 0;
@@ -60,15 +71,7 @@ struct Access {
   bool is_in_buffer() const { return space == ir::AddressSpace::BufferResource; }
   unsigned alignment() const { return 1u << align_log2; }
   uint64_t payload() const { return std::bit_cast<uint64_t>(*this); }
-
-  // A part of this access.
-  Access piece(uint64_t offset, unsigned size) const {
-    Access part = *this;
-    part.bytes = static_cast<uint8_t>(size);
-    part.align_log2 = static_cast<uint8_t>(std::min<int>(align_log2, std::countr_zero(offset)));
-    if (size != bytes) part.value_bits = 0;
-    return part;
-  }
+  Access piece(uint64_t offset, unsigned size) const { return piece_of(*this, offset, size); }
 };
 
 constexpr bool is_generic(Op op) { return op < Op::FirstTarget; }

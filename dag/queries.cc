@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "dag/split_offset.h"
 #include "dag/trace.h"
 
 namespace gcnisel::dag {
@@ -53,17 +54,7 @@ bool Queries::varies_less(NodeId a, NodeId b) const {
   return loop != ir::kNoLoop && node(a).block < layout.loops[loop].header;
 }
 
-BaseAndOffset Queries::split_offset(NodeId address) const {
-  const Node& sum = node(address);
-  if (sum.is_constant()) return {kNoNode, sign_extend(sum.payload, sum.width())};
-  if ((sum.op == Op::Add || sum.op == Op::Or) && is_constant(sum.operands[1])) {
-    const uint64_t bits = node(sum.operands[1]).payload;
-    const bool no_carries = (bits & ~known_zero(sum.operands[0])) == 0;
-    const auto flags = static_cast<Flags>(sum.flags | (no_carries ? kNoUnsignedWrap : 0));
-    if (sum.op == Op::Add || no_carries) return {sum.operands[0], sign_extend(bits, sum.width()), flags};
-  }
-  return {address, 0, kPoisonFlags};
-}
+BaseAndOffset Queries::split_offset(NodeId address) const { return dag::split_offset<BaseAndOffset>(graph_, address); }
 
 bool Queries::fire_traced(const RuleInfo& rule) const { return graph_.trace->fire(rule, root_); }
 

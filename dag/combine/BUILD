@@ -17,6 +17,18 @@ rule_matchers(
     namespace = "gcnisel::dag",
 )
 
+# For the prover, which need not wait for the rest.
+isel_library(
+    name = "generic_rewrites",
+    hdrs = [
+        "constant_division.h",
+        "demanded.h",
+        "loads.h",
+        "structure.h",
+    ],
+    deps = ["//dag"],
+)
+
 isel_library(
     name = "combine",
     srcs = glob(["*.cc"]) + [":generic_rules.cc"],

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "dag/combine/demanded.h"
+#include "dag/combine/structure.h"
 #include "dag/trace.h"
 
 namespace gcnisel::dag {
@@ -35,20 +37,10 @@ NodeId Rewriter::word(NodeId value, unsigned index) {
   }
 }
 
-// The tuple whose words these are, all of them and in their order, if there is one.
-NodeId Rewriter::whole_of(std::span<const NodeId> words) const {
-  const NodeId whole = node(words[0]).operands[0];
-  for (size_t i = 0; i < words.size(); ++i) {
-    const Node& part = node(words[i]);
-    if (part.op != Op::Word || part.operands[0] != whole || part.payload != i) return kNoNode;
-  }
-  return node(whole).words == words.size() ? whole : kNoNode;
-}
-
 NodeId Rewriter::join(std::span<const NodeId> words) {
   if (words.size() == 1) return words[0];
   if (words.size() == 2) return make(Op::Pair, Type::I64, {words[0], words[1]});
-  if (const NodeId whole = whole_of(words); whole != kNoNode) return whole;
+  if (const NodeId whole = whole_of(*this, words); whole != kNoNode) return whole;
   Node node = make_node(Op::Join, Type::Wide, {});
   node.words = static_cast<uint8_t>(words.size());
   const size_t step = words.size() <= 4 ? 1 : words.size() <= 16 ? 4 : 16;
@@ -159,16 +151,8 @@ BlockId Rewriter::outermost_block_for(const Node& node) const {
 NodeId Rewriter::simplify_structure(const Node& root) {
   switch (root.op) {
     case Op::Load: return simplify_load(root);
-    case Op::Word: {
-      if (node(root.operands[0]).op != Op::Join) return kNoNode;
-      auto index = static_cast<unsigned>(root.payload);
-      for (const NodeId part : node(root.operands[0]).inputs()) {
-        if (index < node(part).num_words()) return word(part, index);
-        index -= node(part).num_words();
-      }
-      return kNoNode;
-    }
-    case Op::Join: return whole_of(root.inputs());
+    case Op::Word: return word_of_join(*this, root);
+    case Op::Join: return whole_of(*this, root.inputs());
     default: return kNoNode;
   }
 }
@@ -176,13 +160,13 @@ NodeId Rewriter::simplify_structure(const Node& root) {
 NodeId Rewriter::make_demanded(Node& node, uint64_t demanded, bool& narrowed) {
   NodeId result = kNoNode;
   if (node.op == Op::Load) {
-    result = narrow_load(node, demanded);
+    result = narrow_load(*this, node, demanded);
   } else if (node.is_pure()) {
     describe(node);
     demanded_ = demanded;
     root_ = &node;
-    result = (demanded & ~node.facts.zero & ~node.facts.one) == 0 ? constant(node.type, node.facts.one)
-                                                                  : narrow(*this, node);
+    result = constant_if_known(*this, node, demanded);
+    if (result == kNoNode) result = narrow(*this, node);
     root_ = nullptr;
     if (graph_.trace != nullptr) graph_.trace->leave(&node);
   }

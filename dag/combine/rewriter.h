@@ -108,10 +108,8 @@ class Rewriter : public Queries {
   void describe(Node& node);
   NodeId admit(Node& node);
   NodeId rewrite(const Node& node);
-  NodeId whole_of(std::span<const NodeId> words) const;
   NodeId simplify_structure(const Node& node);
   NodeId simplify_load(const Node& load);
-  NodeId narrow_load(const Node& load, uint64_t demanded);
   BlockId outermost_block_for(const Node& node) const;
   Action action(const Node& node) const { return actions_[size_t(node.op)][size_t(node.type)]; }
 

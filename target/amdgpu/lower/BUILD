@@ -31,12 +31,16 @@ rule_matchers(
 
 # For the prover, which need not wait for the rest.
 isel_library(
-    name = "operation_transfer",
+    name = "generic_rewrites",
     hdrs = [
+        "access_rewrites.h",
         "operation_transfer.h",
         "target_ops.h",
     ],
-    deps = ["//dag"],
+    deps = [
+        "//dag",
+        "//target/amdgpu/isa",
+    ],
 )
 
 isel_library(

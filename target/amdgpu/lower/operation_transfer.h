@@ -17,7 +17,8 @@ F facts_of_target_operation(dag::Op op, unsigned width, const auto& in) {
   if (op == node::MulU24) return product(24, 32, facts::zext<F>);
   if (op == node::MulI24) return product(24, 32, facts::sext<F>);
   if (op == node::MulhiU24) return facts::extract(product(24, 64, facts::zext<F>), 32, 32);
-  if (op == node::MulAddWideSigned) return facts::add(product(32, 64, facts::sext<F>), in(2));
+  if (op == node::MulAddWideSigned)
+    return facts::add(facts::mul(facts::sext(in(0), 64), facts::sext(in(1), 64)), in(2));
   if (op == node::ToScalar) return in(0);
   // Each v_mbcnt adds at most 32.
   if (op == node::CountLanesInstruction) return facts::add(F::at_most(32, 32), in(1));

@@ -1,5 +1,6 @@
 #include "target/amdgpu/lower/rewriter.h"
 
+#include "target/amdgpu/lower/access_rewrites.h"
 #include "target/amdgpu/lower/operation_transfer.h"
 
 namespace gcnisel::amdgpu {
@@ -75,57 +76,24 @@ bool Rewriter::multiplies_bytes(NodeId product, NodeId x, NodeId y, uint64_t byt
 }
 
 NodeId Rewriter::combine_for_target(const Node& root) {
-  return root.op == Op::Load ? widen_scalar_load(root) : combine(*this, root);
+  if (root.op != Op::Load) return combine(*this, root);
+  return suits_scalar_cache(root) ? widen_scalar_load(*this, root) : kNoNode;
 }
 
 NodeId Rewriter::legalize_for_target(const Node& root) {
-  return root.op == Op::Load || root.op == Op::Store ? share_far_base(root) : legalize(*this, root);
+  return root.op == Op::Load || root.op == Op::Store ? legalize_address(root) : legalize(*this, root);
 }
 
-// The scalar unit loads only whole words. The blocks that a launch passes are made of such, so a part of one is
-// loaded with the rest of it.
-NodeId Rewriter::widen_scalar_load(const Node& root) {
-  dag::Access access = root.access();
-  if (access.bytes >= 4 || !suits_scalar_cache(root)) return kNoNode;
-  const dag::BaseAndOffset address = split_offset(root.operands[1]);
-  if (address.base == kNoNode || node(address.base).op != Op::Input || node(address.base).facts.trailing_zeros() < 2) {
-    return kNoNode;
-  }
-  const auto first_byte = static_cast<unsigned>(address.offset & 3);
-  const unsigned bytes = access.bytes;
-  if (first_byte + bytes > 4) return kNoNode;
-  access.bytes = 4;
-  access.align_log2 = 2;
-  access.value_bits = 0;
-  const NodeId word = load(root.operands[0], with_constant(Op::Add, address.base, address.offset & ~3), access);
-  return with_constant(Op::And, with_constant(Op::Lshr, word, uint64_t{8} * first_byte), dag::low_bits(8 * bytes));
-}
-
-// The scalar unit does the sum if the address has a uniform term.
-NodeId Rewriter::rebase(NodeId address, NodeId distance) {
-  if (const Node sum = node(address); sum.op == Op::Add) {
-    const bool is_first = !is_divergent(sum.operands[0]);
-    if (is_first || !is_divergent(sum.operands[1]))
-      return binary(Op::Add, binary(node::Rebase, sum.operands[!is_first], distance), sum.operands[is_first]);
-  }
-  return binary(node::Rebase, address, distance);
-}
-
-// Global accesses whose constants don't fit the offset field share one sum for each stretch that does.
-NodeId Rewriter::share_far_base(const Node& root) {
+NodeId Rewriter::legalize_address(const Node& root) {
   if (root.access().space != ir::AddressSpace::Global && root.access().space != ir::AddressSpace::Constant)
     return kNoNode;
   const OffsetRange range = subtarget_.global_access == GlobalAccess::Global         ? subtarget_.global_offsets
                             : subtarget_.global_access == GlobalAccess::BufferAddr64 ? subtarget_.buffer_offsets
                                                                                      : OffsetRange{};
-  const dag::BaseAndOffset address = split_offset(root.operands[1]);
-  if (range.max == 0 || address.base == kNoNode || range.contains(address.offset) || !is_divergent(address.base)) {
-    return kNoNode;
-  }
-  const int64_t near = address.offset & range.max;
-  const NodeId base = rebase(address.base, constant(Type::I64, address.offset - near));
+  const NodeId address = share_far_base(*this, root.operands[1], range);
+  if (address == kNoNode) return kNoNode;
   Node moved = root;
-  moved.operands[1] = with_constant(Op::Add, base, near);
+  moved.operands[1] = address;
   return make(moved);
 }
 

@@ -27,9 +27,7 @@ class Rewriter final : public dag::Rewriter, public Features {
   uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
 
   bool multiplies_bytes(dag::NodeId product, dag::NodeId x, dag::NodeId y, uint64_t byte, bool is_signed) const;
-  dag::NodeId widen_scalar_load(const dag::Node& load);
-  dag::NodeId rebase(dag::NodeId address, dag::NodeId distance);
-  dag::NodeId share_far_base(const dag::Node& access);
+  dag::NodeId legalize_address(const dag::Node& access);
 };
 
 // The rule sets of rules/.

@@ -24,8 +24,12 @@ rule_matchers(
 
 # For the prover, which need not wait for the rest.
 isel_library(
-    name = "offsets",
-    hdrs = ["offsets.h"],
+    name = "generic_patterns",
+    hdrs = [
+        "access_patterns.h",
+        "modifiers.h",
+        "offsets.h",
+    ],
     deps = [
         "//dag",
         "//target/amdgpu/isa",

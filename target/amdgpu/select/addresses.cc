@@ -1,5 +1,6 @@
 // Address modes: which part of an address goes into registers, and which into the instruction's offset.
 #include "target/amdgpu/abi/calling_convention.h"
+#include "target/amdgpu/select/access_patterns.h"
 #include "target/amdgpu/select/offsets.h"
 #include "target/amdgpu/select/selector.h"
 
@@ -71,20 +72,6 @@ Selector::Address Selector::match_lds_address(NodeId address, unsigned pair_elem
 
 // ---- Global memory
 
-// Takes apart a sum of a 64-bit value in scalar registers and another.
-bool Selector::split_scalar_base(NodeId sum, NodeId& base, NodeId& rest) const {
-  if (node(sum).op != Op::Add) return false;
-  base = node(sum).operands[0];
-  rest = node(sum).operands[1];
-  if (in_vector(base) || unsigned_offset(base) != kNoNode) std::swap(base, rest);
-  return !in_vector(base) && !is_constant(base) && !is_constant(rest);
-}
-
-// The 32-bit value that `id` extends with zeros, if it does.
-NodeId Selector::unsigned_offset(NodeId id) const {
-  return node(id).op == Op::Pair && is_constant(node(id).operands[1], 0) ? node(id).operands[0] : kNoNode;
-}
-
 Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach) {
   const Guards guards{subtarget_};
   BaseAndOffset parts = split_offset(address);
@@ -92,9 +79,9 @@ Selector::Address Selector::match_scalar_address(NodeId address, unsigned reach)
   const auto offset = static_cast<int32_t>(parts.offset);
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
-  if (split_scalar_base(parts.base, base, rest) && unsigned_offset(rest) != kNoNode &&
+  if (split_scalar_base(*this, parts.base, base, rest) && unsigned_offset(*this, rest) != kNoNode &&
       guards.fits_scalar_register(node(rest).facts, offset, reach)) {
-    return {Form::Smem, {}, use(unsigned_offset(rest)), use(base), offset};
+    return {Form::Smem, {}, use(unsigned_offset(*this, rest)), use(base), offset};
   }
   return {Form::Smem, {}, {}, use(parts.base), offset};
 }
@@ -107,7 +94,7 @@ Selector::Address Selector::match_global_address(NodeId address, bool may_fold_o
   NodeId base = kNoNode;
   NodeId rest = kNoNode;
   // A descriptor holds only 48 bits, so it can't take a term that may be a negative offset to a pointer in the other.
-  const bool has_base = split_scalar_base(parts.base, base, rest) && (!is_buffer || fits_signed(rest, 47));
+  const bool has_base = split_scalar_base(*this, parts.base, base, rest) && (!is_buffer || fits_signed(rest, 47));
 
   if (is_buffer) {
     constexpr uint32_t kUntypedGlobalFormat = 0x0100f000;
@@ -118,8 +105,8 @@ Selector::Address Selector::match_global_address(NodeId address, bool may_fold_o
     });
     return {Form::Mubuf, in_bank(kVector, use(has_base ? rest : parts.base), 2), zero, resource, offset};
   }
-  if (has_base && unsigned_offset(rest) != kNoNode && in_vector(rest)) {
-    return {Form::Global, use(unsigned_offset(rest)), use(base), {}, offset};
+  if (has_base && unsigned_offset(*this, rest) != kNoNode && in_vector(rest)) {
+    return {Form::Global, use(unsigned_offset(*this, rest)), use(base), {}, offset};
   }
   if (!in_vector(parts.base)) {
     return {Form::Global, in_bank(kVector, Operand::immediate(0), 1), in_bank(kScalar, use(parts.base), 2), {}, offset};

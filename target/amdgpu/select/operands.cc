@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
+#include "target/amdgpu/select/modifiers.h"
 #include "target/amdgpu/select/selector.h"
 
 namespace gcnisel::amdgpu {
@@ -122,16 +123,7 @@ bool Selector::fits_bus(NodeId a, NodeId b, NodeId c) const {
   return takes_bus(a) + (b != a && takes_bus(b)) + (c != a && c != b && takes_bus(c)) <= subtarget_.constant_bus_width;
 }
 
-bool Selector::has_clean_high_half(NodeId id) const {
-  switch (node(id).op) {
-    case Op::F32ToF16: return !subtarget_.keeps_high_half(op::v_cvt_f16_f32);
-    case Op::Fadd: return !subtarget_.keeps_high_half(op::v_add_f16);
-    case Op::Fmul: return !subtarget_.keeps_high_half(op::v_mul_f16);
-    case Op::Fmin: return !subtarget_.keeps_high_half(op::v_min_f16);
-    case Op::Fmax: return !subtarget_.keeps_high_half(op::v_max_f16);
-    default: return false;
-  }
-}
+bool Selector::has_clean_high_half(NodeId id) const { return clears_high_half(node(id).op, subtarget_); }
 
 bool Selector::needs_no_gathering(NodeId id) {
   if (!is_constant(id)) return low_word(id) == use(id).part(0);
@@ -156,95 +148,21 @@ bool Selector::is_lone_field(NodeId id) const {
   }
 }
 
-Operand Selector::source(NodeId id) {
-  uint8_t modifiers = 0;
-  if (node(id).op == Op::Fneg) {
-    modifiers |= kNeg;
-    id = node(id).operands[0];
-  }
-  if (node(id).op == Op::Fabs) {
-    modifiers |= kAbs;
-    id = node(id).operands[0];
-  }
-  return use(id).with_modifiers(modifiers);
+Operand Selector::source(NodeId id) { return float_source(*this, id); }
+Operand Selector::packed(NodeId id) { return packed_source(*this, id); }
+Operand Selector::mixed(NodeId id) { return mixed_source(*this, id); }
+bool Selector::is_extended_half(NodeId id) const { return mix_can_extend(*this, id); }
+
+std::optional<Operand> Selector::inline_constant(OperandType type, uint64_t bits) const {
+  const Operand constant = Operand::immediate(static_cast<uint32_t>(bits));
+  return is_inline_constant(type, constant, subtarget_) ? std::optional(constant) : std::nullopt;
 }
 
-// The word that holds a half, and where.
-Selector::Half Selector::find_half(NodeId half) const {
-  Half found{half};
-  if (node(half).op == Op::Fneg) {
-    found.is_negated = true;
-    found.word = node(half).operands[0];
-  }
-  if (node(found.word).op != Op::Trunc) return found;
-  found.word = node(found.word).operands[0];
-  if (node(found.word).op == Op::Lshr && is_constant(node(found.word).operands[1], 16)) {
-    found.is_high = true;
-    found.word = node(found.word).operands[0];
-  }
-  return found;
-}
-
-// Two words are read as a pair even if one serves both lanes, so they must lie in one.
-Operand Selector::packed_words(NodeId id) {
-  const Node& pair = node(id);
-  if (pair.is_constant()) {
-    const Operand low = word_of(id, 0);
-    const bool is_splat = word_of(id, 1) == low && is_inline_constant(OperandType::PackedF32, low, subtarget_);
-    return is_splat ? low.with_modifiers(kOpSelHi) : packed_bits(id);
-  }
-  if (pair.op != Op::Pair) return use(id);
-  std::array lanes = {pair.operands[0], pair.operands[1]};
-  const bool is_negated = node(lanes[0]).op == Op::Fneg && node(lanes[1]).op == Op::Fneg;
-  if (is_negated) lanes = {node(lanes[0]).operands[0], node(lanes[1]).operands[0]};
-  const uint8_t signs = is_negated ? kNeg | kNegHi : 0;
-
-  const auto index_of = [](const Node& lane) -> std::optional<unsigned> {
-    if (lane.op != Op::Lo && lane.op != Op::Hi && lane.op != Op::Word) return std::nullopt;
-    return static_cast<unsigned>(lane.op == Op::Word ? lane.payload : lane.op == Op::Hi);
-  };
-  const std::optional<unsigned> low = index_of(node(lanes[0])), high = index_of(node(lanes[1]));
-  const NodeId whole = node(lanes[0]).operands[0];
-  if (low && high && whole == node(lanes[1]).operands[0] && *low / 2 == *high / 2 &&
-      (*low | 1) < node(whole).num_words()) {
-    return use(whole)
-        .part(*low & ~1u, 2)
-        .with_modifiers(signs | (*low % 2 != 0 ? kOpSel : 0) | (*high % 2 == 0 ? kOpSelHi : 0));
-  }
-  const bool is_shared = lanes[0] == lanes[1];
-  if (!is_negated && !is_shared) return use(id);
-  const Operand words = reuse(Derived::LanePair, uint64_t{lanes[0]} << 32 | lanes[1], [&] {
-    return tuple_in(bank_of(id), std::array{use(lanes[0]), is_shared ? Operand{} : use(lanes[1])});
+Operand Selector::lane_pair(NodeId pair, NodeId low, NodeId high) {
+  const bool has_high = high != dag::kNoNode;
+  return reuse(Derived::LanePair, uint64_t{low} << 32 | (has_high ? high : low), [&] {
+    return tuple_in(bank_of(pair), std::array{use(low), has_high ? use(high) : Operand{}});
   });
-  return words.with_modifiers(signs | (is_shared ? kOpSelHi : 0));
-}
-
-Operand Selector::packed(NodeId id) {
-  const Node& pair = node(id);
-  if (pair.type == dag::Type::I64) return packed_words(id);
-  if (pair.is_constant()) {
-    const Operand low = Operand::immediate(pair.payload & 0xffff);
-    const bool is_splat =
-        pair.payload >> 16 == low.value && is_inline_constant(OperandType::PackedF16, low, subtarget_);
-    return is_splat ? low.with_modifiers(kOpSelHi) : packed_bits(id);
-  }
-  if (pair.op != Op::Pack) return use(id);
-  const Half low = find_half(pair.operands[0]);
-  const Half high = find_half(pair.operands[1]);
-  if (low.word != high.word) return use(id);
-  return use(low.word).with_modifiers((low.is_high ? kOpSel : 0) | (high.is_high ? 0 : kOpSelHi) |
-                                      (low.is_negated ? kNeg : 0) | (high.is_negated ? kNegHi : 0));
-}
-
-// v_mad_mix flushes denormal halves whatever the mode says; v_fma_mix follows the mode.
-bool Selector::is_extended_half(NodeId id) const {
-  return node(id).op == Op::F16ToF32 && sees(id) && (flushes_f16_inputs() || !supports(op::v_mad_mix_f32));
-}
-
-Operand Selector::mixed(NodeId id) {
-  if (!is_extended_half(id) || is_constant(node(id).operands[0])) return source(id);
-  const Half half = find_half(node(id).operands[0]);
-  return use(half.word).with_modifiers(kMixF16 | (half.is_high ? kOpSel : 0) | (half.is_negated ? kNeg : 0));
 }
 
 }  // namespace gcnisel::amdgpu

@@ -7,6 +7,7 @@
 #include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/abi/kernel_entry.h"
 #include "target/amdgpu/passes/control/linearize.h"
+#include "target/amdgpu/select/access_patterns.h"
 
 namespace gcnisel::amdgpu {
 
@@ -102,14 +103,11 @@ Bank Selector::choose_bank(NodeId id) {
   return std::ranges::all_of(root.inputs(), is_at_hand) ? kScalar : kVector;
 }
 
-// The extension is the load's only user, so the load may as well give its value.
 void Selector::fold_sign_extension(const Node& extension) {
+  const std::optional<dag::Access> access = access_that_extends(*this, extension);
+  if (!access) return;
   Node& load = graph_[extension.operands[0]];
-  if (load.op != Op::Load || load.uses != 1 || !is_constant(extension.operands[1], uint64_t{8} * load.access().bytes))
-    return;
-  dag::Access access = load.access();
-  access.sign_extends = true;
-  load.payload = access.payload();
+  load.payload = access->payload();
   load.facts = extension.facts;
 }
 

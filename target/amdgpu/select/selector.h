@@ -45,18 +45,16 @@ class Selector final : public isel::Selector, public Features {
   Operand packed_bits(NodeId id) { return is_constant(id) ? in_bank(kScalar, use(id), node(id).num_words()) : use(id); }
   Operand mixed(NodeId id);
 
+  // For modifiers.h.
+  std::optional<Operand> inline_constant(OperandType type, uint64_t bits) const;
+  Operand lane_pair(NodeId pair, NodeId low, NodeId high);  // In the bank of `pair`. `high` may be kNoNode.
+
  private:
   struct Address {
     Form form = Form::Absent;
     Operand vector = {}, scalar = {}, resource = {};
     int32_t offset = 0;
     uint32_t controls = 0;
-  };
-
-  struct Half {
-    NodeId word;
-    bool is_high = false;
-    bool is_negated = false;
   };
 
   // A register that is worth using again soon after it was made.
@@ -99,8 +97,6 @@ class Selector final : public isel::Selector, public Features {
   Operand wide_constant(uint64_t bits) override { return scalar_constant(bits, 2); }
   void copy_word(Operand result, Operand source) override;
   Operand in_bank(machine::Bank bank, Operand value, unsigned words);
-  Operand packed_words(NodeId id);
-  Half find_half(NodeId half) const;
   template <typename Make>
   Operand reuse(Derived kind, uint64_t key, const Make& make) {
     Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
@@ -128,8 +124,6 @@ class Selector final : public isel::Selector, public Features {
   Address match_global_address(NodeId address, bool may_fold_offset = true);
   Address match_flat_address(NodeId address);
   Address match_private_address(NodeId address);
-  bool split_scalar_base(NodeId sum, NodeId& base, NodeId& rest) const;
-  NodeId unsigned_offset(NodeId id) const;
   Operand negation(NodeId difference);
 
   // matrices.cc

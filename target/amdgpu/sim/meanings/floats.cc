@@ -163,7 +163,6 @@ LaneRoutine host_only_routine(unsigned opcode) {
     case v_cvt_flr_i32_f32: return on_lanes([](float a) { return to_integer<int32_t>(std::floor(a)); });
     case v_cvt_rpi_i32_f32: return on_lanes([](float a) { return to_integer<int32_t>(std::floor(a + 0.5)); });
     case v_cvt_pkrtz_f16_f32: return on_lanes([](float a, float b) { return pack(toward_zero(a), toward_zero(b)); });
-    case v_cvt_pk_f16_f32: return on_lanes([](float a, float b) { return pack(a, b); });
     case v_cvt_pk_bf16_f32:
       return on_lanes([](float a, float b, FloatContext context) {
         const auto narrow = [&](float x) { return round_to_element(Element::Bf16, x, {}, *context.gpu); };

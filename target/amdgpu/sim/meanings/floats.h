@@ -232,6 +232,13 @@ class FloatMeanings {
     using namespace op;
     switch (opcode) {
       case v_cvt_f16_f32: return converter<Half, float>(is);
+      case v_cvt_pk_f16_f32:
+        return is([](Single a, Single b) -> Word {
+          const auto half = [](Single x) -> Word {
+            return Format<Half, Domain>::bits(Domain::template convert<Half>(x));
+          };
+          return half(a) | half(b) << 16;
+        });
       case v_cvt_f16_i16: return converter<Half, int16_t>(is);
       case v_cvt_f16_u16: return converter<Half, uint16_t>(is);
       case v_cvt_f32_f16: return converter<float, Half>(is);
