@@ -14,9 +14,10 @@ isel_library(
     copts = ["-O0"],  # The time goes to Z3.
     deps = [
         "//dag",
+        "//dag/combine:generic_rewrites",
         "//isel/rules:language",
-        "//target/amdgpu/lower:operation_transfer",
-        "//target/amdgpu/select:offsets",
+        "//target/amdgpu/lower:generic_rewrites",
+        "//target/amdgpu/select:generic_patterns",
         "//target/amdgpu/sim",
         "@sys_absl//:lib",
         "@sys_z3//:lib",

@@ -25,6 +25,12 @@ struct Choice {
   std::optional<Term> guess;
 };
 
+// A statement on the way to a goal. It is proved from the premise and the steps before it.
+struct Step {
+  Term statement;
+  std::vector<Term> hides = {};  // From then on these count as variables, of which only the steps say anything.
+};
+
 // One query: wherever the premise holds, so does the goal, for some setting of the choices.
 struct Case {
   std::string label;
@@ -36,6 +42,10 @@ struct Case {
   std::vector<Choice> choices = {};
   // In each group, the premise of some case must be able to hold.
   unsigned group = 0;
+  // If there are any, the solver first tries this way, with the laws of solve/laws.h for products and quotients.
+  std::vector<Step> steps = {};
+  // Only in a case on integers: instances of laws, which the solver would not find.
+  Term hints = truth(true);
 };
 
 // Thrown where a case cannot be put to the solver.

@@ -1,4 +1,4 @@
-// Proves the rules, the transfer functions and the address guards. See docs/proofs.md.
+// Proves the rules, the transfer functions, the address guards and the rewrites in C++. See docs/proofs.md.
 
 #include <algorithm>
 #include <array>
@@ -11,9 +11,9 @@
 #include "absl/flags/usage.h"
 #include "isel/rules/reader.h"
 #include "prove/claims/address_claims.h"
-#include "prove/claims/code_claims.h"
 #include "prove/claims/rule_claims.h"
 #include "prove/claims/transfer_claims.h"
+#include "prove/code/code_claims.h"
 #include "prove/report.h"
 #include "tools/files.h"
 
@@ -67,7 +67,7 @@ absl::StatusOr<std::vector<rules::SourceFile>> read_rule_files(const std::filesy
 
 std::vector<Claim> all_claims(const rules::Program& program) {
   std::vector<Claim> claims;
-  for (const auto& part : {rule_claims(program), transfer_claims(program), address_claims(), code_claims()}) {
+  for (const auto& part : {rule_claims(program), transfer_claims(program), address_claims(), code_claims(program)}) {
     claims.insert(claims.end(), part.begin(), part.end());
   }
   return claims;
@@ -110,7 +110,7 @@ ExitStatus run() {
 }  // namespace gcnisel::prove
 
 int main(int argc, char** argv) {
-  absl::SetProgramUsageMessage("proves the rules, the transfer functions and the address guards");
+  absl::SetProgramUsageMessage("proves the rules, the transfer functions, the address guards and the rewrites in C++");
   if (absl::ParseCommandLine(argc, argv).size() > 1)
     return gcnisel::prove::refuse("name rule files with --rules=FILE,...");
   return gcnisel::prove::run();

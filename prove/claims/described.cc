@@ -1,6 +1,31 @@
 #include "prove/claims/described.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace gcnisel::prove {
+namespace {
+
+Term are_well_formed(const SymbolicFacts& facts) {
+  return (((facts.zero | facts.one) & ~facts.mask()) == 0 && (facts.zero & facts.one) == 0 && facts.sign_bits >= 1 &&
+          facts.sign_bits <= unsigned{facts.width})
+      .term;
+}
+
+std::vector<Term> say_of_bits(const SymbolicFacts& facts, const Term& bits) {
+  return {(bits & resize(facts.zero.term, width_of(bits))) == 0, (~bits & resize(facts.one.term, width_of(bits))) == 0};
+}
+
+std::vector<Term> say_of_sign(const SymbolicFacts& facts, const Term& bits) {
+  std::vector<Term> statements;
+  for (unsigned count = 2; count <= width_of(bits); ++count) {
+    const Term copies_sign = is_set(bits, width_of(bits) - count) == is_negative(bits);
+    statements.push_back(z3::implies(z3::uge(facts.sign_bits.term, static_cast<int>(count)), copies_sign));
+  }
+  return statements;
+}
+
+}  // namespace
 
 Described::Described(const std::string& name, unsigned width)
     : value{.bits = any_bits(name, width), .poison = any_truth("poison"), .name = name},
@@ -16,17 +41,16 @@ void Described::show_in(Case& query) const {
 }
 
 Term describes(const SymbolicFacts& facts, const Value& value) {
-  const unsigned width = value.width();
-  if (facts.width != width) return truth(false);
-  const Truth is_well_formed = ((facts.zero | facts.one) & ~facts.mask()) == 0 && (facts.zero & facts.one) == 0 &&
-                               facts.sign_bits >= 1 && facts.sign_bits <= width;
-  const Term zero = resize(facts.zero.term, width), one = resize(facts.one.term, width);
-  std::vector<Term> statements = {(value.bits & zero) == 0, (~value.bits & one) == 0};
-  for (unsigned count = 2; count <= width; ++count) {
-    const Term copies_sign = is_set(value.bits, width - count) == is_negative(value.bits);
-    statements.push_back(z3::implies(z3::uge(facts.sign_bits.term, static_cast<int>(count)), copies_sign));
-  }
-  return is_well_formed.term && (value.poison || all_of(statements));
+  if (facts.width != value.width()) return truth(false);
+  std::vector<Term> statements = say_of_bits(facts, value.bits);
+  std::ranges::copy(say_of_sign(facts, value.bits), std::back_inserter(statements));
+  return are_well_formed(facts) && (value.poison || all_of(statements));
+}
+
+std::vector<Step> steps_to_describe(const SymbolicFacts& facts, const Value& value) {
+  return {{are_well_formed(facts)},
+          {value.poison || all_of(say_of_bits(facts, value.bits))},
+          {value.poison || all_of(say_of_sign(facts, value.bits))}};
 }
 
 SymbolicFacts merge_facts(const std::function<SymbolicFacts()>& run) {

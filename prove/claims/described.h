@@ -27,6 +27,9 @@ struct Described {
 // The facts keep within their width, and are true of the value unless that is poison.
 Term describes(const SymbolicFacts& facts, const Value& value);
 
+// The same in parts, which the solver finds far easier one after another: the form, the known bits, the sign bits.
+std::vector<Step> steps_to_describe(const SymbolicFacts& facts, const Value& value);
+
 // Runs code that branches on facts.
 SymbolicFacts merge_facts(const std::function<SymbolicFacts()>& run);
 

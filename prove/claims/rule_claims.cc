@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "dag/node.h"
+#include "prove/division/division_cases.h"
 #include "prove/meanings/evaluator.h"
 #include "prove/terms/paths.h"
 
@@ -62,6 +63,8 @@ class RuleInstance {
     scene_.setting.show_in(query);
     return query;
   }
+
+  const Divisions& divisions() const { return scene_.divisions; }
 
  private:
   // ---- The pattern
@@ -215,16 +218,25 @@ class RuleInstance {
 
 Statement state_rule(const rules::RuleSet& set, std::span<const rules::Rule> rows) {
   Statement statement;
+  Divisions divisions;
   for (unsigned row = 0; row < rows.size(); ++row) {
     for (const rules::Typing& typing : rows[row].typings) {
       for_each_path([&] {
         try {
-          statement.cases.push_back(RuleInstance(set, rows[row], typing).state());
+          RuleInstance instance(set, rows[row], typing);
+          statement.cases.push_back(instance.state());
+          divisions.insert(instance.divisions().begin(), instance.divisions().end());
           statement.cases.back().group = row;
         } catch (const Obstacle& obstacle) {
           if (statement.obstacle.empty()) statement.obstacle = obstacle.reason;
         }
       });
+    }
+  }
+  for (const auto& [op, width] : divisions) {
+    for (Case& query : division_cases(op, width)) {
+      query.group = static_cast<unsigned>(rows.size());
+      statement.cases.push_back(std::move(query));
     }
   }
   return statement;

@@ -7,6 +7,7 @@
 #include "dag/node.h"
 #include "dag/operation_transfer.h"
 #include "prove/meanings/evaluator.h"
+#include "prove/meanings/operations.h"
 #include "target/amdgpu/lower/operation_transfer.h"
 
 namespace gcnisel::prove {
@@ -65,6 +66,17 @@ Value value_of(const NodeDeclaration& node, const Shape& shape, const std::vecto
 
 // ---- Facts
 
+// For a wide multiply-add. Once the facts of the product are proved, the rest is about a sum of any two values.
+std::vector<Step> steps_to_wide_product(bool is_signed, const std::vector<Value>& values,
+                                        const std::vector<SymbolicFacts>& facts, const Value& result) {
+  const auto extend = is_signed ? dag::facts::sext<SymbolicFacts> : dag::facts::zext<SymbolicFacts>;
+  const SymbolicFacts inferred = dag::facts::mul(extend(facts[0], 64), extend(facts[1], 64));
+  const Value product = {result.bits.arg(0), values[0].poison || values[1].poison};
+  std::vector<Step> steps = steps_to_describe(inferred, product);
+  steps.back().hides = {product.bits, inferred.zero.term, inferred.sign_bits.term};
+  return steps;
+}
+
 Case transfer_case(const NodeDeclaration& node, const Shape& shape, const Transfer& transfer) {
   Case query{shape.label(node), truth(true), truth(true)};
   std::vector<Value> values;
@@ -85,6 +97,10 @@ Case transfer_case(const NodeDeclaration& node, const Shape& shape, const Transf
   const Value result = value_of(node, shape, values, flags);
   const SymbolicFacts inferred = merge_facts([&] { return transfer(facts, shape.result, Truth(no_signed_wrap)); });
   query.goal = describes(inferred, result);
+  if (node.name.starts_with("mul-add-wide")) {
+    query.steps = steps_to_wide_product(node.name.ends_with("signed"), values, facts, result);
+  }
+  std::ranges::copy(steps_to_describe(inferred, result), std::back_inserter(query.steps));
   query.shown.push_back({.name = "without signed wrap", .value = no_signed_wrap, .matters = no_signed_wrap});
   query.shown.push_back({"the result", result.bits, result.poison});
   show_facts(query, "the result", inferred);
@@ -156,7 +172,9 @@ Case demand_case(const NodeDeclaration& node, dag::Op op, const Shape& shape) {
       query.shown.push_back({Shape::operand_name(i) + " afterwards", after[i].bits});
     }
     const Value changed = value_of(node, shape, after, number(0, kFlagsWidth));
-    query.goal = query.goal && !changed.poison && ((original.bits ^ changed.bits) & demanded) == 0;
+    const Term keeps_demanded = ((original.bits ^ changed.bits) & demanded) == 0;
+    query.goal = query.goal && !changed.poison && keeps_demanded;
+    query.steps.push_back({keeps_demanded});
   }
   query.premise = !original.poison;
   query.splits = {leading_zeros(resize(demanded, 64))};
@@ -169,14 +187,6 @@ bool demands_less_than_all(dag::Op op, const Shape& shape) {
     if ((demand != ones(64)).simplify().is_true()) return true;
   }
   return false;
-}
-
-std::optional<dag::Op> op_named(const std::string& name) {
-  const auto generic = std::ranges::find(dag::kGenericOps, name, &dag::OpInfo::name) - std::begin(dag::kGenericOps);
-  const auto own = std::ranges::find(amdgpu::kTargetOps, name, &dag::OpInfo::name) - std::begin(amdgpu::kTargetOps);
-  if (generic < std::ssize(dag::kGenericOps)) return static_cast<dag::Op>(generic);
-  if (own < std::ssize(amdgpu::kTargetOps)) return static_cast<dag::Op>(static_cast<int>(dag::Op::FirstTarget) + own);
-  return std::nullopt;
 }
 
 }  // namespace

@@ -175,6 +175,10 @@ Evaluated Evaluator::call(const Expression& expression) {
     const std::optional<Term> known = ask_scene(name, arguments);
     return int_of(known ? *known : ask_compiler(expression, arguments));
   }
+  if (name == "udiv_by_constant" || name == "sdiv_by_constant") {
+    return divide_by_constant(name == "sdiv_by_constant", std::get<Value>(arguments.at(0)),
+                              std::get<Term>(arguments.at(1)));
+  }
   if (expression.sort != rules::Sort::Operand || arguments.empty())
     throw Obstacle{"it calls " + name + ", which is C++"};
   Machine& machine = scene_.machine.value();
@@ -184,6 +188,15 @@ Evaluated Evaluator::call(const Expression& expression) {
     if (const auto* results = std::get_if<std::vector<Operand>>(&argument)) operands.push_back(results->at(0));
   }
   return std::vector{machine.operand_of_operands(name, operands)};
+}
+
+// What division_cases.h proves of the C++: it divides, if the divisor is positive and no power of two.
+Value Evaluator::divide_by_constant(bool is_signed, const Value& dividend, const Term& divisor) {
+  const unsigned width = dividend.width();
+  scene_.divisions.emplace(is_signed ? dag::Op::Sdiv : dag::Op::Udiv, width);
+  const Term is_taken = z3::ule(divisor, int_of(dag::low_bits(width - is_signed))) && (divisor & (divisor - 1)) != 0;
+  const Term narrow = resize(divisor, width);
+  return {is_signed ? dividend.bits / narrow : z3::udiv(dividend.bits, narrow), dividend.poison || !is_taken};
 }
 
 // The questions whose answers the meanings depend on too.

@@ -3,15 +3,20 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "dag/ops.h"
 #include "isel/rules/program.h"
 #include "prove/meanings/machine.h"
 #include "prove/meanings/nodes.h"
 
 namespace gcnisel::prove {
+
+// The operations and widths at which a rule relies on the C++ that divides by a constant.
+using Divisions = std::set<std::pair<dag::Op, unsigned>>;
 
 // All that one use of a rule shares with the promises and the meanings that it calls on.
 struct Scene {
@@ -32,6 +37,7 @@ struct Scene {
   std::vector<Term> facts;       // What the replies promise.
   std::vector<Term> made_flags;  // Of the nodes that the result makes.
   std::deque<Liberties> made_liberties;
+  Divisions divisions;
   std::vector<Shown> shown;
 };
 
@@ -65,6 +71,7 @@ class Evaluator {
   Value make(const rules::Expression& expression);
   std::vector<Operand> emit(const rules::Expression& expression);
   Evaluated call(const rules::Expression& expression);
+  Value divide_by_constant(bool is_signed, const Value& dividend, const Term& divisor);
   std::optional<Term> ask_scene(const std::string& name, const std::vector<Evaluated>& arguments) const;
   Term ask_compiler(const rules::Expression& expression, const std::vector<Evaluated>& arguments);
   Term promise_of(const rules::Rule& promise, const std::vector<Evaluated>& arguments, const Term& result);

@@ -237,6 +237,7 @@ const std::map<std::string, FloatFunction>& float_functions() {
       {"fmad", flushing_multiply_add},
       {"fmul-legacy", legacy_product},
       {"fdiv", [](X x) { return x.result(ieee::divide(x.in(0), x.in(1)), 2); }},
+      {"fsqrt", [](X x) { return x.result(ieee::square_root(x.in(0)), 1); }},
       {"fmin", extreme_of_two<false>},
       {"fmax", extreme_of_two<true>},
       {"fcmp", ordering_test},

@@ -47,12 +47,13 @@ class Machine {
   };
   Reading read_as_node(const Operand& operand, unsigned width) const;
   const Term& scc() const { return scc_; }
+  // Whether the instruction flushes a denormal source, or result, of this width.
+  Term flushes(unsigned opcode, unsigned width, bool is_result) const;
 
  private:
   Term fetch(unsigned opcode, unsigned index, const Operand& operand) const;
   std::vector<Operand> run_scalar(unsigned opcode, std::vector<Term> sources);
   std::vector<Operand> run_vector(unsigned opcode, std::vector<Term> sources, bool clamps);
-  Term flushes(unsigned opcode, unsigned width, bool is_result) const;
   Term lane_bit(const Term& mask) const;
   Operand mask_of(const Term& condition) const;
 

@@ -18,8 +18,11 @@ constexpr size_t kMostSplits = 500;
 
 std::string in_hex(const Term& value) {
   if (value.is_bool()) return value.is_true() ? "true" : "false";
-  return absl::StrCat("0x", absl::Hex(value.get_numeral_uint64()));
+  uint64_t bits = 0;
+  return value.is_numeral_u64(bits) ? absl::StrCat("0x", absl::Hex(bits)) : value.to_string();
 }
+
+bool is_on_integers(const Case& query) { return std::ranges::any_of(subterms(query.premise), &Term::is_int); }
 
 Term with_guesses(Term goal, const std::vector<Choice>& choices) {
   for (const Choice& choice : choices) goal = replace(goal, choice.variable, choice.guess.value_or(choice.variable));
@@ -46,6 +49,8 @@ class Solver {
 
   // Without patience it makes only the brief attempts.
   Answer decide(const Case& query, bool has_patience) {
+    if (is_on_integers(query)) return decide_on_integers(query);
+    if (has_patience && !query.steps.empty() && follows_by_steps(query)) return {};
     const Term premise = adopt(query.premise);
     const auto fails = [&](const Term& goal) { return premise && !adopt(goal); };
     const auto attempt = [&](const Term& goal) {
@@ -62,13 +67,51 @@ class Solver {
     }
     z3::check_result result = attempt(for_some_choice(guessed, query.choices));
     if (result == z3::sat && !z3::eq(guessed, query.goal)) result = attempt(for_some_choice(query.goal, query.choices));
-    if (result == z3::unknown) return {Verdict::Unproved, "the solver gave up on " + query.label};
-    return result == z3::unsat ? Answer{} : Answer{Verdict::Refuted, counterexample(query)};
+    return answer_to(query, result);
   }
 
-  bool can_apply(const Case& query) { return check_bits(adopt(query.premise), kLastTry) == z3::sat; }
+  bool can_apply(const Case& query) {
+    const Term premise = adopt(query.premise);
+    return (is_on_integers(query) ? check_integers(premise) : check_bits(premise, kLastTry)) == z3::sat;
+  }
 
  private:
+  Answer answer_to(const Case& query, z3::check_result has_counterexample) {
+    if (has_counterexample == z3::unknown) return {Verdict::Unproved, "the solver gave up on " + query.label};
+    return has_counterexample == z3::unsat ? Answer{} : Answer{Verdict::Refuted, counterexample(query)};
+  }
+
+  Answer decide_on_integers(const Case& query) {
+    const Term fails = adopt(query.premise && !query.goal);
+    const Term linear = with_unknown_monomials(fails && adopt(query.hints));
+    if (check(arithmetic_solver(2), linear, kFirstTry * 5 * effort_) == z3::unsat) return {};
+    return answer_to(query, check_integers(fails));
+  }
+
+  z3::check_result check_integers(const Term& formula) { return check(arithmetic_solver(6), formula, kFirstTry); }
+
+  // A step that fails shows nothing, since it may be stronger than the goal.
+  bool follows_by_steps(const Case& query) {
+    z3::expr_vector hidden(context_), variables(context_);
+    Term known = query.premise;
+    const auto follows = [&](const Term& statement) {
+      const Term fails = adopt(known && !statement).substitute(hidden, variables);
+      // Many steps need no law, and are far smaller without.
+      if (check_bits(with_unknown_arithmetic(fails).value_or(fails), kGlance) == z3::unsat) return true;
+      return check_bits(with_unknown_arithmetic(fails, Laws::All).value_or(fails), kLastTry * 2 * effort_) == z3::unsat;
+    };
+    for (const Step& step : query.steps) {
+      if (!follows(step.statement)) return false;
+      known = known && step.statement;
+      for (const Term& term : step.hides) {
+        hidden.push_back(adopt(term));
+        variables.push_back(
+            context_.constant(("hidden." + std::to_string(hidden.size())).c_str(), hidden.back().get_sort()));
+      }
+    }
+    return follows(query.goal);
+  }
+
   Term adopt(const Term& term) { return Term(context_, Z3_translate(term.ctx(), term, context_)); }
 
   z3::check_result check(const z3::tactic& tactic, const Term& formula, unsigned steps) {

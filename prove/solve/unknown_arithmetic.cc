@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "prove/solve/abstraction.h"
+#include "prove/solve/laws.h"
 
 namespace gcnisel::prove {
 namespace {
@@ -16,6 +17,7 @@ bool is_costly(const Term& term) {
     case Z3_OP_FPA_ADD:
     case Z3_OP_FPA_MUL:
     case Z3_OP_FPA_DIV:
+    case Z3_OP_FPA_SQRT:
     case Z3_OP_FPA_FMA:
     case Z3_OP_FPA_ROUND_TO_INTEGRAL:
     case Z3_OP_FPA_TO_FP_UNSIGNED: return true;
@@ -40,13 +42,6 @@ Term have_equal_operands(const Term& a, const Term& b) {
   }
   return z3::mk_and(straight) || z3::mk_and(crossed);
 }
-
-struct Unknown {
-  Term operation;
-  Term result;  // The variable that stands for it.
-
-  bool is(Z3_decl_kind kind) const { return operation.decl().decl_kind() == kind; }
-};
 
 Term has_minus_sign(const Term& x) { return Term(x.ctx(), Z3_mk_fpa_is_negative(x.ctx(), x)); }
 
@@ -94,7 +89,7 @@ Term rebuild(const Term& formula, const std::function<Term(const Term&)>& change
   return rebuilt.at(formula.id());
 }
 
-std::optional<Term> with_unknown_arithmetic(const Term& formula) {
+std::optional<Term> with_unknown_arithmetic(const Term& formula, Laws laws) {
   z3::context& owner = formula.ctx();
   std::vector<Unknown> unknowns;
   z3::expr_vector conditions(owner);
@@ -103,6 +98,10 @@ std::optional<Term> with_unknown_arithmetic(const Term& formula) {
     Term unknown = owner.constant(("unknown." + std::to_string(unknowns.size())).c_str(), term.get_sort());
     conditions.push_back(laws_of_one({term, unknown}));
     for (const Unknown& other : unknowns) conditions.push_back(laws_of_two({term, unknown}, other));
+    if (laws == Laws::All) {
+      conditions.push_back(laws_of_size({term, unknown}));
+      for (const Unknown& other : unknowns) conditions.push_back(laws_of_comparison({term, unknown}, other));
+    }
     unknowns.push_back({term, unknown});
     return unknown;
   });

@@ -87,6 +87,7 @@ Term equal(const Term& a, const Term& b) { return call(Z3_mk_fpa_eq, as_float(a)
 Term add(const Term& a, const Term& b) { return bits_of(call(Z3_mk_fpa_add, mode(), as_float(a), as_float(b))); }
 Term multiply(const Term& a, const Term& b) { return bits_of(call(Z3_mk_fpa_mul, mode(), as_float(a), as_float(b))); }
 Term divide(const Term& a, const Term& b) { return bits_of(call(Z3_mk_fpa_div, mode(), as_float(a), as_float(b))); }
+Term square_root(const Term& x) { return bits_of(call(Z3_mk_fpa_sqrt, mode(), as_float(x))); }
 Term fma(const Term& a, const Term& b, const Term& c) {
   return bits_of(call(Z3_mk_fpa_fma, mode(), as_float(a), as_float(b), as_float(c)));
 }

@@ -30,6 +30,7 @@ enum class Rounding { NearestEven, NearestAway, Up, Down, TowardZero };
 Term add(const Term& a, const Term& b);
 Term multiply(const Term& a, const Term& b);
 Term divide(const Term& a, const Term& b);
+Term square_root(const Term& x);
 Term fma(const Term& a, const Term& b, const Term& c);
 Term round_to_whole(const Term& x, Rounding rounding);
 Term ldexp(const Term& x, const Term& exponent);

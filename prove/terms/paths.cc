@@ -1,5 +1,6 @@
 #include "prove/terms/paths.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -28,9 +29,10 @@ class Walk {
     return answers_[questions_.size() - 1];
   }
 
-  Term condition() const {
+  Term condition(size_t most_answers) const {
     std::vector<Term> taken;
-    for (size_t i = 0; i < questions_.size(); ++i) taken.push_back(answers_[i] ? questions_[i] : !questions_[i]);
+    for (size_t i = questions_.size() - std::min(questions_.size(), most_answers); i < questions_.size(); ++i)
+      taken.push_back(answers_[i] ? questions_[i] : !questions_[i]);
     return all_of(taken);
   }
 
@@ -60,7 +62,7 @@ bool decide(const Term& condition) {
   return simple.is_true() || (!simple.is_false() && Walk::current().decide(condition));
 }
 
-Term path_condition() { return Walk::current().condition(); }
+Term path_condition(size_t most_answers) { return Walk::current().condition(most_answers); }
 
 void for_each_path(const std::function<void()>& run) {
   Walk walk;

@@ -1,6 +1,7 @@
 // Runs C++ that branches on terms: once for each way through it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace gcnisel::prove {
 // Only within for_each_path. Says which way the current run goes; another run will go the other way.
 bool decide(const Term& condition);
 
-// All that `decide` has said in the current run.
-Term path_condition();
+// All that `decide` has said in the current run, or its latest answers.
+Term path_condition(size_t most_answers = SIZE_MAX);
 
 // Calls may nest. `run` must ask the same questions whenever it has had the same answers.
 void for_each_path(const std::function<void()>& run);

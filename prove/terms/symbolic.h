@@ -14,7 +14,7 @@
 namespace gcnisel::prove {
 
 template <typename T>
-concept Integer = std::is_integral_v<T> || std::is_same_v<T, unsigned __int128>;
+concept Integer = std::is_integral_v<T> || std::is_same_v<T, unsigned __int128> || std::is_same_v<T, __int128>;
 
 struct IntegerType {
   unsigned width;  // 0 for bool.
@@ -22,7 +22,7 @@ struct IntegerType {
 
   template <Integer T>
   static constexpr IntegerType of() {
-    return {std::is_same_v<T, bool> ? 0 : 8 * unsigned{sizeof(T)}, std::is_signed_v<T>};
+    return {std::is_same_v<T, bool> ? 0 : 8 * unsigned{sizeof(T)}, std::is_signed_v<T> || std::is_same_v<T, __int128>};
   }
 };
 

@@ -1,4 +1,5 @@
-// Floats whose bits are terms, and the domain on which the simulator's float meanings run with them.
+// Floats whose bits are terms, and the domain on which the simulator's float meanings and the compiler's folding run
+// with them.
 #pragma once
 
 #include <array>
@@ -22,6 +23,7 @@ struct Symbolic<T> {
   friend Symbolic operator+(const Symbolic& a, const Symbolic& b) { return Symbolic(ieee::add(a.term, b.term)); }
   friend Symbolic operator-(const Symbolic& a, const Symbolic& b) { return a + Symbolic(ieee::negate(b.term)); }
   friend Symbolic operator*(const Symbolic& a, const Symbolic& b) { return Symbolic(ieee::multiply(a.term, b.term)); }
+  friend Symbolic operator/(const Symbolic& a, const Symbolic& b) { return Symbolic(ieee::divide(a.term, b.term)); }
   friend Truth operator<(const Symbolic& a, const Symbolic& b) { return Truth(ieee::less(a.term, b.term)); }
   friend Truth operator==(const Symbolic& a, const Symbolic& b) { return Truth(ieee::equal(a.term, b.term)); }
 
@@ -56,6 +58,14 @@ struct SymbolicFloats : SymbolicValues {
   template <typename F>
   static F nearest_even(const F& x) {
     return F(ieee::round_to_whole(x.term, ieee::Rounding::NearestEven));
+  }
+  template <typename F>
+  static F nearest_away(const F& x) {
+    return F(ieee::round_to_whole(x.term, ieee::Rounding::NearestAway));
+  }
+  template <typename F>
+  static F square_root(const F& x) {
+    return F(ieee::square_root(x.term));
   }
   template <typename F>
   static F ldexp(const F& x, const Int& exponent) {

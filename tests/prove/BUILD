@@ -5,7 +5,11 @@ isel_test(
     name = "prove_test",
     size = "medium",
     timeout = "long",
-    srcs = ["prove_test.cc"],
+    srcs = [
+        "code_test.cc",
+        "laws_test.cc",
+        "prove_test.cc",
+    ],
     copts = ["-fvisibility=default"],  # Z3's exceptions come from a shared library.
     data = [
         "//dag/rules:files",

@@ -40,13 +40,16 @@ void expect_refuted(const Outcome& outcome) {
   EXPECT_THAT(outcome.out, EndsWith("\n0 proved, 0 unproved, 1 refuted\n"));
 }
 
-TEST(Project, NothingIsRefutedAndNineRulesInTenAreProved) {
+TEST(Project, NothingIsRefutedAndMostIsProved) {
   const Outcome outcome = prove("--list");
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.errors;
   std::smatch counts;
   ASSERT_TRUE(std::regex_search(outcome.out, counts, std::regex("\nrules: (\\d+) proved, (\\d+) unproved")));
   EXPECT_GE(std::stoi(counts[1]), 9 * std::stoi(counts[2]));
-  for (const std::string name : {"mad-u64-u32", "mad-i64-i32", "lds-offset", "lds-offset-of-difference"}) {
+  ASSERT_TRUE(std::regex_search(outcome.out, counts, std::regex("\n(\\d+) proved, (\\d+) unproved")));
+  EXPECT_GE(100 * std::stoi(counts[1]), 92 * (std::stoi(counts[1]) + std::stoi(counts[2])));
+  for (const std::string name : {"mad-u64-u32", "mad-i64-i32", "lds-offset", "lds-offset-of-difference",
+                                 "udiv-by-constant", "sdiv-by-constant"}) {
     EXPECT_THAT(outcome.out, HasSubstr(": " + name + " is proved\n"));
   }
 }
@@ -84,6 +87,10 @@ TEST(Rules, AddingZeroLosesASign) {
 TEST(Rules, AnInstructionMeansWhatItDoesInTheSimulator) {
   expect_proved(prove_rule("(rule r (shl.i32 x n) (when (vector)) (v_lshlrev_b32 n x))", "mine select"));
   expect_refuted(prove_rule("(rule r (shl.i32 x n) (when (vector)) (v_lshlrev_b32 x n))", "mine select"));
+}
+
+TEST(Rules, TheReciprocalIsNotForPowersOfTwo) {
+  expect_refuted(prove_rule("(rule r (udiv.i32 x (const c)) (when (!= c 0)) (udiv-by-constant x c))"));
 }
 
 TEST(Rules, OneThatCannotApplyIsNotProved) {
