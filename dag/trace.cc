@@ -35,6 +35,11 @@ std::vector<Trace::Step> Trace::history(Origin origin) const {
   return steps;
 }
 
+void Trace::move_to_instruction(ir::Location location) {
+  steps_.emplace_back().location = location;
+  move_to(static_cast<Origin>(steps_.size() - 1));
+}
+
 Trace::Origin Trace::add(const Step& step) {
   steps_.push_back(step);
   return static_cast<Origin>(steps_.size() - 1);

@@ -38,7 +38,7 @@ class Trace {
   void begin_pass();
 
   // What is made from now on comes from this instruction, this node of the last pass, or this node.
-  void move_to_instruction(ir::Location location) { move_to(add({.location = location})); }
+  void move_to_instruction(ir::Location location);
   void move_to_old_node(NodeId id) { move_to(old_origins_[id]); }
   void move_to_node(NodeId id) { move_to(origin_of(id)); }
 

@@ -14,8 +14,13 @@ Location LineMap::add_inlined(const LineMap& callee, Location instruction, Locat
 
 LineMap::Site LineMap::site_of(Location location) const {
   if (is_inlined(location)) return inlined_[location - kMaxSourceBytes];
+  return {location, location == kNoLocation ? kNoPosition : stretch_around(location).position};
+}
+
+LineMap::Stretch LineMap::stretch_around(Location location) const {
   const auto after = std::ranges::upper_bound(marks_, location, {}, &Mark::location);
-  return {location, after == marks_.begin() || location == kNoLocation ? kNoPosition : after[-1].position};
+  const Location end = after == marks_.end() ? static_cast<Location>(kMaxSourceBytes) : after->location;
+  return after == marks_.begin() ? Stretch{0, end} : Stretch{after[-1].location, end, after[-1].position};
 }
 
 }  // namespace gcnisel::ir

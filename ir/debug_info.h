@@ -67,6 +67,14 @@ class LineMap {
   Location add_inlined(const LineMap& callee, Location instruction, Location call);
 
   Site site_of(Location location) const;
+
+  // The locations that share the position of one in the module's source.
+  struct Stretch {
+    Location begin = kNoLocation;
+    Location end = kNoLocation;
+    PositionId position = kNoPosition;
+  };
+  Stretch stretch_around(Location location) const;
   // For diagnostics.
   Location in_source(Location location) const {
     return is_inlined(location) ? inlined_[location - kMaxSourceBytes].in_source : location;

@@ -178,14 +178,12 @@ void Function::add_phi_inputs(ValueId phi, std::span<const ValueId> inputs, std:
 }
 
 ValueId Function::clone(const Function& from, ValueId id) {
-  Value value = from[id];
-  const uint32_t first = value.first_operand;
+  Value& value = values_.emplace_back(from[id]);
+  const uint32_t first = std::exchange(value.first_operand, static_cast<uint32_t>(pool_.size()));
   const uint32_t count = value.num_operands + (has_extras(value.op) ? value.num_extras : 0);
   value.block = kNoBlock;
-  value.first_operand = static_cast<uint32_t>(pool_.size());
   for (uint32_t i = 0; i < count; ++i) pool_.push_back(from.pool_[first + i]);
   if (RangeId* field = range_field(value); field != nullptr && *field != 0) *field = add_range(from.range(*field));
-  values_.push_back(value);
   return num_values() - 1;
 }
 
@@ -231,6 +229,14 @@ void Function::resolve_forwards() {
   if (!std::exchange(has_forwards_, false)) return;
   for (ValueId id = 0; id < num_values(); ++id) {
     if (values_[id].block != kNoBlock) resolve_operands(id);
+  }
+}
+
+void Function::resolve_forwards_in_phis() {
+  if (!std::exchange(has_forwards_, false)) return;
+  for (const Block& block : blocks_) {
+    for (ValueId id = block.first; id != kNoValue && values_[id].op == Op::Phi; id = values_[id].next)
+      resolve_operands(id);
   }
 }
 

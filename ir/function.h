@@ -152,6 +152,8 @@ class Function {
   }
   // Makes all operands name their replacements. Free if nothing was replaced.
   void resolve_forwards();
+  // The same, for a pass that has walked all blocks in dominance order and resolved each instruction's operands.
+  void resolve_forwards_in_phis();
 
   // Becomes a copy of the blocks of `from` in `order`, without gaps among the values: the arguments, then the
   // instructions in order, then the constants that they use. `scratch` is storage to reuse.

@@ -115,7 +115,12 @@ Scalars Builder::scalars(ir::ValueId value) {
 
 void Builder::define(ir::ValueId value, std::span<const Scalar> scalars) {
   first_scalar_[value] = static_cast<uint32_t>(scalars_.size());
-  for (const Scalar& scalar : scalars) scalars_.push_back(scalar);
+  scalars_.insert(scalars_.end(), scalars.begin(), scalars.end());
+}
+
+void Builder::define(ir::ValueId value, Scalar scalar) {
+  first_scalar_[value] = static_cast<uint32_t>(scalars_.size());
+  scalars_.push_back(scalar);
 }
 
 void Builder::define_from_words(ir::ValueId value, std::span<const NodeId> words) {

@@ -57,7 +57,7 @@ class Builder {
     return scalar(function().operand(instruction, index), lane);
   }
   void define(ir::ValueId value, std::span<const Scalar> scalars);
-  void define(ir::ValueId value, Scalar scalar) { define(value, {&scalar, 1}); }
+  void define(ir::ValueId value, Scalar scalar);
   void define(ir::ValueId value, NodeId node) {
     define(value, Scalar{node, kNoNode, function().type_of(value).element_bits()});
   }

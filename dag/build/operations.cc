@@ -114,11 +114,16 @@ NodeId Builder::lower_gep(ir::ValueId id, size_t lane) {
 void Builder::lower_shuffle(ir::ValueId id) {
   const ir::Type type = function().type_of(id);
   const unsigned length = function().type_of(function().operand(id, 0)).lanes();
-  Scalars lanes;
-  for (const uint32_t source : function().extras(id)) {
-    const NodeId undefined = source == ir::kUndefLane ? dag_.undefined(part_type(type)) : kNoNode;
-    lanes.push_back(source == ir::kUndefLane ? Scalar{undefined, undefined, type.element_bits()}
-                                             : operand(id, source / length, source % length));
+  const std::span<const uint32_t> mask = function().extras(id);
+  Scalars lanes(mask.size());
+  NodeId undefined = kNoNode;
+  for (size_t i = 0; i < mask.size(); ++i) {
+    if (mask[i] != ir::kUndefLane) {
+      lanes[i] = mask[i] < length ? operand(id, 0, mask[i]) : operand(id, 1, mask[i] - length);
+      continue;
+    }
+    if (undefined == kNoNode) undefined = dag_.undefined(part_type(type));
+    lanes[i] = {undefined, undefined, type.element_bits()};
   }
   define(id, lanes);
 }

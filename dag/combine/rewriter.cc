@@ -1,6 +1,7 @@
 #include "dag/combine/rewriter.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "dag/combine/demanded.h"
@@ -90,7 +91,8 @@ inline void Rewriter::describe(Node& node) {
     divergent = node.input().divergent != 0;
   }
   node.divergent = divergent && !node.has(kUniform);
-  node.facts = is_generic(node.op) ? infer_facts(graph_, node) : facts_of_target_node(node);
+  // In place: a wide copy of fields that were just written one by one stalls the processor.
+  new (&node.facts) Facts(is_generic(node.op) ? infer_facts(graph_, node) : facts_of_target_node(node));
 }
 
 NodeId Rewriter::make_in_place(Node& node) {

@@ -93,6 +93,7 @@ class Pipeline {
     if (context_.options.optimize && has_loops()) {
       for (int round = 0; round < kMaxUnrollingRounds && run(unroll_loops); ++round) {
         tidy();
+        run(remove_dead_code);
         if (promote()) tidy();
       }
       if (run(rotate_loops)) tidy();

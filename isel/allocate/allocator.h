@@ -178,6 +178,8 @@ class Allocator {
   void gather_sources(std::span<const machine::Operand> operands, const RegisterSet& kept_clear = {});
   void move_sources_aside(const machine::Instr& instr);
   Register choose_gathering_place(const machine::Operand& operand, const RegisterSet& fixed);
+  unsigned cost_of_gathering(const machine::Operand& operand, Register first, const RegisterSet& fixed,
+                             unsigned to_beat) const;
   void bring(Word word, Register to, const RegisterSet& fixed);
   void move(Word word, Register to);
 

@@ -52,10 +52,7 @@ Register Allocator::find_window(unsigned size, const RegisterSet& open, bool spa
 // What choose() tries first for a word that belongs to no tuple and flows nowhere.
 Register Allocator::choose_lone(const RegisterSet& taken, Register hint) const {
   if (file_.usable.contains(hint) && !taken.contains(hint)) return hint;
-  const RegisterSet open = (file_.usable & file_.cheap) - taken;
-  Register reg = open.next();
-  while (reg != kNowhere && planned_until_[reg] > now_) reg = open.next(reg + 1);
-  return reg;
+  return file_.cheap.find_outside(taken, [&](Register reg) { return planned_until_[reg] <= now_; });
 }
 
 // Plans the word's whole tuple, with the word in `reg`.
@@ -298,34 +295,46 @@ void Allocator::move_sources_aside(const Instr& instr) {
 
 // The window that the fewest moves bring the operand's words to, without touching those in `fixed`.
 Register Allocator::choose_gathering_place(const Operand& operand, const RegisterSet& fixed) {
-  const RegisterSet vacant = file_.usable - occupied_;
   if (operand.words == 1) {
-    const Register reg = choose(operand.value, 1, vacant - fixed, kNowhere);
+    const Register reg = choose(operand.value, 1, file_.usable - occupied_ - fixed, kNowhere);
     return reg != kNowhere ? reg : least_needed((occupied_ & file_.usable) - fixed);
   }
-  Register best = kNowhere;
-  const Register cheap_end = file_.cheap.end();
-  unsigned best_cost = kImpossible;
-  const Register end = file_.usable.end();
-  for (Register first = 0; first + operand.words <= end; first += alignment_of(operand.words)) {
-    if (best_cost < kDearWindowCost && first >= cheap_end) break;
-    if (!file_.usable.contains(first, operand.words)) continue;
-    unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : kDearWindowCost;
-    for (unsigned i = 0; i < operand.words && cost < best_cost; ++i) {
-      const Register from = words_[operand.value + i].reg;
-      if (from == first + i) continue;
-      const unsigned step = !vacant.contains(first + i)
-                                ? (is_in_flight(occupants_[first + i]) ? kIntoAwaitedCost : kIntoOccupiedCost)
-                            : planned_until_[first + i] > now_ ? kIntoPlannedCost
-                                                               : kIntoVacantCost;
-      cost = fixed.contains(from) || fixed.contains(first + i) ? kImpossible : cost + step;
-    }
-    if (cost < best_cost) {
-      best = first;
-      best_cost = cost;
+  const unsigned alignment = alignment_of(operand.words);
+  std::pair<unsigned, Register> best = {kImpossible, kNowhere};  // Of equal costs, the lowest window wins.
+  const auto consider = [&](Register first) {
+    const unsigned cost = cost_of_gathering(operand, first, fixed, best.first);
+    if (cost != kImpossible) best = std::min(best, {cost, first});
+  };
+  for (Register i = 0, tried = kNowhere; i < operand.words; ++i) {
+    const Register reg = words_[operand.value + i].reg;
+    if (reg != kNowhere && reg >= i && (reg - i) % alignment == 0 && reg - i != tried) consider(tried = reg - i);
+  }
+  // In any other window, every word must move.
+  const unsigned least = kIntoVacantCost * operand.words;
+  const Register cheap_end = file_.cheap.end(), end = file_.usable.end();
+  for (Register first = 0; first + operand.words <= end; first += alignment) {
+    if (best < std::pair(first < cheap_end ? least : least + kDearWindowCost, first)) break;
+    consider(first);
+  }
+  return best.second;
+}
+
+// It gives up once the cost is above `to_beat`.
+unsigned Allocator::cost_of_gathering(const Operand& operand, Register first, const RegisterSet& fixed,
+                                      unsigned to_beat) const {
+  if (!file_.usable.contains(first, operand.words)) return kImpossible;
+  unsigned cost = file_.cheap.contains(first, operand.words) ? 0 : kDearWindowCost;
+  for (unsigned i = 0; i < operand.words && cost <= to_beat; ++i) {
+    const Register from = words_[operand.value + i].reg, to = first + i;
+    if (from == to) continue;
+    if (fixed.contains(from) || fixed.contains(to)) return kImpossible;
+    if (occupied_.contains(to)) {
+      cost += is_in_flight(occupants_[to]) ? kIntoAwaitedCost : kIntoOccupiedCost;
+    } else {
+      cost += planned_until_[to] > now_ ? kIntoPlannedCost : kIntoVacantCost;
     }
   }
-  return best;
+  return cost;
 }
 
 // What is in the way moves to a register outside `fixed`, or changes places with the word, or is spilled.

@@ -41,6 +41,17 @@ class RegisterSet {
     }
     return kSize;
   }
+  // The lowest member that is not in `others` and that passes the test, or kSize.
+  template <typename Test>
+  constexpr Register find_outside(const RegisterSet& others, const Test& test) const {
+    for (unsigned i = 0; i < bits_.size(); ++i) {
+      for (uint64_t rest = bits_[i] & ~others.bits_[i]; rest != 0; rest &= rest - 1) {
+        if (const Register r = 64 * i + std::countr_zero(rest); test(r)) return r;
+      }
+    }
+    return kSize;
+  }
+
   // One past the highest member.
   constexpr Register end() const {
     for (unsigned i = bits_.size(); i-- > 0;) {

@@ -16,7 +16,7 @@ bool LineRecorder::begin_run(std::span<const machine::Instr> rest, uint32_t offs
   Site site;
   for (; !rest.empty() && site.position == ir::kNoPosition; rest = rest.subspan(1)) {
     const ir::Location location = trace_.location_of(rest[0].origin);
-    if (location != ir::kNoLocation) site = map_.site_of(location);
+    if (location != ir::kNoLocation) site = site_of(location);
   }
   left_after_run_ = rest.size();
   if (site.position == ir::kNoPosition || (site.position == last_.position && site.call == last_.call)) return false;
@@ -29,6 +29,13 @@ bool LineRecorder::begin_run(std::span<const machine::Instr> rest, uint32_t offs
     return false;
   lines_.rows.push_back({offset, position.file, position.line, position.column, frame});
   return true;
+}
+
+// Neighbours mostly come from one stretch of the text, which spares the search.
+LineRecorder::Site LineRecorder::site_of(ir::Location location) {
+  if (location >= ir::kMaxSourceBytes) return map_.site_of(location);
+  if (location < stretch_.begin || location >= stretch_.end) stretch_ = map_.stretch_around(location);
+  return {location, stretch_.position};
 }
 
 // The frontend's inlining lies within ours.

@@ -56,6 +56,7 @@ class LineRecorder {
   using FrameKey = std::tuple<ir::SubprogramId, ir::PositionId, ir::Location>;  // With the site of its call.
 
   bool begin_run(std::span<const machine::Instr> rest, uint32_t offset);
+  Site site_of(ir::Location location);
   Site caller_of(const Site& site) const;
   uint32_t frame_of(Site site);
 
@@ -65,6 +66,7 @@ class LineRecorder {
   FunctionLines& lines_;
   size_t left_after_run_ = SIZE_MAX;  // Of the block, after the instructions whose row is settled.
   Site last_;
+  ir::LineMap::Stretch stretch_;
   HashMap<FrameKey, uint32_t> frames_;
   std::vector<FrameKey> new_frames_;
 };

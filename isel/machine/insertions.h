@@ -13,6 +13,7 @@ class Insertions {
  public:
   // In the order in which they are to stand.
   void add(size_t before, const Instr& instr) { items_.push_back({static_cast<uint32_t>(before), instr}); }
+  Instr& last() { return items_.back().instr; }
   void clear() { items_.clear(); }
 
   // Leaves this list empty.

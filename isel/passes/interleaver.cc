@@ -24,7 +24,7 @@ void Interleaver::run(Function& function, const TargetInfo& target, std::span<co
   scarce_bank_ = scarce_bank;
   budget_ = static_cast<int>(budget);
   now_ = side_unit_is_free_ = 0;
-  words_.assign(function.num_words(), {});
+  words_.assign(function.num_words() + 1, {});
   for (const BlockId id : function.forward()) {
     if (function.block(id).instrs.size() <= 3) continue;
     survey(id);
@@ -50,6 +50,7 @@ void Interleaver::survey(BlockId block) {
       if (result.is_virtual()) for_each_word_of(result, [&](Word word) { words_[word].ready = kNotYet; });
     }
     slots_[i] = {
+        .newest_source = newest_source(instr),
         .pressure = static_cast<uint16_t>(Liveness::step_back(live_, instr, scarce)),
         .may_move = !info.has(kLoads | kStores | kHasSideEffects | kTerminator) && info.implicit_writes == 0 &&
                     (info.implicit_reads & ~target_->ambient_registers) == 0 &&
@@ -77,11 +78,26 @@ void Interleaver::reorder(Block& block) {
   permute(block.instrs, order_);
 }
 
+// The one that only has to be made, and need not be ready; or -1.
+int Interleaver::passed_on_source(const Instr& instr) const {
+  const InstrInfo& info = target_->info(instr);
+  return timings_[instr.opcode].side_unit != 0 ? info.tied_source : info.merged_source();
+}
+
+// Without any, it is a word past the function's, which is always ready.
+Word Interleaver::newest_source(const Instr& instr) const {
+  const int passed_on = passed_on_source(instr);
+  Word end = 0;
+  for (int i = 0; const Operand& source : instr.sources()) {
+    if (i++ != passed_on && source.is_virtual()) end = std::max<Word>(end, source.value + source.words);
+  }
+  return end == 0 ? function_->num_words() : end - 1;
+}
+
 // At least kNotYet if a source has not been made.
 Interleaver::Time Interleaver::earliest_start(const Instr& instr) const {
   const Timing timing = timings_[instr.opcode];
-  const InstrInfo& info = target_->info(instr);
-  const int passed_on = timing.side_unit != 0 ? info.tied_source : info.merged_source();
+  const int passed_on = passed_on_source(instr);
   Time start = std::max(now_, timing.side_unit != 0 ? side_unit_is_free_ : 0);
   for (int i = 0; const Operand& source : instr.sources()) {
     const bool waits = i++ != passed_on;
@@ -108,7 +124,8 @@ uint32_t Interleaver::choose_filler(std::span<const Instr> instrs, uint32_t wait
   for (uint32_t i = waiting, passed = 0; i < instrs.size() && passed < kLookAhead && until > now_; ++i) {
     const Slot& slot = slots_[i];
     if (slot.is_issued) continue;
-    if (const Time start = slot.may_move && i != waiting ? earliest_start(instrs[i]) : kNotYet; start < until) {
+    const bool may_fill = slot.may_move && i != waiting && words_[slot.newest_source].ready < until;
+    if (const Time start = may_fill ? earliest_start(instrs[i]) : kNotYet; start < until) {
       if (const int added = added_pressure(instrs[i]); added <= 0 || highest + added <= budget_) {
         best = i;
         added_by_best = added;

@@ -48,6 +48,7 @@ class Interleaver {
     uint32_t uses_left = 0;  // In this block, and one more if it lives on. Only for the scarce bank.
   };
   struct Slot {
+    machine::Word newest_source = 0;  // It is mostly the last to be ready, so a look at it rules out most fillers.
     uint16_t pressure = 0;
     bool is_issued = false;
     bool may_move = false;
@@ -56,6 +57,8 @@ class Interleaver {
 
   void survey(machine::BlockId block);
   void reorder(machine::Block& block);
+  int passed_on_source(const machine::Instr& instr) const;
+  machine::Word newest_source(const machine::Instr& instr) const;
   Time earliest_start(const machine::Instr& instr) const;
   int added_pressure(const machine::Instr& instr) const;
   uint32_t choose_filler(std::span<const machine::Instr> instrs, uint32_t waiting, Time until);

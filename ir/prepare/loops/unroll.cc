@@ -129,6 +129,22 @@ class Planner {
     return fold_binary(value.op, *left, right, bits);
   }
 
+  // A counter that rises from `count` to a constant compares alike until it is near. Returns how many trips that takes,
+  // and the step of each.
+  std::pair<uint64_t, uint64_t> trips_far_below_bound(ValueId next, Uint128 count) const {
+    if (function_[next].op != Op::Add || function_.operand(next, 0) != counter_ || !is_evaluable(next) ||
+        function_[condition_].op != Op::ICmp)
+      return {};
+    const ValueId compared = function_.operand(condition_, 0);
+    const Int128 step = function_.signed_constant(function_.operand(next, 1));
+    const Int128 bound = function_.signed_constant(function_.operand(condition_, 1));
+    if ((compared != counter_ && compared != next) || step <= 0 || bound <= 0 || bound > INT64_MAX ||
+        count >= static_cast<Uint128>(bound))
+      return {};
+    const auto trips = static_cast<uint64_t>((bound - static_cast<Int128>(count)) / step);
+    return {trips - std::min<uint64_t>(trips, 2), static_cast<uint64_t>(step)};
+  }
+
   // How often the header runs; 0 if that is unknown or above `most`.
   uint64_t count_trips(uint64_t most) const {
     const ValueId next = function_.phi_input(counter_, loops_.latch(loop_));
@@ -137,6 +153,9 @@ class Planner {
       const std::optional<Uint128> outcome = evaluate(condition_, *count);
       if (!outcome) break;
       if ((*outcome != 0) == exits_if_) return trips;
+      const auto [skipped, step] = trips_far_below_bound(next, *count);
+      trips += skipped;
+      *count += Uint128{skipped} * step;
     }
     return 0;
   }

@@ -187,12 +187,21 @@ class Inference {
   std::optional<Scratch<Fact>> never_leaves_, always_inside_;  // These wait for the first comparison.
 };
 
+// The users of arguments and constants have changed over once and for all.
+bool makes_generic_pointers(const Function& function) {
+  for (ValueId id = 0; id < function.num_values(); ++id) {
+    if (function[id].type == kGeneric && function[id].block != kNoBlock) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool infer_address_spaces(Context& context) {
   if (!context.contents.generic_pointers) return false;
   const bool changed = Inference(context).run();
   remove_dead_code(context);
+  context.contents.generic_pointers = makes_generic_pointers(context.function);
   return changed;
 }
 

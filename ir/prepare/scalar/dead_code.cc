@@ -17,10 +17,14 @@ bool remove_dead_code(Context& context) {
   Function& function = context.function;
   Scratch<uint8_t> is_needed = context.table<uint8_t>(function.num_values(), false);
   Scratch<ValueId> pending = context.list<ValueId>();
+  Scratch<ValueId> passed_over = context.list<ValueId>();
   // Most operands have lower ids than their users. The walk comes to those by itself; only the others are queued.
   for (ValueId cursor = function.num_values(); cursor-- > 0;) {
-    if (function[cursor].block == kNoBlock || !(is_needed[cursor] || must_stay(context.module, function[cursor])))
+    if (function[cursor].block == kNoBlock) continue;
+    if (!is_needed[cursor] && !must_stay(context.module, function[cursor])) {
+      passed_over.push_back(cursor);
       continue;
+    }
     is_needed[cursor] = true;
     for (ValueId id = cursor;; id = pending.back(), pending.pop_back()) {
       for (ValueId operand : function.operands(id)) {
@@ -29,13 +33,9 @@ bool remove_dead_code(Context& context) {
       if (pending.empty()) break;
     }
   }
-  bool changed = false;
-  for (ValueId id = 0; id < function.num_values(); ++id) {
-    if (is_needed[id] || function[id].block == kNoBlock) continue;
-    function.remove(id);
-    changed = true;
-  }
-  return changed;
+  std::erase_if(passed_over, [&](ValueId id) { return is_needed[id]; });
+  for (const ValueId id : passed_over) function.remove(id);
+  return !passed_over.empty();
 }
 
 }  // namespace gcnisel::ir

@@ -33,18 +33,20 @@ class Simplifier {
       for (ValueId id : function_.instructions(block)) visit(id, block);
       memory_at_end_[block] = memory_;
     }
-    function_.resolve_forwards();
-    if (folded_branch_) {
-      context_.edges_changed();
-      remove_unreachable(context_);
+    if (!folded_branch_) {
+      function_.resolve_forwards_in_phis();
+      return changed_;
     }
-    return changed_ || folded_branch_;
+    function_.resolve_forwards();
+    context_.edges_changed();
+    remove_unreachable(context_);
+    return true;
   }
 
  private:
   struct Seen {
     ValueId id = kNoValue;
-    uint32_t memory = 0;  // Of a load.
+    uint32_t tag = 0;  // Of a load, the state of memory. Of any other, more of its hash, which spares most comparisons.
   };
 
   bool may_be_taken(BlockId from, BlockId to) const {
@@ -122,11 +124,12 @@ class Simplifier {
     if (has_extras(value.op)) {
       for (uint32_t extra : function_.extras(id)) hash = (std::rotl(hash, 29) + extra) * kGoldenRatio;
     }
+    const uint32_t tag = value.op == Op::Load ? memory : static_cast<uint32_t>(hash >> 8);
     for (size_t slot = hash >> 32;; ++slot) {
       Seen& seen = seen_[slot & (seen_.size() - 1)];
-      if (seen.id != kNoValue && (seen.memory != memory || !are_equal(seen.id, id))) continue;
+      if (seen.id != kNoValue && (seen.tag != tag || !are_equal(seen.id, id))) continue;
       if (seen.id == kNoValue || !dominators_.dominates(function_[seen.id].block, value.block)) {
-        seen = {id, memory};
+        seen = {id, tag};
         return kNoValue;
       }
       // It now serves both, so it may promise only what both did.

@@ -100,7 +100,7 @@ void Parser::report_undefined_locals() {
   };
   for (const LocalName& entry : numbered_locals_) consider(entry);
   for (const auto& [number, entry] : sparse_locals_) consider(entry);
-  for (const auto& [name, entry] : named_locals_.entries()) consider(entry);
+  for (const auto& entry : named_locals_.entries()) consider(entry.meaning);
   lexer_.seek(first);
   fail_undefined(current());
 }

@@ -114,6 +114,7 @@ ValueId Parser::parse_value(Type type) {
   if (at(Token::Local) && !is_in_constant_) return use_local(type);
   if (at(Token::Integer) && types_.is_long_integer(type)) return builder_.long_constant(type, parse_long_integer(type));
   if (at(Token::Integer)) return builder_.constant(type, parse_scalar_bits(type));
+  if (accept(Token::Poison)) return builder_.poison(type);
   const Location location = here();
   const bool was_in_constant = std::exchange(is_in_constant_, true);
   const ValueId id = parse_constant(type);
@@ -174,7 +175,6 @@ ValueId Parser::parse_constant(Type type) {
     case Token::False:
     case Token::Null: return builder_.constant(type, parse_scalar_bits(type));
     case Token::Undef: advance(); return builder_.undef(type);
-    case Token::Poison: advance(); return builder_.poison(type);
     case Token::Zeroinitializer: advance(); return builder_.zero(type);
     case Token::Global: return parse_global_address();
     case Token::Opcode: return parse_constant_expression();

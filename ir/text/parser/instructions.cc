@@ -134,7 +134,11 @@ ValueId Parser::parse_shuffle() {
   const ValueId right = parse_typed_value();
   expect(Token::Comma, "','");
   const Location location = here();
-  return importer_.shuffle(left, right, parse_typed_value(), location);
+  const Type type = parse_sized_type();
+  absl::InlinedVector<uint32_t, 32> lanes(type.lanes());
+  if (type == Type::vector(kI32, lanes.size()) && lexer_.read_mask({lanes.data(), lanes.size()}))
+    return builder_.shuffle(left, right, lanes);
+  return importer_.shuffle(left, right, parse_value(type), location);
 }
 
 ValueId Parser::parse_member_access(Op op) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "ir/text/parser/words.h"
+#include "ir/value.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -28,9 +29,9 @@ constexpr std::array<Token, 256> kBegunBy = [] {
   for (int c = 0; c < 256; ++c) {
     if (kNameCharacters[c] && c != '$' && c != '-') table[c] = is_digit(static_cast<char>(c)) ? Integer : Word;
   }
-  constexpr std::string_view kSigns = "%=,*()[]{}<>";
-  constexpr std::array kTokens = {Local,       Equal,        Comma,     Star,       LeftParen, RightParen,
-                                  LeftBracket, RightBracket, LeftBrace, RightBrace, Less,      Greater};
+  constexpr std::string_view kSigns = "%!=,*()[]{}<>";
+  constexpr std::array kTokens = {Local,       Bang,         Equal,     Comma,      Star, LeftParen, RightParen,
+                                  LeftBracket, RightBracket, LeftBrace, RightBrace, Less, Greater};
   for (size_t i = 0; i < kSigns.size(); ++i) table[kSigns[i]] = kTokens[i];
   return table;
 }();
@@ -40,6 +41,12 @@ bool is_name_character(char c) { return kNameCharacters[static_cast<unsigned cha
 const char* skip_name(const char* at) {
   while (is_name_character(*at)) ++at;
   return at;
+}
+
+[[gnu::always_inline]] inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) return false;
+  text.remove_prefix(prefix.size());
+  return true;
 }
 
 // Reads up to nine digits, so that the number fits.
@@ -86,6 +93,9 @@ void Lexer::advance() {
   if (token == Token::Word) return lex_word(at);
   if (token == Token::Local) return lex_name(Token::Local, at + 1);
   if (token == Token::Integer) return lex_number(at);
+  if (token == Token::Comma) return finish(token, at, at + 1);
+  if (token == Token::Bang && is_name_character(at[1])) return lex_name(Token::Metadata, at + 1);
+  if (token == Token::Less && is_digit(at[1])) return lex_vector_type(at);
   return token == Token::End ? lex_rare(at) : finish(token, at, at + 1);
 }
 
@@ -104,7 +114,6 @@ void Lexer::lex_rare(const char* at) {
     case '@': return lex_name(Token::Global, at + 1);
     case '$': return lex_name(Token::Comdat, at + 1);
     case '#': return lex_name(is_digit(at[1]) ? Token::AttributeGroup : Token::DebugRecord, at + 1);
-    case '!': return is_name_character(at[1]) ? lex_name(Token::Metadata, at + 1) : finish(Token::Bang, at, at + 1);
     case '"': return lex_quoted(Token::String, at);
     case '-': return is_digit(at[1]) ? lex_number(at) : lex_word(at);
     case '+': return is_digit(at[1]) ? lex_number(at) : finish(Token::Invalid, at, at + 1);
@@ -114,13 +123,51 @@ void Lexer::lex_rare(const char* at) {
 
 // The commonest type would be five tokens. Any other spelling of it still is.
 bool Lexer::lex_pointer_type(const char* start) {
-  constexpr std::string_view kOpening = "ptr addrspace(";
-  if (end_ - start < std::ssize(kOpening) + 2 || std::memcmp(start, kOpening.data(), kOpening.size()) != 0)
-    return false;
-  const char* const digit = start + kOpening.size();
+  std::string_view rest = text_from(start);
+  if (!take_prefix(rest, "ptr addrspace(")) return false;
+  const char* const digit = rest.data();
   if (digit[0] < '0' || digit[0] > '5' || digit[0] == '2' || digit[1] != ')') return false;
   current_.type = Type::pointer(static_cast<AddressSpace>(*digit - '0'));
   finish(Token::SimpleType, start, digit + 2);
+  return true;
+}
+
+// So would a vector of numbers.
+void Lexer::lex_vector_type(const char* start) {
+  uint32_t lanes = 0, bits = 0;
+  std::string_view rest = text_from(read_digits(start + 1, lanes));
+  Type element;
+  if (take_prefix(rest, " x i")) {
+    rest = text_from(read_digits(rest.data(), bits));
+    if (bits >= 1 && bits <= kMaxIntegerBits) element = Type::integer(bits);
+  } else {
+    element = take_prefix(rest, " x float")    ? kF32
+              : take_prefix(rest, " x half")   ? kF16
+              : take_prefix(rest, " x bfloat") ? kBF16
+              : take_prefix(rest, " x double") ? kF64
+                                               : kVoid;
+  }
+  if (element.is_void() || !take_prefix(rest, ">") || lanes == 0 || lanes > kMaxVectorLanes)
+    return finish(Token::Less, start, start + 1);
+  current_.type = Type::vector(element, lanes);
+  finish(Token::SimpleType, start, rest.data());
+}
+
+bool Lexer::read_mask(std::span<uint32_t> lanes) {
+  if (current_.token != Token::Less) return false;
+  std::string_view rest = text_from(next_);
+  for (uint32_t& lane : lanes) {
+    if (!take_prefix(rest, "i32 ")) return false;
+    const char* const digits = rest.data();
+    rest = text_from(read_digits(digits, lane));
+    if (rest.data() == digits) {
+      if (!take_prefix(rest, "poison")) return false;
+      lane = kUndefLane;
+    }
+    if (!(&lane == &lanes.back() ? take_prefix(rest, ">") : take_prefix(rest, ", "))) return false;
+  }
+  next_ = rest.data();
+  advance();
   return true;
 }
 
@@ -138,13 +185,15 @@ void Lexer::lex_word(const char* start) {
 }
 
 void Lexer::lex_keyword_or_label(const char* start) {
-  const char* end = skip_name(start);
+  const Chunk chunk = chunk_at(start);
+  const size_t count = chunk.count_name_characters();
+  const char* end = count < Chunk::kSize ? start + count : skip_name(start + count);
   finish(Token::Label, start, end);
   if (*end == ':') {
     ++next_;
     return;
   }
-  const WordInfo& word = find_word(current_.text);
+  const WordInfo& word = find_word(current_.text, chunk.first(count));
   current_.token = word.token;
   current_.number = word.number;
   if (word.token == Token::SimpleType) {
@@ -169,7 +218,8 @@ void Lexer::lex_number(const char* start) {
 void Lexer::lex_name(Token token, const char* start) {
   if (*start == '"') return lex_quoted(token, start);
   const char* digits_end = read_digits(start, current_.number);
-  const char* end = skip_name(digits_end);
+  const char* end = digits_end;
+  if (is_name_character(*end)) end = skip_name(end + chunk_at(end).count_name_characters());
   current_.is_numbered = end == digits_end;
   finish(end == start ? Token::Invalid : token, start, end);
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "ir/text/parser/chunk.h"
 #include "ir/value.h"
 
 namespace gcnisel::ir {
@@ -65,7 +67,13 @@ class Lexer {
   // Goes past the bracket that closes the current one, far faster than token by token. False if there is none.
   bool skip_brackets();
 
+  // Goes past a shuffle's mask of so many lanes, if LLVM would print it so: `<i32 4, i32 poison>`. Masks make up a
+  // third of Triton's text.
+  bool read_mask(std::span<uint32_t> lanes);
+
  private:
+  std::string_view text_from(const char* at) const { return {at, end_}; }
+  Chunk chunk_at(const char* at) const { return Chunk::of(text_from(at)); }
   const char* skip_comment(const char* at) const;
   const char* skip_blanks_and_comments(const char* at) const;
   bool lex_pointer_type(const char* start);
@@ -74,6 +82,7 @@ class Lexer {
   // Kept apart, the paths of the commonest tokens save no registers.
   [[gnu::noinline]] void lex_rare(const char* at);
   [[gnu::noinline]] void lex_keyword_or_label(const char* start);
+  [[gnu::noinline]] void lex_vector_type(const char* start);
   [[gnu::noinline]] void lex_number(const char* start);
   [[gnu::noinline]] void lex_quoted(Token token, const char* quote);
   void finish(Token token, const char* start, const char* end);

@@ -96,8 +96,8 @@ DebugNode Parser::decode_debug_node(uint32_t node) {
 PositionId Parser::parse_position() {
   advance();
   const bool is_numbered = at(Token::Metadata) && current().is_numbered;
-  if (is_numbered && current().text == last_position_.first) return advance(), last_position_.second;
-  last_position_.first = is_numbered ? current().text : "";
+  if (is_numbered && current().number == last_position_.first) return advance(), last_position_.second;
+  last_position_.first = is_numbered ? std::optional(current().number) : std::nullopt;
   const Metadata node = parse_metadata();
   return last_position_.second = node.kind == Metadata::Kind::Node ? debug_.position_of(node.node) : kNoPosition;
 }

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
-
-#include "absl/hash/hash.h"
 
 namespace gcnisel::ir {
 
@@ -16,6 +16,7 @@ class NameTable {
  public:
   struct Entry {
     std::string_view name;
+    uint64_t key = 0;
     Meaning meaning;
   };
 
@@ -28,21 +29,38 @@ class NameTable {
   // Adds the name if it is new. The reference lasts until the next call.
   Meaning& operator[](std::string_view name) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    const auto hash = static_cast<uint32_t>(absl::Hash<std::string_view>()(name));
+    const uint64_t key = key_of(name);
+    const auto hash = static_cast<uint32_t>((key ^ key >> 29) * kGoldenRatio >> 32);
     size_t index = hash;
     for (; slot(index).entry != 0; ++index) {
-      if (slot(index).hash == hash && entries_[slot(index).entry - 1].name == name) {
-        return entries_[slot(index).entry - 1].meaning;
-      }
+      if (slot(index).hash != hash) continue;
+      Entry& entry = entries_[slot(index).entry - 1];
+      if (entry.key == key && entry.name.size() == name.size() && (name.size() <= sizeof key || entry.name == name))
+        return entry.meaning;
     }
-    entries_.push_back({name, {}});
+    Entry& entry = entries_.emplace_back();
+    entry.name = name;
+    entry.key = key;
     slot(index) = {hash, static_cast<uint32_t>(entries_.size())};
-    return entries_.back().meaning;
+    return entry.meaning;
   }
 
   std::span<const Entry> entries() const { return entries_; }
 
  private:
+  static constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
+  // Most names have at most eight bytes. Their key holds them all, so that comparing it is enough.
+  static uint64_t key_of(std::string_view name) {
+    if (name.size() > sizeof(uint64_t)) return std::hash<std::string_view>()(name);
+    const auto byte = [&](size_t index) -> uint64_t { return static_cast<uint8_t>(name[index]); };
+    if (name.size() < 4) return name.empty() ? 0 : byte(0) | byte(name.size() / 2) << 8 | byte(name.size() - 1) << 16;
+    uint32_t first = 0, last = 0;
+    std::memcpy(&first, name.data(), 4);
+    std::memcpy(&last, &name[name.size() - 4], 4);
+    return uint64_t{last} << 32 | first;
+  }
+
   struct Slot {
     uint32_t hash = 0;
     uint32_t entry = 0;  // From 1.
@@ -52,7 +70,7 @@ class NameTable {
 
   void grow() {
     const std::vector<Slot> old = slots_;
-    slots_.assign(std::max<size_t>(128, 4 * old.size()), {});
+    slots_.assign(std::max<size_t>(1024, 4 * old.size()), {});
     for (const Slot& moved : old) {
       if (moved.entry == 0) continue;
       size_t index = moved.hash;

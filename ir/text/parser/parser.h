@@ -274,7 +274,7 @@ class Parser final : private MetadataDecoder {
   HashMap<uint32_t, AttributeGroup> attribute_groups_;
   HashMap<uint32_t, Location> metadata_nodes_;
   Lexeme highest_skipped_node_;
-  std::pair<std::string_view, PositionId> last_position_;  // Most instructions repeat it. By its node's digits.
+  std::pair<std::optional<uint32_t>, PositionId> last_position_;  // Most instructions repeat it. By its node's number.
   HashMap<std::string_view, PendingAlias> aliases_;
   std::vector<std::string_view> alias_names_;  // In the text's order.
   std::vector<Initializer> initializers_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "ir/text/parser/chunk.h"
 #include "ir/text/parser/lexer.h"
 
 namespace gcnisel::ir {
@@ -14,7 +15,7 @@ struct WordInfo {
   uint16_t number = 0;
 };
 
-// An unknown word is a Token::Word.
-const WordInfo& find_word(std::string_view text);
+// An unknown word is a Token::Word. `head` is Chunk::of(text), which the lexer has at hand.
+const WordInfo& find_word(std::string_view text, Chunk head);
 
 }  // namespace gcnisel::ir

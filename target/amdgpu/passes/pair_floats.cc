@@ -73,9 +73,14 @@ void FloatPairer::pair_within(machine::BlockId block) {
   std::ranges::sort(joined_);
   rewritten_.clear();
   auto added = added_.begin();
+  auto joined = joined_.begin();
   for (uint32_t index = 0; index < size; ++index) {
     for (; added != added_.end() && added->first == index; ++added) rewritten_.push_back(added->second);
-    if (!std::ranges::binary_search(joined_, index)) rewritten_.push_back(instrs[index]);
+    if (joined != joined_.end() && *joined == index) {
+      ++joined;
+    } else {
+      rewritten_.push_back(instrs[index]);
+    }
   }
   function_->block(block).take_instrs(rewritten_);
   added_.clear();

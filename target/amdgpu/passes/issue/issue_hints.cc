@@ -1,10 +1,10 @@
 #include "target/amdgpu/passes/issue/issue_hints.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "isel/machine/insertions.h"
 #include "target/amdgpu/isa/operands.h"
 #include "target/amdgpu/isa/pairs.h"
@@ -27,62 +27,74 @@ ClauseKind clause_kind(const Instr& instr) {
 // The vector results that are still in the pipeline, as a block's instructions go by.
 class ResultsInFlight {
  public:
-  // How an s_delay_alu names the latest result that `issued` needs, or 0. Earlier ones of its unit are then ready too.
+  void forget_all() {
+    for (Pipe& pipe : pipes_) pipe.num_ready = pipe.num_issued;
+  }
+
+  // How an s_delay_alu names the latest result that `issued` needs, or 0. Earlier ones of its pipe are then ready too.
   unsigned await_sources(std::span<const Instr> issued) {
-    for (auto result = results_.rbegin(); result != results_.rend(); ++result) {
-      const auto reads_it = [&](const Instr& instr) {
-        return std::ranges::any_of(instr.sources(),
-                                   [&](const Operand& source) { return source.overlaps(result->operand); });
-      };
-      if (!std::ranges::any_of(issued, reads_it)) continue;
-      const Result awaited = *result;
-      forget([&](const Result& other) {
-        return other.is_transcendental == awaited.is_transcendental && other.age >= awaited.age;
-      });
-      return awaited.age + (awaited.is_transcendental ? kPlainDepth : 0);
+    Result latest;
+    for (const Instr& instr : issued) {
+      for (const Operand& source : instr.sources()) {
+        for (const Result& result : last_results(source)) {
+          if (result.cycle > latest.cycle && is_in_flight(result)) latest = result;
+        }
+      }
     }
-    return 0;
+    if (latest.cycle == 0) return 0;
+    pipes_[latest.is_transcendental].num_ready = latest.number;
+    return age_of(latest) + (latest.is_transcendental ? pipes_[0].depth : 0);
   }
 
   // One instruction, or a pair.
   void issue(std::span<const Instr> issued) {
     const Row& facts = row(issued[0].opcode);
-    const bool is_transcendental = facts.has(kTranscendental);
-    if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) results_.clear();  // These wait for all by themselves.
-    for (Result& result : results_) {
-      result.age += facts.unit == Unit::Valu && result.is_transcendental == is_transcendental;
-      --result.cycles_left;
-    }
-    forget([](const Result& result) {
-      return result.cycles_left == 0 || result.age > (result.is_transcendental ? kTranscendentalDepth : kPlainDepth);
-    });
+    ++cycle_;
+    if (facts.unit == Unit::Vmem || facts.unit == Unit::Ds) forget_all();  // These wait for all by themselves.
     if (facts.unit != Unit::Valu) return;
+    const bool is_transcendental = facts.has(kTranscendental);
+    const Result made = {cycle_, ++pipes_[is_transcendental].num_issued, is_transcendental};
     for (const Instr& instr : issued) {
       for (const Operand& result : instr.results()) {
-        if (result != kNull)
-          results_.push_back({result, is_transcendental, 1, is_transcendental ? kTranscendentalCycles : kPlainCycles});
+        if (result != kNull) std::ranges::fill(last_results(result), made);
       }
     }
   }
 
  private:
-  // How far back a hint can count in each unit, and how many further instructions hide a result's latency.
-  static constexpr unsigned kPlainDepth = 4, kTranscendentalDepth = 3;
-  static constexpr unsigned kPlainCycles = 4, kTranscendentalCycles = 9;
+  static constexpr size_t kRegistersInBank = 256;
 
-  struct Result {
-    Operand operand;
-    bool is_transcendental;
-    unsigned age;  // 1 for the last instruction of its unit.
-    unsigned cycles_left;
+  struct Pipe {
+    uint32_t depth;   // How far back a hint can count.
+    uint32_t cycles;  // So many further instructions hide a result's latency.
+    uint32_t num_issued = 0;
+    uint32_t num_ready = 0;
   };
 
-  template <typename Matches>
-  void forget(Matches matches) {
-    results_.erase(std::remove_if(results_.begin(), results_.end(), matches), results_.end());
+  struct Result {
+    uint32_t cycle = 0;
+    uint32_t number = 0;  // In its pipe, from 1.
+    bool is_transcendental = false;
+  };
+
+  std::span<Result> last_results(const Operand& operand) {
+    if (!operand.is_physical()) return {};
+    return std::span(by_register_)
+        .subspan((operand.bank == kScalar ? 0 : kRegistersInBank) + operand.value, operand.words);
   }
 
-  absl::InlinedVector<Result, 16> results_;
+  uint32_t age_of(const Result& result) const {
+    return pipes_[result.is_transcendental].num_issued - result.number + 1;
+  }
+
+  bool is_in_flight(const Result& result) const {
+    const Pipe& pipe = pipes_[result.is_transcendental];
+    return cycle_ - result.cycle < pipe.cycles && result.number > pipe.num_ready && age_of(result) <= pipe.depth;
+  }
+
+  std::array<Pipe, 2> pipes_ = {{{.depth = 4, .cycles = 4}, {.depth = 3, .cycles = 9}}};  // Plain and transcendental.
+  uint32_t cycle_ = 0;
+  std::array<Result, 2 * kRegistersInBank> by_register_{};
 };
 
 }  // namespace
@@ -112,28 +124,26 @@ void insert_delays(machine::Function& function, const Subtarget& subtarget) {
   constexpr Field kSkipped{4, 3}, kSecondResult{7, 4};
   constexpr size_t kFarthestSecond = 5;
   if (!subtarget.has(op::s_delay_alu)) return;
-  std::vector<Instr> hinted;
+  machine::Insertions hints;
+  ResultsInFlight results;
   for (machine::Block& block : function.blocks()) {
-    ResultsInFlight results;
-    size_t open_hint = 0;  // The last one, while it serves only one reader and is near enough for another.
-    size_t since_hint = kFarthestSecond + 1;
-    hinted.clear();
+    results.forget_all();
+    size_t since_hint = kFarthestSecond + 1;  // The last one, while it serves only one reader.
     for (std::span<const Instr> rest = block.instrs; !rest.empty(); ++since_hint) {
       const std::span<const Instr> issued = rest.first(starts_with_pair(rest) ? 2 : 1);
-      rest = rest.subspan(issued.size());
       const unsigned awaited = row(issued[0].opcode).unit == Unit::Valu ? results.await_sources(issued) : 0;
       if (awaited != 0 && since_hint <= kFarthestSecond) {
-        hinted[open_hint].source(0).value |= static_cast<uint32_t>(kSkipped(since_hint) | kSecondResult(awaited));
+        hints.last().source(0).value |= static_cast<uint32_t>(kSkipped(since_hint) | kSecondResult(awaited));
         since_hint = kFarthestSecond;
       } else if (awaited != 0) {
-        open_hint = hinted.size();
         since_hint = 0;
-        hinted.push_back(machine::make_instr(op::s_delay_alu, {}, {Operand::immediate(awaited)}));
+        hints.add(block.instrs.size() - rest.size(),
+                  machine::make_instr(op::s_delay_alu, {}, {Operand::immediate(awaited)}));
       }
       results.issue(issued);
-      hinted.insert(hinted.end(), issued.begin(), issued.end());
+      rest = rest.subspan(issued.size());
     }
-    block.take_instrs(hinted);
+    hints.apply(block.instrs);
   }
 }
 

@@ -49,6 +49,11 @@ bool reads_lane(const Instr& instr) {
 bool selects_lane(const Instr& instr) {
   return instr.opcode == op::v_readlane_b32 || instr.opcode == op::v_writelane_b32;
 }
+// Besides DPP.
+bool waits_for_plain_writes(const Instr& instr) {
+  return is_matrix(instr.opcode) || reads_lane(instr) || swaps_lanes(instr) || instr.opcode == op::s_swappc_b64;
+}
+
 bool sets_hardware_register(const Instr& instr) {
   return instr.opcode == op::s_setreg_b32 || instr.opcode == op::s_setreg_imm32_b32;
 }
@@ -102,16 +107,20 @@ HazardRules::HazardRules(const Subtarget& subtarget)
                                states_.valu_exec_to_lane_access});
 }
 
-// Most GPUs need wait states after a write of a vector register only before DPP, and few functions have any.
+// Only a few kinds of instruction must wait for a plain write of a vector register, and most functions have none.
 void HazardRules::start(const machine::Function& function) {
+  const auto has_any = [&](const auto& matches) {
+    return std::ranges::any_of(function.blocks(),
+                               [&](const machine::Block& block) { return std::ranges::any_of(block.instrs, matches); });
+  };
   const bool has_matrices = subtarget_.matrix_hazards != MatrixHazards::None;
-  const bool has_dpp = subtarget_.has_dpp && std::ranges::any_of(function.blocks(), [](const machine::Block& block) {
-                         return std::ranges::any_of(block.instrs, is_dpp);
-                       });
+  const bool has_dpp = subtarget_.has_dpp && has_any(is_dpp);
   load_lifetime_ = has_dpp ? states_.vgpr_to_dpp : 0;
   vector_lifetime_ = std::max<uint8_t>({load_lifetime_, states_.dot_to_other_use, states_.valu_vgpr_to_readlane,
                                         states_.transcendental_to_valu, states_.partial_write_to_valu,
                                         static_cast<uint8_t>(has_matrices ? kAgprWriteToOtherUse : 0)});
+  follows_plain_writes_ =
+      vector_lifetime_ != 0 && (has_dpp || matrix_family_ == MatrixHazards::Cdna1 || has_any(waits_for_plain_writes));
 }
 
 void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazards) const {
@@ -140,6 +149,9 @@ void HazardRules::add_hazards_of_valu(const Instr& instr, std::vector<Hazard>& h
       add(hazards, Kind::ValuWritesScalar, result, instr, scalar_lifetime_);
     } else {
       const bool is_part = states_.partial_write_to_valu != 0 && writes_part(instr);
+      if (!follows_plain_writes_ && !is_part && !row(instr.opcode).has(kTranscendental) &&
+          !row(instr.opcode).has(kDotProduct))
+        continue;
       add(hazards, is_part ? Kind::ValuWritesPart : Kind::ValuWritesVector, result, instr, vector_lifetime_);
     }
   }

@@ -69,6 +69,7 @@ class HazardRules {
   uint8_t scalar_lifetime_;
   uint8_t vector_lifetime_ = 0;
   uint8_t load_lifetime_ = 0;
+  bool follows_plain_writes_ = false;
 };
 
 }  // namespace gcnisel::amdgpu
