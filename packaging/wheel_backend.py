@@ -37,21 +37,22 @@ isel-launch = gcnisel.launch:main
 """
 
 
-def build_library() -> bytes:
-    # pip's clone of a git URL is built once, and should leave no server behind.
-    startup = [] if (ROOT / "bazel-bin").exists() else ["--batch"]
+def build_library() -> Path:
     flags = shlex.split(os.environ.get("GCNISEL_BAZEL_FLAGS", ""))
-    subprocess.run(["bazel", *startup, "build", "-c", "opt", *flags, f"//python:{LIBRARY}"],
-                   cwd=ROOT, stdout=sys.stderr, check=True)
+    built = subprocess.check_output([ROOT / "packaging/build", *flags, f"//python:{LIBRARY}"], text=True)
+    return Path(built.rstrip("\n"), "python", LIBRARY)
+
+
+def stripped(library: Path) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
-        stripped = Path(scratch, "stripped.so")
-        subprocess.run(["strip", "-o", stripped, ROOT / "bazel-bin/python" / LIBRARY], check=True)
-        return stripped.read_bytes()
+        copy = Path(scratch, library.name)
+        subprocess.run(["strip", "-o", copy, library], check=True)
+        return copy.read_bytes()
 
 
-def abseil() -> dict[str, bytes]:
+def abseil(library: Path) -> dict[str, bytes]:
     """The parts of Abseil that the library loads, and their licence."""
-    loaded = subprocess.check_output(["ldd", ROOT / "bazel-bin/python" / LIBRARY], text=True)
+    loaded = subprocess.check_output(["ldd", library], text=True)
     files = {name: Path(path) for name, path in re.findall(r"(libabsl\S+) => (.+) \(0x", loaded)}
     files["LICENSE.abseil"] = Path("/usr/share/common-licenses/Apache-2.0")
     return {f"gcnisel/{name}": path.read_bytes() for name, path in files.items() if path.exists()}
@@ -69,8 +70,9 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     sources = ROOT / "python"
     files = {str(path.relative_to(sources)): path.read_bytes()
              for path in sorted([*sources.glob("gcnisel/**/*.py"), sources / "gcnisel/py.typed"])}
-    files[LIBRARY] = build_library()
-    files |= abseil()
+    library = build_library()
+    files[LIBRARY] = stripped(library)
+    files |= abseil(library)
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
     files[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
     files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
