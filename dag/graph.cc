@@ -30,22 +30,22 @@ void Graph::reset(const ir::PreparedFunction& function, std::span<const OpInfo> 
   function_ = &function;
   target_ops_ = target_ops;
   phis.clear();
-  clear_nodes(function.function.num_values());
+  clear_nodes(size_t{2} * function.function.num_values());
   if (trace != nullptr) trace->begin_function(*this);
 }
 
 void Graph::take_nodes(std::vector<Node>& nodes) {
   if (trace != nullptr) trace->begin_pass();
   nodes.swap(nodes_);
-  clear_nodes(nodes.size());
+  clear_nodes(nodes.size() + nodes.size() / 4);
 }
 
 void Graph::clear_nodes(size_t expected) {
   nodes_.clear();
-  nodes_.reserve(2 * expected);
+  nodes_.reserve(expected);
   links_.clear();
-  links_.reserve(2 * expected);
-  table_.assign(std::bit_ceil(expected / 4 + 64), {});
+  links_.reserve(expected);
+  table_.assign(std::bit_ceil(expected / 5 + 64), {});
   num_in_table_ = 0;
 }
 

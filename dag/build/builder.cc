@@ -13,6 +13,7 @@ namespace {
 // Past this, divergent booleans cross edges as words. A mask phi gathers its lanes over a whole nest of loops, and
 // there is room for only so many spilled masks.
 constexpr size_t kMaxMaskPhis = 128;
+constexpr size_t kMostKeptScalars = 1 << 15;  // A larger function leaves their memory to the later passes.
 
 }  // namespace
 
@@ -55,6 +56,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
     }
     exit_chains_[block] = chains_;
   }
+  if (scalars_.size() > kMostKeptScalars) scalars_ = std::vector<Scalar>();
   return status_;
 }
 

@@ -73,7 +73,7 @@ constexpr int kMaxCopyChain = 3;
 constexpr int kMaxPromotionRounds = 8;  // Each frees the slots whose addresses were held in those of the last.
 constexpr int kMaxUnrollingRounds = 4;  // Each takes one level of a nest.
 constexpr size_t kScratchBytes = 256 << 10;
-constexpr ValueId kMostKeptValues = 1 << 16;  // A larger function leaves its memory to the later passes.
+constexpr ValueId kMostKeptValues = 1 << 14;  // A larger function leaves its memory to the later passes.
 
 class Pipeline {
  public:

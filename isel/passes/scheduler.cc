@@ -176,7 +176,7 @@ bool Scheduler::hoist(size_t position) {
   size_t num_passed = 0;
 
   for (size_t distance = 1; distance <= std::min(position, kWindow); ++distance) {
-    Slot slot = slots_[position - distance];
+    const Slot& slot = slots_[position - distance];
     const Instr& instr = (*instrs_)[slot.instr];
     if (blocks(slot, slots_[position]) || changes_what_it_reads(instr, convoy)) break;
     if (feeds_convoy(instr, convoy)) {
@@ -185,8 +185,7 @@ bool Scheduler::hoist(size_t position) {
       moved_.push_back(slot);
       continue;
     }
-    if (!may_pass(slot, convoy)) break;
-    passed_.push_back(slot);
+    if (!may_pass(passed_.emplace_back(slot), convoy)) break;
     if (!slot.flag_is_live_before && !convoy.needs_flag) {
       num_moved = moved_.size();
       num_passed = passed_.size();

@@ -21,7 +21,7 @@ def main(isel: str) -> None:
             # Triton and clang ask for assembly. Two threads would lose counts.
             for file_type in ("hsaco", "asm") if gpu == "gfx942" else ("hsaco",):
                 subprocess.run([isel, "-j1", f"-mcpu={gpu}", f"-filetype={file_type}", "-", "-o", "-"],
-                               input=text.encode(), stdout=subprocess.DEVNULL, check=True)
+                               input=text.encode(), capture_output=True, check=True)
 
 
 if __name__ == "__main__":

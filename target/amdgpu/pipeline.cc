@@ -95,7 +95,8 @@ void build_dag(Tools& tools, const Job& job) {
 
 // A large graph leaves its memory to the later passes.
 void select(Tools& tools, const Job& job) {
-  constexpr dag::NodeId kMostKeptNodes = 1 << 16;
+  constexpr dag::NodeId kMostKeptNodes = 1 << 14;
+  if (tools.dag->graph.size() > kMostKeptNodes) tools.dag->combiner = {};
   tools.status = tools.dag->selector.run(job.code, tools.info);
   if (tools.dag->graph.size() > kMostKeptNodes) tools.dag.reset();
 }

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "ir/text/parser/words.h"
-#include "ir/value.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -185,15 +184,13 @@ void Lexer::lex_word(const char* start) {
 }
 
 void Lexer::lex_keyword_or_label(const char* start) {
-  const Chunk chunk = chunk_at(start);
-  const size_t count = chunk.count_name_characters();
-  const char* end = count < Chunk::kSize ? start + count : skip_name(start + count);
+  const char* end = skip_name(start);
   finish(Token::Label, start, end);
   if (*end == ':') {
     ++next_;
     return;
   }
-  const WordInfo& word = find_word(current_.text, chunk.first(count));
+  const WordInfo& word = find_word(current_.text);
   current_.token = word.token;
   current_.number = word.number;
   if (word.token == Token::SimpleType) {
@@ -218,8 +215,7 @@ void Lexer::lex_number(const char* start) {
 void Lexer::lex_name(Token token, const char* start) {
   if (*start == '"') return lex_quoted(token, start);
   const char* digits_end = read_digits(start, current_.number);
-  const char* end = digits_end;
-  if (is_name_character(*end)) end = skip_name(end + chunk_at(end).count_name_characters());
+  const char* end = skip_name(digits_end);
   current_.is_numbered = end == digits_end;
   finish(end == start ? Token::Invalid : token, start, end);
 }

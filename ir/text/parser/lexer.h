@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "ir/text/parser/chunk.h"
 #include "ir/value.h"
 
 namespace gcnisel::ir {
@@ -73,7 +72,6 @@ class Lexer {
 
  private:
   std::string_view text_from(const char* at) const { return {at, end_}; }
-  Chunk chunk_at(const char* at) const { return Chunk::of(text_from(at)); }
   const char* skip_comment(const char* at) const;
   const char* skip_blanks_and_comments(const char* at) const;
   bool lex_pointer_type(const char* start);

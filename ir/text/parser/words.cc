@@ -1,6 +1,7 @@
 #include "ir/text/parser/words.h"
 
 #include <array>
+#include <cstring>
 
 #include "ir/signature.h"
 
@@ -86,9 +87,12 @@ constexpr WordClass kWordClasses[] = {
 };
 // clang-format on
 
-constexpr unsigned kSlotBits = 11;
+constexpr size_t kTableSize = 2048;
 
-constexpr size_t first_slot(Chunk head) { return head.hash() >> (32 - kSlotBits); }
+constexpr size_t hash(std::string_view text) {
+  const auto at = [&](size_t i) { return static_cast<size_t>(static_cast<unsigned char>(text[i])); };
+  return (at(0) * 613 + at(text.size() / 2) * 89 + at(text.size() - 1) * 11 + text.size() * 199) % kTableSize;
+}
 
 // Entry 0 is the unknown word.
 struct Table {
@@ -98,33 +102,34 @@ struct Table {
       for (; !words.empty(); words.remove_prefix(words.find(' ') + 1)) add({words.substr(0, words.find(' ')), token});
     }
   }
-
   constexpr void add(const WordInfo& info) {
-    size_t slot = first_slot(Chunk::of(info.text));
-    while (slots[slot] != 0) slot = (slot + 1) % slots.size();
-    entries[slots[slot] = ++count] = {Chunk::of(info.text), info};
+    size_t slot = hash(info.text);
+    while (slots[slot] != 0) slot = (slot + 1) % kTableSize;
+    entries[slots[slot] = ++count] = info;
   }
 
-  struct Entry {
-    Chunk head;
-    WordInfo info;
-  };
-
-  std::array<uint8_t, size_t{1} << kSlotBits> slots{};
-  std::array<Entry, 192> entries{};
-  uint8_t count = 0;
+  std::array<uint16_t, kTableSize> slots{};
+  std::array<WordInfo, 192> entries{};
+  uint16_t count = 0;
 };
-
 constexpr Table kTable;
+
+// Most words are too short for a call to memcmp to pay, so their two ends are compared at once.
+bool equal(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size < 4) return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
+  if (size > 8) return a == b;
+  return std::memcmp(a.data(), b.data(), 4) == 0 && std::memcmp(&a[size - 4], &b[size - 4], 4) == 0;
+}
 
 }  // namespace
 
-const WordInfo& find_word(std::string_view text, Chunk head) {
-  for (size_t slot = first_slot(head);; slot = (slot + 1) % kTable.slots.size()) {
-    const Table::Entry& entry = kTable.entries[kTable.slots[slot]];
-    const bool is_same = entry.head == head && (text.size() < Chunk::kSize || entry.info.text == text);
-    if (is_same || kTable.slots[slot] == 0) return entry.info;
-  }
+const WordInfo& find_word(std::string_view text) {
+  size_t slot = hash(text);
+  while (kTable.slots[slot] != 0 && !equal(kTable.entries[kTable.slots[slot]].text, text))
+    slot = (slot + 1) % kTableSize;
+  return kTable.entries[kTable.slots[slot]];
 }
 
 }  // namespace gcnisel::ir

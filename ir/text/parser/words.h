@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ir/text/parser/chunk.h"
 #include "ir/text/parser/lexer.h"
 
 namespace gcnisel::ir {
@@ -15,7 +14,7 @@ struct WordInfo {
   uint16_t number = 0;
 };
 
-// An unknown word is a Token::Word. `head` is Chunk::of(text), which the lexer has at hand.
-const WordInfo& find_word(std::string_view text, Chunk head);
+// An unknown word is a Token::Word.
+const WordInfo& find_word(std::string_view text);
 
 }  // namespace gcnisel::ir

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -135,8 +136,8 @@ absl::Status encode_function(const ir::Module& module, const machine::Function& 
       if (reference == Operand::Kind::Symbol) code.fixups.push_back(fixup_of(instr, size, pc));
       const EncodedInstr encoded = encode_issued(issued, subtarget);
       if (code.body.size() < size + sizeof encoded.words) code.body.resize(size_t{2} * size + sizeof encoded.words);
-      std::memcpy(&code.body[size], encoded.words.data(), sizeof encoded.words);
-      size += 4 * encoded.size;
+      // Word by word, as they were just written: a wider load would stall.
+      for (const uint32_t word : encoded.span()) std::memcpy(&code.body[std::exchange(size, size + 4)], &word, 4);
       if (instr.opcode == op::s_getpc_b64) pc = size;
     }
   }

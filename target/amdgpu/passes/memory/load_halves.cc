@@ -48,6 +48,7 @@ void join_loads(Instr& low, Instr& high, Instr& packing) {
 
 void settle_blanks(machine::Function& function, machine::Block& block) {
   std::vector<Instr> settled;
+  settled.reserve(block.instrs.size());
   for (Instr& instr : block.instrs) {
     if (instr.opcode == machine::kUndefined && instr.num_results == 0) continue;
     if (info(instr.opcode).merged_source() >= 0 && instr.sources().back().is_none()) {

@@ -48,6 +48,7 @@ void MoveLowering::run(machine::Function& function, bool is_kernel, const Regist
     };
     if (std::ranges::count_if(instrs, needs_lowering) == 0 && id != 0) continue;
     out_.clear();
+    out_.reserve(instrs.size() + instrs.size() / 4);  // What the later passes add fits too.
     if (id == 0) frame_.prologue();
     for (const Instr& instr : instrs) {
       if (instr.opcode == op::s_setpc_b64) frame_.epilogue();

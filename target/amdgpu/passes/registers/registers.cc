@@ -20,6 +20,8 @@ constexpr unsigned kAccumulatorGranule = 4;
 constexpr unsigned kSlack = 2;
 // Where some words are spilled anyway, so many more cost less than loads that are waited for one by one.
 constexpr unsigned kMoreSpillsForLoads = 16;
+constexpr machine::Word kMostKeptWords = 1
+                                         << 14;  // In a larger function, scheduling leaves its memory to the allocator.
 // The calling convention's register for a value that no function of ours reads.
 constexpr unsigned kSpareSgprOfFunction = 15;
 
@@ -101,6 +103,10 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   const unsigned most_live = spills ? limit + kMoreSpillsForLoads : allowance - kSlack;
   scheduler_.run(function, target_info(), liveness_, kVector, most_live);
   if (!timings_.empty()) interleaver_.run(function, target_info(), timings_, liveness_, kVector, most_live);
+  if (function.num_words() <= kMostKeptWords) return;
+  order_ = {};
+  scheduler_ = {};
+  interleaver_ = {};
 }
 
 // One function's allocation, as each step hands it to the next.
