@@ -26,11 +26,14 @@ void reserve_heap() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   mallopt(M_TOP_PAD, kHeapBytes);
-  char* const start = static_cast<char*>(sbrk(0));
-  void* volatile growth = std::malloc(1 << 20);
-  std::free(growth);
-  const uintptr_t to_boundary = -reinterpret_cast<uintptr_t>(start) % kHugePage;
-  madvise(start + to_boundary, kHeapBytes - kHugePage, MADV_HUGEPAGE);
+  // The allocator has written at the end of this block, so the huge pages start at the next boundary. The bytes up to
+  // there are taken, and never touched.
+  constexpr size_t kEnoughToGrow = 1 << 20;
+  static char* volatile const growth = static_cast<char*>(std::malloc(kEnoughToGrow));
+  char* const end = growth + kEnoughToGrow + alignof(std::max_align_t);
+  const uintptr_t to_boundary = -reinterpret_cast<uintptr_t>(end) % kHugePage;
+  madvise(end + to_boundary, kHeapBytes - 2 * kHugePage, MADV_HUGEPAGE);
+  [[maybe_unused]] static void* volatile const skipped = std::malloc(to_boundary);
   mallopt(M_TOP_PAD, kHugePage);
 }
 
