@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import chart
+import instructions
 import quality
 import speed
 from launches import read_launches
@@ -40,6 +41,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path, help="IR files to time instead; their code is not compared")
     parser.add_argument("--mcpu", default="gfx942", help="gfx803 or later")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the figures too")
+    parser.add_argument("--instructions", action="store_true", help="count what each pass executes, and nothing else")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch, files, panels = Path(name), args.files, []
@@ -48,8 +50,13 @@ def main() -> None:
             if args.mcpu.startswith(HAS_MATRIX_UNITS):
                 sources += sorted(ROOT.glob("benchmarks/kernels/matrix/*.cl"))
             files = [compile_opencl(source, args.mcpu, scratch) for source in sources]
-            panels.append(report_code(sources, files, args.mcpu))
-        panels.append(report_time(speed.link(files, scratch), args.mcpu))
+            if not args.instructions:
+                panels.append(report_code(sources, files, args.mcpu))
+        module = speed.link(files, scratch)
+        if args.instructions:
+            instructions.report(module, args.mcpu)
+        else:
+            panels.append(report_time(module, args.mcpu))
     if args.chart:
         args.chart.write_text(chart.draw(panels))
 

@@ -1,11 +1,13 @@
 """The tools that are compared, and those that make their inputs."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ISEL = ROOT / "bazel-bin/tools/isel"
+PLAIN_ISEL = ROOT / "bazel-bin/tools/isel"
+ISEL = Path(os.environ.get("ISEL", PLAIN_ISEL))  # Such as an installed one.
 GCNSIM = ROOT / "bazel-bin/tools/gcnsim"
 KERNEL = re.compile(r"^define [^@]*amdgpu_kernel [^@]*@([\w.$]+)\(", re.MULTILINE)
 

@@ -25,6 +25,7 @@ void reserve_heap() {
   constexpr uintptr_t kHugePage = 2 << 20;
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
+  mallopt(M_ARENA_MAX, 1);
   mallopt(M_TOP_PAD, kHeapBytes);
   // The allocator has written at the end of this block, so the huge pages start at the next boundary. The bytes up to
   // there are taken, and never touched.
