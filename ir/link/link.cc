@@ -1,8 +1,7 @@
 // Linking takes three steps.
 //
-//   1. Each name that is not local goes to the strongest claim among the modules: a declaration, an
-//   available_externally
-//      copy, a weak definition or an ordinary one.
+//   1. Each name that is not local goes to the strongest claim among the modules: a declaration, a copy that is
+//      available_externally, a weak definition or an ordinary one.
 //   2. A symbol gets its head in the result when something first mentions it. For a name that the modules don't define,
 //      that is the head of the first library that does, made internal.
 //   3. Bodies and initial values are copied from a work list. It starts with all that the modules define, and each copy
