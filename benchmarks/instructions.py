@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import Counter, defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 from programs import PLAIN_ISEL, run
@@ -19,7 +20,7 @@ def passes_in_order(module: Path, gpu: str) -> list[str]:
     """One name for each stretch that -time-passes measures."""
     printed = run(PLAIN_ISEL, "-print-after=all", *flags(module, gpu), module).stderr
     names = ["read"]
-    for _, headings in itertools.groupby(HEADING.findall(printed), key=lambda heading: heading[1]):
+    for _, headings in itertools.groupby(HEADING.findall(printed), key=itemgetter(1)):
         passes = [name for name, _ in headings]
         if "build-dag" in passes:
             first = passes.index("build-dag")
@@ -38,7 +39,8 @@ def count_by_pass(module: Path, gpu: str) -> dict[str, Counter[str]]:
     text = dumps.read_text()
     events = re.findall(r"^events: (.*)", text, re.MULTILINE)[0].split()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name, totals in zip(passes_in_order(module, gpu), re.findall(r"^totals: (.*)", text, re.MULTILINE), strict=True):
+    stretches = re.findall(r"^totals: (.*)", text, re.MULTILINE)
+    for name, totals in zip(passes_in_order(module, gpu), stretches, strict=True):
         counts[name].update(dict(zip(events, map(int, totals.split()))))
     return counts
 

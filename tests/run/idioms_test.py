@@ -38,7 +38,8 @@ def integer_cases():
     yield steps("i64", words[:2], "zext i32 $0 to i64", "zext i32 $1 to i64", "add i64 %a, %b")
     yield steps("i32", words[:2], "call i32 @llvm.ctpop.i32(i32 $0)", "add i32 %a, $1")
     for least in [13, -13]:
-        yield steps("i32", words[:1], f"icmp slt i32 $0, {least}", f"sub i32 $0, {least}", "select i1 %a, i32 0, i32 %b",
+        yield steps("i32", words[:1], f"icmp slt i32 $0, {least}", f"sub i32 $0, {least}",
+                    "select i1 %a, i32 0, i32 %b",
                     "call i32 @llvm.smin.i32(i32 %c, i32 1254)", "srem i32 %d, 66")
     yield steps("i32", words[:1], "ashr i32 $0, 8", "sdiv i32 %a, 641")
     yield steps("i64", longs[:1], "shl i64 $0, 32", "ashr i64 %a, 9")

@@ -88,7 +88,8 @@ class KernelsTest(unittest.TestCase):
     def test_with_wishes_for_the_order(self):
         stores_first, loads_first = [0x240, 0x4, 0x120], [0x120, 0x400, 0x2]
         for kinds in stores_first, loads_first:
-            self.check_all(["gfx700", "gfx942", "gfx1100"], lambda text, *target: isel(with_wishes(text, kinds), *target))
+            self.check_all(["gfx700", "gfx942", "gfx1100"],
+                           lambda text, *target: isel(with_wishes(text, kinds), *target))
 
     def test_code_of_llc(self):
         """This checks the simulator. Many of the other kernels are traps that llc falls into."""

@@ -28,7 +28,7 @@ STEPS = 6
 TILES = 2  # In each direction, all held by one wave.
 
 
-def gemm(name, factor, n, k):
+def gemm(name, factor, n, k, side=TILES):
     """C = A * B, with A and C by rows and B by columns.
 
     As AMD describes the layout, lane l has row or column l % n of a factor, and the (l / n)-th run of its k elements.
@@ -36,7 +36,7 @@ def gemm(name, factor, n, k):
     """
     scalar = "float" if name[0] == "f" else "i32"
     sums = f"<{n * n // 64} x {scalar}>"
-    tiles = [(i, j) for i in range(TILES) for j in range(TILES)]
+    tiles = [(i, j) for i in range(side) for j in range(side)]
     lines = ['define amdgpu_kernel void @gemm(ptr addrspace(1) %c, ptr addrspace(1) %a, ptr addrspace(1) %b, '
              'i32 %steps) "amdgpu-flat-work-group-size"="64,64" {', "entry:",
              "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
@@ -44,7 +44,7 @@ def gemm(name, factor, n, k):
              "%step = phi i32 [ 0, %entry ], [ %next, %loop ]"]
     lines += [f"%old{i}{j} = phi {sums} [ zeroinitializer, %entry ], [ %new{i}{j}, %loop ]" for i, j in tiles]
     for matrix in "ab":
-        for t in range(TILES):
+        for t in range(side):
             lines.append(f"%at.{matrix}{t} = getelementptr inbounds [{n} x [{STEPS} x [{64 // n} x {factor}]]], "
                          f"ptr addrspace(1) %{matrix}, i32 {t}, i32 %line, i32 %step, i32 %run")
             lines.append(f"%{matrix}{t} = load {factor}, ptr addrspace(1) %at.{matrix}{t}")
@@ -52,14 +52,14 @@ def gemm(name, factor, n, k):
               "i32 0, i32 0, i32 0)" for i, j in tiles]
     lines += ["%next = add nuw nsw i32 %step, 1", "%more = icmp ult i32 %next, %steps",
               "br i1 %more, label %loop, label %done", "done:",
-              f"%mine = getelementptr inbounds [4 x [{TILES * n} x {scalar}]], ptr addrspace(1) %c, "
+              f"%mine = getelementptr inbounds [4 x [{side * n} x {scalar}]], ptr addrspace(1) %c, "
               "i32 %run, i32 0, i32 %line"]
     for i, j in tiles:
         for e in range(n * n // 64):
             row = i * n + e // 4 * (256 // n) + e % 4
             lines += [f"%v{i}{j}{e} = extractelement {sums} %new{i}{j}, i32 {e}",
                       f"%to{i}{j}{e} = getelementptr inbounds {scalar}, ptr addrspace(1) %mine, "
-                      f"i32 {(row * TILES + j) * n}",
+                      f"i32 {(row * side + j) * n}",
                       f"store {scalar} %v{i}{j}{e}, ptr addrspace(1) %to{i}{j}{e}"]
     return HEADER + "\n".join([*lines, "ret void\n}\n"])
 
@@ -84,6 +84,13 @@ class MatrixTest(unittest.TestCase):
                     self.assertIn(b".private_segment_fixed_size: 0", isel(text, gpu, filetype="asm"))
                     if element == "f16":
                         self.assertLessEqual(ours["instructions"], 1.2 * theirs["instructions"])
+
+    def test_the_accumulators_can_be_limited(self):
+        text = gemm("f32.32x32x8f16", "<4 x half>", 32, 8, side=4)
+        for most, uses_them in (256, True), (0, False):
+            limited = text.replace('"64,64"', f'"64,64" "amdgpu-agpr-alloc"="0,{most}"')
+            code = isel(limited, "gfx942", filetype="asm")
+            self.assertEqual(b".agpr_count: 0" not in code, uses_them)
 
     def test_an_older_gpu_is_told_the_first_that_can(self):
         with self.assertRaisesRegex(AssertionError, r"(?s)<stdin>:\d+:\d+: error: gfx906 has no v_mfma.*is gfx908"):
