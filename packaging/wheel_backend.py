@@ -39,7 +39,7 @@ isel-launch = gcnisel.launch:main
 
 def build_library() -> Path:
     flags = shlex.split(os.environ.get("GCNISEL_BAZEL_FLAGS", ""))
-    built = subprocess.check_output([ROOT / "packaging/build", *flags, f"//python:{LIBRARY}"], text=True)
+    built = subprocess.check_output([ROOT / "packaging/build", f"//python:{LIBRARY}", *flags], text=True)
     return Path(built.rstrip("\n"), "python", LIBRARY)
 
 

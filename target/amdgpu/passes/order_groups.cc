@@ -37,8 +37,8 @@ class GroupOrder {
 
   std::vector<Instr> take_order() {
     for (uint32_t first = 0, end = 0; first < instrs_.size(); first = end) {
-      while (end < instrs_.size() && !info(instrs_[end++].opcode).has(machine::kSchedulingBoundary)) {
-      }
+      while (end + 1 < instrs_.size() && !info(instrs_[end].opcode).has(machine::kSchedulingBoundary)) ++end;
+      ++end;
       cursors_.clear();
       for (const Instr& instr : instrs_.subspan(first, end - first)) {
         if (is_wish(instr)) grant(std::bit_cast<GroupWish>(instr.controls), end);

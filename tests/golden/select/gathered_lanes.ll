@@ -14,6 +14,21 @@ define <2 x half> @written_in_place(float %x, float %y, ptr addrspace(3) %p) {
 ;   v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
 ;   s_setpc_b64 s[30:31]
 
+; It reads the low half to keep it, and so waits for a transcendental function.
+define <2 x half> @after_a_reciprocal(half %x, float %y) {
+  %low = call half @llvm.amdgcn.rcp.f16(half %x)
+  %high = fptrunc float %y to half
+  %one = insertelement <2 x half> poison, half %low, i32 0
+  %both = insertelement <2 x half> %one, half %high, i32 1
+  ret <2 x half> %both
+}
+; EXPECT gfx942:
+;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;   v_rcp_f16_e32 v0, v0
+;   s_nop 0
+;   v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
+;   s_setpc_b64 s[30:31]
+
 ; The high half has another use.
 define <2 x half> @needed_alone(float %x, float %y, ptr addrspace(3) %p) {
   %low = fptrunc float %x to half

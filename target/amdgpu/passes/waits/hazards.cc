@@ -258,7 +258,9 @@ unsigned HazardRules::after_vector_write(const Hazard& hazard, const Instr& inst
   if (swaps_lanes(instr)) distance.at_least(states_.valu_to_lane_swap, reads(instr, written));
   if (reads_lane(instr)) distance.at_least(states_.valu_vgpr_to_readlane, reads(instr, written));
   if (facts.unit == Unit::Valu && cause.has(kTranscendental) && !facts.has(kTranscendental)) {
-    distance.at_least(states_.transcendental_to_valu, reads(instr, written));
+    // To write a part of a register with SDWA is to read the rest.
+    const bool keeps_rest = instr.encoding == kSdwa && writes_part(instr) && writes(instr, written);
+    distance.at_least(states_.transcendental_to_valu, reads(instr, written) || keeps_rest);
   }
   if (facts.unit == Unit::Valu && hazard.kind == Kind::ValuWritesPart) {
     distance.at_least(states_.partial_write_to_valu, touches(instr, written));
