@@ -13,6 +13,7 @@ IR_INSTRUCTION = re.compile(r"^  [%a-z]", re.MULTILINE)
 HEADING = re.compile(r"^; after (\S+): (.*)", re.MULTILINE)
 END_OF_PASS = "gcnisel::driver::PassManager::lap*"
 END_OF_READING = "gcnisel::driver::Driver::compile(*"
+NOT_COUNTED = "gcnisel::driver::add_time*"
 COLUMNS = {"instructions": ["Ir"], "cache misses": ["I1mr", "D1mr", "D1mw"], "mispredictions": ["Bcm", "Bim"]}
 
 
@@ -33,7 +34,7 @@ def passes_in_order(module: Path, gpu: str) -> list[str]:
 def count_by_pass(module: Path, gpu: str) -> dict[str, Counter[str]]:
     dumps = module.with_name("callgrind.out")
     run("valgrind", "--tool=callgrind", "--cache-sim=yes", "--branch-sim=yes", "--combine-dumps=yes",
-        f"--dump-before={END_OF_READING}", f"--dump-before={END_OF_PASS}", f"--toggle-collect={END_OF_PASS}",
+        f"--dump-before={END_OF_READING}", f"--dump-before={END_OF_PASS}", f"--toggle-collect={NOT_COUNTED}",
         "--collect-atstart=yes", f"--callgrind-out-file={dumps}",
         PLAIN_ISEL, "-j1", "-time-passes", *flags(module, gpu), module)
     text = dumps.read_text()
