@@ -20,8 +20,8 @@ constexpr unsigned kAccumulatorGranule = 4;
 constexpr unsigned kSlack = 2;
 // Where some words are spilled anyway, so many more cost less than loads that are waited for one by one.
 constexpr unsigned kMoreSpillsForLoads = 16;
-constexpr machine::Word kMostKeptWords = 1
-                                         << 14;  // In a larger function, scheduling leaves its memory to the allocator.
+// In a larger function, scheduling leaves its memory to the allocator.
+constexpr machine::Word kMostKeptWords = 1 << 14;
 // The calling convention's register for a value that no function of ours reads.
 constexpr unsigned kSpareSgprOfFunction = 15;
 
