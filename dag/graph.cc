@@ -47,6 +47,7 @@ void Graph::clear_nodes(size_t expected) {
   links_.reserve(expected);
   table_.assign(std::bit_ceil(expected / 5 + 64), {});
   num_in_table_ = 0;
+  small_constants_.fill(kNoNode);
 }
 
 inline NodeId& Graph::slot_for(const Node& node) {
@@ -69,7 +70,7 @@ void Graph::grow_table() {
   }
 }
 
-NodeId Graph::constant(Type type, uint64_t bits) {
+NodeId Graph::intern_constant(Type type, uint64_t bits) {
   if (2 * num_in_table_ >= table_.size()) grow_table();
   Node node = make_node(Op::Constant, type, {}, 0, bits & low_bits(width_of(type)));
   NodeId& slot = slot_for(node);

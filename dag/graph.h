@@ -6,11 +6,10 @@
 #include <vector>
 
 #include "dag/node.h"
+#include "dag/trace.h"
 #include "ir/prepare/prepare.h"
 
 namespace gcnisel::dag {
-
-class Trace;
 
 struct Phi {
   BlockId block = 0;
@@ -42,7 +41,11 @@ class Graph {
 
   // An equal node that the node's block may use, or else the node itself, newly added.
   NodeId intern(const Node& node);
-  NodeId constant(Type type, uint64_t bits);
+  NodeId constant(Type type, uint64_t bits) {
+    if (type != Type::I32 || bits >= small_constants_.size()) return intern_constant(type, bits);
+    NodeId& known = small_constants_[bits];
+    return known != kNoNode ? known : known = intern_constant(type, bits);
+  }
   // Adds a node that is never merged.
   NodeId append(const Node& node) {
     nodes_.push_back(node);
@@ -52,6 +55,7 @@ class Graph {
 
   std::vector<Phi> phis;
   Trace* trace = nullptr;  // Whoever makes or selects nodes tells it, if there is one.
+  bool follows_rules() const { return trace != nullptr && trace->follows_rules(); }
 
  private:
   // To be found again, a node is listed with its newest operand, which is most often still in the cache. The table
@@ -71,6 +75,7 @@ class Graph {
   void grow_table();
   NodeId& slot_for(const Node& node);
   NodeId intern_in_table(const Node& node);
+  NodeId intern_constant(Type type, uint64_t bits);
   bool may_share_promises(const Node& a, const Node& b) const;
 
   const ir::PreparedFunction* function_ = nullptr;
@@ -79,6 +84,7 @@ class Graph {
   std::vector<Links> links_;  // By node.
   std::vector<Slot> table_;   // Open addressing; holds the latest node with each key.
   size_t num_in_table_ = 0;
+  std::array<NodeId, 64> small_constants_{};  // Words, by their value. They are in the table too.
 };
 
 }  // namespace gcnisel::dag

@@ -21,7 +21,7 @@ class Queries {
   const Graph& graph() const { return graph_; }
   const Node& node(NodeId id) const { return graph_[id]; }
   Type type_of(NodeId id) const { return graph_[id].type; }
-  bool fire(const RuleInfo& rule) const { return graph_.trace == nullptr || fire_traced(rule); }
+  bool fire(const RuleInfo& rule) const { return !graph_.follows_rules() || fire_traced(rule); }
 
   // Whether a pattern at the root may look into this node. What costs nothing to repeat is seen from anywhere; other
   // work is drawn out of its block only if that ends its last use, and never into a loop.

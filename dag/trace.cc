@@ -20,7 +20,6 @@ void Trace::begin_pass() {
 }
 
 bool Trace::fire(const RuleInfo& rule, const Node* root) {
-  if (!follows_rules_) return true;
   if (std::ranges::count(disabled_, &rule) != 0) return false;
   ++counts_[&rule];
   open_roots_.emplace_back(root, current_);

@@ -49,6 +49,7 @@ class Trace {
       switch_to(open_roots_.back().second);
   }
 
+  bool follows_rules() const { return follows_rules_; }
   bool disables_rules() const { return !disabled_.empty(); }
   Origin current() const { return current_; }
   Origin origin_of(NodeId id) const { return id < origins_.size() ? origins_[id] : current_; }

@@ -15,7 +15,8 @@ Rewriter::Rewriter(Graph& graph, std::span<const OpInfo> target_ops)
 
 void Rewriter::start(const ir::PreparedFunction& function) {
   graph_.reset(function, target_ops_);
-  stage_ = Stage::Build;
+  is_combining_ = has_whole_nodes_ = false;
+  legalized_.clear();
   move_to(0);
 }
 
@@ -59,14 +60,20 @@ NodeId Rewriter::load(NodeId chain, NodeId address, Access access) {
   return make(node);
 }
 
-// Fills in all that follows from a node's operation and operands, and brings these into canonical order.
-inline void Rewriter::describe(Node& node) {
-  node.traits = static_cast<uint8_t>(graph_.info(node.op).traits);
+// Puts the node in the current block, and its operands in canonical order.
+inline void Rewriter::place(Node& node) const {
   node.block = block_;
   // Until uses have been counted, no rule may take a node for one that has a single user.
-  node.uses = stage_ == Stage::Build ? 2 : 1;
+  node.uses = is_combining_ ? 1 : 2;
   node.only_added = false;
+  if (!node.has(kCommutative)) return;
+  const auto rank = [&](NodeId id) { return uint64_t{is_constant(id)} << 32 | id; };
+  if (rank(node.operands[0]) > rank(node.operands[1])) std::swap(node.operands[0], node.operands[1]);
+}
 
+// Fills in all that follows from a node's operation and operands.
+inline void Rewriter::describe(Node& node) {
+  node.traits = static_cast<uint8_t>(graph_.info(node.op).traits);
   bool divergent = node.has(kDivergent);
   for (unsigned i = 0; i < node.num_operands; ++i) {
     // Only what passes a value on unchanged can leave it undefined.
@@ -77,10 +84,8 @@ inline void Rewriter::describe(Node& node) {
     const Node& operand = graph_[node.operands[i]];
     divergent |= operand.divergent && operand.type != Type::Chain;
   }
-  if (node.has(kCommutative)) {
-    const auto rank = [&](NodeId id) { return std::pair(is_constant(id), id); };
-    if (rank(node.operands[0]) > rank(node.operands[1])) std::swap(node.operands[0], node.operands[1]);
-  }
+  place(node);
+
   if (node.op == Op::Load) {
     const Access access = node.access();
     divergent |= access.space == ir::AddressSpace::Private || access.space == ir::AddressSpace::Generic;
@@ -97,10 +102,15 @@ inline void Rewriter::describe(Node& node) {
 
 NodeId Rewriter::make_in_place(Node& node) {
   describe(node);
+  return fold_or_admit(node);
+}
+
+NodeId Rewriter::make_with_old_facts(Node& node) {
+  place(node);
   return admit(node);
 }
 
-NodeId Rewriter::admit(Node& node) {
+inline NodeId Rewriter::fold_or_admit(Node& node) {
   if (is_scalar(node.type) && !node.has(kEffect)) {
     if (node.facts.is_constant()) return constant(node.type, node.facts.one);
     if (node.num_operands != 0 && is_constant(node.operands[0]) &&
@@ -108,31 +118,65 @@ NodeId Rewriter::admit(Node& node) {
       if (const auto bits = fold(graph_, node)) return constant(node.type, *bits);
     }
   }
+  return admit(node);
+}
 
-  const Node* const outer_root = std::exchange(root_, &node);
-  const NodeId rewritten = rewrite(node);
-  root_ = outer_root;
-  if (graph_.trace != nullptr) graph_.trace->leave(&node);
-  if (rewritten != kNoNode) return rewritten;
+NodeId Rewriter::admit(Node& node) {
+  if (node.op != Op::PhiInput) {
+    const Node* const outer_root = std::exchange(root_, &node);
+    const NodeId rewritten = rewrite(node);
+    root_ = outer_root;
+    if (graph_.trace != nullptr) graph_.trace->leave(&node);
+    if (rewritten != kNoNode) return rewritten;
+  }
+  if (has_whole_nodes_ && legalize_operands(node)) return make_in_place(node);
 
   if (node.has(kEffect | kConvergent)) return graph_.append(node);
   if (node.is_pure()) node.block = outermost_block_for(node);
   return graph_.intern(node);
 }
 
-NodeId Rewriter::rewrite(const Node& node) {
+inline NodeId Rewriter::rewrite(const Node& node) {
   if (fuel_ > 0) {
     --fuel_;
     NodeId result = node.has(kStructural) ? simplify_structure(node) : kNoNode;
     if (result == kNoNode) result = simplify(*this, node);
-    if (result == kNoNode && is_combining()) result = combine_for_target(node);
+    if (result == kNoNode && is_combining_) result = combine_for_target(node);
     if (result != kNoNode) return result;
     ++fuel_;
   }
-  if (stage_ == Stage::Build || action(node) == Action::Legal) return kNoNode;
-  if (stage_ == Stage::Combine && is_legalized_last(node)) return kNoNode;
+  if (!is_combining_ || action(node) == Action::Legal) return kNoNode;
+  if (!is_legalized_last(node)) return make_legal(node);
+  has_whole_nodes_ = true;
+  return kNoNode;
+}
+
+NodeId Rewriter::make_legal(const Node& node) {
   const NodeId result = action(node) == Action::Custom ? legalize_for_target(node) : kNoNode;
   return result != kNoNode ? result : expand(*this, node);
+}
+
+// No rule has taken this node, so it needs the values of any operands that were kept whole. They are made where those
+// stand. Returns whether an operand has changed.
+bool Rewriter::legalize_operands(Node& node) {
+  bool has_changed = false;
+  for (NodeId& operand : std::span(node.operands).first(node.num_operands)) {
+    if (action(graph_[operand]) == Action::Legal || !is_legalized_last(graph_[operand])) continue;
+    if (!legalized_.contains(operand)) {
+      const Node whole = graph_[operand];
+      const BlockId block = std::exchange(block_, whole.block);
+      const Node* const outer_root = std::exchange(root_, &whole);
+      const NodeId first_new = graph_.size(), result = make_legal(whole);
+      root_ = outer_root;
+      block_ = block;
+      if (graph_.trace != nullptr) graph_.trace->leave(&whole);
+      if (result != kNoNode && result >= first_new) graph_[result].uses = whole.uses;
+      legalized_[operand] = result != kNoNode ? result : operand;
+    }
+    const NodeId legal = legalized_[operand];
+    has_changed |= std::exchange(operand, legal) != legal;
+  }
+  return has_changed;
 }
 
 // A pure node leaves each loop that none of its operands comes from.
@@ -173,7 +217,7 @@ NodeId Rewriter::make_demanded(Node& node, uint64_t demanded, bool& narrowed) {
     if (graph_.trace != nullptr) graph_.trace->leave(&node);
   }
   narrowed = result != kNoNode;
-  return narrowed ? result : node.is_pure() ? admit(node) : make_in_place(node);
+  return narrowed ? result : node.is_pure() ? fold_or_admit(node) : make_in_place(node);
 }
 
 }  // namespace gcnisel::dag

@@ -1,5 +1,8 @@
 // Makes nodes. A node is folded, put in canonical form and rewritten by the rules before it enters the graph, so its
 // operands are always in their final form and no pass needs use lists.
+//
+// While the graph is built, only the generic simplifications apply. Once combining has begun, uses have been counted,
+// the target's combines apply too, and what is made is legalized.
 #pragma once
 
 #include <array>
@@ -12,15 +15,9 @@
 #include "dag/graph.h"
 #include "dag/queries.h"
 #include "dag/transfer.h"
+#include "ir/hash_map.h"
 
 namespace gcnisel::dag {
-
-// Each stage applies the rules of those before it too.
-enum class Stage : uint8_t {
-  Build,     // The generic simplifications.
-  Combine,   // The target's combines, with use counts. Legalizes all but what the target keeps for last.
-  Legalize,  // Every node that is made is one that the target can select.
-};
 
 // What becomes of an operation at a type, which is that of its result.
 enum class Action : uint8_t {
@@ -36,8 +33,7 @@ class Rewriter : public Queries {
 
   // Begins a function with an empty graph.
   void start(const ir::PreparedFunction& function);
-  Stage stage() const { return stage_; }
-  void set_stage(Stage stage) { stage_ = stage; }
+  void begin_combining() { is_combining_ = true; }
 
   // Begins the work for one instruction or old node of this block, and renews the bound on that work.
   void move_to(BlockId block) {
@@ -56,7 +52,10 @@ class Rewriter : public Queries {
 
   NodeId make(Node node) { return make_in_place(node); }
   NodeId make_in_place(Node& node);  // It may change the node.
+  // The same for a node of the last pass, whose operands have the facts that they had then.
+  NodeId make_with_old_facts(Node& node);
   NodeId make(Op op, Type type, std::initializer_list<NodeId> operands, uint64_t flags = 0) {
+    if (const NodeId half = half_of_pair(op, operands); half != kNoNode) return half;
     Node node = make_node(op, type, operands, static_cast<Flags>(flags));
     return make_in_place(node);
   }
@@ -81,12 +80,9 @@ class Rewriter : public Queries {
     return is_generic(node.op) ? dag::demanded_of_operand(graph_, node, operand, demanded)
                                : demanded_by_target_node(node, operand);
   }
-  // Whether a node that the Combine stage has made may still have to be legalized.
-  bool is_pending(const Node& node) const { return action(node) != Action::Legal && is_legalized_last(node); }
-
   // For rules.
   uint64_t demanded() const { return demanded_; }
-  bool is_combining() const { return stage_ != Stage::Build; }
+  bool is_combining() const { return is_combining_; }
   NodeId udiv_by_constant(NodeId dividend, uint64_t divisor);
   NodeId sdiv_by_constant(NodeId dividend, uint64_t divisor);
 
@@ -96,7 +92,7 @@ class Rewriter : public Queries {
   // The target's part. The first two return kNoNode to leave a node as it is.
   virtual NodeId combine_for_target(const Node& node) = 0;
   virtual NodeId legalize_for_target(const Node& node) = 0;
-  // Whether the combines of its users must see the node whole.
+  // Whether the combines of its users must see the node whole. It is legalized once a user turns out to need it.
   virtual bool is_legalized_last(const Node&) const { return false; }
   virtual Facts facts_of_target_node(const Node& node) const = 0;
   virtual uint64_t demanded_by_target_node(const Node& node, unsigned operand) const = 0;
@@ -105,9 +101,19 @@ class Rewriter : public Queries {
   // The optional rewrites that one instruction or old node may cause. It also bounds the recursion.
   static constexpr unsigned kFuel = 200;
 
+  // The commonest rewrite by far needs no search for its rule, unless somebody follows the rules.
+  NodeId half_of_pair(Op op, std::initializer_list<NodeId> operands) const {
+    if (op != Op::Lo && op != Op::Hi) return kNoNode;
+    const Node& whole = graph_[*operands.begin()];
+    return whole.op == Op::Pair && !graph_.follows_rules() ? whole.operands[op == Op::Hi] : kNoNode;
+  }
+  void place(Node& node) const;
   void describe(Node& node);
+  NodeId fold_or_admit(Node& node);
   NodeId admit(Node& node);
   NodeId rewrite(const Node& node);
+  NodeId make_legal(const Node& node);
+  bool legalize_operands(Node& node);
   NodeId simplify_structure(const Node& node);
   NodeId simplify_load(const Node& load);
   BlockId outermost_block_for(const Node& node) const;
@@ -115,7 +121,9 @@ class Rewriter : public Queries {
 
   std::span<const OpInfo> target_ops_;
   std::vector<std::array<Action, kNumTypes>> actions_;
-  Stage stage_ = Stage::Build;
+  bool is_combining_ = false;
+  bool has_whole_nodes_ = false;       // Whether is_legalized_last has kept any illegal one.
+  HashMap<NodeId, NodeId> legalized_;  // What has become of those.
   BlockId block_ = 0;
   unsigned fuel_ = 0;
   uint64_t demanded_ = 0;

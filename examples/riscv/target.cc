@@ -69,8 +69,7 @@ constexpr bool kMust = false, kMay = true;
 // clang-format off
 constexpr Step kSteps[] = {
     {{"build-dag",        Form::Dag,       kMust}, [](Tools& t, const Job& j) { t.status = t.builder.build(j.module, *j.prepared); }},
-    {{"combine",          Form::Dag,       kMay},  [](Tools& t, const Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Combine); }},
-    {{"legalize",         Form::Dag,       kMust}, [](Tools& t, const Job&)   { t.combiner.run(t.graph, t.rewriter, dag::Stage::Legalize); }},
+    {{"combine",          Form::Dag,       kMust}, [](Tools& t, const Job&)   { t.combiner.run(t.graph, t.rewriter); }},
     {{"count-uses",       Form::Dag,       kMust}, [](Tools& t, const Job&)   { t.combiner.count_uses(t.graph); }},
     {{"select",           Form::Ssa,       kMust}, select_instructions},
     {{"remove-dead-code", Form::Ssa,       kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, kTarget); }},

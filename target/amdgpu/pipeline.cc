@@ -117,8 +117,7 @@ constexpr bool kMust = false, kMay = true;
 // clang-format off
 constexpr Step kSteps[] = {
     {{"build-dag",          Dag,   kMust}, [](Tools& t, const Job& j) { build_dag(t, j); }},
-    {{"combine",            Dag,   kMay},  [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Combine); }},
-    {{"legalize",           Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter, dag::Stage::Legalize); }},
+    {{"combine",            Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.run(t.dag->graph, t.dag->rewriter); }},
     {{"count-uses",         Dag,   kMust}, [](Tools& t, const Job&)   { t.dag->combiner.count_uses(t.dag->graph); }},
     {{"select",             Ssa,   kMust}, [](Tools& t, const Job& j) { select(t, j); }},
     {{"fold-immediates",    Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_immediates(j.code); }},

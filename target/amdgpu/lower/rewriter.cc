@@ -37,9 +37,11 @@ Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
   }
 }
 
-// These may become part of a 64-bit multiply-add, or of a reciprocal root.
+// These may become part of a 64-bit multiply-add, or of a reciprocal root. A root must not sink past a change of the
+// float mode.
 bool Rewriter::is_legalized_last(const Node& root) const {
-  return root.op == Op::Mul || (root.op == Op::Fsqrt && root.type == Type::I32);
+  return root.op == Op::Mul || (root.op == Op::Fsqrt && root.type == Type::I32 &&
+                                graph_.function().function.signature.first_float_mode_change == ir::kNoLocation);
 }
 
 // Whether a packed instruction can read two halves where they are, or they will be the result of another.
