@@ -240,31 +240,48 @@ void Function::resolve_forwards_in_phis() {
   }
 }
 
-[[gnu::flatten]] void Function::assign_compacted(const Function& from, std::span<const BlockId> order,
-                                                 std::vector<uint32_t>& scratch) {
+void Function::assign_compacted(const Function& from, std::span<const BlockId> order, std::vector<uint32_t>& scratch) {
   signature = from.signature;
   reset_body();
   lines = from.lines;
+  ranges_ = from.ranges_;
+
   scratch.assign(size_t{from.num_values()} + from.num_blocks(), kNoValue);
   const std::span<ValueId> new_value(scratch.data(), from.num_values());
   const std::span<BlockId> new_block(scratch.data() + from.num_values(), from.num_blocks());
   for (ValueId id = 0; id < num_arguments(); ++id) new_value[id] = id;
-  for (BlockId old_block : order) {
+
+  // The copies still name their operands' places in the old pool.
+  size_t pool_size = 0;
+  for (const BlockId old_block : order) {
     const BlockId block = new_block[old_block] = add_block(from.block(old_block).location);
-    blocks_[block].unroll_count = from.block(old_block).unroll_count;
-    for (ValueId id : from.instructions(old_block)) insert(new_value[id] = clone(from, id), block);
+    const ValueId first = num_values();
+    ValueId id = first;
+    for (ValueId old = from.block(old_block).first; old != kNoValue; old = from[old].next, ++id) {
+      Value& copy = values_.emplace_back(from[old]);
+      copy.block = block;
+      copy.previous = id - 1;
+      copy.next = id + 1;
+      new_value[old] = id;
+      pool_size += from[old].num_operands + (has_extras(from[old].op) ? from[old].num_extras : 0);
+    }
+    values_[first].previous = values_[id - 1].next = kNoValue;
+    blocks_[block] = {first, id - 1, blocks_[block].location, from.block(old_block).unroll_count};
   }
 
-  const ValueId end = num_values();
-  for (ValueId id = num_arguments(); id < end; ++id) {
-    for (uint32_t i = 0; i < values_[id].num_operands; ++i) {
-      const ValueId old = operand(id, i);
-      if (new_value[old] == kNoValue) new_value[old] = import_constant(from, old);
-      operands(id)[i] = new_value[old];
+  pool_.resize(pool_size);
+  uint32_t next = 0;
+  for (ValueId id = num_arguments(), end = num_values(); id < end; ++id) {
+    const Op op = values_[id].op;
+    const uint32_t* old = from.pool_.data() + std::exchange(values_[id].first_operand, next);
+    for (const uint32_t* const last = old + values_[id].num_operands; old != last; ++old) {
+      if (new_value[*old] == kNoValue) new_value[*old] = import_constant(from, *old);
+      pool_[next++] = new_value[*old];
     }
-    if (values_[id].op == Op::Phi || is_terminator(values_[id].op)) {
-      for (BlockId& block : extras(id)) block = new_block[block];
-    }
+    if (!has_extras(op)) continue;
+    const bool names_blocks = op == Op::Phi || is_terminator(op);
+    for (const uint32_t extra : std::span(old, values_[id].num_extras))
+      pool_[next++] = names_blocks ? new_block[extra] : extra;
   }
 }
 

@@ -48,11 +48,18 @@ void Uniformity::compute(const Function& function, const Cfg& cfg, const Layout&
     for (ValueId operand : function.operands(id)) is_divergent |= divergent_values_[operand];
     if (is_divergent) {
       divergent_values_[id] = true;
-      pending_values_.push_back(id);
+      if (value.op == Op::CondBr) pending_values_.push_back(id);
       continue;
     }
     for (ValueId operand : function.operands(id)) {
       if (is_instruction(function[operand].op)) users_.add(operand, id);
+    }
+  }
+  // The walk has met each loop's phis before the inputs that come round it.
+  for (const auto& loop : layout.loops) {
+    for (ValueId phi = function.block(loop.header).first; function[phi].op == Op::Phi; phi = function[phi].next) {
+      if (std::ranges::any_of(function.operands(phi), [&](ValueId input) { return divergent_values_[input]; }))
+        mark_value(phi);
     }
   }
   users_.finish(function.num_values());

@@ -6,21 +6,31 @@ void Context::survey() {
   contents = {};
   for (ValueId id = 0; id < function.num_values(); ++id) {
     const Value& value = function[id];
-    contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
-    contents.buffer_pointers |= module.types.holds_buffer_pointer(value.type);
-    contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
-    contents.long_divisions |= value.type == kI64 && is_division(value.op);
-    contents.float_remainders |= value.op == Op::FRem;
+    if (value.type.is_aggregate() || value.type.element_bits() >= 64) {
+      contents.generic_pointers |= value.type == Type::pointer(AddressSpace::Generic);
+      contents.buffer_pointers |= module.types.holds_buffer_pointer(value.type);
+      contents.wide_integers |= value.type.is_integer() && value.type.element_bits() > 64;
+      contents.long_divisions |= value.type == kI64 && is_division(value.op);
+    }
+    if (value.op == Op::FRem) contents.float_remainders = true;
     if (has_trait(value.op, OpTrait::kPure) || value.block == kNoBlock) continue;
-    contents.calls |= value.op == Op::Call;
-    contents.switches |= value.op == Op::Switch;
-    contents.allocas |= value.op == Op::Alloca;
-    contents.stack_marks |= value.is(Intrinsic::StackSave) || value.is(Intrinsic::StackRestore);
-    contents.wave_operations |= value.op == Op::Call && module.functions[value.call.callee].signature.is_prototype;
-    contents.atomics |= is_atomic_update(value.op);
-    contents.memory_intrinsics |= value.calls_any(kTransfersBlock);
-    contents.masked_accesses |= value.calls_any(kIsMasked);
-    contents.wave_operations |= value.calls_any(kNeedsUniform | kExpandedByTarget);
+    switch (value.op) {
+      case Op::Call:
+        contents.calls = true;
+        contents.wave_operations |= module.functions[value.call.callee].signature.is_prototype;
+        break;
+      case Op::Intrinsic:
+        contents.stack_marks |= value.is(Intrinsic::StackSave) || value.is(Intrinsic::StackRestore);
+        contents.memory_intrinsics |= value.calls_any(kTransfersBlock);
+        contents.masked_accesses |= value.calls_any(kIsMasked);
+        contents.wave_operations |= value.calls_any(kNeedsUniform | kExpandedByTarget);
+        break;
+      case Op::Switch: contents.switches = true; break;
+      case Op::Alloca: contents.allocas = true; break;
+      case Op::AtomicRmw:
+      case Op::CmpXchg: contents.atomics = true; break;
+      default: break;
+    }
   }
 }
 

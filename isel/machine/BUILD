@@ -7,6 +7,7 @@ isel_library(
     srcs = ["function.cc"],
     hdrs = [
         "block_list.h",
+        "edits.h",
         "function.h",
         "insertions.h",
         "instr.h",

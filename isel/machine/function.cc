@@ -148,7 +148,7 @@ Phi Function::add_phi(BlockId block, Operand result, size_t num_inputs) {
 void Function::clear() {
   has_calls = numbers_waiting_lanes = false;
   num_blocks_ = 0;
-  word_banks_.clear();
+  num_words_ = used_banks_ = 0;
   phi_inputs_.clear();
 }
 

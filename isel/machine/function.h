@@ -94,6 +94,12 @@ class Function {
   BlockId num_blocks() const { return num_blocks_; }
   BlockWalk<1> forward() const { return {blocks_, num_blocks_}; }
   BlockWalk<-1> backward() const { return {blocks_, num_blocks_}; }
+  // Whether any instruction passes the test.
+  bool has_any(const auto& matches) const {
+    return std::ranges::any_of(blocks(),
+                               [&](const Block& block) { return std::ranges::any_of(block.instrs, matches); });
+  }
+
   // The header of the outermost loop around a block, or the block itself if it is in none.
   BlockId outermost_loop(BlockId id) const;
 
@@ -108,12 +114,11 @@ class Function {
   void reorder_blocks(std::span<const BlockId> order);
 
   Operand new_register(Bank bank, unsigned words = 1) {
-    const Word first = num_words();
-    for (unsigned i = 0; i < words; ++i) word_banks_.push_back(bank);
-    return Operand::virtual_reg(bank, first, words);
+    used_banks_ |= 1u << bank;
+    return Operand::virtual_reg(bank, std::exchange(num_words_, num_words_ + words), words);
   }
-  Word num_words() const { return static_cast<Word>(word_banks_.size()); }
-  Bank bank_of(Word word) const { return word_banks_[word]; }
+  Word num_words() const { return num_words_; }
+  bool uses_bank(Bank bank) const { return (used_banks_ >> bank & 1) != 0; }
 
   // Adds a phi whose inputs are all unset.
   Phi add_phi(BlockId block, Operand result, size_t num_inputs);
@@ -134,7 +139,8 @@ class Function {
   std::vector<Block> blocks_;  // Those past num_blocks_ are spare.
   BlockId num_blocks_ = 0;
   std::vector<BlockId> new_ids_, found_at_, occupants_;
-  std::vector<Bank> word_banks_;
+  Word num_words_ = 0;
+  unsigned used_banks_ = 0;
   std::vector<Operand> phi_inputs_;
 };
 

@@ -145,6 +145,13 @@ struct Instr {
   const Operand& source(unsigned i) const { return operands[num_results + i]; }
   unsigned num_sources() const { return num_operands - num_results; }
 
+  // Those that any operand has.
+  unsigned all_modifiers() const {
+    unsigned bits = 0;
+    for (const Operand& operand : operands) bits |= operand.modifiers;
+    return bits;
+  }
+
   // A load that is not aligned to its size may lie on two pages. If it can start again with a part of its result
   // written, that result must not overlap its address.
   bool may_fault_half_way() const {

@@ -29,24 +29,30 @@ bool DeadCodeRemover::use(const Operand& source) {
   return is_news;
 }
 
-void DeadCodeRemover::visit_instrs(Block& block, bool removes) {
-  dead_.clear();
+// Returns whether it is needed. `flags_read` are the special registers that the instructions after it need.
+inline bool DeadCodeRemover::visit(const Instr& instr, unsigned& flags_read) {
+  const InstrInfo& info = target_->info(instr);
+  const bool is_live = std::ranges::any_of(instr.results(), [&](const Operand& result) { return is_used(result); }) ||
+                       info.has(kHasSideEffects | kStores | kTerminator) || (instr.memory & kOrderedMemory) != 0 ||
+                       (info.implicit_writes & flags_read) != 0;
+  if (info.implicit_writes != 0) flags_read = 0;
+  if (!is_live) return false;
+  flags_read |= instr.opcode == kBranch && instr.source(0).is_physical() ? ~0u : info.implicit_reads;
+  for (const Operand& source : instr.sources()) use(source);
+  return true;
+}
+
+void DeadCodeRemover::visit_instrs(BlockId block) {
+  const std::span<const Instr> instrs = function_->block(block).instrs;
   unsigned flags_read = 0;
-  for (auto index = static_cast<uint32_t>(block.instrs.size()); index-- > 0;) {
-    const Instr& instr = block.instrs[index];
-    const InstrInfo& info = target_->info(instr);
-    const bool is_live = std::ranges::any_of(instr.results(), [&](const Operand& result) { return is_used(result); }) ||
-                         info.has(kHasSideEffects | kStores | kTerminator) || (instr.memory & kOrderedMemory) != 0 ||
-                         (info.implicit_writes & flags_read) != 0;
-    if (info.implicit_writes != 0) flags_read = 0;
-    if (!is_live) {
-      dead_.push_back(index);
-      continue;
+  bool hides_flags = true;
+  for (auto index = static_cast<uint32_t>(instrs.size()); index-- > 0;) {
+    if (visit(instrs[index], flags_read)) {
+      hides_flags |= target_->info(instrs[index]).implicit_writes != 0;
+    } else {
+      doubts_.push_back({block, index, std::exchange(hides_flags, false), false});
     }
-    flags_read |= instr.opcode == kBranch && instr.source(0).is_physical() ? ~0u : info.implicit_reads;
-    for (const Operand& source : instr.sources()) use(source);
   }
-  if (removes) block.erase_instrs(dead_);
 }
 
 // Returns whether a value has turned out to be needed that comes from further on.
@@ -62,36 +68,64 @@ bool DeadCodeRemover::visit_phis(const Block& block) {
   return is_news;
 }
 
-void DeadCodeRemover::settle_loop(BlockId header) {
-  const std::span<Block> blocks(&function_->block(header), function_->block(header).loop_end - header);
-  for (unsigned round = 0; round < kMaxRounds; ++round) {
-    bool is_news = false;
-    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-      visit_instrs(*block, false);
-      is_news |= visit_phis(*block);
+// Returns what visit_phis does, for any of the blocks.
+bool DeadCodeRemover::revisit(BlockId first, BlockId last) {
+  bool is_news = false;
+  unsigned flags_read = 0;
+  auto doubt = doubts_.begin();
+  for (BlockId id = last + 1; id-- > first;) {
+    const Block& block = function_->block(id);
+    for (; doubt != doubts_.end() && doubt->block == id; ++doubt) {
+      const Instr& instr = block.instrs[doubt->index];
+      if (doubt->hides_flags || (doubt->is_settled && target_->info(instr).implicit_writes != 0)) flags_read = 0;
+      doubt->is_settled = doubt->is_settled || visit(instr, flags_read);
     }
-    if (!is_news) return;
+    is_news |= visit_phis(block);
   }
-  for (const Block& block : blocks) {
-    for (const Phi& phi : block.phis) use(phi.result);
-    visit_phis(block);
+  return is_news;
+}
+
+void DeadCodeRemover::settle_loop(BlockId first, BlockId last) {
+  for (unsigned round = 1; round < kMaxRounds; ++round) {
+    if (!revisit(first, last)) return;
   }
+  for (BlockId id = first; id <= last; ++id) {
+    for (const Phi& phi : function_->block(id).phis) use(phi.result);
+    visit_phis(function_->block(id));
+  }
+  revisit(first, last);
+}
+
+void DeadCodeRemover::remove_doubts() {
+  for (auto doubt = doubts_.begin(); doubt != doubts_.end();) {
+    const BlockId block = doubt->block;
+    dead_.clear();
+    for (; doubt != doubts_.end() && doubt->block == block; ++doubt) {
+      if (!doubt->is_settled) dead_.push_back(doubt->index);
+    }
+    function_->block(block).erase_instrs(dead_);
+  }
+  doubts_.clear();
 }
 
 void DeadCodeRemover::run(Function& function, const TargetInfo& target) {
   function_ = &function;
   target_ = &target;
   is_used_.assign(function.num_words(), false);
-  BlockId settled_from = function.num_blocks();
-  for (const BlockId id : function.backward()) {
-    Block& block = function.block(id);
-    if (block.loop != kNoBlock && id < settled_from) {
-      settled_from = function.outermost_loop(id);
-      settle_loop(settled_from);
+  doubts_.clear();
+  // Each step takes one outermost loop, or one block that is in none.
+  for (BlockId end = function.num_blocks(); end > 0;) {
+    const BlockId last = end - 1, first = end = function.outermost_loop(last);
+    bool is_news = false;
+    for (BlockId id = last + 1; id-- > first;) {
+      if (id >= kBlocksAhead) function.block(id - kBlocksAhead).prefetch();
+      visit_instrs(id);
+      is_news |= visit_phis(function.block(id));
     }
-    visit_instrs(block, true);
-    visit_phis(block);
-    std::erase_if(block.phis, [&](const Phi& phi) { return !is_used(phi.result); });
+    if (is_news) settle_loop(first, last);
+    remove_doubts();
+    for (BlockId id = first; id <= last; ++id)
+      std::erase_if(function.block(id).phis, [&](const Phi& phi) { return !is_used(phi.result); });
   }
 }
 

@@ -1,7 +1,7 @@
 // Removes the instructions and phis whose results nothing needs, cycles of them too.
 //
 // Needs:    SSA form. A special register that one instruction sets for another lives within a block.
-// Cost:     one walk back, and a few more for each outermost loop.
+// Cost:     one walk back. In a loop, a few more over what seemed dead.
 #pragma once
 
 #include <cstdint>
@@ -16,16 +16,28 @@ class DeadCodeRemover {
   void run(machine::Function& function, const machine::TargetInfo& target);
 
  private:
+  // An instruction that nothing has needed so far.
+  struct Doubt {
+    machine::BlockId block;
+    uint32_t index;
+    bool hides_flags;  // Another one sets special registers between it and the next doubt.
+    bool is_settled;   // It has turned out to be needed.
+  };
+
   bool is_used(const machine::Operand& result) const;
   bool use(const machine::Operand& source);
-  void settle_loop(machine::BlockId header);
-  void visit_instrs(machine::Block& block, bool removes);
+  bool visit(const machine::Instr& instr, unsigned& flags_read);
+  void visit_instrs(machine::BlockId block);
   bool visit_phis(const machine::Block& block);
+  bool revisit(machine::BlockId first, machine::BlockId last);
+  void settle_loop(machine::BlockId first, machine::BlockId last);
+  void remove_doubts();
 
   machine::Function* function_ = nullptr;
   const machine::TargetInfo* target_ = nullptr;
   std::vector<uint8_t> is_used_;  // By word.
-  std::vector<uint32_t> dead_;    // Indices in the block at hand, falling.
+  std::vector<Doubt> doubts_;     // Of one outermost loop or one block, from its end back.
+  std::vector<uint32_t> dead_;
 };
 
 }  // namespace gcnisel::isel

@@ -48,19 +48,19 @@ class Interleaver {
     uint32_t uses_left = 0;  // In this block, and one more if it lives on. Only for the scarce bank.
   };
   struct Slot {
-    machine::Word newest_source = 0;  // It is mostly the last to be ready, so a look at it rules out most fillers.
+    machine::Word awaited = 0;  // The source that is likely to be ready last. A look at it rules out most fillers.
+    uint32_t reach = 0;         // One past the last instruction that may pass this one.
     uint16_t pressure = 0;
     bool is_issued = false;
-    bool may_move = false;
-    bool may_be_passed = false;
   };
 
   void survey(machine::BlockId block);
   void reorder(machine::Block& block);
   int passed_on_source(const machine::Instr& instr) const;
-  machine::Word newest_source(const machine::Instr& instr) const;
-  Time earliest_start(const machine::Instr& instr) const;
+  bool may_move(const machine::Instr& instr) const;
+  Time earliest_start(const machine::Instr& instr, machine::Word& awaited) const;
   int added_pressure(const machine::Instr& instr) const;
+  bool has_room(int added, uint32_t first, uint32_t end) const;
   uint32_t choose_filler(std::span<const machine::Instr> instrs, uint32_t waiting, Time until);
   void issue(const machine::Instr& instr, Time start);
 
@@ -73,10 +73,12 @@ class Interleaver {
 
   Time now_ = 0;
   Time side_unit_is_free_ = 0;
+  int peak_ = 0;  // No pressure in the block is higher.
+  // Two words past those of the function stand for what is always ready, and never.
+  machine::Word always_ = 0, never_ = 0;
   std::vector<WordState> words_;
   std::vector<Slot> slots_;
   std::vector<uint32_t> order_;
-  WordSet live_;
 };
 
 }  // namespace gcnisel::isel

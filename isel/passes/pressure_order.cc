@@ -42,19 +42,23 @@ unsigned PressureOrder::survey() {
   ++survey_;
   const std::vector<Instr>& instrs = function_->block(block_).instrs;
   items_.assign(instrs.size(), {});
+  reads_.clear();
   liveness_->for_each_live_out(block_, [&](Word word) { state(word).lives_on = true; });
   for (uint32_t index = 0; index < instrs.size(); ++index) {
     const Instr& instr = instrs[index];
     const InstrInfo& info = target_->info(instr);
     Item& item = items_[index];
+    item.first_read = static_cast<uint32_t>(reads_.size());
     for_each_virtual_word(instr.sources(), [&](Word word) {
       WordState& used = state(word);
+      reads_.push_back({word, used.definition});
       ++used.uses_left;
       used.users ^= index;
       if (used.definition == kNone) return;
       item.depth = std::max(item.depth, items_[used.definition].depth + 1);
       item.step = std::max(item.step, items_[used.definition].step);
     });
+    item.end_of_reads = static_cast<uint32_t>(reads_.size());
     item.adds_to_tuple = info.tied_source >= 0 && instr.result().words > 2 && !info.has(kLoads | kHasSideEffects);
     item.step += item.adds_to_tuple;
     num_terms += item.adds_to_tuple;
@@ -71,13 +75,12 @@ unsigned PressureOrder::survey() {
 
 uint32_t PressureOrder::deepest_missing_input(uint32_t index) {
   uint32_t deepest = kNone;
-  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word) {
-    const uint32_t input = words_[word].definition;
+  for (const auto [word, input] : reads_of(index)) {
     if (input != kNone && !items_[input].is_placed &&
         (deepest == kNone || items_[input].depth > items_[deepest].depth)) {
       deepest = input;
     }
-  });
+  }
   return deepest;
 }
 
@@ -87,20 +90,21 @@ bool PressureOrder::frees_a_register(uint32_t index) {
   if (item.is_fixed || (item.adds_to_tuple && !open_terms_.empty()) || index > next_boundary_ ||
       target_->info(instr).has(kLoads))
     return false;
+  if (deepest_missing_input(index) != kNone) return false;
   int freed = 0;
   for_each_word(instr, operands_[index].sources,
                 [&](Word word) { freed += words_[word].uses_left == 1 && !words_[word].lives_on; });
   for_each_word(instr, operands_[index].results, [&](Word) { --freed; });
-  return freed >= 0 && deepest_missing_input(index) == kNone;
+  return freed >= 0;
 }
 
 void PressureOrder::append(uint32_t index) {
   items_[index].is_placed = true;
   order_.push_back(index);
-  for_each_virtual_word(function_->block(block_).instrs[index].sources(), [&](Word word) {
-    --words_[word].uses_left;
-    words_[word].users ^= index;
-  });
+  for (const Read& read : reads_of(index)) {
+    --words_[read.word].uses_left;
+    words_[read.word].users ^= index;
+  }
 }
 
 // Nothing may come between an instruction and its extra operands. Returns that instruction's index.

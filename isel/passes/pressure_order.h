@@ -41,6 +41,7 @@ class PressureOrder {
     bool lives_on = false;
   };
   struct Item {
+    uint32_t first_read = 0, end_of_reads = 0;  // In reads_.
     uint32_t depth = 0;
     uint32_t step = 0;  // The most additions to tuples on a way to it, its own too.
     bool adds_to_tuple = false;
@@ -48,7 +49,16 @@ class PressureOrder {
     bool is_placed = false;
   };
 
+  // A word that an instruction reads.
+  struct Read {
+    machine::Word word;
+    uint32_t definition;
+  };
+
   WordState& state(machine::Word word);
+  std::span<const Read> reads_of(uint32_t index) const {
+    return {reads_.data() + items_[index].first_read, reads_.data() + items_[index].end_of_reads};
+  }
   unsigned survey();
   bool find_order(bool in_step);
   void demand_terms_in_step();
@@ -71,6 +81,7 @@ class PressureOrder {
   uint32_t next_boundary_ = 0;            // Nothing after it may be placed yet.
   std::vector<WordState> words_;
   std::vector<Item> items_;
+  std::vector<Read> reads_;
   std::vector<uint32_t> stack_, candidates_, open_loads_, open_terms_, order_, best_order_;
   WordSet live_;
 };

@@ -1,6 +1,7 @@
 #include "isel/passes/scheduler.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gcnisel::isel {
 
@@ -36,13 +37,16 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
   for (const BlockId id : function.forward()) {
     instrs_ = &function.block(id).instrs;
     const auto is_load = [&](const Instr& instr) { return is_movable_load(instr, target.info(instr)); };
-    if (instrs_->size() < 3 || std::none_of(instrs_->begin() + 1, instrs_->end(), is_load)) continue;
-    measure(id, liveness);
+    if (instrs_->size() < 3) continue;
+    const auto last_load = std::find_if(instrs_->rbegin(), instrs_->rend() - 1, is_load);
+    if (last_load == instrs_->rend() - 1) continue;
+    measure(id, liveness, static_cast<size_t>(instrs_->rend() - last_load));
     find_ready_times();
     bool changed = false;
     for (size_t position = 1; position < slots_.size(); ++position) {
       if (is_load((*instrs_)[slots_[position].instr])) changed |= hoist(position);
     }
+    forget_uses(id, liveness);
     if (!changed) continue;
     order_.clear();
     for (const Slot& slot : slots_) order_.push_back(slot.instr);
@@ -50,24 +54,28 @@ void Scheduler::run(Function& function, const TargetInfo& target, const Liveness
   }
 }
 
-// Finds the pressure at each instruction, and counts the uses of the scarce words.
-void Scheduler::measure(BlockId block, const Liveness& liveness) {
-  live_.reset(function_->num_words());
-  liveness.for_each_live_out(block, [&](Word word) {
-    live_.insert(word);
-    ++words_[word].uses;
-  });
-  slots_.resize(instrs_->size());
+// Counts the uses of the scarce words, and makes slots for the first instructions. It walks back, so a word is live
+// from the first use that is counted up to its definition.
+void Scheduler::measure(BlockId block, const Liveness& liveness, size_t num_slots) {
+  int live = 0;
+  liveness.for_each_live_out(block, [&](Word word) { live += std::exchange(words_[word].uses, 1) == 0; });
+  slots_.resize(num_slots);
   bool flag_is_live = false;
   for (size_t i = instrs_->size(); i-- > 0;) {
     const Instr& instr = (*instrs_)[i];
     const InstrInfo& info = target_->info(instr);
-    const OperandSet scarce = OperandSet::of(instr, scarce_bank_);
-    for_each_word(instr, scarce.sources, [&](Word word) { ++words_[word].uses; });
+    int pressure = live;
+    for_each_word(instr.results(), scarce_bank_, [&](Word word) { words_[word].uses != 0 ? --live : ++pressure; });
+    for_each_word(instr.sources(), scarce_bank_, [&](Word word) { live += words_[word].uses++ == 0; });
     flag_is_live = (info.implicit_reads & flags_) != 0 || (flag_is_live && (info.implicit_writes & flags_) == 0);
-    const auto pressure = static_cast<int>(Liveness::step_back(live_, instr, scarce));
-    slots_[i] = {static_cast<uint32_t>(i), 0, {pressure, 0}, flag_is_live};
+    if (i < num_slots) slots_[i] = {static_cast<uint32_t>(i), 0, {std::max(pressure, live), 0}, flag_is_live};
   }
+}
+
+// Of the words that other blocks may see.
+void Scheduler::forget_uses(BlockId block, const Liveness& liveness) {
+  liveness.for_each_live_out(block, [&](Word word) { words_[word].uses = 0; });
+  for (const Word word : liveness.live_in(block)) words_[word].uses = 0;
 }
 
 // Finds when each instruction could start if only loads took time.

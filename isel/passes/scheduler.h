@@ -47,7 +47,8 @@ class Scheduler {
     bool needs_flag = false;
   };
 
-  void measure(machine::BlockId block, const Liveness& liveness);
+  void measure(machine::BlockId block, const Liveness& liveness, size_t num_slots);
+  void forget_uses(machine::BlockId block, const Liveness& liveness);
   void find_ready_times();
   bool hoist(size_t position);
   bool feeds_convoy(const machine::Instr& instr, const Convoy& convoy) const;
@@ -73,11 +74,10 @@ class Scheduler {
   };
   std::vector<WordState> words_;
   uint32_t convoy_id_ = 0;
-  uint32_t block_start_ = 0;  // Later than all ready times of earlier blocks.
-  std::vector<Slot> slots_;
+  uint32_t block_start_ = 0;          // Later than all ready times of earlier blocks.
+  std::vector<Slot> slots_;           // Up to the last load.
   std::vector<Slot> passed_, moved_;  // Both from the bottom up.
   std::vector<uint32_t> order_;
-  WordSet live_;
 };
 
 }  // namespace gcnisel::isel

@@ -66,6 +66,7 @@ class Merger {
   void visit(ValueId id) {
     ++position_;
     const Value& value = function_[id];
+    if (has_trait(value.op, OpTrait::kPure)) return;
     const bool is_plain = (value.op == Op::Load || value.op == Op::Store) && value.access.is_simple();
     if (!is_plain) {
       const bool is_in_the_way = has_effects(value) || value.calls_any(kReadsMemory);

@@ -42,6 +42,7 @@ void Slots::note_access(ValueId address, uint64_t size) {
 void Slots::visit(const Context& context, ValueId id) {
   const Function& function = context.function;
   const Value& value = function[id];
+  if (is_binary(value.op)) return;
   const std::span<const ValueId> operands = function.operands(id);
   const auto is_address = [&](size_t index) { return pointers_[operands[index]].slot != kNone; };
   if (value.op == Op::Alloca) {

@@ -34,7 +34,7 @@ class LoopCloser {
     std::sort(gates_.begin(), gates_.end());
     for (BlockId block : loops_.order().subspan(loops_.position(loops_.header(0)))) {
       for (ValueId id : function_.instructions(block)) {
-        if (num_inputs_ <= kMaxInputs) close_operands(id);
+        if (may_need_phis(id, block) && num_inputs_ <= kMaxInputs) close_operands(id);
       }
     }
     for (size_t i = 0; i < new_phis_.size(); ++i) {
@@ -49,6 +49,14 @@ class LoopCloser {
 
  private:
   using Gate = std::pair<LoopId, uint32_t>;  // A loop, and the position of such a block in the dominator tree.
+
+  bool may_need_phis(ValueId user, BlockId block) const {
+    if (function_[user].op == Op::Phi) return true;
+    return std::ranges::any_of(function_.operands(user), [&](ValueId operand) {
+      const BlockId home = function_[operand].block;
+      return home != block && home != kNoBlock && loops_.loop_of(home) != kNoLoop;
+    });
+  }
 
   void close_operands(ValueId user) {
     for (uint32_t i = 0; i < function_[user].num_operands; ++i) {

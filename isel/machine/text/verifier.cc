@@ -1,6 +1,8 @@
 #include "isel/machine/text/verifier.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -53,6 +55,7 @@ class Verifier {
         stage_(stage),
         dialect_(dialect),
         target_(dialect.target),
+        banks_(function.num_words()),
         definitions_(function.num_words()) {}
 
   absl::Status run() {
@@ -151,7 +154,9 @@ class Verifier {
     bool valid = require(stage_ == Stage::Ssa, "a virtual register is left") &&
                  require(operand.value + operand.words <= function_.num_words(), "a virtual register was never made");
     for (unsigned i = 0; valid && i < operand.words; ++i) {
-      valid = require(function_.bank_of(operand.value + i) == operand.bank, "a word is named with the wrong bank");
+      std::optional<Bank>& bank = banks_[operand.value + i];
+      valid = require(std::exchange(bank, operand.bank).value_or(operand.bank) == operand.bank,
+                      "a word is named with two banks");
     }
     return valid;
   }
@@ -237,8 +242,9 @@ class Verifier {
   Stage stage_;
   const Dialect& dialect_;
   const TargetInfo& target_;
-  std::vector<Place> definitions_;    // By word.
-  std::vector<Dominance> dominance_;  // By Edges.
+  std::vector<std::optional<Bank>> banks_;  // By word.
+  std::vector<Place> definitions_;          // By word.
+  std::vector<Dominance> dominance_;        // By Edges.
   absl::Status status_;
   BlockId block_ = 0;
   uint32_t position_ = 0;

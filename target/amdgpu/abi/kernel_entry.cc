@@ -27,27 +27,30 @@ uint32_t find_hidden_slots_read(const ir::Function& kernel) {
   constexpr uint32_t kAll = ~0u;
   constexpr int16_t kElsewhere = -1;
   std::vector<int16_t> offsets(kernel.num_values(), kElsewhere);  // Of the pointers into the block.
+  std::vector<ir::ValueId> pointer_phis;                          // Only these can come before their operands.
   uint32_t slots = 0;
   for (ir::ValueId id = 0; id < kernel.num_values(); ++id) {
     const ir::Value& value = kernel[id];
+    if (ir::is_binary(value.op)) continue;
     if (calls(value, Amdgcn::ImplicitArgPtr)) offsets[id] = 0;
-    if (value.op != ir::Op::Gep || offsets[kernel.operand(id, 0)] == kElsewhere) continue;
-    const ir::Value& index = kernel[kernel.operand(id, 1)];
-    const uint64_t offset = offsets[kernel.operand(id, 0)] + index.bits * value.stride;
-    if (index.op != ir::Op::Constant || offset >= hidden::kSize) return kAll;
-    offsets[id] = static_cast<int16_t>(offset);
-  }
-  for (ir::ValueId id = 0; id < kernel.num_values(); ++id) {
-    const ir::Value& value = kernel[id];
-    if (value.block == ir::kNoBlock || value.op == ir::Op::Gep) continue;
+    if (value.op == ir::Op::Phi && value.type.is_pointer()) pointer_phis.push_back(id);
     for (const ir::ValueId operand : kernel.operands(id)) {
       if (offsets[operand] == kElsewhere) continue;
+      if (value.op == ir::Op::Gep) {
+        const ir::Value& index = kernel[kernel.operand(id, 1)];
+        const uint64_t offset = offsets[operand] + index.bits * value.stride;
+        if (index.op != ir::Op::Constant || offset >= hidden::kSize) return kAll;
+        offsets[id] = static_cast<int16_t>(offset);
+        continue;
+      }
       if (value.op != ir::Op::Load || value.type.is_aggregate()) return kAll;
       const unsigned end = std::min(offsets[operand] + (value.type.bits() + 7) / 8, hidden::kSize);
       for (unsigned slot = offsets[operand] / 8; slot * 8 < end; ++slot) slots |= 1u << slot;
     }
   }
-  return slots;
+  const auto is_inside = [&](ir::ValueId pointer) { return offsets[pointer] != kElsewhere; };
+  const auto takes_one = [&](ir::ValueId phi) { return std::ranges::any_of(kernel.operands(phi), is_inside); };
+  return std::ranges::any_of(pointer_phis, takes_one) ? kAll : slots;
 }
 
 EntryRegisters entry_registers(const KernelInputs& inputs, const Subtarget& subtarget) {

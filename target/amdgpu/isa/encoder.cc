@@ -23,6 +23,7 @@ class Encoder {
         code_(gpu.encoding(instr.opcode).code |
               (form_ == Form::Vopc && has(kCompareToExec) ? layout_.compare_to_exec_bit : 0)),
         num_sources_(num_listed_sources(instr.opcode)),
+        all_modifiers_(instr.all_modifiers()),
         reference_(reference) {}
 
   EncodedInstr encode() {
@@ -95,6 +96,7 @@ class Encoder {
   // One bit for each source that has the modifier.
   unsigned sources_with(Modifier modifier) const {
     unsigned bits = 0;
+    if ((all_modifiers_ & modifier) == 0) return bits;
     for (unsigned i = 0; i < num_sources_; ++i) bits |= ((instr_.source(i).modifiers & modifier) != 0) << i;
     return bits;
   }
@@ -333,6 +335,7 @@ class Encoder {
   const Form form_;
   const unsigned code_;
   const unsigned num_sources_;
+  const unsigned all_modifiers_;
   const int32_t reference_;
   uint32_t literal_ = 0;
   bool has_literal_ = false;

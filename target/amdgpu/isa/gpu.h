@@ -128,6 +128,7 @@ struct WaitStates {
             .setreg_to_getreg = 0,
             .setreg_to_setreg = 0};
   }
+  friend bool operator==(const WaitStates&, const WaitStates&) = default;
 };
 
 struct Gpu {

@@ -167,6 +167,7 @@ enum RowTrait : uint32_t {
   kHint = 1 << 28,          // It changes only when later instructions issue.
   kOncePerWave = 1 << 29,   // Its address is in m0.
   kUsesGds = 1 << 30,
+  kOnPlainWords = 1u << 31,  // Vector arithmetic within a lane, on 32-bit operands that it names, with one result.
 };
 
 // The outcomes of a comparison for which it gives true.

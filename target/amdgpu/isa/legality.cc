@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "target/amdgpu/isa/matrix.h"
 #include "target/amdgpu/isa/operands.h"
@@ -22,7 +23,8 @@ std::string_view find_register_fault(const Operand& operand, const Gpu& gpu) {
   unsigned end = operand.value + operand.words;
   if (operand.bank != kScalar) {
     if (end > (operand.bank == kVector ? gpu.addressable_vgprs : gpu.addressable_agprs)) return "no such register";
-    return operand.words > 1 && operand.value % gpu.vgpr_tuple_alignment != 0 ? "a vector tuple is misaligned" : "";
+    return operand.words > 1 && (operand.value & (gpu.vgpr_tuple_alignment - 1)) != 0 ? "a vector tuple is misaligned"
+                                                                                      : "";
   }
   if (end <= std::min<unsigned>(gpu.addressable_sgprs, kFlatScratch.value) && operand.words <= 2) {
     return (operand.value & (operand.words - 1)) != 0 ? "a scalar tuple is misaligned" : "";
@@ -174,7 +176,7 @@ std::string_view find_valu_fault(const Instr& instr, const Gpu& gpu) {
   const Row& facts = row(instr.opcode);
   if (std::string_view fault = facts.form == Form::Mfma ? find_matrix_fault(instr, gpu) : ""; !fault.empty())
     return fault;
-  for (unsigned i = 0; i < instr.num_operands; ++i) {
+  for (unsigned i = 0; instr.all_modifiers() != 0 && i < instr.num_operands; ++i) {
     const uint8_t modifiers = instr.operands[i].modifiers;
     if (modifiers != 0 && (modifiers & ~allowed_modifiers(instr, i, gpu)) != 0)
       return "an operand cannot take its modifier";
@@ -239,6 +241,29 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
   return range.contains(instr.offset) ? "" : kBadOffset;
 }
 
+// Most instructions are vector arithmetic on words of vector registers, with perhaps one small integer or scalar
+// register among the sources, and with no modifier or control. None of the rules above can object to those.
+bool is_plainly_legal(const Instr& instr, const Gpu& gpu) {
+  constexpr unsigned kSmallIntegers = 64;
+  const Row& facts = row(instr.opcode);
+  const bool is_short = instr.encoding == kE32;
+  if (!facts.has(kOnPlainWords) || (instr.controls & ~(kLeadsPair | kEndsPair)) != 0 ||
+      (is_short ? !gpu.has_e32(instr.opcode) : instr.encoding != kGeneral)) {
+    return false;
+  }
+  if (const int tied = info(instr.opcode).tied_source; tied >= 0 && instr.source(tied) != instr.result()) return false;
+  bool has_room = true;  // For a source that is no vector register.
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    const Operand& operand = instr.operands[i];
+    if (operand == vgpr(operand.value) && operand.value < gpu.addressable_vgprs) continue;
+    const bool is_simple =
+        (operand == sgpr(operand.value) && operand.value < gpu.addressable_sgprs) ||
+        (operand == Operand::immediate(operand.value) && (is_short || operand.value <= kSmallIntegers));
+    if (!is_simple || (is_short && i != 1) || !std::exchange(has_room, false)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string_view find_operand_fault(const Instr& instr, const Gpu& gpu) {
@@ -278,6 +303,7 @@ std::string_view find_pair_fault(const Instr& first, const Instr& second, const 
 
 std::string_view find_encoding_fault(const Instr& instr, const Gpu& gpu) {
   if (!gpu.has(instr.opcode)) return "the GPU lacks the instruction";
+  if (is_plainly_legal(instr, gpu)) return "";
   if (row(instr.opcode).form == Form::Pseudo) return find_operand_fault(instr, gpu);
   if (is_tied_by_hardware(instr.opcode) && instr.source(info(instr.opcode).tied_source) != instr.result()) {
     return "the tied source is not in the result's register";

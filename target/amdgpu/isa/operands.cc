@@ -39,7 +39,7 @@ constexpr machine::TargetInfo kTargetInfo = {kBanks, kSpecialRegisters, kInstrIn
 
 const machine::TargetInfo& target_info() { return kTargetInfo; }
 
-unsigned constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu) {
+unsigned search_constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu) {
   uint64_t bits = immediate.wide_bits();
   auto integer = static_cast<int64_t>(bits);
   if (is_16_bit(type)) {

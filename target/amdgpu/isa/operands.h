@@ -263,7 +263,14 @@ inline constexpr unsigned kLiteralCode = 255;
 // The source code of an immediate in an operand of this type; kLiteralCode if it is no inline constant.
 // A 16-bit operand looks at the low half only. A packed one sees a constant as a 32-bit register whose high half is
 // zero or the integer's sign, so both halves get the low one only with kOpSelHi.
-unsigned constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu);
+unsigned search_constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu);
+
+// The same, and quick for the commonest constants.
+inline unsigned constant_code(OperandType type, const machine::Operand& immediate, const Gpu& gpu) {
+  const bool is_small = immediate.value <= 64 && immediate.kind == machine::Operand::Kind::Immediate;
+  return is_small && gpu.has_16_bit_alu ? kFirstIntegerCode + immediate.value
+                                        : search_constant_code(type, immediate, gpu);
+}
 
 // The bits that an inline constant gives an operand of this type.
 uint64_t inline_constant_bits(OperandType type, unsigned code);

@@ -18,9 +18,15 @@ namespace {
 using machine::Instr;
 using machine::Operand;
 
-unsigned code_in_pair(const Instr& instr) {
-  return static_cast<unsigned>(std::ranges::find(vopd::kOpcodes, instr.opcode) - vopd::kOpcodes.begin());
-}
+// By opcode. It is past the last code for those that have none.
+constexpr auto kCodesInPair = [] {
+  std::array<uint8_t, op::kNumOpcodes> codes{};
+  codes.fill(vopd::kOpcodes.size());
+  for (size_t code = vopd::kOpcodes.size(); code-- > 0;) codes[vopd::kOpcodes[code]] = static_cast<uint8_t>(code);
+  return codes;
+}();
+
+unsigned code_in_pair(const Instr& instr) { return kCodesInPair[instr.opcode]; }
 
 // The field for the first half's code is narrower.
 bool fits_first_half(const Instr& instr) { return code_in_pair(instr) >> vopd::kCode[0].width == 0; }

@@ -37,6 +37,7 @@ void Builder::survey() {
   ImplicitInputs callees_need = 0;
   for (ir::ValueId id = 0; id < function().num_values(); ++id) {
     const ir::Value& value = function()[id];
+    if (ir::has_trait(value.op, ir::OpTrait::kPure)) continue;
     if (value.op == ir::Op::GlobalAddress && module_->globals[value.global].space == AddressSpace::Local) {
       lds_variables_.push_back(value.global);
     }

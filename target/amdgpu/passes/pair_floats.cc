@@ -22,7 +22,8 @@ constexpr unsigned kFreeToPair = 0, kShared = 1, kNeighbours = 2;
 }  // namespace
 
 void FloatPairer::run(machine::Function& function) {
-  if (!subtarget_.has(op::v_pk_fma_f32)) return;
+  const auto is_lane = [](const Instr& instr) { return lane_of(instr, 0).has_value(); };
+  if (!subtarget_.has(op::v_pk_fma_f32) || !function.has_any(is_lane)) return;
   function_ = &function;
   words_.assign(function.num_words(), {});
   for (const machine::Block& block : function.blocks()) {
@@ -67,24 +68,7 @@ void FloatPairer::pair_within(machine::BlockId block) {
     single_.push_back(*lane);
   }
   block_start_ += size;
-  if (joined_.empty()) return;
-
-  std::ranges::stable_sort(added_, {}, &std::pair<uint32_t, Instr>::first);
-  std::ranges::sort(joined_);
-  rewritten_.clear();
-  auto added = added_.begin();
-  auto joined = joined_.begin();
-  for (uint32_t index = 0; index < size; ++index) {
-    for (; added != added_.end() && added->first == index; ++added) rewritten_.push_back(added->second);
-    if (joined != joined_.end() && *joined == index) {
-      ++joined;
-    } else {
-      rewritten_.push_back(instrs[index]);
-    }
-  }
-  function_->block(block).take_instrs(rewritten_);
-  added_.clear();
-  joined_.clear();
+  edits_.apply(instrs);
 }
 
 std::optional<FloatPairer::Lane> FloatPairer::lane_of(const Instr& instr, uint32_t index) {
@@ -176,9 +160,9 @@ Operand FloatPairer::gather(const Operand& low, const Operand& high, uint32_t in
 
   const Operand pair = function_->new_register(low.bank, 2);
   const bool is_shared = low.value == high.value;
-  added_.emplace_back(index, make_instr(machine::kCopy, {pair.part(0)}, {low.with_modifiers(0)}));
-  added_.emplace_back(index, is_shared ? make_instr(machine::kUndefined, {pair.part(1)}, {})
-                                       : make_instr(machine::kCopy, {pair.part(1)}, {high.with_modifiers(0)}));
+  edits_.add(index, make_instr(machine::kCopy, {pair.part(0)}, {low.with_modifiers(0)}));
+  edits_.add(index, is_shared ? make_instr(machine::kUndefined, {pair.part(1)}, {})
+                              : make_instr(machine::kCopy, {pair.part(1)}, {high.with_modifiers(0)}));
   b = {pair.value + 1, block_, true, true, b.defined_at, b.is_used};
   a = {pair.value, block_, false, true, a.defined_at, a.is_used};
   words_.resize(function_->num_words(), {.defined_at = block_start_ + index});
@@ -192,12 +176,12 @@ void FloatPairer::join(const Lane& first, const Lane& second, uint32_t index) {
   packed.origin = function_->block(block_).instrs[index].origin;
   for (size_t i = 0; i < first.sources.size() && !first.sources[i].is_none(); ++i)
     packed.operands[packed.num_operands++] = gather(first.sources[i], second.sources[i], index);
-  added_.emplace_back(index, packed);
+  edits_.add(index, packed);
   for (unsigned half = 0; const Lane* lane : {&first, &second}) {
-    added_.emplace_back(index, make_instr(machine::kCopy, {lane->result}, {results.part(half)}));
+    edits_.add(index, make_instr(machine::kCopy, {lane->result}, {results.part(half)}));
     WordState& state = words_[lane->result.value];
     state = {results.value + half, machine::kNoBlock, half != 0, true, block_start_ + index, state.is_used};
-    joined_.push_back(lane->index);
+    edits_.remove(lane->index);
     ++half;
   }
 }

@@ -15,9 +15,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "isel/machine/edits.h"
 #include "isel/machine/function.h"
 #include "target/amdgpu/isa/subtarget.h"
 
@@ -64,10 +64,8 @@ class FloatPairer {
   machine::BlockId block_ = 0;
   uint32_t block_start_ = 0;
   std::vector<WordState> words_;
-  std::vector<Lane> single_;                                // The last operations that have found no partner.
-  std::vector<std::pair<uint32_t, machine::Instr>> added_;  // Each before that index.
-  std::vector<uint32_t> joined_;
-  std::vector<machine::Instr> rewritten_;
+  std::vector<Lane> single_;  // The last operations that have found no partner.
+  machine::Edits edits_;
 };
 
 }  // namespace gcnisel::amdgpu

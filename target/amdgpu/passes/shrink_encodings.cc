@@ -35,12 +35,10 @@ bool try_inline_move(Instr& move, Opcode opcode, uint32_t bits, const Subtarget&
   return true;
 }
 
-bool try_commute(Instr& instr, const Subtarget& subtarget) {
-  const unsigned swapped = info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
-  if (swapped == 0 || !subtarget.has(swapped)) return false;
-  instr.opcode = static_cast<uint16_t>(swapped);
-  std::swap(instr.source(0), instr.source(1));
-  return true;
+// The opcode for its first two sources exchanged, or 0.
+unsigned commuted_form(unsigned opcode, const Subtarget& subtarget) {
+  const unsigned swapped = info(opcode).has(machine::kCommutative) ? opcode : row(opcode).swapped;
+  return swapped != 0 && subtarget.has(swapped) ? swapped : 0;
 }
 
 // The form of a multiply-add that adds into its result, or the opcode itself.
@@ -80,13 +78,12 @@ void shrink_vector(Instr& instr, const Subtarget& subtarget) {
       return;
   }
 
-  Instr shrunk = instr;
-  shrunk.opcode = static_cast<uint16_t>(opcode);
-  shrunk.encoding = kE32;
-  if (shrunk.num_sources() < 2 || shrunk.source(1).is_register(kVector) ||
-      (shrunk.source(0).is_register(kVector) && try_commute(shrunk, subtarget))) {
-    instr = shrunk;
-  }
+  const bool needs_commuting = instr.num_sources() >= 2 && !instr.source(1).is_register(kVector);
+  const unsigned shrunk = needs_commuting ? commuted_form(opcode, subtarget) : opcode;
+  if (needs_commuting && (shrunk == 0 || !instr.source(0).is_register(kVector))) return;
+  if (needs_commuting) std::swap(instr.source(0), instr.source(1));
+  instr.opcode = static_cast<uint16_t>(shrunk);
+  instr.encoding = kE32;
 }
 
 // A scalar instruction, and its forms whose second source is a sign-extended and a zero-extended 16-bit immediate.
@@ -122,10 +119,14 @@ void shrink_scalar(Instr& instr, const Subtarget& subtarget) {
     }
     return;
   }
-  if (instr.num_sources() != 2) return;
+  if (instr.num_sources() != 2 || (!is_literal(instr.source(0), subtarget) && !is_literal(instr.source(1), subtarget)))
+    return;
 
   Instr shrunk = instr;
-  if (shrunk.source(0).is_immediate() && !try_commute(shrunk, subtarget)) return;
+  if (shrunk.source(0).is_immediate()) {
+    shrunk.opcode = static_cast<uint16_t>(commuted_form(instr.opcode, subtarget));
+    std::swap(shrunk.source(0), shrunk.source(1));
+  }
   if (!shrunk.source(0).is_register() || shrunk.source(0) == kScc || !is_literal(shrunk.source(1), subtarget)) return;
   if (shrunk.num_results != 0 && shrunk.result() != shrunk.source(0)) return;
   const auto* forms = std::ranges::find(kShortForms, shrunk.opcode, &ShortForms::general);

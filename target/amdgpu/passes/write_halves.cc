@@ -69,10 +69,7 @@ class HalfWriter {
 }  // namespace
 
 bool write_halves(machine::Function& function, const Subtarget& subtarget) {
-  const auto converts = [](const machine::Block& block) {
-    return std::ranges::any_of(block.instrs, is_plain_conversion);
-  };
-  if (!subtarget.has_sdwa || std::ranges::none_of(function.blocks(), converts)) return false;
+  if (!subtarget.has_sdwa || !function.has_any(is_plain_conversion)) return false;
   HalfWriter writer(function);
   bool has_changed = false;
   for (machine::Block& block : function.blocks()) has_changed |= writer.rewrite(block.instrs);

@@ -35,7 +35,9 @@ absl::Status Selector::run(machine::Function& function, FunctionInfo& info) {
   info_ = &info;
   lane_mask_words_ = subtarget_.mask.words;
   sum_bank_.reset();
-  recent_ = {};
+  first_block_ = std::exchange(next_first_block_, next_first_block_ + graph_.function().cfg.num_blocks());
+  entry_values_.clear();
+  uses_flat_ = uses_ds_ = false;
   negations_.clear();
   loop_constants_.clear();
   results_.clear();
@@ -78,9 +80,19 @@ bool Selector::has_scalar_form(const Node& root) const {
   }
 }
 
+// What the function needs at its entry. A later round meets the same nodes again.
+void Selector::note_needs(NodeId id) {
+  const Node& used = node(id);
+  if (used.op == Op::Input && (entry_values_.empty() || entry_values_.back() < id)) entry_values_.push_back(id);
+  if (!used.has(dag::kAccess)) return;
+  uses_flat_ |= used.access().space == ir::AddressSpace::Generic;
+  uses_ds_ |= used.access().space == ir::AddressSpace::Local;
+}
+
 // A uniform node goes to the scalar unit if that has an instruction for it and holds all of its operands.
 Bank Selector::choose_bank(NodeId id) {
   const Node& root = node(id);
+  note_needs(id);
   if (root.op == Op::SextInreg) fold_sign_extension(root);
   if (root.op == Op::Word || root.op == Op::Second) return bank_of(root.operands[0]);
   if (root.op == node::ToScalar || root.has(dag::kUniform)) return kScalar;
@@ -204,22 +216,12 @@ Operand Selector::compute_at_entry(uint32_t place) {
 
 void Selector::begin_function() {
   KernelInputs& inputs = info_->inputs;
-  absl::InlinedVector<NodeId, 8> entry_values;
-  bool uses_flat = false;
-  bool uses_ds = false;
   for (const AssemblyStatement& statement : info_->assembly) {
-    uses_flat |= statement.has(Unit::Vmem);
-    uses_ds |= statement.has(Unit::Ds);
+    uses_flat_ |= statement.has(Unit::Vmem);
+    uses_ds_ |= statement.has(Unit::Ds);
   }
-  for (NodeId id = 0; id < graph_.size(); ++id) {
+  for (const NodeId id : entry_values_) {
     const Node& used = node(id);
-    if (!is_needed(used)) continue;
-    if (used.has(dag::kAccess)) {
-      uses_flat |= used.access().space == ir::AddressSpace::Generic;
-      uses_ds |= used.access().space == ir::AddressSpace::Local;
-    }
-    if (used.op != Op::Input) continue;
-    entry_values.push_back(id);
     const Source source = source_of(used.input().place);
     const unsigned axis = index_in_source(used.input().place);
     inputs.argument_pointer |= source == Source::ArgumentPointer;
@@ -232,10 +234,10 @@ void Selector::begin_function() {
   inputs.argument_pointer |= inputs.preloaded_words != 0;  // For the header that loads them.
   // Only the allocator will know whether anything spills, and by then every register has its place.
   inputs.scratch_descriptor = !subtarget_.uses_scratch_instructions;
-  inputs.flat_scratch_init = (info_->has_calls || (uses_flat && !info_->frame.is_empty())) && subtarget_.has_flat &&
+  inputs.flat_scratch_init = (info_->has_calls || (uses_flat_ && !info_->frame.is_empty())) && subtarget_.has_flat &&
                              subtarget_.flat_scratch_setup != FlatScratchSetup::Architected;
 
-  for (const NodeId id : entry_values) {
+  for (const NodeId id : entry_values_) {
     if (is_computed_at_entry(node(id).input().place)) continue;
     Operand place = entry_register(node(id).input().place);
     if (node(id).type == Type::I64) place.words = 2;
@@ -244,11 +246,11 @@ void Selector::begin_function() {
   }
   function_->has_calls = info_->has_calls || info_->frame.grows;
   if (function_->has_calls && !is_kernel()) keep_return_address();
-  for (const NodeId id : entry_values) {
+  for (const NodeId id : entry_values_) {
     const uint32_t place = node(id).input().place;
     if (is_computed_at_entry(place)) values_[id].first = compute_at_entry(place);
   }
-  needs_lds_limit_ = subtarget_.ds_needs_m0 && (uses_ds || uses_flat);
+  needs_lds_limit_ = subtarget_.ds_needs_m0 && (uses_ds_ || uses_flat_);
   if (needs_lds_limit_) set_lds_limit();
 }
 

@@ -60,7 +60,7 @@ class Selector final : public isel::Selector, public Features {
   // A register that is worth using again soon after it was made.
   struct Recent {
     uint64_t key = 0;
-    machine::BlockId block = machine::kNoBlock;
+    uint64_t block = 0;  // Counted through all functions, from 1.
     uint32_t position = 0;
     Operand value;
   };
@@ -68,6 +68,7 @@ class Selector final : public isel::Selector, public Features {
 
   // selector.cc
   machine::Bank choose_bank(NodeId id) override;
+  void note_needs(NodeId id);
   bool has_scalar_form(const dag::Node& node) const;
   void fold_sign_extension(const dag::Node& extension);
   Operand register_for(const dag::Phi& phi, machine::Bank bank) override;
@@ -101,12 +102,12 @@ class Selector final : public isel::Selector, public Features {
   Operand reuse(Derived kind, uint64_t key, const Make& make) {
     Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
     const bool holds_vgpr = kind == Derived::VectorCopy;
-    if (recent.key != key || recent.block != block_ ||
+    if (recent.key != key || recent.block != first_block_ + block_ ||
         instrs().size() - recent.position > (holds_vgpr                      ? 48
                                              : kind == Derived::WideConstant ? 1024
                                                                              : 256)) {
       const Operand value = make();
-      recent = {key, block_, 0, value};
+      recent = {key, first_block_ + block_, 0, value};
     }
     recent.position = static_cast<uint32_t>(instrs().size());
     return recent.value;
@@ -148,6 +149,10 @@ class Selector final : public isel::Selector, public Features {
   FunctionInfo* info_ = nullptr;
   std::optional<machine::Bank> sum_bank_;  // Chosen at the function's first matrix product.
   std::array<std::array<Recent, 64>, 7> recent_;
+  uint64_t first_block_ = 0, next_first_block_ = 1;
+  // Choosing banks finds these too.
+  std::vector<NodeId> entry_values_;
+  bool uses_flat_ = false, uses_ds_ = false;
   HashMap<NodeId, std::pair<machine::BlockId, Operand>> negations_;  // By the node that is negated.
   HashMap<machine::BlockId, absl::InlinedVector<std::pair<uint64_t, Operand>, 4>> loop_constants_;  // By header.
   std::vector<machine::Instr> results_;

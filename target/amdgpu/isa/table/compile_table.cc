@@ -142,6 +142,14 @@ struct Instruction {
   bool is_memory() const { return unit() == "Smem" || unit() == "Ds" || unit() == "Vmem"; }
   bool has_float_source() const { return std::ranges::any_of(sources, &Operand::is_float); }
   bool has_float_result() const { return !results.empty() && results[0].is_float(); }
+  bool works_on_plain_words() const {
+    const auto is_word = [](const Operand& operand) {
+      return operand.type == "b32" || operand.type == "i32" || operand.type == "f32";
+    };
+    const bool is_special = has("single") || has("dot") || has("convergent") || has("exchanges") || has("reads");
+    return (form == "vop1" || form == "vop2" || form == "vop3") && !is_special && results.size() == 1 &&
+           is_word(results[0]) && std::ranges::all_of(sources, is_word);
+  }
 };
 
 Operand parse_operand(const std::string& text, const Instruction& instruction, bool is_result) {
@@ -365,6 +373,7 @@ class TableWriter {
       if (adjusts_result) traits.push_back("kTakesClamp");
       if (adjusts_result && instruction.form != "vop3p") traits.push_back("kTakesOmod");
     }
+    if (instruction.works_on_plain_words()) traits.push_back("kOnPlainWords");
     auto is_narrow = [](const Operand& operand) { return operand.words == 1 || operand.type == "mask"; };
     bool is_short = instruction.form == "vop1" || instruction.form == "vop2" || instruction.form == "vopc";
     if (is_short && instruction.has("convert")) return absl::StrJoin(traits, " | ") + " | kTakesSdwa";

@@ -12,10 +12,7 @@ using machine::Operand;
 
 namespace {
 
-bool has_modifiers(const Instr& instr) {
-  return instr.controls != 0 ||
-         std::ranges::any_of(instr.operands, [](const Operand& operand) { return operand.modifiers != 0; });
-}
+bool has_modifiers(const Instr& instr) { return (instr.controls | instr.all_modifiers()) != 0; }
 
 }  // namespace
 

@@ -16,13 +16,15 @@ using machine::Operand;
 // A longer look finds few more pairs, and moves uses of loads up to where they stall.
 constexpr size_t kLookAhead = 8;
 
-bool writes_operand_of(const Instr& writer, const Instr& other) {
-  return std::ranges::any_of(writer.results(), [&](const Operand& result) {
-    return std::ranges::any_of(other.operands, [&](const Operand& operand) { return operand.overlaps(result); });
-  });
+// The second is one that may be in a pair. So it writes one vector register.
+bool are_independent(const Instr& earlier, const Instr& candidate) {
+  const auto names = [](const Instr& instr, const Operand& result) {
+    return std::ranges::any_of(std::span(instr.operands).first(instr.num_operands),
+                               [&](const Operand& operand) { return operand.overlaps(result); });
+  };
+  return std::ranges::none_of(earlier.results(), [&](const Operand& result) { return names(candidate, result); }) &&
+         !names(earlier, candidate.result());
 }
-
-bool are_independent(const Instr& a, const Instr& b) { return !writes_operand_of(a, b) && !writes_operand_of(b, a); }
 
 bool is_plain_arithmetic(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
@@ -46,8 +48,10 @@ bool commute_to_fit(const Instr& first, Instr& second, const Gpu& gpu) {
 // The index of a partner for the first of `instrs`, or 0.
 size_t find_partner(std::span<Instr> instrs, const Gpu& gpu) {
   for (size_t i = 1; i < std::min(instrs.size(), kLookAhead + 1) && is_plain_arithmetic(instrs[i]); ++i) {
+    // The cheapest test comes first: a pair has one even and one odd result.
+    if (!may_be_in_pair(instrs[i]) || (instrs[0].result().value ^ instrs[i].result().value) % 2 == 0) continue;
     const auto is_passable = [&](const Instr& earlier) { return are_independent(earlier, instrs[i]); };
-    if (!may_be_in_pair(instrs[i]) || !std::ranges::all_of(instrs.first(i), is_passable)) continue;
+    if (!std::ranges::all_of(instrs.first(i), is_passable)) continue;
     if (fit_one_encoding(instrs[0], instrs[i], gpu) || commute_to_fit(instrs[0], instrs[i], gpu)) return i;
   }
   return 0;

@@ -68,16 +68,16 @@ bool Access::may_alias(const Access& other) const {
   return !has_base_of(other) || (begin < other.end && other.begin < end);
 }
 
-Access access_of(const Instr& instr, uint32_t position, const Subtarget& subtarget) {
+Kind kind_of(const Instr& instr) {
   const machine::InstrInfo& traits = info(instr.opcode);
+  if (changes_access_state(instr)) return Kind::Barrier;
+  if (traits.has(machine::kHasSideEffects) || (instr.memory & machine::kOrderedMemory) != 0) return Kind::Fence;
+  return traits.has(machine::kStores) ? Kind::Store : traits.has(machine::kLoads) ? Kind::Load : Kind::Gone;
+}
+
+Access access_of(const Instr& instr, Kind kind, uint32_t position, const Subtarget& subtarget) {
   Access access;
-  if (changes_access_state(instr)) {
-    access.kind = Kind::Barrier;
-  } else if (traits.has(machine::kHasSideEffects) || (instr.memory & machine::kOrderedMemory) != 0) {
-    access.kind = Kind::Fence;
-  } else if (traits.has(machine::kLoads | machine::kStores)) {
-    access.kind = traits.has(machine::kStores) ? Kind::Store : Kind::Load;
-  }
+  access.kind = kind;
   access.position = position;
   if (!access.moves_data()) return access;
 

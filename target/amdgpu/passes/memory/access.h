@@ -37,8 +37,9 @@ struct Access {
   bool may_alias(const Access& other) const;
 };
 
-// Its kind is Gone if the instruction has no bearing on memory.
-Access access_of(const machine::Instr& instr, uint32_t position, const Subtarget& subtarget);
+// Gone if the instruction has no bearing on memory.
+Access::Kind kind_of(const machine::Instr& instr);
+Access access_of(const machine::Instr& instr, Access::Kind kind, uint32_t position, const Subtarget& subtarget);
 
 // The plain load or store of this many words, or 0 if the GPU has none.
 unsigned access_opcode(Form form, Access::Kind kind, unsigned words, const Subtarget& subtarget);

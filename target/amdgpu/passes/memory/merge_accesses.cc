@@ -21,17 +21,6 @@ constexpr size_t kMaxNeighbours = 64;
 constexpr int64_t kMaxVectorDistance = 96;
 constexpr int64_t kMaxScalarDistance = 256;
 
-template <typename Visit>
-void for_each_use(machine::Function& function, Visit visit) {
-  for (machine::Block& block : function.blocks()) {
-    for (const machine::Phi& phi : block.phis) {
-      const size_t count = block.predecessors[target_info().banks[phi.result.bank].edges].size();
-      for (size_t i = 0; i < count; ++i) visit(function.input(phi, i));
-    }
-    for (Instr& instr : block.instrs) std::ranges::for_each(instr.sources(), visit);
-  }
-}
-
 struct PairOffsets {
   int32_t fields;  // As Instr::offset holds them.
   bool is_stride_64;
@@ -66,17 +55,27 @@ void AccessMerger::run(machine::Function& function, unsigned widest_scalar_load)
     const auto is_access = [](const Instr& instr) { return row(instr.opcode).access_bytes != 0; };
     if (std::ranges::count_if(block.instrs, is_access) > 1) merge_block();
   }
-  if (new_names_.empty()) return;
-  for_each_use(function, [&](Operand& use) {
-    if (use.is_virtual() && use.value < new_names_.size()) use.value = new_names_[use.value];
-  });
+  if (!new_names_.empty()) rename_loaded_words();
+}
+
+void AccessMerger::rename_loaded_words() {
+  const auto rename = [names = std::span(new_names_)](Operand& use) {
+    if (use.is_virtual() && use.value < names.size()) use.value = names[use.value];
+  };
+  for (machine::Block& block : function_->blocks()) {
+    for (const machine::Phi& phi : block.phis) {
+      const size_t count = block.predecessors[target_info().banks[phi.result.bank].edges].size();
+      for (size_t i = 0; i < count; ++i) rename(function_->input(phi, i));
+    }
+    for (Instr& instr : block.instrs) std::ranges::for_each(instr.sources(), rename);
+  }
 }
 
 void AccessMerger::merge_block() {
   accesses_.clear();
   for (uint32_t i = 0; i < block_->instrs.size(); ++i) {
-    const Access access = access_of(block_->instrs[i], i, subtarget_);
-    if (access.kind != Kind::Gone) accesses_.push_back(access);
+    if (const Kind kind = kind_of(block_->instrs[i]); kind != Kind::Gone)
+      accesses_.push_back(access_of(block_->instrs[i], kind, i, subtarget_));
   }
   // Each merge updates the list, so that no two moves cross without seeing each other.
   for (size_t i = 0; i < accesses_.size(); ++i) {
@@ -85,7 +84,7 @@ void AccessMerger::merge_block() {
   for (size_t i = accesses_.size(); i-- > 0;) {
     if (accesses_[i].kind == Kind::Store && accesses_[i].can_merge) merge_around(i);
   }
-  if (!removed_.empty()) rewrite_block();
+  edits_.apply(block_->instrs);
 }
 
 // Finds the like loads after a load, or the like stores before a store, that could move to it. Returns whether they are
@@ -212,13 +211,13 @@ Operand AccessMerger::add_to_address(Operand address, int64_t amount, uint32_t p
   const Operand sum = function_->new_register(kVector);
   const Operand constant = Operand::immediate(static_cast<uint32_t>(amount));
   if (subtarget_.has(op::v_add_u32)) {
-    additions_.push_back({2 * position, make_instr(op::v_add_u32, {sum}, {constant, address})});
-    additions_.back().instr.encoding = kE32;
+    edits_.add(position, make_instr(op::v_add_u32, {sum}, {constant, address}));
+    edits_.last().encoding = kE32;
   } else {
     const Operand held = function_->new_register(kScalar);
     const Operand carry = function_->new_register(kScalar, subtarget_.mask.words);
-    additions_.push_back({2 * position, make_instr(machine::kCopy, {held}, {constant})});
-    additions_.push_back({2 * position, make_instr(op::v_add_co_u32, {sum, carry}, {held, address})});
+    edits_.add(position, make_instr(machine::kCopy, {held}, {constant}));
+    edits_.add(position, make_instr(op::v_add_co_u32, {sum, carry}, {held, address}));
   }
   return sum;
 }
@@ -240,7 +239,7 @@ Instr& AccessMerger::merge(std::span<const Run> runs, unsigned opcode) {
   if (anchor.kind == Kind::Load) {
     const unsigned words = runs[0].words;
     instr.result() = function_->new_register(anchor.value.bank, words * runs.size());
-    for (size_t i = 0; i < runs.size(); ++i) take_from(runs[i], instr.result().part(i * words, words), anchor.position);
+    for (size_t i = 0; i < runs.size(); ++i) take_from(runs[i], instr.result().part(i * words, words));
   } else {
     const unsigned first_data = anchor.form == Form::Mubuf ? 0 : 1;
     for (size_t i = 0; i < runs.size(); ++i) instr.source(first_data + i) = gather(runs[i], anchor.position);
@@ -252,7 +251,7 @@ Instr& AccessMerger::merge(std::span<const Run> runs, unsigned opcode) {
       if (member == &anchor) continue;
       if (member->object != anchor.object) anchor.object = 0;
       member->kind = Kind::Gone;
-      removed_.push_back(member->position);
+      edits_.remove(member->position);
     }
   }
   anchor.can_merge = false;
@@ -265,17 +264,15 @@ Instr& AccessMerger::merge(std::span<const Run> runs, unsigned opcode) {
   return instr;
 }
 
-void AccessMerger::take_from(const Run& run, Operand tuple, uint32_t position) {
-  if (new_names_.empty()) find_joined_words();
+void AccessMerger::take_from(const Run& run, Operand tuple) {
+  if (new_names_.empty()) {
+    new_names_.resize(function_->num_words());
+    std::iota(new_names_.begin(), new_names_.end(), 0);
+  }
   for (const Access* member : run.members) {
     const Operand old = member->value;
     const Operand part = tuple.part(static_cast<unsigned>(member->begin - run.begin) / 4, old.words);
-    if (joins_previous_[old.value] || joins_previous_[old.value + old.words]) {
-      // Part of a larger tuple, whose words must keep their numbers.
-      additions_.push_back({2 * position + 1, make_instr(machine::kCopy, {old}, {part})});
-    } else {
-      std::iota(&new_names_[old.value], &new_names_[old.value] + old.words, part.value);
-    }
+    std::iota(&new_names_[old.value], &new_names_[old.value] + old.words, part.value);
   }
 }
 
@@ -284,41 +281,9 @@ Operand AccessMerger::gather(const Run& run, uint32_t position) {
   const Operand tuple = function_->new_register(kVector, run.words);
   for (const Access* member : run.members) {
     const Operand part = tuple.part(static_cast<unsigned>(member->begin - run.begin) / 4, member->value.words);
-    additions_.push_back({2 * position, make_instr(machine::kCopy, {part}, {member->value})});
+    edits_.add(position, make_instr(machine::kCopy, {part}, {member->value}));
   }
   return tuple;
-}
-
-void AccessMerger::find_joined_words() {
-  new_names_.resize(function_->num_words());
-  std::iota(new_names_.begin(), new_names_.end(), 0);
-  joins_previous_.assign(function_->num_words() + 1, false);
-  for_each_use(*function_, [&](const Operand& use) {
-    for (unsigned i = 1; use.is_virtual() && i < use.words; ++i) joins_previous_[use.value + i] = true;
-  });
-}
-
-void AccessMerger::rewrite_block() {
-  std::ranges::sort(removed_);
-  std::ranges::stable_sort(additions_, {}, &Addition::place);
-  rewritten_.clear();
-  auto addition = additions_.begin();
-  auto removed = removed_.begin();
-  const auto add_those_at = [&](uint32_t place) {
-    for (; addition != additions_.end() && addition->place == place; ++addition) rewritten_.push_back(addition->instr);
-  };
-  for (uint32_t i = 0; i < block_->instrs.size(); ++i) {
-    add_those_at(2 * i);
-    if (removed != removed_.end() && *removed == i) {
-      ++removed;
-    } else {
-      rewritten_.push_back(block_->instrs[i]);
-    }
-    add_those_at(2 * i + 1);
-  }
-  block_->take_instrs(rewritten_);
-  additions_.clear();
-  removed_.clear();
 }
 
 }  // namespace gcnisel::amdgpu

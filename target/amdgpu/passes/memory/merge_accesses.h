@@ -1,7 +1,7 @@
 // Merges loads, and stores, that have the same address operands and neighbouring offsets into wider ones, and pairs
 // the remaining accesses of LDS into ds_read2 and ds_write2.
 //
-// Needs:    SSA form.
+// Needs:    SSA form, before copies are folded: no load's result is a part of a larger tuple.
 // Promises: a merged load stands where its first part stood, and a merged store where its last did; neither passes an
 //           access that it may alias. Ordered accesses stay as they are. Only a scalar load reads bytes that nobody
 //           asked for, and only between bytes that somebody did.
@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "isel/machine/edits.h"
 #include "isel/machine/function.h"
 #include "target/amdgpu/passes/memory/access.h"
 
@@ -32,11 +33,6 @@ class AccessMerger {
     unsigned words = 0;
     uint8_t align_log2 = 0;
   };
-  struct Addition {
-    uint32_t place;  // Twice the position for before an instruction, and one more for after it.
-    machine::Instr instr;
-  };
-
   void merge_block();
   void merge_around(size_t index);
   bool gather_group(size_t index);
@@ -45,10 +41,9 @@ class AccessMerger {
   machine::Operand add_to_address(machine::Operand address, int64_t amount, uint32_t position);
   Access& anchor_of(std::span<const Run> runs) const;
   machine::Instr& merge(std::span<const Run> runs, unsigned opcode);
-  void take_from(const Run& run, machine::Operand tuple, uint32_t position);
+  void take_from(const Run& run, machine::Operand tuple);
   machine::Operand gather(const Run& run, uint32_t position);
-  void find_joined_words();
-  void rewrite_block();
+  void rename_loaded_words();
 
   const Subtarget& subtarget_;
   machine::Function* function_ = nullptr;
@@ -59,12 +54,8 @@ class AccessMerger {
   std::vector<const Access*> obstacles_;
   std::vector<Run> runs_;
   std::vector<Run> unpaired_;
-  std::vector<Addition> additions_;
-  std::vector<uint32_t> removed_;
-  std::vector<machine::Instr> rewritten_;
-  // By word, and empty until a load is merged.
-  std::vector<machine::Word> new_names_;
-  std::vector<bool> joins_previous_;  // Some operand names this word together with the one before.
+  machine::Edits edits_;
+  std::vector<machine::Word> new_names_;  // By word, and empty until a load is merged.
 };
 
 }  // namespace gcnisel::amdgpu

@@ -45,13 +45,6 @@ unsigned in_accumulator_granules(unsigned count) {
   return static_cast<unsigned>(ir::align_up(count, kAccumulatorGranule));
 }
 
-bool uses_accumulators(const machine::Function& function) {
-  for (machine::Word word = 0; word < function.num_words(); ++word) {
-    if (function.bank_of(word) == kAccumulator) return true;
-  }
-  return false;
-}
-
 // An order that needs the fewest registers has hardly a load in flight. These are for a few more.
 unsigned room_for_loads(const machine::Block& block, unsigned pressure) {
   constexpr int kFewLoads = 4;
@@ -67,12 +60,10 @@ bool is_mad64(const machine::Instr& instr) {
 // Whether `matches` holds for the amount of any 64-bit vector shift.
 template <typename Matches>
 bool has_wide_shift(const machine::Function& function, Matches matches) {
-  return std::ranges::any_of(function.blocks(), [&](const machine::Block& block) {
-    return std::ranges::any_of(block.instrs, [&](const machine::Instr& instr) {
-      return (instr.opcode == op::v_lshlrev_b64 || instr.opcode == op::v_lshrrev_b64 ||
-              instr.opcode == op::v_ashrrev_i64) &&
-             matches(instr.source(0));
-    });
+  return function.has_any([&](const machine::Instr& instr) {
+    return (instr.opcode == op::v_lshlrev_b64 || instr.opcode == op::v_lshrrev_b64 ||
+            instr.opcode == op::v_ashrrev_i64) &&
+           matches(instr.source(0));
   });
 }
 
@@ -88,7 +79,7 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   if (liveness_.max_pressure() > allowance) order_.start(function, target_info(), liveness_, kVector);
   // Sums are read from a separate accumulator file all at once, on purpose: see Selector::read_phi.
   const bool reads_sums =
-      subtarget_.addressable_agprs != 0 && !subtarget_.has_unified_vgpr_file && uses_accumulators(function);
+      subtarget_.addressable_agprs != 0 && !subtarget_.has_unified_vgpr_file && function.uses_bank(kAccumulator);
   for (const machine::BlockId block : function.forward()) {
     const unsigned pressure = liveness_.pressure(block);
     if (pressure <= allowance || (reads_sums && function.block(block).loop == machine::kNoBlock)) continue;
@@ -193,7 +184,7 @@ void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
 // In a shared file they leave a quarter to the vector bank, or what it needs at least. No callee is trusted to preserve
 // one, as gfx908's don't.
 absl::Status RegisterPlanner::allocate_accumulators(Plan& plan) {
-  if (subtarget_.addressable_agprs == 0 || !uses_accumulators(plan.function)) return absl::OkStatus();
+  if (subtarget_.addressable_agprs == 0 || !plan.function.uses_bank(kAccumulator)) return absl::OkStatus();
   const bool shares_file = subtarget_.has_unified_vgpr_file;
   const unsigned left = std::max(plan.vgpr_limit / 4, in_accumulator_granules(plan.fewest_vgprs()));
   const unsigned most = std::min<unsigned>(subtarget_.usable_agprs(),

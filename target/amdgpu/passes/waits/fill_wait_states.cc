@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kFillWindow = 10;
 
-bool is_plain_arithmetic(const Instr& instr) {
+bool may_trade_places(const Instr& instr) {
   const Row& facts = row(instr.opcode);
   return (facts.unit == Unit::Valu || facts.unit == Unit::Salu) && facts.form != Form::Mfma &&
          !info(instr.opcode).has(machine::kConvergent | machine::kHasSideEffects | machine::kTerminator);
@@ -38,13 +38,8 @@ bool disturbs(const Instr& writer, const Instr& other) {
 
 }  // namespace
 
-bool WaitStateFiller::must_wait(const Instr& instr) const {
-  return std::ranges::any_of(hazards_,
-                             [&](const Hazard& hazard) { return rules_.distance(hazard, instr) > hazard.age; });
-}
-
-void WaitStateFiller::bring_filler_to_front(std::span<Instr> rest) const {
-  for (size_t i = 0; i < std::min(rest.size(), kFillWindow) && is_plain_arithmetic(rest[i]); ++i) {
+void WaitStateFiller::bring_filler_to_front(std::span<Instr> rest) {
+  for (size_t i = 0; i < std::min(rest.size(), kFillWindow) && may_trade_places(rest[i]); ++i) {
     const Instr& filler = rest[i];
     const auto is_in_way = [&](const Instr& other) { return disturbs(other, filler) || disturbs(filler, other); };
     if (i == 0 || std::ranges::any_of(rest.first(i), is_in_way) || must_wait(filler)) continue;
@@ -57,12 +52,10 @@ void WaitStateFiller::run(machine::Function& function) {
   if (!pays_) return;
   rules_.start(function);
   for (machine::Block& block : function.blocks()) {
-    hazards_.clear();
+    recent_.clear();
     for (std::span<Instr> rest = block.instrs; !rest.empty(); rest = rest.subspan(1)) {
       if (must_wait(rest[0])) bring_filler_to_front(rest);
-      for (Hazard& hazard : hazards_) ++hazard.age;
-      std::erase_if(hazards_, [](const Hazard& hazard) { return hazard.age >= hazard.lifetime; });
-      rules_.add_hazards_of(rest[0], hazards_);
+      recent_.issue(rest[0], 1, rules_);
     }
   }
 }

@@ -6,10 +6,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "isel/machine/function.h"
-#include "target/amdgpu/passes/waits/hazards.h"
+#include "target/amdgpu/passes/waits/recent_hazards.h"
 
 namespace gcnisel::amdgpu {
 
@@ -21,12 +20,12 @@ class WaitStateFiller {
   void run(machine::Function& function);
 
  private:
-  bool must_wait(const machine::Instr& instr) const;
-  void bring_filler_to_front(std::span<machine::Instr> rest) const;
+  bool must_wait(const machine::Instr& instr) { return recent_.missing_before(instr, rules_) != 0; }
+  void bring_filler_to_front(std::span<machine::Instr> rest);
 
   HazardRules rules_;
   bool pays_;
-  std::vector<Hazard> hazards_;
+  RecentHazards recent_;
 };
 
 }  // namespace gcnisel::amdgpu

@@ -71,10 +71,37 @@ bool writes_part(const Instr& instr) {
          facts.types[0] == OperandType::PackedB16;
 }
 
-void add(std::vector<Hazard>& hazards, Kind kind, const Operand& operand, const Instr& cause, unsigned lifetime,
-         MatrixTiming timing = {}) {
-  if (lifetime != 0) hazards.push_back({operand, kind, timing, cause.opcode, 0, static_cast<uint8_t>(lifetime)});
+Exposure exposure_of_opcode(uint16_t opcode) {
+  const Instr instr{.opcode = opcode};
+  const unsigned implicit = info(opcode).implicit_reads;
+  switch (row(opcode).unit) {
+    case Unit::Salu:
+    case Unit::Control: {
+      const bool is_exposed = (implicit & kM0Bit) != 0 || sends_m0(opcode) || sets_hardware_register(instr) ||
+                              opcode == op::s_getreg_b32 || opcode == op::s_swappc_b64 || opcode == op::s_setpc_b64;
+      return is_exposed ? Exposure::Any : Exposure::None;
+    }
+    case Unit::Valu: {
+      const bool is_exposed = waits_for_plain_writes(instr) || selects_lane(instr) || (implicit & kVccBit) != 0 ||
+                              opcode == op::v_accvgpr_write_b32;
+      return is_exposed ? Exposure::Any : Exposure::PlainVector;
+    }
+    default: return Exposure::Any;
+  }
 }
+
+void add(std::vector<Hazard>& hazards, Kind kind, const Operand& operand, const Instr& cause, unsigned lifetime,
+         unsigned plain_lifetime, MatrixTiming timing = {}) {
+  if (lifetime == 0) return;
+  Hazard& hazard = hazards.emplace_back();
+  hazard.operand = operand;
+  hazard.kind = kind;
+  hazard.timing = timing;
+  hazard.opcode = cause.opcode;
+  hazard.lifetime = static_cast<uint8_t>(lifetime);
+  hazard.plain_lifetime = static_cast<uint8_t>(std::min(lifetime, plain_lifetime));
+}
+constexpr unsigned kWholeLifetime = ~0u;
 
 // A caller expects plain arithmetic to have just written the results, and reads no scalar register that it must save
 // itself.
@@ -105,22 +132,25 @@ HazardRules::HazardRules(const Subtarget& subtarget)
   scalar_lifetime_ = std::max({states_.valu_sgpr_to_smem, states_.valu_sgpr_to_vmem, states_.valu_vcc_to_div_fmas,
                                states_.valu_sgpr_to_lane_select, states_.valu_exec_to_dpp, states_.valu_sgpr_to_valu,
                                states_.valu_exec_to_lane_access});
+  for (uint16_t opcode = 0; opcode < op::kNumOpcodes; ++opcode) exposures_[opcode] = exposure_of_opcode(opcode);
 }
 
 // Only a few kinds of instruction must wait for a plain write of a vector register, and most functions have none.
 void HazardRules::start(const machine::Function& function) {
-  const auto has_any = [&](const auto& matches) {
-    return std::ranges::any_of(function.blocks(),
-                               [&](const machine::Block& block) { return std::ranges::any_of(block.instrs, matches); });
-  };
+  bool has_dpp = false, has_waiter = false;
+  for (const machine::Block& block : function.blocks()) {
+    for (const Instr& instr : block.instrs) {
+      if (exposure_of(instr) != Exposure::Any) continue;
+      has_dpp |= is_dpp(instr);
+      has_waiter |= waits_for_plain_writes(instr);
+    }
+  }
   const bool has_matrices = subtarget_.matrix_hazards != MatrixHazards::None;
-  const bool has_dpp = subtarget_.has_dpp && has_any(is_dpp);
   load_lifetime_ = has_dpp ? states_.vgpr_to_dpp : 0;
   vector_lifetime_ = std::max<uint8_t>({load_lifetime_, states_.dot_to_other_use, states_.valu_vgpr_to_readlane,
                                         states_.transcendental_to_valu, states_.partial_write_to_valu,
                                         static_cast<uint8_t>(has_matrices ? kAgprWriteToOtherUse : 0)});
-  follows_plain_writes_ =
-      vector_lifetime_ != 0 && (has_dpp || matrix_family_ == MatrixHazards::Cdna1 || has_any(waits_for_plain_writes));
+  follows_plain_writes_ = vector_lifetime_ != 0 && (has_dpp || matrix_family_ == MatrixHazards::Cdna1 || has_waiter);
 }
 
 void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazards) const {
@@ -135,58 +165,62 @@ void HazardRules::add_hazards_of(const Instr& instr, std::vector<Hazard>& hazard
     add_hazards_of_callee(hazards);
   } else if (sets_hardware_register(instr)) {
     add(hazards, Kind::SetsHardwareRegister, hardware_register(instr), instr,
-        std::max(states_.setreg_to_getreg, states_.setreg_to_setreg));
+        std::max(states_.setreg_to_getreg, states_.setreg_to_setreg), 0);
   } else if (unit == Unit::Salu && instr.num_results != 0) {
     add(hazards, Kind::SaluWritesScalar, instr.result(), instr,
         std::max(states_.salu_sgpr_to_buffer_smem,
-                 instr.result() == kM0 ? std::max(states_.salu_m0_to_movrel, states_.salu_m0_to_message) : uint8_t{0}));
+                 instr.result() == kM0 ? std::max(states_.salu_m0_to_movrel, states_.salu_m0_to_message) : uint8_t{0}),
+        0);
   }
 }
 
 void HazardRules::add_hazards_of_valu(const Instr& instr, std::vector<Hazard>& hazards) const {
   for (const Operand& result : instr.results()) {
     if (result.bank == kScalar) {
-      add(hazards, Kind::ValuWritesScalar, result, instr, scalar_lifetime_);
-    } else {
+      add(hazards, Kind::ValuWritesScalar, result, instr, scalar_lifetime_, states_.valu_sgpr_to_valu);
+    } else if (vector_lifetime_ != 0) {
       const bool is_part = states_.partial_write_to_valu != 0 && writes_part(instr);
-      if (!follows_plain_writes_ && !is_part && !row(instr.opcode).has(kTranscendental) &&
-          !row(instr.opcode).has(kDotProduct))
-        continue;
-      add(hazards, is_part ? Kind::ValuWritesPart : Kind::ValuWritesVector, result, instr, vector_lifetime_);
+      if (!follows_plain_writes_ && !is_part && !row(instr.opcode).has(kTranscendental | kDotProduct)) continue;
+      add(hazards, is_part ? Kind::ValuWritesPart : Kind::ValuWritesVector, result, instr, vector_lifetime_,
+          plain_lifetime_of_write(instr, is_part));
     }
   }
   if ((info(instr.opcode).implicit_writes & kExecBit) != 0)
-    add(hazards, Kind::ValuWritesScalar, kExec, instr, scalar_lifetime_);
+    add(hazards, Kind::ValuWritesScalar, kExec, instr, scalar_lifetime_, states_.valu_sgpr_to_valu);
+}
+
+unsigned HazardRules::plain_lifetime_of_write(const Instr& instr, bool is_part) const {
+  if (matrix_family_ == MatrixHazards::Cdna1 || row(instr.opcode).has(kDotProduct)) return kWholeLifetime;
+  return std::max(is_part ? states_.partial_write_to_valu : 0,
+                  row(instr.opcode).has(kTranscendental) ? states_.transcendental_to_valu : 0);
 }
 
 // A function may return straight after it has written its results.
 void HazardRules::add_hazards_of_callee(std::vector<Hazard>& hazards) const {
   constexpr uint8_t kAgeAfterReturn = 1;
   if (vector_lifetime_ <= kAgeAfterReturn) return;
-  hazards.push_back({Operand::physical(kVector, 0, convention::kVectorResults),
-                     Kind::ValuWritesVector,
-                     {},
-                     op::v_mov_b32,
-                     kAgeAfterReturn,
-                     vector_lifetime_});
+  add(hazards, Kind::ValuWritesVector, vgpr(0, convention::kVectorResults), {.opcode = op::v_mov_b32}, vector_lifetime_,
+      0);
+  hazards.back().time = -kAgeAfterReturn;
 }
 
 void HazardRules::add_hazards_of_product(const Instr& instr, std::vector<Hazard>& hazards) const {
   const MatrixTiming timing = MatrixTiming::of(instr, subtarget_);
   const MatrixDistances distances(matrix_family_, timing);
   add(hazards, Kind::MatrixWrites, instr.result(), instr,
-      std::max(distances.to_valu_read(), distances.to_memory_read()), timing);
+      std::max(distances.to_valu_read(), distances.to_memory_read()), kWholeLifetime, timing);
   if (const Operand& addend = instr.source(addend_of(instr.opcode)); addend != instr.result())
-    add(hazards, Kind::MatrixReadsAddend, addend, instr, distances.to_overwrite_of_addend(), timing);
+    add(hazards, Kind::MatrixReadsAddend, addend, instr, distances.to_overwrite_of_addend(), kWholeLifetime, timing);
 }
 
 void HazardRules::add_hazards_of_access(const Instr& instr, std::vector<Hazard>& hazards) const {
-  if (instr.num_results != 0) add(hazards, Kind::LoadWritesVector, instr.result(), instr, load_lifetime_);
+  if (instr.num_results != 0) add(hazards, Kind::LoadWritesVector, instr.result(), instr, load_lifetime_, 0);
   if (row(instr.opcode).unit == Unit::Ds || !info(instr.opcode).has(machine::kStores)) return;
   const VmemOperands operands = vmem_operands(instr);
   const bool starts_late = row(instr.opcode).form == Form::Mubuf && operands.scalar_address.is_register();
   if (operands.data.words > 2 && states_.wide_store_to_data_write != 0)
-    add(hazards, Kind::WideStoreReads, operands.data, instr, states_.wide_store_to_data_write - starts_late);
+    add(hazards, Kind::WideStoreReads, operands.data, instr, states_.wide_store_to_data_write - starts_late,
+        kWholeLifetime);
 }
 
 unsigned HazardRules::distance(const Hazard& hazard, const Instr& instr) const {

@@ -6,35 +6,27 @@
 // Cost:     one walk for each block, and one more if a hazard reaches it over a back edge.
 #pragma once
 
-#include <vector>
-
 #include "isel/machine/function.h"
 #include "isel/machine/insertions.h"
 #include "target/amdgpu/passes/waits/forward_flow.h"
-#include "target/amdgpu/passes/waits/hazards.h"
+#include "target/amdgpu/passes/waits/recent_hazards.h"
 
 namespace gcnisel::amdgpu {
 
 class WaitStateInserter {
  public:
-  explicit WaitStateInserter(const Subtarget& subtarget) : rules_(subtarget) {}
+  explicit WaitStateInserter(const Subtarget& subtarget)
+      : rules_(subtarget), is_needed_(subtarget.wait_states != WaitStates::none()) {}
 
   void run(machine::Function& function);
 
  private:
-  struct Recent {
-    std::vector<Hazard> hazards;
-
-    void clear() { hazards.clear(); }
-    bool join(const Recent& other);
-    void let_pass(unsigned states);
-  };
-
   void walk(machine::Block& block);
 
   HazardRules rules_;
-  Recent recent_;
-  ForwardFlow<Recent> flow_;
+  bool is_needed_;
+  RecentHazards recent_;
+  ForwardFlow<RecentHazards> flow_;
   machine::Insertions insertions_;
 };
 

@@ -22,6 +22,15 @@ bool is_arithmetic(const Instr& instr) {
   return (unit == Unit::Valu || unit == Unit::Salu) && !info(instr.opcode).has(machine::kHasSideEffects);
 }
 
+// Of the kind that names all its registers.
+bool is_vector_arithmetic(const Instr& instr) {
+  const machine::InstrInfo& facts = info(instr.opcode);
+  return row(instr.opcode).unit == Unit::Valu && !facts.has(machine::kHasSideEffects) &&
+         ((facts.implicit_reads | facts.implicit_writes) & (kVccBit | kM0Bit)) == 0;
+}
+
+unsigned cycles_of(const Instr& arithmetic) { return std::max<unsigned>(info(arithmetic.opcode).issue_cycles, 4); }
+
 bool is_wait(const Instr& instr) { return row(instr.opcode).has(kWaitsOnCounters); }
 
 bool may_reach_lds_through_flat(const Instr& instr) {
@@ -61,6 +70,7 @@ bool enters_loop(const machine::Function& function, machine::BlockId id) {
 
 void WaitInserter::run(machine::Function& function, bool is_kernel) {
   if (insertions_.size() < function.num_blocks()) insertions_.resize(function.num_blocks());
+  has_written_waits_ = false;
   flow_.run(function, [&](machine::BlockId id, const InFlight& at_entry) -> const InFlight& {
     board_.load(at_entry);
     at_exit_.scalar_reads = at_entry.scalar_reads;
@@ -71,7 +81,7 @@ void WaitInserter::run(machine::Function& function, bool is_kernel) {
     return at_exit_;
   });
   for (const machine::BlockId id : function.forward()) {
-    std::erase_if(function.block(id).instrs, is_wait);
+    if (has_written_waits_) std::erase_if(function.block(id).instrs, is_wait);
     insertions_[id].apply(function.block(id).instrs);
   }
 }
@@ -85,6 +95,10 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id) 
       add_written_wait(instr);
       continue;
     }
+    if (is_vector_arithmetic(instr)) {
+      pass_vector_arithmetic(instr, place++, insertions);
+      continue;
+    }
     if (board_.busy_counters() != 0) protect_registers(instr);
     protect_memory(instr);
     if (info(instr.opcode).has(machine::kTerminator)) finish_scalar_loads_before_loop(function, id);
@@ -93,8 +107,7 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id) 
     if (!needed_.is_empty()) place_needed_wait(place, insertions);
     issue(instr);
     track_vccz(instr);
-    open_.cycles_since +=
-        is_arithmetic(instr) ? std::max<unsigned>(info(instr.opcode).issue_cycles, 4) : kJoiningCycles;
+    open_.cycles_since += is_arithmetic(instr) ? cycles_of(instr) : kJoiningCycles;
     ++place;
   }
   finish_scalar_loads_before_loop(function, id);
@@ -102,7 +115,22 @@ void WaitInserter::walk(const machine::Function& function, machine::BlockId id) 
   close_wait(insertions);
 }
 
+// Most instructions are of this kind, and only their registers matter.
+void WaitInserter::pass_vector_arithmetic(const Instr& instr, size_t place, machine::Insertions& insertions) {
+  if (board_.busy_counters() != 0) {
+    const unsigned loads = ~(1u << counter_for(Traffic::StoreData));
+    for (unsigned i = 0; i < instr.num_operands; ++i) {
+      if (instr.operands[i].is_physical())
+        board_.require(i < instr.num_results ? ~0u : loads, instr.operands[i], needed_);
+    }
+  }
+  if (!needed_.is_empty()) place_needed_wait(place, insertions);
+  track_vccz(instr);
+  open_.cycles_since += cycles_of(instr);
+}
+
 void WaitInserter::add_written_wait(const Instr& instr) {
+  has_written_waits_ = true;
   const Waitcnt written = Waitcnt::of(instr, subtarget_);
   // A fence that orders LDS also orders the loads to it.
   if ((instr.controls & kSoftWait) != 0 && written.count_for(Traffic::Lds, subtarget_) == 0) {

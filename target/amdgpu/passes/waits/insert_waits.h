@@ -38,6 +38,7 @@ class WaitInserter {
   };
 
   void walk(const machine::Function& function, machine::BlockId id);
+  void pass_vector_arithmetic(const machine::Instr& instr, size_t place, machine::Insertions& insertions);
   void add_written_wait(const machine::Instr& instr);
   void protect_registers(const machine::Instr& instr);
   void protect_memory(const machine::Instr& instr);
@@ -59,8 +60,9 @@ class WaitInserter {
   OpenWait open_;
   InFlight at_exit_;
   ForwardFlow<InFlight> flow_;
-  std::vector<machine::Insertions>
-      insertions_;  // By block, from its last walk. Their places don't count the old waits.
+  bool has_written_waits_ = false;
+  // By block, from its last walk. Their places don't count the old waits.
+  std::vector<machine::Insertions> insertions_;
 };
 
 }  // namespace gcnisel::amdgpu

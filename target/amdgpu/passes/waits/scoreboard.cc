@@ -1,6 +1,7 @@
 #include "target/amdgpu/passes/waits/scoreboard.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -66,6 +67,7 @@ void Scoreboard::store(InFlight& state) {
 void Scoreboard::mark(unsigned key, uint64_t serial) {
   const unsigned counter = counter_of(key);
   serials_[key] = serial;
+  may_be_awaited_[key % kNumRegisterIndices] = true;
   newest_[counter] = std::max(newest_[counter], serial);
   busy_counters_ |= 1u << counter;
   marked_.push_back(static_cast<uint16_t>(key));
@@ -77,6 +79,20 @@ void Scoreboard::issue(unsigned counter, Ordering ordering, const machine::Opera
   if (!target.is_physical()) return;
   const unsigned first = counter * kNumRegisterIndices + register_index(target);
   for (unsigned key = first; key < first + target.words; ++key) mark(key, issued_[counter]);
+}
+
+void Scoreboard::require_of_each_counter(unsigned counters, const machine::Operand& physical, Waitcnt& wait) {
+  bool is_awaited = false;
+  for (unsigned rest = busy_counters_; rest != 0; rest &= rest - 1) {
+    const unsigned counter = std::countr_zero(rest);
+    const uint64_t* first = &serials_[counter * kNumRegisterIndices + register_index(physical)];
+    const uint64_t serial = *std::max_element(first, first + physical.words);
+    if (serial <= finished_[counter]) continue;
+    is_awaited = true;
+    if ((counters >> counter & 1) != 0)
+      wait.tighten(counter, orderings_[counter] == kInOrder ? later_than(counter, serial) : 0);
+  }
+  if (!is_awaited) may_be_awaited_[register_index(physical)] = false;
 }
 
 void Scoreboard::apply(const Waitcnt& wait) {

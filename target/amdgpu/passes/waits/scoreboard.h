@@ -71,14 +71,9 @@ class Scoreboard {
   void issue_uncounted(unsigned counter) { orderings_[counter] |= kInOrder; }
 
   // Tightens `wait` so that the operations on the register are over, for each counter whose bit is set.
-  void require(unsigned counters, const machine::Operand& physical, Waitcnt& wait) const {
-    for (unsigned rest = counters & busy_counters_; rest != 0; rest &= rest - 1) {
-      const unsigned counter = std::countr_zero(rest);
-      const uint64_t* first = &serials_[counter * kNumRegisterIndices + register_index(physical)];
-      const uint64_t serial = *std::max_element(first, first + physical.words);
-      if (serial > finished_[counter])
-        wait.tighten(counter, orderings_[counter] == kInOrder ? later_than(counter, serial) : 0);
-    }
+  void require(unsigned counters, const machine::Operand& physical, Waitcnt& wait) {
+    if (physical.words != 1 || may_be_awaited_[register_index(physical)])
+      require_of_each_counter(counters, physical, wait);
   }
 
   void apply(const Waitcnt& wait);
@@ -88,6 +83,7 @@ class Scoreboard {
     return static_cast<uint8_t>(std::min<uint64_t>(issued_[counter] - serial, max_wait_[counter]));
   }
   void mark(unsigned key, uint64_t serial);
+  void require_of_each_counter(unsigned counters, const machine::Operand& physical, Waitcnt& wait);
 
   const unsigned num_counters_;
   // Operations get rising serial numbers, across blocks and functions, so that nothing ever needs clearing.
@@ -97,8 +93,9 @@ class Scoreboard {
   ByCounter<uint8_t> orderings_{};
   ByCounter<uint8_t> max_wait_{};  // The largest count that still waits.
   unsigned busy_counters_ = 0;
-  std::vector<uint64_t> serials_;  // By key.
-  std::vector<uint16_t> marked_;   // The keys that were set since load().
+  std::vector<uint64_t> serials_;                           // By key.
+  std::vector<uint16_t> marked_;                            // The keys that were set since load().
+  std::array<bool, kNumRegisterIndices> may_be_awaited_{};  // It is cleared when a look at all counters finds nothing.
 };
 
 }  // namespace gcnisel::amdgpu
