@@ -56,6 +56,8 @@ class Context {
   Contents contents;
   bool has_loop_form = false;              // Whether what shape_loops promises still holds.
   const Uniformity* uniformity = nullptr;  // Known only to the last passes.
+  ValueId num_simplified = 0;              // The values below are as simplify has left them, for all that it cares.
+  bool has_new_addresses = false;          // They may equal some of those.
   uint64_t unrolled_size = 0;              // The instructions that unrolling has made.
 
   void survey();

@@ -23,7 +23,10 @@ struct Pass {
   PassFunction run;
   Needs needs;
   bool is_optimization;
+  bool only_adds = false;  // It gives the instructions that were there nothing new to fold.
 };
+
+constexpr bool kOnlyAdds = true;
 
 constexpr Pass kPasses[] = {
     {"inline", inline_calls, Needs::Nothing, false},
@@ -31,28 +34,28 @@ constexpr Pass kPasses[] = {
     {"lower-switches", lower_switches, Needs::Nothing, false},
     {"fold-work-item-ids", fold_work_item_ids, Needs::Nothing, false},
     {"expand-masked-accesses", expand_masked_accesses, Needs::PlainEdges, false},
-    {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false},
+    {"simplify-cfg", simplify_cfg, Needs::PlainEdges, false, kOnlyAdds},
     {"apply-contraction", apply_contraction, Needs::PlainEdges, false},
     {"forward-constant-copies", forward_constant_copies, Needs::PlainEdges, true},
     {"promote-allocas", promote_allocas, Needs::PlainEdges, true},
-    {"infer-address-spaces", infer_address_spaces, Needs::PlainEdges, false},
-    {"simplify", simplify, Needs::PlainEdges, true},
-    {"remove-dead-code", remove_dead_code, Needs::PlainEdges, false},
-    {"make-reducible", make_reducible, Needs::PlainEdges, false},
-    {"hoist-allocas", hoist_allocas, Needs::Reducible, false},
-    {"shape-loops", shape_loops, Needs::Reducible, false},
-    {"unroll-loops", unroll_loops, Needs::LoopForm, true},
-    {"rotate-loops", rotate_loops, Needs::LoopForm, true},
-    {"widen-loops", widen_loops, Needs::LoopForm, true},
+    {"infer-address-spaces", infer_address_spaces, Needs::PlainEdges, false, kOnlyAdds},
+    {"simplify", simplify, Needs::PlainEdges, true, kOnlyAdds},
+    {"remove-dead-code", remove_dead_code, Needs::PlainEdges, false, kOnlyAdds},
+    {"make-reducible", make_reducible, Needs::PlainEdges, false, kOnlyAdds},
+    {"hoist-allocas", hoist_allocas, Needs::Reducible, false, kOnlyAdds},
+    {"shape-loops", shape_loops, Needs::Reducible, false, kOnlyAdds},
+    {"unroll-loops", unroll_loops, Needs::LoopForm, true, kOnlyAdds},
+    {"rotate-loops", rotate_loops, Needs::LoopForm, true, kOnlyAdds},
+    {"widen-loops", widen_loops, Needs::LoopForm, true, kOnlyAdds},
     {"expand-memory-intrinsics", expand_memory_intrinsics, Needs::PlainEdges, false},
     {"vectorize-allocas", vectorize_allocas, Needs::PlainEdges, true},
     {"expand-atomics", expand_atomics, Needs::PlainEdges, false},
     {"lower-buffer-pointers", lower_buffer_pointers, Needs::PlainEdges, false},
     {"expand-wide-integers", expand_wide_integers, Needs::PlainEdges, false},
     {"expand-float-remainders", expand_float_remainders, Needs::PlainEdges, false},
-    {"separate-offsets", separate_offsets, Needs::PlainEdges, true},
-    {"hoist-invariants", hoist_invariants, Needs::LoopForm, true},
-    {"reduce-strength", reduce_strength, Needs::LoopForm, true},
+    {"separate-offsets", separate_offsets, Needs::PlainEdges, true, kOnlyAdds},
+    {"hoist-invariants", hoist_invariants, Needs::LoopForm, true, kOnlyAdds},
+    {"reduce-strength", reduce_strength, Needs::LoopForm, true, kOnlyAdds},
     {"bypass-long-divisions", bypass_long_divisions, Needs::PlainEdges, true},
     {"share-allocas", share_allocas, Needs::LoopForm, false},
     {"annotate-accesses", annotate_accesses, Needs::LoopForm, false},
@@ -138,6 +141,7 @@ class Pipeline {
     if (pass.needs == Needs::LoopForm && !context_.has_loop_form) run(shape_loops);
     if (!status_.ok()) return false;
     const bool changed = pass.run(context_);
+    if (changed && !pass.only_adds) context_.num_simplified = 0;
     scratch_.release();
     status_ = context_.status();
     report(pass.name, context_.function);

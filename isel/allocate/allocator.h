@@ -157,6 +157,7 @@ class Allocator {
 
   // placement.cc
   unsigned alignment_of(unsigned size) const { return std::min(std::bit_ceil(size), file_.max_alignment); }
+  bool is_aligned(Register first, unsigned size) const { return (first & (alignment_of(size) - 1)) == 0; }
   Register choose(Word word, unsigned size, const RegisterSet& open, Register hint);
   Register choose_among(Word word, unsigned size, const RegisterSet& open, Register hint);
   bool fits(const Request& request, Register first, unsigned count) const;

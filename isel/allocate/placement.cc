@@ -38,15 +38,13 @@ constexpr unsigned kImpossible = ~0u;
 
 // The lowest aligned run of open registers. With `spares_plans`, none of them is being kept for another word.
 Register Allocator::find_window(unsigned size, const RegisterSet& open, bool spares_plans) const {
-  const unsigned alignment = alignment_of(size);
-  for (Register first = open.next(); first < RegisterSet::kSize; first = open.next(first + 1)) {
-    if (first % alignment != 0) continue;
-    unsigned count = 0;
-    while (count < size && open.contains(first + count) && (!spares_plans || planned_until_[first + count] <= now_))
-      ++count;
-    if (count == size) return first;
-  }
-  return kNowhere;
+  const unsigned misalignment = alignment_of(size) - 1;
+  return open.find_outside({}, [&](Register first) {
+    if ((first & misalignment) != 0 || (spares_plans && planned_until_[first] > now_)) return false;
+    if (size > 1 && !open.contains(first, size)) return false;
+    return !spares_plans || std::ranges::all_of(std::span(planned_until_).subspan(first + 1, size - 1),
+                                                [&](Position until) { return until <= now_; });
+  });
 }
 
 // What choose() tries first for a word that belongs to no tuple and flows nowhere.
@@ -88,7 +86,7 @@ Register Allocator::choose_among(Word word, unsigned size, const RegisterSet& op
 }
 
 bool Allocator::fits(const Request& request, Register first, unsigned count) const {
-  return first % alignment_of(count) == 0 && request.open.contains(first, count);
+  return is_aligned(first, count) && request.open.contains(first, count);
 }
 
 // Follows the word, and the phis and copies that it flows into, to the first whose planned register is open. On the
@@ -125,12 +123,12 @@ Register Allocator::at_the_hint(const Request& request, Register hint) const {
 
 // Next to a word of the same tuple that has a register already.
 Register Allocator::beside_its_tuple(const Request& request) const {
-  if (request.offset % alignment_of(request.size) != 0) return kNowhere;
+  if (!is_aligned(request.offset, request.size)) return kNowhere;
   for (unsigned i = 0; i < request.tuple_size; ++i) {
     const Register sibling = words_[request.tuple + i].reg;
     if (i == request.offset || sibling == kNowhere || sibling < i) continue;
     const Register first = sibling - i;
-    if (first % alignment_of(request.tuple_size) == 0 && fits(request, first + request.offset, request.size)) {
+    if (is_aligned(first, request.tuple_size) && fits(request, first + request.offset, request.size)) {
       return first + request.offset;
     }
   }
@@ -138,7 +136,7 @@ Register Allocator::beside_its_tuple(const Request& request) const {
 }
 
 Register Allocator::in_room_for_its_tuple(const Request& request) const {
-  if (request.offset % alignment_of(request.size) != 0) return kNowhere;
+  if (!is_aligned(request.offset, request.size)) return kNowhere;
   const Register first = find_cheap_window(request.tuple_size, request.open);
   return first == kNowhere ? kNowhere : first + request.offset;
 }
@@ -176,7 +174,7 @@ void Allocator::plan_followers(const Request& request, Register reg) {
   for (const Word next : std::span(request.unplanned).first(request.num_unplanned)) {
     const WordState& state = words_[next];
     const Register first = reg - state.tuple_offset;
-    if (reg >= state.tuple_offset && first % alignment_of(state.tuple_size) == 0 &&
+    if (reg >= state.tuple_offset && is_aligned(first, state.tuple_size) &&
         file_.usable.contains(first, state.tuple_size)) {
       plan(next, reg);
     }
@@ -259,7 +257,7 @@ bool Allocator::is_in_place(const Operand& operand) const {
   for (unsigned i = 1; i < operand.words; ++i) {
     if (words_[operand.value + i].reg != first + i) return false;
   }
-  return first % alignment_of(operand.words) == 0 && first + operand.words <= RegisterSet::kSize;
+  return is_aligned(first, operand.words) && first + operand.words <= RegisterSet::kSize;
 }
 
 // The widest go first, while there is most choice.
@@ -307,7 +305,8 @@ Register Allocator::choose_gathering_place(const Operand& operand, const Registe
   };
   for (Register i = 0, tried = kNowhere; i < operand.words; ++i) {
     const Register reg = words_[operand.value + i].reg;
-    if (reg != kNowhere && reg >= i && (reg - i) % alignment == 0 && reg - i != tried) consider(tried = reg - i);
+    if (reg != kNowhere && reg >= i && is_aligned(reg - i, operand.words) && reg - i != tried)
+      consider(tried = reg - i);
   }
   // In any other window, every word must move.
   const unsigned least = kIntoVacantCost * operand.words;

@@ -200,6 +200,7 @@ bool makes_generic_pointers(const Function& function) {
 bool infer_address_spaces(Context& context) {
   if (!context.contents.generic_pointers) return false;
   const bool changed = Inference(context).run();
+  context.has_new_addresses |= changed;
   remove_dead_code(context);
   context.contents.generic_pointers = makes_generic_pointers(context.function);
   return changed;

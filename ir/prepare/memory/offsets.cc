@@ -68,6 +68,7 @@ class Separator {
       if (shared_key == 0 || last - first > 1) changed |= rebuild(id);
     }
     function_.resolve_forwards();
+    context_.has_new_addresses |= changed;
     return changed;
   }
 

@@ -1,5 +1,8 @@
 // One walk down the dominator tree. A branch is folded as soon as its condition is, and phis ignore the edges that have
 // gone by then, so that a whole unrolled loop folds in one run.
+//
+// Most runs follow a pass that has only added instructions. They pass over each old one whose operands stay, and so
+// leave it to the DAG to merge it with a new one. But the passes on addresses need equal ones merged before that.
 #include <algorithm>
 #include <bit>
 
@@ -19,7 +22,10 @@ class Simplifier {
         dominators_(context.dominators()),
         is_live_(context.table<uint8_t>(function_.num_blocks(), false)),
         memory_at_end_(context.table<uint32_t>(function_.num_blocks())),
-        seen_(context.table<Seen>(std::bit_ceil(function_.num_values() + function_.num_values() / 2))) {}
+        first_new_(context.num_simplified),
+        has_new_addresses_(std::exchange(context.has_new_addresses, false)),
+        room_(function_.num_values() - (has_new_addresses_ ? 0 : first_new_ - first_new_ / 8)),
+        seen_(context.table<Seen>(std::bit_ceil(room_ + room_ / 2 + 1))) {}
 
   bool run() {
     for (BlockId block : dominators_.order()) {
@@ -30,9 +36,12 @@ class Simplifier {
       if (block != 0 && std::none_of(sources.begin(), sources.end(), enters)) continue;
       is_live_[block] = true;
       memory_ = sources.size() == 1 ? memory_at_end_[sources[0]] : ++last_memory_;
-      for (ValueId id : function_.instructions(block)) visit(id, block);
+      for (ValueId id : function_.instructions(block)) {
+        if (id >= first_new_ || needs_another_look(id)) visit(id, block);
+      }
       memory_at_end_[block] = memory_;
     }
+    context_.num_simplified = function_.num_values();
     if (!folded_branch_) {
       function_.resolve_forwards_in_phis();
       return changed_;
@@ -53,6 +62,15 @@ class Simplifier {
     if (dominators_.position(from) >= dominators_.position(to)) return true;
     const std::span<const BlockId> targets = function_.successors(from);
     return is_live_[from] && (targets.front() == to || targets.back() == to);
+  }
+
+  bool needs_another_look(ValueId id) const {
+    const Op op = function_[id].op;
+    const bool is_plain = has_trait(op, OpTrait::kPure) || (op == Op::Load && function_[id].access.is_simple());
+    if (!is_plain || (has_new_addresses_ && (op == Op::Gep || op == Op::Load || has_trait(op, OpTrait::kResizes))))
+      return true;
+    return changed_ && std::ranges::any_of(function_.operands(id),
+                                           [&](ValueId operand) { return function_[operand].op == Op::Forward; });
   }
 
   void visit(ValueId id, BlockId block) {
@@ -129,6 +147,8 @@ class Simplifier {
       Seen& seen = seen_[slot & (seen_.size() - 1)];
       if (seen.id != kNoValue && (seen.tag != tag || !are_equal(seen.id, id))) continue;
       if (seen.id == kNoValue || !dominators_.dominates(function_[seen.id].block, value.block)) {
+        if (room_ == 0) return kNoValue;
+        --room_;
         seen = {id, tag};
         return kNoValue;
       }
@@ -147,6 +167,9 @@ class Simplifier {
   const Dominators& dominators_;
   Scratch<uint8_t> is_live_;
   Scratch<uint32_t> memory_at_end_;
+  const ValueId first_new_;
+  const bool has_new_addresses_;
+  uint32_t room_;  // For more entries in seen_.
   Scratch<Seen> seen_;
   uint32_t memory_ = 0;  // Names the state of memory: it changes with each effect and at each join.
   uint32_t last_memory_ = 0;

@@ -85,7 +85,10 @@ const char* Lexer::skip_comment(const char* at) const {
 
 void Lexer::advance() {
   const char* at = next_;
-  while (*at == ' ' || *at == '\n') ++at;
+  if (*at == ' ') ++at;
+  if (*at == '\n') {
+    for (++at; *at == ' ';) ++at;
+  }
   current_.location = static_cast<Location>(at - begin_);
   current_.is_numbered = current_.is_quoted = false;
   const Token token = kBegunBy[static_cast<unsigned char>(*at)];

@@ -52,7 +52,13 @@ class NameTable {
 
   // Most names have at most eight bytes. Their key holds them all, so that comparing it is enough.
   static uint64_t key_of(std::string_view name) {
-    if (name.size() > sizeof(uint64_t)) return std::hash<std::string_view>()(name);
+    if (name.size() > 2 * sizeof(uint64_t)) return std::hash<std::string_view>()(name);
+    if (name.size() > sizeof(uint64_t)) {
+      uint64_t first = 0, last = 0;
+      std::memcpy(&first, name.data(), 8);
+      std::memcpy(&last, &name[name.size() - 8], 8);
+      return first * kGoldenRatio + last;
+    }
     const auto byte = [&](size_t index) -> uint64_t { return static_cast<uint8_t>(name[index]); };
     if (name.size() < 4) return name.empty() ? 0 : byte(0) | byte(name.size() / 2) << 8 | byte(name.size() - 1) << 16;
     uint32_t first = 0, last = 0;
