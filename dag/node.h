@@ -100,8 +100,9 @@ struct Node {
   BlockId block = 0;
   // Estimates while a graph is being made, and exact once the Combiner has counted them.
   uint16_t uses = 1;
-  bool only_added = false;
-  uint8_t traits = 0;  // OpTrait: the first eight of its operation, and kEffect for an ordered load.
+  bool only_added : 1 = false;
+  bool only_addresses : 1 = false;  // Each user accesses memory there, or has this property too.
+  uint8_t traits = 0;               // OpTrait: the first eight of its operation, and kEffect for an ordered load.
 
   Facts facts;
 

@@ -37,8 +37,9 @@ class Trace {
   void begin_function(const Graph& graph);
   void begin_pass();
 
-  // What is made from now on comes from this instruction, this node of the last pass, or this node.
+  // What is made from now on comes from this instruction, this origin, this node of the last pass, or this node.
   void move_to_instruction(ir::Location location);
+  void move_to(Origin origin);
   void move_to_old_node(NodeId id) { move_to(old_origins_[id]); }
   void move_to_node(NodeId id) { move_to(origin_of(id)); }
 
@@ -63,7 +64,6 @@ class Trace {
 
  private:
   Origin add(const Step& step);
-  void move_to(Origin origin);
   void switch_to(Origin origin);
 
   bool follows_rules_ = false;

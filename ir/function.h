@@ -150,6 +150,7 @@ class Function {
   void resolve_operands(ValueId id) {
     for (ValueId& operand : operands(id)) operand = resolve(operand);
   }
+  bool has_forwards() const { return has_forwards_; }
   // Makes all operands name their replacements. Free if nothing was replaced.
   void resolve_forwards();
   // The same, for a pass that has walked all blocks in dominance order and resolved each instruction's operands.

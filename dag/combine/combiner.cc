@@ -11,6 +11,8 @@ namespace {
 
 constexpr uint16_t kManyUses = std::numeric_limits<uint16_t>::max();
 
+enum KindOfUse : uint32_t { kNotInSum = 1, kNotAsAddress = 2 };
+
 uint64_t all_bits(const Node& node) { return node.type == Type::Wide ? low_bits(node.words) : kMasks[node.width()]; }
 
 }  // namespace
@@ -27,15 +29,19 @@ void Combiner::find_usage(Graph& graph, const auto& visit_live) {
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
     node.uses = static_cast<uint16_t>(std::min<uint32_t>(usages[id].uses, kManyUses));
-    node.only_added = usages[id].other_uses == 0;
+    node.only_added = (usages[id].kinds & kNotInSum) == 0;
+    node.only_addresses = (usages[id].kinds & kNotAsAddress) == 0 && !node.has(kEffect | kAccess);
     if (node.has(kEffect) && node.type == Type::Chain) {
       node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
     }
     if (!is_needed(node)) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
-    for (const bool is_sum = node.op == Op::Add || node.op == Op::Fadd; const NodeId operand : node.inputs()) {
-      ++usages[operand].uses;
-      usages[operand].other_uses += !is_sum;
+    const uint32_t kinds =
+        (node.op == Op::Add || node.op == Op::Fadd ? 0u : kNotInSum) | (node.only_addresses ? 0u : kNotAsAddress);
+    for (unsigned i = 0; i < node.num_operands; ++i) {
+      Usage& usage = usages[node.operands[i]];
+      ++usage.uses;
+      usage.kinds |= i == 1 && node.has(kAccess) ? kNotInSum : kinds;
     }
     visit_live(id, node);
   }
@@ -93,7 +99,7 @@ void Combiner::inherit_uses(Node& made, NodeId made_id, const Node& old, bool is
       std::ranges::any_of(old.inputs(), [&](NodeId operand) { return outcomes_[operand].id == made_id; });
   const unsigned uses = made.uses + std::max<unsigned>(old.uses, 1) - was_user;
   made.uses = static_cast<uint16_t>(std::min<unsigned>(kManyUses, uses));
-  made.only_added &= old.only_added;
+  made.only_added = made.only_added && old.only_added;
 }
 
 NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {

@@ -24,13 +24,13 @@ class Combiner {
  public:
   void run(Graph& graph, Rewriter& rewriter);
 
-  // Sets each node's `uses` and `only_added`. A node with no uses and no effect is dead.
+  // Sets each node's `uses`, `only_added` and `only_addresses`. A node with no uses and no effect is dead.
   void count_uses(Graph& graph);
 
  private:
   struct Usage {
     uint32_t uses;
-    uint32_t other_uses;  // Than by sums.
+    uint32_t kinds;  // The bits of the kinds of use that it has.
   };
   // What has become of an old node.
   struct Outcome {

@@ -1,5 +1,7 @@
 // The preparing passes. Each returns whether it changed the function, and costs about one walk over it.
 //
+// A pass may leave operands that name replaced values. They are resolved before the next one, unless that is simplify.
+//
 // After lower_switches and remove_unreachable there is at most one edge from one block to another, and an unreachable
 // block is empty. All later passes need that and keep it.
 #pragma once

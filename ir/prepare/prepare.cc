@@ -140,7 +140,9 @@ class Pipeline {
     if (pass.needs >= Needs::Reducible && !context_.has_loop_form) run(make_reducible);
     if (pass.needs == Needs::LoopForm && !context_.has_loop_form) run(shape_loops);
     if (!status_.ok()) return false;
+    if (pass.run != simplify) context_.function.resolve_forwards();
     const bool changed = pass.run(context_);
+    if (options.observer != nullptr) context_.function.resolve_forwards();
     if (changed && !pass.only_adds) context_.num_simplified = 0;
     scratch_.release();
     status_ = context_.status();
@@ -173,12 +175,15 @@ class Pipeline {
   bool promote() {
     int round = 0;
     for (; round < kMaxPromotionRounds && run(promote_allocas); ++round) {
-      if (!context_.contents.allocas && !context_.contents.generic_pointers) continue;
+      if (!context_.contents.allocas) continue;
       run(simplify);
       run(remove_dead_code);
     }
     // A pointer that is loaded from constant memory is known only once that load's own space is.
-    if (run(infer_address_spaces)) run(infer_address_spaces);
+    const bool has_inferred = run(infer_address_spaces);
+    if (context_.contents.generic_pointers && round != 0) run(simplify);
+    if (context_.contents.generic_pointers && (has_inferred || round != 0) && run(infer_address_spaces))
+      run(infer_address_spaces);
     return round != 0;
   }
 
@@ -274,6 +279,7 @@ absl::Status Preparer::run_pass(std::string_view name, const Module& module, con
   }
   Pipeline pipeline(context, state_->scratch);
   pipeline.run(kPasses[index]);
+  state_->work.resolve_forwards();
   if (!pipeline.status().ok()) return pipeline.status();
 
   // Unreachable blocks cannot be dropped while phis name them.

@@ -19,6 +19,12 @@ bool renames_word(const Instr& instr) {
   return result.is_virtual() && instr.source(0).is_virtual(result.bank) && result.words == 1;
 }
 
+bool names_tuple(const Instr& instr) {
+  unsigned sizes = 0;
+  for (const Operand& operand : instr.operands) sizes |= operand.words;
+  return sizes > 1;
+}
+
 }  // namespace
 
 void CopyFolder::note(const Operand& operand) {
@@ -45,7 +51,6 @@ void CopyFolder::merge_tuples(std::span<const Instr> rest) {
 }
 
 bool CopyFolder::fold(const Instr& instr) {
-  if (!renames_word(instr)) return false;
   const Word result = instr.result().value, original = resolve(instr.source(0).value);
   if (tuples_[result].size == 1) {
     names_[result] = original;
@@ -61,27 +66,36 @@ void CopyFolder::run(Function& function, const TargetInfo& target) {
   tuples_.assign(function.num_words(), {});
   names_.resize(function.num_words());
   std::iota(names_.begin(), names_.end(), 0);
-  for (const Block& block : function.blocks()) {
+  copies_.clear();
+  for (const BlockId id : function.forward()) {
+    const Block& block = function.block(id);
     for (const Phi& phi : block.phis) note(phi.result);
-    for (const Instr& instr : block.instrs) {
-      for (unsigned i = 0; i < instr.num_operands; ++i) note(instr.operands[i]);
+    for (uint32_t index = 0; const Instr& instr : block.instrs) {
+      if (renames_word(instr)) {
+        copies_.push_back({id, index});
+      } else if (names_tuple(instr)) {
+        for (unsigned i = 0; i < instr.num_operands; ++i) note(instr.operands[i]);
+      }
+      ++index;
     }
   }
-  for (const Block& block : function.blocks()) {
-    for (std::span<const Instr> rest = block.instrs; !rest.empty(); rest = rest.subspan(1)) {
-      if (renames_word(rest[0])) merge_tuples(rest);
-    }
-  }
+  if (copies_.empty()) return;
+  for (const Copy& copy : copies_) merge_tuples(std::span(function.block(copy.block).instrs).subspan(copy.index));
+  std::erase_if(copies_, [&](const Copy& copy) { return !fold(function.block(copy.block).instrs[copy.index]); });
+  if (!copies_.empty()) rename_and_erase(function, target);
+}
 
-  size_t folded = 0;
-  for (Block& block : function.blocks())
-    folded += std::erase_if(block.instrs, [&](const Instr& instr) { return fold(instr); });
-  if (folded == 0) return;
-
+void CopyFolder::rename_and_erase(Function& function, const TargetInfo& target) {
   const auto rename = [&](Operand& operand) {
     if (operand.is_virtual()) operand.value = resolve(operand.value);
   };
-  for (Block& block : function.blocks()) {
+  auto folded = copies_.begin();
+  for (const BlockId id : function.forward()) {
+    Block& block = function.block(id);
+    erased_.clear();
+    for (; folded != copies_.end() && folded->block == id; ++folded) erased_.push_back(folded->index);
+    std::ranges::reverse(erased_);
+    block.erase_instrs(erased_);
     for (Phi& phi : block.phis) {
       rename(phi.result);
       const size_t inputs = block.predecessors[target.banks[phi.result.bank].edges].size();

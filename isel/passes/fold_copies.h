@@ -3,7 +3,7 @@
 //
 // Needs:    SSA form, and no dead code: a dead tuple would claim words for nothing.
 // Promises: a copy remains only from a part of one tuple into another, or into a second one.
-// Cost:     four walks.
+// Cost:     two walks, and two over the copies.
 #pragma once
 
 #include <cstdint>
@@ -26,13 +26,21 @@ class CopyFolder {
     bool has_merged = false;  // With another, on either side.
   };
 
+  struct Copy {
+    machine::BlockId block;
+    uint32_t index;
+  };
+
   void note(const machine::Operand& operand);
   machine::Word resolve(machine::Word word) const;
   void merge_tuples(std::span<const machine::Instr> rest);
   bool fold(const machine::Instr& instr);
+  void rename_and_erase(machine::Function& function, const machine::TargetInfo& target);
 
   std::vector<machine::Word> names_;
   std::vector<Tuple> tuples_;
+  std::vector<Copy> copies_;
+  std::vector<uint32_t> erased_;
 };
 
 }  // namespace gcnisel::isel

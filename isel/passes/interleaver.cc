@@ -98,20 +98,13 @@ void Interleaver::reorder(Block& block) {
   if (has_moved) permute(block.instrs, order_);
 }
 
-// The one that only has to be made, and need not be ready; or -1.
-int Interleaver::passed_on_source(const Instr& instr) const {
-  const InstrInfo& info = target_->info(instr);
-  return timings_[instr.opcode].side_unit != 0 ? info.tied_source : info.merged_source();
-}
-
 // At least kNotYet if a source has not been made. `awaited` becomes the source that is ready last.
 Interleaver::Time Interleaver::earliest_start(const Instr& instr, Word& awaited) const {
   const Timing timing = timings_[instr.opcode];
-  const int passed_on = passed_on_source(instr);
   Time start = 0;
   awaited = always_;
   for (int i = 0; const Operand& source : instr.sources()) {
-    const bool waits = i++ != passed_on;
+    const bool waits = i++ != timing.passed_on;
     if (!source.is_virtual()) continue;
     for_each_word_of(source, [&](Word word) {
       const Time ready = words_[word].ready + timing.lead;

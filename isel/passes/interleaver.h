@@ -30,7 +30,8 @@ struct Timing {
   uint8_t delay = 0;       // From the end of that until a result in the scarce bank can be read.
   uint8_t flag_delay = 0;  // The same for a result in any other bank.
   uint8_t lead = 0;        // How much earlier than others it needs its sources.
-  uint8_t side_unit = 0;   // How long it keeps a unit busy that works beside the rest. That passes tied sums on itself.
+  uint8_t side_unit = 0;   // How long it keeps a unit busy that works beside the rest.
+  int8_t passed_on = -1;   // A source that only has to be made, and need not be ready, such as a sum in that unit.
 };
 
 class Interleaver {
@@ -56,7 +57,6 @@ class Interleaver {
 
   void survey(machine::BlockId block);
   void reorder(machine::Block& block);
-  int passed_on_source(const machine::Instr& instr) const;
   bool may_move(const machine::Instr& instr) const;
   Time earliest_start(const machine::Instr& instr, machine::Word& awaited) const;
   int added_pressure(const machine::Instr& instr) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "dag/trace.h"
@@ -19,6 +21,8 @@ using machine::Operand;
 
 // A phi that is still in an earlier bank than its input after these rounds is right too, only slower.
 constexpr unsigned kBankRounds = 4;
+// It bounds the recursion when a deferred node is needed.
+constexpr uint8_t kDeepestDeferral = 4;
 // Room for what later passes add. A block whose buffer grows moves away from its neighbours in memory.
 constexpr size_t kUsualInstrs = 6;
 constexpr size_t kGrowthOfBlocks = 2;
@@ -34,34 +38,78 @@ absl::Status Selector::run(machine::Function& function) {
   make_phis();
 
   values_.assign(graph_.size(), {});
+  deferred_depths_.assign(graph_.size(), 0);
+  status_ = absl::OkStatus();
+  is_out_of_order_ = false;
   block_ = 0;
   begin_function();
-  for (root_id_ = 0; root_id_ < graph_.size(); ++root_id_) {
-    root_ = &graph_[root_id_];
-    if (!is_needed(*root_) || root_->is_constant()) continue;
-    block_ = root_->block;
-    const size_t first_instr = begin_root();
-    if (!select_structure(*root_) && !select(*root_)) {
-      return absl::InternalError(
-          "no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " + std::to_string(root_->width()) +
-          " bits" + (graph_.trace != nullptr && graph_.trace->disables_rules() ? "\nnote: a rule is disabled" : ""));
-    }
-    end_root(first_instr);
+
+  for (NodeId id = 0; id < graph_.size() && status_.ok(); ++id) {
+    if (is_needed(graph_[id]) && !is_constant(id) && !defer(id)) select_node(id);
   }
   // Backwards, since a condition may need a constant that is made in an earlier block.
-  for (machine::BlockId block = function.num_blocks(); block-- > 0;) end_block(block);
-  return absl::OkStatus();
+  for (machine::BlockId block = function.num_blocks(); block-- > 0 && status_.ok();) end_block(block);
+  return status_;
 }
 
-size_t Selector::begin_root() {
-  if (graph_.trace == nullptr) return 0;
-  graph_.trace->move_to_node(root_id_);
-  return instrs().size();
+// Returns whether the node can wait.
+inline bool Selector::defer(NodeId id) {
+  const Node& root = graph_[id];
+  if (root.op != Op::Pair && !root.only_addresses) return false;
+  const bool is_wide = root.type == dag::Type::I64;
+  const bool may_vanish = root.op == Op::Pair || (root.op == Op::Shl && is_wide) ||
+                          (root.op == Op::Add && (is_wide || is_constant(root.operands[1])));
+  if (!may_vanish) return false;
+  const uint8_t below = std::max(deferred_depths_[root.operands[0]], deferred_depths_[root.operands[1]]);
+  if (below < kDeepestDeferral) deferred_depths_[id] = below + 1;
+  return below < kDeepestDeferral;
 }
 
-void Selector::end_root(size_t first_instr) {
+// The root may be half way through its instructions, with a flag or a special register set. So none may come between.
+void Selector::catch_up(NodeId id) {
+  const auto [user, user_id, user_block] = std::tuple(root_, root_id_, block_);
+  const size_t first_of_user = first_of_root_, first_new = function_->block(node(id).block).instrs.size();
+  const bool passes_user = node(id).block == node(user_id).block;
+  const bool was_out_of_order =
+      std::exchange(is_out_of_order_, is_out_of_order_ || (passes_user && first_of_user != first_new));
+  const dag::Trace::Origin origin = graph_.trace != nullptr ? graph_.trace->current() : dag::Trace::kNoOrigin;
+
+  deferred_depths_[id] = 0;
+  select_node(id);
+  first_of_root_ = first_of_user;
+  if (passes_user) {
+    const std::span<Instr> of_both = std::span(instrs()).subspan(first_of_user);
+    std::ranges::rotate(of_both, of_both.begin() + static_cast<ptrdiff_t>(first_new - first_of_user));
+    first_of_root_ += instrs().size() - first_new;
+  }
+
+  std::tie(root_, root_id_, block_) = std::tuple(user, user_id, user_block);
+  is_out_of_order_ = was_out_of_order;
+  if (graph_.trace != nullptr) graph_.trace->move_to(origin);
+}
+
+void Selector::select_node(NodeId id) {
+  begin_root(id);
+  if (!select_structure(*root_) && !select(*root_)) {
+    status_.Update(absl::InternalError(
+        "no rule selects '" + std::string(graph_.info(root_->op).name) + "' of " + std::to_string(root_->width()) +
+        " bits" + (graph_.trace != nullptr && graph_.trace->disables_rules() ? "\nnote: a rule is disabled" : "")));
+    finish(Operand::immediate(0));  // A user may be waiting for it.
+  }
+  end_root();
+}
+
+void Selector::begin_root(NodeId id) {
+  root_id_ = id;
+  root_ = &graph_[id];
+  block_ = root_->block;
+  first_of_root_ = instrs().size();
+  if (graph_.trace != nullptr) graph_.trace->move_to_node(id);
+}
+
+void Selector::end_root() {
   if (graph_.trace == nullptr) return;
-  for (size_t i = first_instr; i < instrs().size(); ++i) instrs()[i].origin = graph_.trace->current();
+  for (Instr& instr : std::span(instrs()).subspan(first_of_root_)) instr.origin = graph_.trace->current();
 }
 
 void Selector::make_blocks() {
@@ -206,22 +254,19 @@ void Selector::end_block(machine::BlockId block) {
     emit_return();
     const ir::Function& source = graph_.function().function;
     if (graph_.trace != nullptr) graph_.trace->move_to_instruction(source[source.terminator(block)].location);
-    return end_root(instrs().size() - 1);
+    first_of_root_ = instrs().size() - 1;
+    return end_root();
   }
   if (successors.size() == 1)
     return instrs().push_back(machine::make_instr(machine::kJump, {}, {Operand::block(successors[0])}));
-  root_id_ = branches_[block];
-  root_ = &graph_[root_id_];
-  const size_t first_instr = begin_root();
+  begin_root(branches_[block]);
   const Operand condition = branch_condition(root_->operands[0]);
   instrs().push_back(machine::make_instr(machine::kBranch, {},
                                          {condition, Operand::block(successors[0]), Operand::block(successors[1])}));
-  end_root(first_instr);
+  end_root();
 }
 
-Operand Selector::use(NodeId id) {
-  const Node& used = graph_[id];
-  if (!used.is_constant()) return values_[id].first;
+Operand Selector::constant_operand(const Node& used) {
   const auto low = static_cast<uint32_t>(used.payload);
   const auto high = static_cast<uint32_t>(used.payload >> 32);
   if (used.type != dag::Type::I64 || Operand::immediate(low).wide_bits() == used.payload)
@@ -233,7 +278,7 @@ Operand Selector::word_of(NodeId id, unsigned index) {
   const Node* whole = &graph_[id];
   if (whole->is_constant()) return Operand::immediate(static_cast<uint32_t>(whole->payload >> 32 * index));
   if (whole->op == Op::Pair) return use(whole->operands[index]);
-  if (whole->op != Op::Join) return values_[id].first.part(index);
+  if (whole->op != Op::Join) return value_of(id).part(index);
   for (const NodeId part : whole->inputs()) {
     if (index < graph_[part].num_words()) return word_of(part, index);
     index -= graph_[part].num_words();

@@ -1,8 +1,12 @@
 // Turns a legal graph into machine instructions in SSA form. A target derives from it to add its rules.
 //
+// Nodes are selected in order. But most tuples are only taken apart again, and most sums that make addresses vanish in
+// the accesses' address modes. So those are *deferred*: one is selected only if a later node turns out to need its
+// value, and its instructions then go before those of that node, or at the end of its own block.
+//
 // Needs:    a graph whose uses have been counted.
-// Promises: one block for each of the IR's, with equal lane and wave edges, ending in kJump, kBranch or a return. Every
-//           live node is selected, in order; one that a pattern has absorbed leaves dead instructions behind.
+// Promises: one block for each of the IR's, with equal lane and wave edges, ending in kJump, kBranch or a return. Any
+//           other node that a pattern has absorbed leaves dead instructions behind.
 // Cost:     a few walks to settle the phis' banks, and one to select.
 #pragma once
 
@@ -29,7 +33,7 @@ class Selector : public dag::Queries {
   absl::Status run(machine::Function& function);
 
   // For rules.
-  Operand use(dag::NodeId id);
+  Operand use(dag::NodeId id) { return is_constant(id) ? constant_operand(node(id)) : value_of(id); }
   Operand low_word(dag::NodeId id) { return word_of(id, 0); }
   Operand high_word(dag::NodeId id) { return word_of(id, 1); }
   Operand tuple(Operand low, Operand high) { return tuple_in(bank_of(root_id_), std::array{low, high}); }
@@ -62,6 +66,8 @@ class Selector : public dag::Queries {
   machine::Instr prepare(uint16_t opcode, std::span<const Operand> sources);
   Results emit(machine::Instr instr) { return emit_in_place(instr); }
   std::vector<machine::Instr>& instrs() { return function_->block(block_).instrs; }
+  // Whether the instructions that are made now will move before some that were made earlier.
+  bool is_out_of_order() const { return is_out_of_order_; }
 
   const machine::TargetInfo& target_;
   machine::Function* function_ = nullptr;
@@ -71,9 +77,17 @@ class Selector : public dag::Queries {
   std::vector<Results> values_;   // By node.
 
  private:
+  Operand value_of(dag::NodeId id) {
+    if (deferred_depths_[id] != 0) catch_up(id);
+    return values_[id].first;
+  }
+  Operand constant_operand(const dag::Node& constant);
+  bool defer(dag::NodeId id);
+  void catch_up(dag::NodeId id);
+  void select_node(dag::NodeId id);
   // These give the instructions between them the root's origin, if there is a trace.
-  size_t begin_root();
-  void end_root(size_t first_instr);
+  void begin_root(dag::NodeId id);
+  void end_root();
 
   Results emit_in_place(machine::Instr& instr);
 
@@ -93,7 +107,11 @@ class Selector : public dag::Queries {
     bool is_live = false;
   };
 
-  std::vector<machine::Bank> banks_;  // By node.
+  std::vector<machine::Bank> banks_;      // By node.
+  std::vector<uint8_t> deferred_depths_;  // By node: 0, or one more than that of its deepest operand.
+  size_t first_of_root_ = 0;              // In its block's instructions.
+  bool is_out_of_order_ = false;
+  absl::Status status_;
   std::vector<PhiState> phis_;
   std::vector<dag::NodeId> branches_;  // By block.
 };

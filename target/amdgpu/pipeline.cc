@@ -124,7 +124,7 @@ constexpr Step kSteps[] = {
     {{"fold-literals",      Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_literals(j.code); }},
     {{"fold-lane-moves",    Ssa,   kMay},  [](Tools& t, const Job& j) { if (!j.prepared || t.info.has_whole_lane_moves) fold_lane_moves(j.code, t.subtarget); }},
     {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
-    {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { if (t.fields.run(j.code)) t.dead_code.run(j.code, target_info()); }},
+    {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.fields.run(j.code); }},
     {{"write-halves",       Ssa,   kMay},  [](Tools& t, const Job& j) { if (write_halves(j.code, t.subtarget)) t.dead_code.run(j.code, target_info()); }},
     {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
     {{"load-halves",        Ssa,   kMay},  [](Tools& t, const Job& j) { load_halves(j.code, t.subtarget); }},

@@ -146,7 +146,6 @@ bool reduce_strength(Context& context) {
   Bounds bounds(context);
   bool changed = false;
   for (LoopId loop = 0; loop < loops.num_loops(); ++loop) changed |= Reducer(context, bounds, loop).run();
-  context.function.resolve_forwards();
   return changed;
 }
 

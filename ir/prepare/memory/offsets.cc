@@ -26,11 +26,12 @@ class Separator {
       : context_(context),
         function_(context.function),
         bounds_(context),
-        is_term_(context.table<uint8_t>(function_.num_values(), false)) {}
+        is_term_(context.table<uint8_t>(function_.num_values(), false)),
+        kept_terms_(context.list<Term>()) {}
 
   bool run() {
     // An address that falls into several terms costs more than before, unless others share them.
-    Scratch<std::pair<ValueId, uint64_t>> candidates = context_.list<std::pair<ValueId, uint64_t>>();
+    Scratch<Candidate> candidates = context_.list<Candidate>();
     Scratch<ValueId> plain = context_.list<ValueId>();
     Scratch<uint64_t> keys = context_.list<uint64_t>();
     for (BlockId block : context_.cfg().order()) {
@@ -46,7 +47,7 @@ class Separator {
           continue;
         }
         keys.push_back(key());
-        candidates.emplace_back(id, terms_.size() == 1 && is_near(value.type) ? 0 : keys.back());
+        candidates.push_back(candidate(id, terms_.size() == 1 && is_near(value.type) ? 0 : keys.back()));
         for (const Term& term : terms_) is_term_[term.value] = true;
       }
     }
@@ -59,15 +60,14 @@ class Separator {
       take_apart(id, true);
       if (!std::binary_search(keys.begin(), keys.begin() + num_with_constants, key())) continue;
       keys.push_back(key());
-      if (terms_.size() > 1) candidates.emplace_back(id, keys.back());
+      if (terms_.size() > 1) candidates.push_back(candidate(id, keys.back()));
     }
     std::sort(keys.begin(), keys.end());
     bool changed = false;
-    for (const auto& [id, shared_key] : candidates) {
-      const auto [first, last] = std::equal_range(keys.begin(), keys.end(), shared_key);
-      if (shared_key == 0 || last - first > 1) changed |= rebuild(id);
+    for (const Candidate& each : candidates) {
+      const auto first = std::lower_bound(keys.begin(), keys.end(), each.key);
+      if (each.key == 0 || (first + 1 != keys.end() && first[1] == each.key)) changed |= rebuild(each);
     }
-    function_.resolve_forwards();
     context_.has_new_addresses |= changed;
     return changed;
   }
@@ -79,6 +79,20 @@ class Separator {
     int64_t scale;
     uint64_t addend = 0;  // To the value, before it is widened.
   };
+
+  // An address with its index taken apart.
+  struct Candidate {
+    ValueId gep;
+    uint64_t key;  // Of the base that another must share with it; 0 if it pays alone.
+    uint64_t index_bytes;
+    uint32_t first_term, num_terms;  // In kept_terms_.
+  };
+
+  Candidate candidate(ValueId gep, uint64_t key) {
+    const auto first = static_cast<uint32_t>(kept_terms_.size());
+    kept_terms_.insert(kept_terms_.end(), terms_.begin(), terms_.end());
+    return {gep, key, index_bytes_, first, static_cast<uint32_t>(terms_.size())};
+  }
 
   bool is_near(Type pointer) const {
     const auto bytes = static_cast<int64_t>(sign_extend(bytes_, pointer.bits()));
@@ -151,6 +165,11 @@ class Separator {
     terms_.clear();
     bytes_ = 0;
     add({function_.operand(gep, 1), Widening::None, function_[gep].stride}, 0);
+    index_bytes_ = bytes_;
+    find_base(gep);
+  }
+
+  void find_base(ValueId gep) {
     base_ = function_.resolve(function_.operand(gep, 0));
     for (int i = 0;
          i < kMaxDepth && function_[base_].op == Op::Gep && function_[function_.operand(base_, 1)].op == Op::Constant;
@@ -160,16 +179,17 @@ class Separator {
     }
   }
 
-  bool rebuild(ValueId gep) {
-    take_apart(gep);
-    if (bytes_ == 0) take_apart(gep, true);
+  bool rebuild(const Candidate& candidate) {
+    const ValueId gep = candidate.gep;
+    bytes_ = candidate.index_bytes;
+    find_base(gep);  // It may have been rebuilt itself.
     const Type type = function_.type_of(gep);
     const auto bytes = static_cast<int64_t>(sign_extend(bytes_, type.bits()));
     if (!is_near(type) && type.address_space() != AddressSpace::Global) return false;
     Inserter at(function_);
     at.move_before(gep);
     ValueId address = base_;
-    for (const Term& term : terms_) {
+    for (const Term& term : std::span(kept_terms_).subspan(candidate.first_term, candidate.num_terms)) {
       const ValueId index = term.addend == 0 ? term.value : at.with_constant(Op::Add, term.value, term.addend);
       address = at.gep(address, at.resize(index, type.as_integer(), extension_for(term.widening)), term.scale);
     }
@@ -181,11 +201,13 @@ class Separator {
   Function& function_;
   Bounds bounds_;
   Scratch<uint8_t> is_term_;  // Of an address that holds a constant.
+  Scratch<Term> kept_terms_;
 
   // The address at hand.
   ValueId base_ = kNoValue;
   absl::InlinedVector<Term, 8> terms_;
   uint64_t bytes_ = 0;
+  uint64_t index_bytes_ = 0;  // The part of those that comes from its index.
   bool seeks_terms_ = false;  // It is also taken apart to reach such a term.
 };
 

@@ -40,7 +40,6 @@ class Promoter {
     for (ValueId id : slots_.addresses) {
       if (is_promotable(slots_.slots[slots_.pointer(id).slot])) function_.remove(id);
     }
-    function_.resolve_forwards();
     context_.contents.allocas = !std::all_of(slots_.slots.begin(), slots_.slots.end(), is_promotable);
     return true;
   }

@@ -42,11 +42,8 @@ class Simplifier {
       memory_at_end_[block] = memory_;
     }
     context_.num_simplified = function_.num_values();
-    if (!folded_branch_) {
-      function_.resolve_forwards_in_phis();
-      return changed_;
-    }
-    function_.resolve_forwards();
+    function_.resolve_forwards_in_phis();
+    if (!folded_branch_) return changed_;
     context_.edges_changed();
     remove_unreachable(context_);
     return true;
@@ -69,8 +66,9 @@ class Simplifier {
     const bool is_plain = has_trait(op, OpTrait::kPure) || (op == Op::Load && function_[id].access.is_simple());
     if (!is_plain || (has_new_addresses_ && (op == Op::Gep || op == Op::Load || has_trait(op, OpTrait::kResizes))))
       return true;
-    return changed_ && std::ranges::any_of(function_.operands(id),
-                                           [&](ValueId operand) { return function_[operand].op == Op::Forward; });
+    return function_.has_forwards() && std::ranges::any_of(function_.operands(id), [&](ValueId operand) {
+             return function_[operand].op == Op::Forward;
+           });
   }
 
   void visit(ValueId id, BlockId block) {

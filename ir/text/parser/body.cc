@@ -6,8 +6,7 @@
 namespace gcnisel::ir {
 
 Parser::LocalName& Parser::local(const Lexeme& name) {
-  if (!name.is_numbered) return named_locals_[name_of(name)];
-  return name.number < numbered_locals_.size() ? numbered_locals_[name.number] : sparse_locals_[name.number];
+  return name.is_numbered ? numbered_locals_[name.number] : named_locals_[name_of(name)];
 }
 
 // An argument, block or value without a name has the number after the last.
@@ -98,9 +97,8 @@ void Parser::report_undefined_locals() {
     if (entry.state == LocalName::UsedValue || entry.state == LocalName::UsedBlock)
       first = std::min(first, entry.first_use);
   };
-  for (const LocalName& entry : numbered_locals_) consider(entry);
-  for (const auto& [number, entry] : sparse_locals_) consider(entry);
-  for (const auto& entry : named_locals_.entries()) consider(entry.meaning);
+  numbered_locals_.for_each(consider);
+  named_locals_.for_each(consider);
   lexer_.seek(first);
   fail_undefined(current());
 }
@@ -143,9 +141,8 @@ void Parser::parse_body(const Body& body) {
   const size_t expected_values = (body.end - body.begin) / kBytesPerInstruction + body.parameters.size() + 8;
   function_ = &module_.functions[body.function];
   function_->reserve(expected_values);
-  numbered_locals_.assign(expected_values, {});
-  named_locals_.clear();
-  sparse_locals_.clear();
+  numbered_locals_.reset(expected_values);
+  named_locals_.reset(expected_values / 2);
   next_number_ = num_undefined_ = 0;
 
   lexer_.seek(body.begin);

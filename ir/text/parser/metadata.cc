@@ -17,8 +17,8 @@ Metadata Parser::parse_metadata() {
   const Lexeme first = current();
   Metadata metadata{.kind = Metadata::Kind::Node, .location = first.location, .node = first.location};
   if (accept(Token::Metadata) && first.is_numbered) {
-    const auto found = metadata_nodes_.find(first.number);
-    found != metadata_nodes_.end() ? void(metadata.node = found->second) : fail_undefined(first);
+    const Location definition = metadata_nodes_[first.number].definition;
+    definition != 0 ? void(metadata.node = definition) : fail_undefined(first);
     return metadata;
   }
   if (first.token != Token::Metadata) expect(Token::Bang, "metadata");
@@ -95,11 +95,11 @@ DebugNode Parser::decode_debug_node(uint32_t node) {
 // `!dbg !7`
 PositionId Parser::parse_position() {
   advance();
-  const bool is_numbered = at(Token::Metadata) && current().is_numbered;
-  if (is_numbered && current().number == last_position_.first) return advance(), last_position_.second;
-  last_position_.first = is_numbered ? std::optional(current().number) : std::nullopt;
+  MetadataNode in_place;
+  MetadataNode& known = at(Token::Metadata) && current().is_numbered ? metadata_nodes_[current().number] : in_place;
+  if (known.position) return advance(), *known.position;
   const Metadata node = parse_metadata();
-  return last_position_.second = node.kind == Metadata::Kind::Node ? debug_.position_of(node.node) : kNoPosition;
+  return known.position.emplace(node.kind == Metadata::Kind::Node ? debug_.position_of(node.node) : kNoPosition);
 }
 
 // Looking up each node that means nothing would be slow, but the highest one shows whether the file has lost its end.
@@ -112,7 +112,7 @@ void Parser::skip_metadata() {
 }
 
 void Parser::check_skipped_metadata() {
-  if (highest_skipped_node_.token != Token::End && !metadata_nodes_.contains(highest_skipped_node_.number)) {
+  if (highest_skipped_node_.token != Token::End && metadata_nodes_[highest_skipped_node_.number].definition == 0) {
     fail_undefined(highest_skipped_node_);
   }
 }

@@ -34,6 +34,8 @@ absl::Status Parser::parse() {
   if (const std::string_view complaint = complaint_about_format(text); !complaint.empty())
     return module_.source.error(kNoLocation, complaint);  // There is no line to quote.
   lexer_.seek(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  constexpr size_t kBytesPerNode = 512;  // Few files have more nodes than that allows.
+  metadata_nodes_.reset(text.size() / kBytesPerNode);
   find_entities();
   for (const Entity& entity : entities_) {
     if (ok()) parse_entity(entity);
@@ -84,7 +86,7 @@ void Parser::note_definition(const Lexeme& first) {
   } else if (first.token == Token::Metadata && first.is_numbered) {
     advance();
     accept(Token::Distinct);
-    is_new = metadata_nodes_.try_emplace(name.number, here()).second;
+    is_new = std::exchange(metadata_nodes_[name.number].definition, here()) == 0;
     if (!accept(Token::Metadata)) expect(Token::Bang, "a metadata node");
     skip_brackets();
   }

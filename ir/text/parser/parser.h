@@ -63,6 +63,10 @@ class Parser final : private MetadataDecoder {
     Location definition = 0;
     bool suits_calls = false;
   };
+  struct MetadataNode {
+    Location definition = 0;                  // No node starts there.
+    std::optional<PositionId> position = {};  // Once an instruction has named it as its debug location.
+  };
   struct PendingAlias {
     std::string_view name;
     Symbol symbol;
@@ -272,9 +276,8 @@ class Parser final : private MetadataDecoder {
   HashMap<std::string_view, NamedType> named_types_;
   HashMap<std::string_view, Referent> global_names_;
   HashMap<uint32_t, AttributeGroup> attribute_groups_;
-  HashMap<uint32_t, Location> metadata_nodes_;
+  NumberTable<MetadataNode> metadata_nodes_;
   Lexeme highest_skipped_node_;
-  std::pair<std::optional<uint32_t>, PositionId> last_position_;  // Most instructions repeat it. By its node's number.
   HashMap<std::string_view, PendingAlias> aliases_;
   std::vector<std::string_view> alias_names_;  // In the text's order.
   std::vector<Initializer> initializers_;
@@ -284,9 +287,8 @@ class Parser final : private MetadataDecoder {
 
   // Of the body at hand.
   Function* function_ = nullptr;
-  std::vector<LocalName> numbered_locals_;
+  NumberTable<LocalName> numbered_locals_;
   NameTable<LocalName> named_locals_;
-  HashMap<uint32_t, LocalName> sparse_locals_;  // Numbers too high for the vector.
   uint32_t next_number_ = 0;
   uint32_t num_undefined_ = 0;
   bool is_in_constant_ = false;

@@ -1,9 +1,9 @@
 #include "ir/text/parser/words.h"
 
 #include <array>
-#include <cstring>
 
 #include "ir/signature.h"
+#include "ir/text/parser/name_key.h"
 
 namespace gcnisel::ir {
 namespace {
@@ -87,49 +87,45 @@ constexpr WordClass kWordClasses[] = {
 };
 // clang-format on
 
-constexpr size_t kTableSize = 2048;
+constexpr unsigned kSlotBits = 11;
+constexpr size_t first_slot(const NameKey& key) { return key.hash() >> (64 - kSlotBits); }
 
-constexpr size_t hash(std::string_view text) {
-  const auto at = [&](size_t i) { return static_cast<size_t>(static_cast<unsigned char>(text[i])); };
-  return (at(0) * 613 + at(text.size() / 2) * 89 + at(text.size() - 1) * 11 + text.size() * 199) % kTableSize;
-}
-
-// Entry 0 is the unknown word.
+// Open addressing. Entry 0 is the unknown word.
 struct Table {
+  struct Entry {
+    NameKey key;
+    WordInfo info;
+  };
+
   constexpr Table() {
     for (const WordInfo& info : kWords) add(info);
     for (auto [token, words] : kWordClasses) {
       for (; !words.empty(); words.remove_prefix(words.find(' ') + 1)) add({words.substr(0, words.find(' ')), token});
     }
   }
+
   constexpr void add(const WordInfo& info) {
-    size_t slot = hash(info.text);
-    while (slots[slot] != 0) slot = (slot + 1) % kTableSize;
-    entries[slots[slot] = ++count] = info;
+    size_t slot = first_slot(NameKey::of(info.text));
+    while (slots[slot] != 0) slot = (slot + 1) % slots.size();
+    entries[slots[slot] = ++count] = {NameKey::of(info.text), info};
   }
 
-  std::array<uint16_t, kTableSize> slots{};
-  std::array<WordInfo, 192> entries{};
-  uint16_t count = 0;
+  std::array<uint8_t, size_t{1} << kSlotBits> slots{};
+  std::array<Entry, 192> entries{};
+  uint8_t count = 0;
 };
 constexpr Table kTable;
-
-// Most words are too short for a call to memcmp to pay, so their two ends are compared at once.
-bool equal(std::string_view a, std::string_view b) {
-  const size_t size = a.size();
-  if (size != b.size()) return false;
-  if (size < 4) return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
-  if (size > 8) return a == b;
-  return std::memcmp(a.data(), b.data(), 4) == 0 && std::memcmp(&a[size - 4], &b[size - 4], 4) == 0;
-}
 
 }  // namespace
 
 const WordInfo& find_word(std::string_view text) {
-  size_t slot = hash(text);
-  while (kTable.slots[slot] != 0 && !equal(kTable.entries[kTable.slots[slot]].text, text))
-    slot = (slot + 1) % kTableSize;
-  return kTable.entries[kTable.slots[slot]];
+  const NameKey key = NameKey::of(text);
+  for (size_t slot = first_slot(key);; slot = (slot + 1) % kTable.slots.size()) {
+    const Table::Entry& entry = kTable.entries[kTable.slots[slot]];
+    const bool is_equal = entry.key == key && entry.info.text.size() == text.size() &&
+                          (text.size() <= NameKey::kExact || entry.info.text == text);
+    if (is_equal || kTable.slots[slot] == 0) return entry.info;
+  }
 }
 
 }  // namespace gcnisel::ir

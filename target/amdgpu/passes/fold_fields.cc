@@ -83,15 +83,15 @@ void FieldFolder::keep_phi_inputs(const machine::Function& function) {
   }
 }
 
-bool FieldFolder::run(machine::Function& function) {
-  if (!subtarget_.has_sdwa && !subtarget_.has_true16) return false;
+void FieldFolder::run(machine::Function& function) {
+  if (!subtarget_.has_sdwa && !subtarget_.has_true16) return;
   fields_.assign(function.num_words(), {});
   uses_.clear();
-  bool has_fields = false;
+  extractions_.clear();
   for (const BlockId id : function.forward()) {
     for (Instr& instr : function.block(id).instrs) {
       const Field made = field_made_by(instr, id);
-      for (unsigned i = 0; has_fields && i < instr.num_sources(); ++i) {
+      for (unsigned i = 0; !extractions_.empty() && i < instr.num_sources(); ++i) {
         const Operand& source = instr.source(i);
         if (!source.is_virtual(kVector)) continue;
         const Field& field = fields_[source.value];
@@ -105,18 +105,17 @@ bool FieldFolder::run(machine::Function& function) {
       }
       if (made.select == Select::Dword || rearranges_sources(instr) || !instr.result().is_virtual()) continue;
       fields_[instr.result().value] = made;
-      has_fields = true;
+      extractions_.emplace_back(id, &instr - function.block(id).instrs.data());
     }
   }
-  if (!uses_.empty()) keep_phi_inputs(function);
+  if (uses_.empty()) return;
+  keep_phi_inputs(function);
 
-  bool has_folded = false;
   for (const auto [instr, index] : uses_) {
     Operand& source = instr->source(index);
     const Field& field = fields_[source.value];
     if (field.select == Select::Dword) continue;
     source.value = field.whole;
-    has_folded = true;
     if (!subtarget_.has_sdwa) {
       source.modifiers |= kOpSel;
       continue;
@@ -125,7 +124,18 @@ bool FieldFolder::run(machine::Function& function) {
     instr->encoding = kSdwa;
     instr->controls |= (index == 0 ? Sdwa{.source0 = field.select} : Sdwa{.source1 = field.select}).controls();
   }
-  return has_folded;
+  remove_extractions(function);
+}
+
+void FieldFolder::remove_extractions(machine::Function& function) {
+  for (auto next = extractions_.rbegin(); next != extractions_.rend();) {
+    machine::Block& block = function.block(next->first);
+    folded_.clear();
+    for (const BlockId id = next->first; next != extractions_.rend() && next->first == id; ++next) {
+      if (fields_[block.instrs[next->second].result().value].select != Select::Dword) folded_.push_back(next->second);
+    }
+    block.erase_instrs(folded_);
+  }
 }
 
 }  // namespace gcnisel::amdgpu

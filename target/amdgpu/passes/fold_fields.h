@@ -1,10 +1,11 @@
 // Lets instructions read a byte or a half of a register in place: by SDWA, or where that is gone by op_sel.
 //
 // Needs:    SSA form, with literals folded and no dead code.
-// Promises: an extraction is folded into all its users or none, and stays for dead-code removal to take.
+// Promises: an extraction is folded into all its users and removed, or into none.
 // Cost:     one walk.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "isel/machine/function.h"
@@ -17,8 +18,7 @@ class FieldFolder {
  public:
   explicit FieldFolder(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
-  // Returns whether it has folded any.
-  bool run(machine::Function& function);
+  void run(machine::Function& function);
 
  private:
   // What a word was extracted from.
@@ -38,10 +38,13 @@ class FieldFolder {
   bool takes_field(const machine::Instr& instr, unsigned source, const Field& field) const;
   void keep(const machine::Operand& operand);
   void keep_phi_inputs(const machine::Function& function);
+  void remove_extractions(machine::Function& function);
 
   const Subtarget& subtarget_;
   std::vector<Field> fields_;  // By word.
   std::vector<Use> uses_;
+  std::vector<std::pair<machine::BlockId, uint32_t>> extractions_;  // With their indices.
+  std::vector<uint32_t> folded_;
 };
 
 }  // namespace gcnisel::amdgpu

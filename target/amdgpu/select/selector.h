@@ -100,6 +100,7 @@ class Selector final : public isel::Selector, public Features {
   Operand in_bank(machine::Bank bank, Operand value, unsigned words);
   template <typename Make>
   Operand reuse(Derived kind, uint64_t key, const Make& make) {
+    if (is_out_of_order()) return make();
     Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
     const bool holds_vgpr = kind == Derived::VectorCopy;
     if (recent.key != key || recent.block != first_block_ + block_ ||

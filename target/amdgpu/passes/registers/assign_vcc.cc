@@ -14,13 +14,15 @@ bool VccAssigner::is_short_with_vcc(const Instr& instr, unsigned operand) const 
 }
 
 void VccAssigner::survey(const machine::Function& function) {
-  words_.assign(function.num_words(), {});
+  words_.clear();
+  words_.resize(function.num_words());
+  const bool counts_vectors = !subtarget_.has_long_literals;  // For the constants that may lose their last use.
   for (const BlockId id : function.forward()) {
     const Block& block = function.block(id);
     const auto note = [&](const Operand& source, uint32_t index, bool suits_vcc) {
       for (unsigned i = 0; i < source.words; ++i) {
         WordState& state = words_[source.value + i];
-        state.is_local &= suits_vcc && source.words == mask_.words && (state.uses == 0 || state.block == id);
+        state.is_spread |= !suits_vcc || source.words != mask_.words || (state.uses != 0 && state.block != id);
         ++state.uses;
         state.block = id;
         state.last_use = index;
@@ -34,11 +36,13 @@ void VccAssigner::survey(const machine::Function& function) {
     }
     for (uint32_t index = 0; index < block.instrs.size(); ++index) {
       const Instr& instr = block.instrs[index];
-      const Unit unit = row(instr.opcode).unit;
+      constants_.note(instr);
       for (unsigned i = instr.num_results; i < instr.num_operands; ++i) {
         const Operand& source = instr.operands[i];
-        if (source.is_virtual(kVector)) for_each_word_of(source, [&](machine::Word word) { ++words_[word].uses; });
+        if (counts_vectors && source.is_virtual(kVector))
+          for_each_word_of(source, [&](machine::Word word) { ++words_[word].uses; });
         if (!source.is_virtual() || source.bank == kVector) continue;
+        const Unit unit = row(instr.opcode).unit;
         const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == mask_.vcc;
         note(source, index, unit == Unit::Salu || unit == Unit::Valu || fills_vcc);
         if (source.words == mask_.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
@@ -49,12 +53,14 @@ void VccAssigner::survey(const machine::Function& function) {
 
 // Of masks that overlap, the one that ends first wins, which serves the most of them.
 void VccAssigner::choose(const Block& block, BlockId id) {
+  spans_.clear();
+  carries_.clear();
   WordState* holder = nullptr;
   uint32_t busy_until = 0;
   bool is_reserved = false;
   for (uint32_t index = 0; index < block.instrs.size(); ++index) {
     const Instr& instr = block.instrs[index];
-    if ((info(instr.opcode).implicit_reads & kVccBit) != 0) is_reserved = false;
+    if (is_reserved && (info(instr.opcode).implicit_reads & kVccBit) != 0) is_reserved = false;
     if ((instr.opcode == machine::kCall || instr.opcode == op::p_assembly) && busy_until > index) {
       holder->in_vcc = false;
       busy_until = 0;
@@ -62,16 +68,18 @@ void VccAssigner::choose(const Block& block, BlockId id) {
     if (instr.num_results == 0) continue;
     const unsigned last = instr.num_results - 1u;
     const Operand& result = instr.result(last);
+    if (result.bank != kScalar) continue;
+    if (subtarget_.has_null_register && last == 1) carries_.push_back(index);
     if (result == mask_.vcc) {
       if (busy_until > index) holder->in_vcc = false;
       busy_until = 0;
       is_reserved = true;
     }
-    if (is_reserved || !result.is_virtual() || result.bank != kScalar || result.words != mask_.words) continue;
+    if (is_reserved || !result.is_virtual() || result.words != mask_.words) continue;
     WordState& state = words_[result.value];
     const bool is_dead = state.uses == 0;
     const bool is_arithmetic = row(instr.opcode).unit == Unit::Salu || row(instr.opcode).unit == Unit::Valu;
-    if (!is_arithmetic || !state.is_local || !words_[result.value + mask_.words - 1].is_local ||
+    if (!is_arithmetic || state.is_spread || words_[result.value + mask_.words - 1].is_spread ||
         (!is_dead && state.block != id) || !(state.gains || is_short_with_vcc(instr, last))) {
       continue;
     }
@@ -83,6 +91,11 @@ void VccAssigner::choose(const Block& block, BlockId id) {
     holder = &state;
     state.in_vcc = true;
     busy_until = end;
+    if (!spans_.empty() && spans_.back().second >= index) {
+      spans_.back().second = std::max(spans_.back().second, end);
+    } else {
+      spans_.emplace_back(index, end);
+    }
   }
 }
 
@@ -93,31 +106,29 @@ void VccAssigner::discard_if_unused(Operand& carry) const {
 }
 
 // Returns whether a constant has lost its last use.
-bool VccAssigner::rewrite(Block& block) {
-  bool frees_constant = false;
-  for (Instr& instr : block.instrs) {
-    constants_.note(instr);
-    if (subtarget_.has_null_register && instr.num_results == 2) discard_if_unused(instr.result(1));
-    bool changed = false;
-    for (Operand& operand : instr.operands) {
-      if (!operand.is_virtual(kScalar) || operand.words != mask_.words || !words_[operand.value].in_vcc) continue;
-      operand = mask_.vcc.with_modifiers(operand.modifiers);
-      changed = true;
-    }
-    if (!changed || row(instr.opcode).unit != Unit::Valu) continue;
-    const Operand replaced = constants_.fold_into_vector_instr(instr);
-    if (!replaced.is_none()) frees_constant |= --words_[replaced.value].uses == 0;
+bool VccAssigner::rewrite(Instr& instr) {
+  bool changed = false;
+  for (Operand& operand : instr.operands) {
+    if (!operand.is_virtual(kScalar) || operand.words != mask_.words || !words_[operand.value].in_vcc) continue;
+    operand = mask_.vcc.with_modifiers(operand.modifiers);
+    changed = true;
   }
-  return frees_constant;
+  if (!changed || row(instr.opcode).unit != Unit::Valu) return false;
+  const Operand replaced = constants_.fold_into_vector_instr(instr);
+  return !replaced.is_none() && --words_[replaced.value].uses == 0;
 }
 
 void VccAssigner::run(machine::Function& function) {
-  survey(function);
   constants_.start(function);
+  survey(function);
   bool frees_constant = false;
   for (const BlockId id : function.forward()) {
+    std::vector<Instr>& instrs = function.block(id).instrs;
     choose(function.block(id), id);
-    frees_constant |= rewrite(function.block(id));
+    for (const uint32_t index : carries_) discard_if_unused(instrs[index].result(1));
+    for (const auto& [first, last] : spans_) {
+      for (uint32_t index = first; index <= last; ++index) frees_constant |= rewrite(instrs[index]);
+    }
   }
   if (!frees_constant) return;
   for (Block& block : function.blocks()) {

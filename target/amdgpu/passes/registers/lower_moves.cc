@@ -42,24 +42,24 @@ void MoveLowering::run(machine::Function& function, bool is_kernel, const Regist
 
   for (const machine::BlockId id : function.forward()) {
     std::vector<Instr>& instrs = function.block(id).instrs;
-    const auto needs_lowering = [&](const Instr& instr) {
-      info.uses_vcc |= instr.num_results != 0 && instr.result(instr.num_results - 1) == subtarget_.mask.vcc;
-      return is_made_here(instr) || instr.opcode == op::s_setpc_b64;
-    };
-    if (std::ranges::count_if(instrs, needs_lowering) == 0 && id != 0) continue;
     out_.clear();
-    out_.reserve(instrs.size() + instrs.size() / 4);  // What the later passes add fits too.
     if (id == 0) frame_.prologue();
-    for (const Instr& instr : instrs) {
-      if (instr.opcode == op::s_setpc_b64) frame_.epilogue();
-      if (!is_made_here(instr)) {
-        out_.push_back(instr);
+    auto unwritten = instrs.begin();
+    for (auto instr = instrs.begin(); instr != instrs.end(); ++instr) {
+      info.uses_vcc |= instr->num_results != 0 && instr->result(instr->num_results - 1) == subtarget_.mask.vcc;
+      if (!is_made_here(*instr) && instr->opcode != op::s_setpc_b64) continue;
+      out_.reserve(instrs.size() + instrs.size() / 4);  // What the later passes add fits too.
+      out_.insert(out_.end(), std::exchange(unwritten, instr), instr);
+      if (instr->opcode == op::s_setpc_b64) {
+        frame_.epilogue();
         continue;
       }
       const size_t first = out_.size();
-      lower(instr);
-      for (Instr& made : std::span(out_).subspan(first)) made.origin = instr.origin;
+      lower(*unwritten++);
+      for (Instr& made : std::span(out_).subspan(first)) made.origin = instr->origin;
     }
+    if (unwritten == instrs.begin() && out_.empty()) continue;
+    out_.insert(out_.end(), unwritten, instrs.end());
     function.block(id).take_instrs(out_);
   }
 }

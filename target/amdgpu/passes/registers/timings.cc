@@ -58,8 +58,12 @@ Timing timing_by_wait_states(unsigned opcode, const Gpu& gpu) {
 std::vector<Timing> timings_for(const Gpu& gpu) {
   if (!gpu.has_wave32 && gpu.matrix_hazards == MatrixHazards::None) return {};
   std::vector<Timing> timings(op::kNumOpcodes);
-  for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode)
-    timings[opcode] = gpu.has_wave32 ? timing_with_open_pipeline(opcode, gpu) : timing_by_wait_states(opcode, gpu);
+  for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
+    Timing& timing = timings[opcode] =
+        gpu.has_wave32 ? timing_with_open_pipeline(opcode, gpu) : timing_by_wait_states(opcode, gpu);
+    timing.passed_on =
+        static_cast<int8_t>(timing.side_unit != 0 ? info(opcode).tied_source : info(opcode).merged_source());
+  }
   // Most copies are gone after allocation.
   timings[machine::kCopy].issue = timings[machine::kUndefined].issue = 0;
   return timings;
