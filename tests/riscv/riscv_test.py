@@ -178,7 +178,7 @@ class RiscvTest(unittest.TestCase):
 
     def test_the_driver_prints_and_times_the_passes_of_every_form(self):
         report = self.compile(Path("examples/riscv/gcd.ll").read_text(), "-print-after=all", "-time-passes").stderr
-        for name in ["simplify", "legalize", "allocate"]:
+        for name in ["simplify", "combine", "allocate"]:
             self.assertIn(f"; after {name}: gcd\n", report)
             self.assertIn(f"%  {name}\n", report)
 

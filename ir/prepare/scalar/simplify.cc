@@ -42,8 +42,12 @@ class Simplifier {
       memory_at_end_[block] = memory_;
     }
     context_.num_simplified = function_.num_values();
-    function_.resolve_forwards_in_phis();
-    if (!folded_branch_) return changed_;
+    if (!folded_branch_) {
+      function_.resolve_forwards_in_phis();
+      return changed_;
+    }
+    // With edges gone, a phi's only input may come later in the walk, and have been replaced in its turn.
+    function_.resolve_forwards();
     context_.edges_changed();
     remove_unreachable(context_);
     return true;

@@ -247,15 +247,18 @@ define <2 x i64> @lanes(<2 x i32> %a, <2 x i32> %b, <2 x i64> %c) {
 ;   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;   v_mul_lo_u32 v8, v0, v2
 ;   v_mul_hi_u32 v0, v0, v2
-;   v_mul_lo_u32 v2, v1, v3
-;   v_mul_hi_u32 v1, v1, v3
-;   v_add_i32_e32 v3, vcc, v4, v8
+;   v_add_i32_e32 v2, vcc, v4, v8
 ;   v_addc_u32_e32 v0, vcc, v5, v0, vcc
-;   v_add_i32_e32 v2, vcc, v6, v2
+;   v_mul_lo_u32 v4, v1, v3
+;   v_mul_hi_u32 v1, v1, v3
+;   v_add_i32_e32 v3, vcc, v6, v4
 ;   v_addc_u32_e32 v1, vcc, v7, v1, vcc
-;   v_xor_b32_e32 v0, v0, v3
-;   v_xor_b32_e32 v3, v0, v3
-;   v_xor_b32_e32 v0, v0, v3
+;   v_xor_b32_e32 v0, v0, v2
+;   v_xor_b32_e32 v2, v0, v2
+;   v_xor_b32_e32 v0, v0, v2
+;   v_xor_b32_e32 v2, v2, v3
+;   v_xor_b32_e32 v3, v2, v3
+;   v_xor_b32_e32 v2, v2, v3
 ;   v_xor_b32_e32 v3, v3, v1
 ;   v_xor_b32_e32 v1, v3, v1
 ;   v_xor_b32_e32 v3, v3, v1
