@@ -1,4 +1,4 @@
-// The walk over a function: constants, blocks, phis and branches.
+// The walk over a function: blocks, phis and branches.
 #include "dag/build/builder.h"
 
 #include <algorithm>
@@ -28,9 +28,10 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
   prepared_ = &prepared;
   status_ = absl::OkStatus();
   location_ = function().signature.location;
-  first_scalar_.assign(function().num_values(), kUnset);
+  definitions_.assign(function().num_values(), {});
   first_phi_.assign(function().num_values(), kUnset);
   scalars_.clear();
+  parts_.clear();
   phi_nodes_.clear();
   phi_initials_.clear();
   exit_chains_.resize(function().num_blocks());
@@ -91,7 +92,7 @@ void Builder::lower(ir::ValueId id) {
     case ir::Op::CmpXchg: return lower_atomic(id);
     case ir::Op::Intrinsic: return lower_intrinsic(id);
     case ir::Op::Call: return lower_call(id);
-    case ir::Op::Bitcast: return define_from_words(id, integers_.to_words(scalars(function().operand(id, 0))));
+    case ir::Op::Bitcast: return lower_bitcast(id);
     case ir::Op::ExtractElement: return lower_extract_element(id);
     case ir::Op::InsertElement: return lower_insert_element(id);
     case ir::Op::Shuffle: return lower_shuffle(id);
@@ -107,56 +108,6 @@ void Builder::lower(ir::ValueId id) {
     lanes.push_back(lower_lane(id, lane));
   }
   define(id, lanes);
-}
-
-Scalars Builder::scalars(ir::ValueId value) {
-  if (first_scalar_[value] == kUnset) lower_constant(value);
-  const auto first = scalars_.begin() + first_scalar_[value];
-  return {first, first + static_cast<ptrdiff_t>(types().num_scalars(function().type_of(value)))};
-}
-
-void Builder::define(ir::ValueId value, std::span<const Scalar> scalars) {
-  first_scalar_[value] = static_cast<uint32_t>(scalars_.size());
-  scalars_.insert(scalars_.end(), scalars.begin(), scalars.end());
-}
-
-void Builder::define(ir::ValueId value, Scalar scalar) {
-  first_scalar_[value] = static_cast<uint32_t>(scalars_.size());
-  scalars_.push_back(scalar);
-}
-
-void Builder::define_from_words(ir::ValueId value, std::span<const NodeId> words) {
-  Scalars lanes;
-  integers_.from_words(words, function().type_of(value), lanes);
-  define(value, lanes);
-}
-
-void Builder::lower_constant(ir::ValueId id) {
-  Scalars lanes;
-  dag_.in_entry_block([&] { append_constant(id, lanes); });
-  define(id, lanes);
-}
-
-void Builder::append_constant(ir::ValueId id, Scalars& out) {
-  const ir::Value& value = function()[id];
-  if (value.op == ir::Op::Aggregate) {
-    for (const ir::ValueId member : function().operands(id)) append_constant(member, out);
-    return;
-  }
-  if (value.op == ir::Op::GlobalAddress || value.op == ir::Op::FunctionAddress) {
-    const ir::SymbolId symbol = value.op == ir::Op::GlobalAddress ? value.global : ir::function_symbol(value.global);
-    out.push_back({global_address(symbol), kNoNode, value.type.bits()});
-    return;
-  }
-  for_each_leaf(value.type, 0, [&](ir::Type leaf, uint64_t) {
-    const ir::Uint128 bits = value.op == ir::Op::Constant ? function().constant_bits(id) : 0;
-    const auto part = [&](unsigned shift) {
-      return value.op == ir::Op::Undef || value.op == ir::Op::Poison
-                 ? dag_.undefined(part_type(leaf))
-                 : dag_.constant(part_type(leaf), static_cast<uint64_t>(bits >> shift));
-    };
-    out.insert(out.end(), leaf.lanes(), {part(0), leaf.element_bits() > 64 ? part(64) : kNoNode, leaf.element_bits()});
-  });
 }
 
 size_t Builder::count_mask_phis() const {
@@ -179,14 +130,14 @@ bool Builder::carries_booleans_in_words(ir::ValueId phi) const {
 // The nodes that carry a value along an edge, one for each of its phis.
 Words Builder::phi_parts(ir::ValueId phi, ir::ValueId value) {
   const ir::Value& source = function()[value];
-  const Scalars lanes = scalars(value);
   const bool is_defined = source.op != ir::Op::Undef && source.op != ir::Op::Poison;
   if (is_packed_phi(phi)) {
-    if (is_defined) return integers_.to_words(lanes);
+    if (is_defined) return words(value);
     return Words((source.type.bits() + 31) / 32, dag_.undefined(Type::I32));
   }
   Words parts;
-  for (const Scalar& lane : lanes) {
+  for (size_t i = 0, count = types().num_scalars(source.type); i < count; ++i) {
+    const Scalar lane = scalar(value, i);
     if (lane.bits == 1 && carries_booleans_in_words(phi)) {
       parts.push_back(is_defined ? integers_.resize(lane, 32, false).low : dag_.undefined(Type::I32));
       continue;
@@ -209,7 +160,7 @@ void Builder::pass_phi_inputs(BlockId from, BlockId to) {
     if (is_first) first_phi_[id] = static_cast<uint32_t>(graph_.phis.size());
     for (uint32_t i = 0; i < parts.size(); ++i) {
       const uint32_t phi = first_phi_[id] + i;
-      const Node part = graph_[parts[i]];
+      const Node& part = graph_[parts[i]];
       if (is_first) {
         const Facts facts = graph_.layout().is_header(to) ? Facts::unknown(part.width()) : part.facts;
         graph_.phis.push_back({to, part.type, prepared_->uniformity.is_divergent(id), facts});
@@ -220,7 +171,7 @@ void Builder::pass_phi_inputs(BlockId from, BlockId to) {
       } else {
         graph_.phis[phi].facts = facts::either(graph_.phis[phi].facts, part.facts);
       }
-      dag_.make(make_node(Op::PhiInput, Type::Chain, {parts[i]}, 0, phi));
+      dag_.pass_to_phi(parts[i], phi);
     }
   }
 }
@@ -249,9 +200,9 @@ void Builder::lower_phi(ir::ValueId id) {
     return phi_nodes_[index++];
   };
   if (is_packed_phi(id)) {
-    Words words((type.bits() + 31) / 32);
-    std::ranges::generate(words, next_part);
-    return define_from_words(id, words);
+    Words parts((type.bits() + 31) / 32);
+    std::ranges::generate(parts, next_part);
+    return define_from_parts(id, parts);
   }
   Scalars lanes;
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t) {

@@ -49,19 +49,21 @@ class Builder {
 
   // A value's scalars, in the order of its lanes or members.
   Scalars scalars(ir::ValueId value);
-  Scalar scalar(ir::ValueId value, size_t lane = 0) {
-    if (first_scalar_[value] == kUnset) lower_constant(value);
-    return scalars_[first_scalar_[value] + lane];
-  }
+  Scalar scalar(ir::ValueId value, size_t lane = 0) { return scalars_[first_scalar(value) + lane]; }
   Scalar operand(ir::ValueId instruction, size_t index, size_t lane = 0) {
     return scalar(function().operand(instruction, index), lane);
   }
+  // The bits of a scalar or a vector, as words or as one node. Those past its end may be anything.
+  Words words(ir::ValueId value);
+  NodeId whole(ir::ValueId value);
+
   void define(ir::ValueId value, std::span<const Scalar> scalars);
   void define(ir::ValueId value, Scalar scalar);
   void define(ir::ValueId value, NodeId node) {
     define(value, Scalar{node, kNoNode, function().type_of(value).element_bits()});
   }
-  void define_from_words(ir::ValueId value, std::span<const NodeId> words);
+  // The bits of a scalar or a vector lie end to end in these words and tuples, with no word to spare.
+  void define_from_parts(ir::ValueId value, std::span<const NodeId> parts);
 
   // Calls visit(type, offset) for each scalar or vector within `type`.
   template <typename Visit>
@@ -76,6 +78,8 @@ class Builder {
   // `access` describes the first byte; its size is ignored.
   void load(ir::Type type, NodeId address, Access access, Scalars& loaded);
   void store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored);
+  void load_value(ir::ValueId value, NodeId address, Access access);
+  void store_value(ir::ValueId value, NodeId address, Access access);
   // An Atomic or a CompareExchange on a value of `type`. `data` is its operand, or the expected value and the
   // replacement.
   NodeId atomic(Op op, ir::Type type, NodeId address, Access access, std::span<const NodeId> data);
@@ -98,11 +102,29 @@ class Builder {
   enum Chain : uint8_t { kGlobalChain, kLocalChain, kPrivateChain, kAnyChain };
   using Chains = std::array<NodeId, 4>;
 
+  // What a value has become. A constant has neither scalars nor parts until it is used.
+  struct Definition {
+    uint32_t first_scalar = kUnset;
+    uint32_t first_part = 0;
+    uint32_t num_parts = 0;
+  };
+
+  // values.cc
+  uint32_t first_scalar(ir::ValueId value) {
+    if (definitions_[value].first_scalar == kUnset) make_scalars(value);
+    return definitions_[value].first_scalar;
+  }
+  std::span<const NodeId> parts_of(ir::ValueId value) const {
+    return std::span(parts_).subspan(definitions_[value].first_part, definitions_[value].num_parts);
+  }
+  void make_scalars(ir::ValueId value);
+  void append_constant(ir::ValueId id, Scalars& out);
+  Words words_in(std::span<const NodeId> parts);
+  NodeId word_in(std::span<const NodeId> parts, unsigned index);
+
   // builder.cc
   void enter_block(BlockId block);
   void lower(ir::ValueId id);
-  void lower_constant(ir::ValueId id);
-  void append_constant(ir::ValueId id, Scalars& out);
   size_t count_mask_phis() const;
   bool carries_booleans_in_words(ir::ValueId phi) const;
   void lower_phi(ir::ValueId id);
@@ -114,6 +136,8 @@ class Builder {
   // operations.cc
   Scalar lower_lane(ir::ValueId id, size_t lane);
   NodeId lower_gep(ir::ValueId id, size_t lane);
+  void lower_bitcast(ir::ValueId id);
+  bool shuffle_words(ir::ValueId id);
   void lower_shuffle(ir::ValueId id);
   NodeId lane_index(ir::ValueId id);
   void lower_extract_element(ir::ValueId id);
@@ -156,11 +180,14 @@ class Builder {
   void advance_chain(ir::AddressSpace space, NodeId state);
   template <typename Visit>
   void for_each_piece(const Access& access, uint64_t start, uint64_t size, const Visit& visit);
+  Words load_leaf(ir::Type leaf, NodeId address, uint64_t start, Access access);
+  void store_leaf(ir::Type leaf, NodeId address, uint64_t start, Access access, Words words);
   void lower_memory_access(ir::ValueId id);
   void lower_atomic(ir::ValueId id);
 
-  std::vector<uint32_t> first_scalar_;  // By value.
+  std::vector<Definition> definitions_;  // By value.
   std::vector<Scalar> scalars_;
+  std::vector<NodeId> parts_;
   std::vector<uint32_t> first_phi_;   // By value: in Graph::phis.
   std::vector<NodeId> phi_nodes_;     // By phi.
   std::vector<NodeId> phi_initials_;  // By phi: its first input.

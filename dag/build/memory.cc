@@ -66,39 +66,61 @@ NodeId Builder::offset_address(NodeId address, uint64_t offset) {
   return offset == 0 ? address : dag_.with_constant(Op::Add, address, offset, kInBounds | kNoUnsignedWrap);
 }
 
-void Builder::load(ir::Type type, NodeId address, Access access, Scalars& loaded) {
+// Returns its parts.
+Words Builder::load_leaf(ir::Type leaf, NodeId address, uint64_t start, Access access) {
   const bool is_invariant = access.space == AddressSpace::Constant || access.has(ir::kInvariant | ir::kNoClobber);
   const NodeId chain = is_invariant && access.is_simple() ? entry_chain_ : chains_[chain_of(access.space)];
+  const uint64_t size = types().store_size(leaf);
+  access.bytes = static_cast<uint8_t>(std::min<uint64_t>(size, 255));
+  Words parts;
+  for_each_piece(access, start, size, [&](uint64_t done, const Access& piece) {
+    const NodeId value = dag_.load(chain, offset_address(address, start + done), piece);
+    if (done % 4 == 0) {
+      parts.push_back(value);
+    } else {
+      parts.back() = dag_.binary(Op::Or, parts.back(), dag_.with_constant(Op::Shl, value, done % 4 * 8));
+    }
+  });
+  return parts;
+}
+
+void Builder::store_leaf(ir::Type leaf, NodeId address, uint64_t start, Access access, Words words) {
+  if (leaf.bits() % 8 != 0) words.back() = dag_.with_constant(Op::And, words.back(), low_bits(leaf.bits() % 32));
+  for_each_piece(access, start, types().store_size(leaf), [&](uint64_t done, const Access& piece) {
+    const NodeId value = piece.bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8u * piece.bytes)
+                                         : dag_.join({words.data() + done / 4, piece.bytes / 4u});
+    const Node node =
+        make_node(Op::Store, Type::Chain,
+                  {chains_[chain_of(access.space)], offset_address(address, start + done), value}, 0, piece.payload());
+    advance_chain(access.space, dag_.make(node));
+  });
+}
+
+void Builder::load(ir::Type type, NodeId address, Access access, Scalars& loaded) {
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
-    const uint64_t size = types().store_size(leaf);
-    access.bytes = static_cast<uint8_t>(std::min<uint64_t>(size, 255));
-    Words words;
-    for_each_piece(access, start, size, [&](uint64_t done, const Access& piece) {
-      const NodeId value = dag_.load(chain, offset_address(address, start + done), piece);
-      if (done % 4 == 0) {
-        for (unsigned i = 0; i < (piece.bytes + 3u) / 4; ++i) words.push_back(dag_.word(value, i));
-      } else {
-        words.back() = dag_.binary(Op::Or, words.back(), dag_.with_constant(Op::Shl, value, done % 4 * 8));
-      }
-    });
-    integers_.from_words(words, leaf, loaded);
+    integers_.from_words(words_in(load_leaf(leaf, address, start, access)), leaf, loaded);
   });
 }
 
 void Builder::store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored) {
   for_each_leaf(type, 0, [&](ir::Type leaf, uint64_t start) {
-    Words words = integers_.to_words(stored.first(leaf.lanes()));
+    store_leaf(leaf, address, start, access, integers_.to_words(stored.first(leaf.lanes())));
     stored = stored.subspan(leaf.lanes());
-    if (leaf.bits() % 8 != 0) words.back() = dag_.with_constant(Op::And, words.back(), low_bits(leaf.bits() % 32));
-    for_each_piece(access, start, types().store_size(leaf), [&](uint64_t done, const Access& piece) {
-      const NodeId value = piece.bytes < 4 ? integers_.field(words, static_cast<unsigned>(8 * done), 8u * piece.bytes)
-                                           : dag_.join({words.data() + done / 4, piece.bytes / 4u});
-      const Node node = make_node(Op::Store, Type::Chain,
-                                  {chains_[chain_of(access.space)], offset_address(address, start + done), value}, 0,
-                                  piece.payload());
-      advance_chain(access.space, dag_.make(node));
-    });
   });
+}
+
+void Builder::load_value(ir::ValueId value, NodeId address, Access access) {
+  const ir::Type type = function().type_of(value);
+  if (!type.is_aggregate()) return define_from_parts(value, load_leaf(type, address, 0, access));
+  Scalars loaded;
+  load(type, address, access, loaded);
+  define(value, loaded);
+}
+
+void Builder::store_value(ir::ValueId value, NodeId address, Access access) {
+  const ir::Type type = function().type_of(value);
+  type.is_aggregate() ? store(type, address, access, scalars(value))
+                      : store_leaf(type, address, 0, access, words(value));
 }
 
 void Builder::lower_memory_access(ir::ValueId id) {
@@ -111,14 +133,10 @@ void Builder::lower_memory_access(ir::ValueId id) {
   if (value.op == ir::Op::Fence) {
     dag_.make(make_node(Op::Fence, Type::Chain, {}, 0, access.payload()));
   } else if (value.op == ir::Op::Load) {
-    Scalars loaded;
-    load(value.type, operand(id, 0).low, access, loaded);
-    define(id, loaded);
+    load_value(id, operand(id, 0).low, access);
   } else {
     if (access.space == AddressSpace::Constant) return fail("constant memory can't be written");
-    const ir::ValueId stored = function().operand(id, 1);
-    const NodeId address = operand(id, 0).low;
-    store(function().type_of(stored), address, access, scalars(stored));
+    store_value(function().operand(id, 1), operand(id, 0).low, access);
   }
   if (ir::orders_others(access.ordering)) forget_memory();
 }
@@ -147,7 +165,7 @@ void Builder::lower_atomic(ir::ValueId id) {
   const NodeId address = operand(id, 0).low;
   Words data;
   for (const ir::ValueId operand : function().operands(id).subspan(1)) {
-    data.push_back(dag_.join(integers_.to_words(scalars(operand))));
+    data.push_back(dag_.join(words(operand)));
   }
   const NodeId old =
       atomic(value.op == ir::Op::AtomicRmw ? Op::Atomic : Op::CompareExchange, type, address, access, data);

@@ -111,7 +111,34 @@ NodeId Builder::lower_gep(ir::ValueId id, size_t lane) {
   return dag_.binary(Op::Add, base, offset, (no_wrap ? kNoUnsignedWrap : 0) | (gep.has(ir::kInBounds) ? kInBounds : 0));
 }
 
+void Builder::lower_bitcast(ir::ValueId id) {
+  const ir::ValueId source = function().operand(id, 0);
+  const std::span<const NodeId> parts = parts_of(source);
+  define_from_parts(id, parts.empty() ? words(source) : Words(parts.begin(), parts.end()));
+}
+
+// Returns false unless each word of the result is a word of an operand that still has its parts.
+bool Builder::shuffle_words(ir::ValueId id) {
+  const ir::Type type = function().type_of(id);
+  const unsigned length = function().type_of(function().operand(id, 0)).lanes();
+  const unsigned per_word = 32 / type.element_bits();
+  if (per_word * type.element_bits() != 32 || type.lanes() % per_word != 0 || length % per_word != 0) return false;
+  const std::span<const uint32_t> mask = function().extras(id);
+  const auto source_of = [&](uint32_t lane) { return parts_of(function().operand(id, lane >= length)); };
+  for (size_t i = 0; i < mask.size(); ++i) {
+    if (mask[i] == ir::kUndefLane) return false;
+    const bool starts_word = i % per_word == 0;
+    if (starts_word ? mask[i] % per_word != 0 || source_of(mask[i]).empty() : mask[i] != mask[i - 1] + 1) return false;
+  }
+  Words chosen;
+  for (size_t i = 0; i < mask.size(); i += per_word)
+    chosen.push_back(word_in(source_of(mask[i]), mask[i] % length / per_word));
+  define_from_parts(id, chosen);
+  return true;
+}
+
 void Builder::lower_shuffle(ir::ValueId id) {
+  if (shuffle_words(id)) return;
   const ir::Type type = function().type_of(id);
   const unsigned length = function().type_of(function().operand(id, 0)).lanes();
   const std::span<const uint32_t> mask = function().extras(id);

@@ -105,7 +105,7 @@ bool Builder::lower_packed(ir::ValueId id) {
     }
   }
 
-  Words words;
+  Words results;
   for (unsigned lane = 0; lane < lanes; lane += 2) {
     dag_.move_to(value.block);
     Node node = make_node(*op, type_of_words(element.bits() / 16), {}, element.is_float() ? float_flags(value) : 0);
@@ -118,10 +118,9 @@ bool Builder::lower_packed(ir::ValueId id) {
       const NodeId packed = pack(low, source(lane + 1), element);
       node.operands[node.num_operands++] = packed;
     }
-    const NodeId result = dag_.make(node);
-    for (unsigned i = 0; i < node.num_words(); ++i) words.push_back(dag_.word(result, i));
+    results.push_back(dag_.make(node));
   }
-  define_from_words(id, words);
+  define_from_parts(id, results);
   return true;
 }
 

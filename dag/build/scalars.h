@@ -20,8 +20,8 @@ struct Scalar {
   bool is_native() const { return bits == 32 || bits == 64; }
 };
 
-using Scalars = absl::InlinedVector<Scalar, 4>;
-using Words = absl::InlinedVector<NodeId, 8>;
+using Scalars = absl::InlinedVector<Scalar, 16>;
+using Words = absl::InlinedVector<NodeId, 16>;
 
 // The type of a scalar's `low`, and of its `high` if it has one.
 Type part_type(ir::Type type);

@@ -11,14 +11,13 @@ namespace {
 
 constexpr uint16_t kManyUses = std::numeric_limits<uint16_t>::max();
 
-enum KindOfUse : uint32_t { kNotInSum = 1, kNotAsAddress = 2 };
-
 uint64_t all_bits(const Node& node) { return node.type == Type::Wide ? low_bits(node.words) : kMasks[node.width()]; }
 
 }  // namespace
 
-// A node's users all come after it, so the walk back knows them by the time that it gets there.
-void Combiner::find_usage(Graph& graph, const auto& visit_live) {
+// A node's users all come after it, so the walk back knows them by the time that it gets there. It calls
+// visit_live(node, usage), and then visit_use(node, usage, index, usage of that operand) for each operand.
+void Combiner::find_usage(Graph& graph, const auto& visit_live, const auto& visit_use) {
   usages_.clear();
   usages_.resize(graph.size());
   // A loop's back edge is met before its phis, so these count as live.
@@ -28,38 +27,43 @@ void Combiner::find_usage(Graph& graph, const auto& visit_live) {
   const std::span<Usage> usages = usages_;
   for (NodeId id = graph.size(); id-- > 0;) {
     Node& node = graph[id];
-    node.uses = static_cast<uint16_t>(std::min<uint32_t>(usages[id].uses, kManyUses));
-    node.only_added = (usages[id].kinds & kNotInSum) == 0;
-    node.only_addresses = (usages[id].kinds & kNotAsAddress) == 0 && !node.has(kEffect | kAccess);
+    Usage& usage = usages[id];
+    node.uses = static_cast<uint16_t>(std::min<uint32_t>(usage.uses, kManyUses));
     if (node.has(kEffect) && node.type == Type::Chain) {
       node.uses = node.op != Op::PhiInput || phi_is_live_[node.payload];
     }
     if (!is_needed(node)) continue;
     if (node.op == Op::Phi) phi_is_live_[node.payload] = true;
-    const uint32_t kinds =
-        (node.op == Op::Add || node.op == Op::Fadd ? 0u : kNotInSum) | (node.only_addresses ? 0u : kNotAsAddress);
+    node.only_added = !usage.is_used_outside_sums;
+    visit_live(node, usage);
+    const bool is_sum = node.op == Op::Add || node.op == Op::Fadd;
     for (unsigned i = 0; i < node.num_operands; ++i) {
-      Usage& usage = usages[node.operands[i]];
-      ++usage.uses;
-      usage.kinds |= i == 1 && node.has(kAccess) ? kNotInSum : kinds;
+      Usage& of_operand = usages[node.operands[i]];
+      ++of_operand.uses;
+      of_operand.is_used_outside_sums |= !is_sum;
+      visit_use(node, usage, i, of_operand);
     }
-    visit_live(id, node);
   }
 }
 
 void Combiner::count_uses(Graph& graph) {
-  find_usage(graph, [](NodeId, const Node&) {});
+  find_usage(
+      graph,
+      [](Node& node, const Usage& usage) {
+        node.only_addresses = !usage.is_used_outside_addresses && !node.has(kEffect | kAccess);
+      },
+      [](const Node& node, const Usage&, unsigned index, Usage& of_operand) {
+        of_operand.is_used_outside_addresses |= !node.only_addresses && !(index == 1 && node.has(kAccess));
+      });
 }
 
 void Combiner::run(Graph& graph, Rewriter& rewriter) {
-  demanded_.assign(graph.size(), 0);
-  find_usage(graph, [&rewriter, demands = std::span(demanded_)](NodeId id, const Node& node) {
-    const uint64_t demanded = demands[id] &= all_bits(node);
-    for (unsigned i = 0; i < node.num_operands; ++i) {
-      demands[node.operands[i]] |=
-          node.op == Op::Word ? uint64_t{1} << node.payload : rewriter.demanded_of_operand(node, i, demanded);
-    }
-  });
+  find_usage(
+      graph, [](const Node& node, Usage& usage) { usage.demanded &= all_bits(node); },
+      [&rewriter](const Node& node, const Usage& usage, unsigned index, Usage& of_operand) {
+        of_operand.demanded |= node.op == Op::Word ? uint64_t{1} << node.payload
+                                                   : rewriter.demanded_of_operand(node, index, usage.demanded);
+      });
   graph.take_nodes(old_nodes_);
   outcomes_.resize(old_nodes_.size());
   phi_inputs_.assign(graph.phis.size(), Facts{});
@@ -119,7 +123,7 @@ NodeId Combiner::remake(Graph& graph, Rewriter& rewriter, NodeId old_id) {
   }
 
   outcomes_[old_id].is_altered = false;
-  const uint64_t demanded = demanded_[old_id];
+  const uint64_t demanded = usages_[old_id].demanded;
   if (node.type == Type::Chain || demanded == all_bits(node) || (node.type == Type::Wide && node.op != Op::Load)) {
     return has_same_facts && !operand_altered ? rewriter.make_with_old_facts(node) : rewriter.make_in_place(node);
   }

@@ -29,8 +29,10 @@ class Combiner {
 
  private:
   struct Usage {
+    uint64_t demanded;
     uint32_t uses;
-    uint32_t kinds;  // The bits of the kinds of use that it has.
+    bool is_used_outside_sums;
+    bool is_used_outside_addresses;
   };
   // What has become of an old node.
   struct Outcome {
@@ -39,14 +41,13 @@ class Combiner {
     bool has_same_facts;
   };
 
-  void find_usage(Graph& graph, const auto& visit_live);
+  void find_usage(Graph& graph, const auto& visit_live, const auto& visit_use);
   NodeId remake(Graph& graph, Rewriter& rewriter, NodeId old_id);
   void inherit_uses(Node& made, NodeId made_id, const Node& old, bool is_new) const;
   void learn_phi_input(Graph& graph, const Node& input);
 
   std::vector<Node> old_nodes_;
-  std::vector<Usage> usages_;  // These three are by old node.
-  std::vector<uint64_t> demanded_;
+  std::vector<Usage> usages_;  // These two are by old node.
   std::vector<Outcome> outcomes_;
   std::vector<uint8_t> phi_is_live_;
   std::vector<Facts> phi_inputs_;  // What holds for all inputs so far; no width before the first.

@@ -100,6 +100,15 @@ inline void Rewriter::describe(Node& node) {
   new (&node.facts) Facts(is_generic(node.op) ? infer_facts(graph_, node) : facts_of_target_node(node));
 }
 
+// No rule applies to a phi's input, and it has no facts.
+void Rewriter::pass_to_phi(NodeId value, uint32_t phi) {
+  Node node = make_node(Op::PhiInput, Type::Chain, {value}, 0, phi);
+  node.traits = static_cast<uint8_t>(graph_.info(node.op).traits);
+  node.divergent = is_divergent(value);
+  place(node);
+  graph_.append(node);
+}
+
 NodeId Rewriter::make_in_place(Node& node) {
   describe(node);
   return fold_or_admit(node);
@@ -132,7 +141,7 @@ NodeId Rewriter::admit(Node& node) {
   if (has_whole_nodes_ && legalize_operands(node)) return make_in_place(node);
 
   if (node.has(kEffect | kConvergent)) return graph_.append(node);
-  if (node.is_pure()) node.block = outermost_block_for(node);
+  if (node.is_pure()) leave_loops(node);
   return graph_.intern(node);
 }
 
@@ -180,17 +189,14 @@ bool Rewriter::legalize_operands(Node& node) {
 }
 
 // A pure node leaves each loop that none of its operands comes from.
-BlockId Rewriter::outermost_block_for(const Node& node) const {
+inline void Rewriter::leave_loops(Node& node) const {
   const ir::Layout& layout = graph_.layout();
-  BlockId block = block_;
-  if (layout.blocks[block].loop == ir::kNoLoop) return block;
+  ir::LoopId loop = layout.blocks[block_].loop;
+  if (loop == ir::kNoLoop) return;
   BlockId latest = 0;
   for (const NodeId operand : node.inputs()) latest = std::max(latest, graph_[operand].block);
-  for (ir::LoopId loop = layout.blocks[block].loop; loop != ir::kNoLoop && latest < layout.loops[loop].header;
-       loop = layout.loops[loop].parent) {
-    block = layout.blocks[layout.loops[loop].header].idom;
-  }
-  return block;
+  for (; loop != ir::kNoLoop && latest < layout.loops[loop].header; loop = layout.loops[loop].parent)
+    node.block = layout.blocks[layout.loops[loop].header].idom;
 }
 
 // The simplifications that depend on a payload or on a varying number of operands, and so can't be rules.

@@ -42,13 +42,13 @@ class Rewriter : public Queries {
   }
 
   BlockId current_block() const { return block_; }
-  // Lets `work` make nodes that every block may use.
-  template <typename Work>
-  void in_entry_block(const Work& work) {
-    const BlockId current = std::exchange(block_, 0);
+  // Lets `work` make nodes in a block that dominates the current one. Every block may use those of the entry.
+  void in_block(BlockId block, const auto& work) {
+    const BlockId current = std::exchange(block_, block);
     work();
     block_ = current;
   }
+  void in_entry_block(const auto& work) { in_block(0, work); }
 
   NodeId make(Node node) { return make_in_place(node); }
   NodeId make_in_place(Node& node);  // It may change the node.
@@ -73,6 +73,7 @@ class Rewriter : public Queries {
   NodeId word(NodeId value, unsigned index);
   NodeId join(std::span<const NodeId> words);
   NodeId load(NodeId chain, NodeId address, Access access);
+  void pass_to_phi(NodeId value, uint32_t phi);
 
   // Makes a node of which only the `demanded` bits matter. `narrowed` is set if the others may have changed.
   NodeId make_demanded(Node& node, uint64_t demanded, bool& narrowed);
@@ -116,7 +117,7 @@ class Rewriter : public Queries {
   bool legalize_operands(Node& node);
   NodeId simplify_structure(const Node& node);
   NodeId simplify_load(const Node& load);
-  BlockId outermost_block_for(const Node& node) const;
+  void leave_loops(Node& node) const;
   Action action(const Node& node) const { return actions_[size_t(node.op)][size_t(node.type)]; }
 
   std::span<const OpInfo> target_ops_;

@@ -30,9 +30,9 @@ void Builder::lower_arguments() {
     const unsigned count = count_registers(function().signature.parameters[argument]);
     if (count == 0) return;
     if (next + count > kFirstArgument + kNumArguments) return fail("the arguments must fit the registers a0 to a7");
-    std::array words = {dag_.i32(0), dag_.i32(0)};
-    for (unsigned i = 0; i < count; ++i) words[i] = dag_.input(Type::I32, {.place = next++});
-    define_from_words(argument, words);
+    dag::Words parts(count);
+    for (NodeId& word : parts) word = dag_.input(Type::I32, {.place = next++});
+    define_from_parts(argument, parts);
   }
 }
 

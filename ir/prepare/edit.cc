@@ -46,6 +46,15 @@ void branch_instead(Function& function, BlockId block, BlockId target) {
   function.set_operands(terminator, {}, Inserter::Operands{target});
 }
 
+std::vector<uint8_t> find_used_values(const Function& function) {
+  std::vector<uint8_t> is_used(function.num_values());
+  for (ValueId id = 0; id < function.num_values(); ++id) {
+    if (function[id].block == kNoBlock) continue;
+    for (ValueId operand : function.operands(id)) is_used[operand] = true;
+  }
+  return is_used;
+}
+
 ValueId apply_atomic(Inserter& at, AtomicOp op, ValueId old, ValueId value) {
   const auto call = [&](Intrinsic intrinsic) {
     return at.intrinsic(intrinsic, at.function().type_of(old), {old, value});

@@ -99,6 +99,9 @@ ValueId lane_by_lane(Inserter& at, ValueId id, Expand expand) {
   return result;
 }
 
+// By value: whether an instruction has it as an operand.
+std::vector<uint8_t> find_used_values(const Function& function);
+
 // What an atomicrmw stores in place of `old`.
 ValueId apply_atomic(Inserter& at, AtomicOp op, ValueId old, ValueId value);
 

@@ -251,7 +251,7 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
   };
   lay_out();
   const auto run_by_uniformity = [&](PassFunction pass) {
-    state_->work = result.function;
+    std::swap(state_->work, result.function);
     context.edges_changed();
     context.uniformity = &result.uniformity;
     pipeline.run_by_uniformity(pass);

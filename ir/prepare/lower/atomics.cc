@@ -131,12 +131,11 @@ class AtomicExpander {
   explicit AtomicExpander(Context& context)
       : context_(context),
         function_(context.function),
-        is_used_(context.table<uint8_t>(function_.num_values(), false)) {
-    has_private_memory_ = !function_.signature.is_kernel;
+        is_used_(find_used_values(function_)),
+        has_private_memory_(!function_.signature.is_kernel) {
     for (ValueId id = 0; id < function_.num_values(); ++id) {
-      if (function_[id].block == kNoBlock) continue;
-      has_private_memory_ |= function_[id].op == Op::Alloca || function_[id].op == Op::Call;
-      for (ValueId operand : function_.operands(id)) is_used_[operand] = true;
+      const Value& value = function_[id];
+      has_private_memory_ |= value.block != kNoBlock && (value.op == Op::Alloca || value.op == Op::Call);
     }
   }
 
@@ -220,7 +219,7 @@ class AtomicExpander {
 
   Context& context_;
   Function& function_;
-  Scratch<uint8_t> is_used_;
+  std::vector<uint8_t> is_used_;
   bool has_private_memory_;
 };
 

@@ -23,12 +23,7 @@ bool is_idempotent(AtomicOp op) {
 class Candidates {
  public:
   Candidates(const Function& function, const Uniformity& uniformity)
-      : function_(function), uniformity_(uniformity), is_used_(function.num_values()) {
-    for (ValueId id = 0; id < function.num_values(); ++id) {
-      if (function[id].block == kNoBlock) continue;
-      for (ValueId operand : function.operands(id)) is_used_[operand] = true;
-    }
-  }
+      : function_(function), uniformity_(uniformity), is_used_(find_used_values(function)) {}
 
   bool is_used(ValueId id) const { return is_used_[id]; }
   bool is_uniform(ValueId id) const { return is_constant(function_[id].op) || !uniformity_.is_divergent(id); }
@@ -49,7 +44,7 @@ class Candidates {
  private:
   const Function& function_;
   const Uniformity& uniformity_;
-  std::vector<bool> is_used_;
+  std::vector<uint8_t> is_used_;
 };
 
 ValueId value_found_by_lane(Inserter& at, AtomicOp op, ValueId first, ValueId operand, ValueId rank) {

@@ -20,7 +20,7 @@ bool Builder::lower_make_buffer(ir::ValueId call) {
   const NodeId base = operand(call, 0).low;
   const NodeId high = dag_.with_constant(Op::And, dag_.word(base, 1), dag::low_bits(kStrideShift));
   const NodeId stride = dag_.with_constant(Op::Shl, integers_.resize(operand(call, 1), 32, false).low, kStrideShift);
-  define_from_words(call, std::array{dag_.word(base, 0), dag_.binary(Op::Or, high, stride),
+  define_from_parts(call, std::array{dag_.word(base, 0), dag_.binary(Op::Or, high, stride),
                                      integers_.resize(operand(call, 2), 32, false).low, operand(call, 3).low});
   return true;
 }
@@ -83,12 +83,10 @@ bool Builder::lower_buffer_access(ir::ValueId call) {
   const NodeId address = buffer_address(call, places);
 
   if (places.kind.op == ir::Op::Store) {
-    store(type, address, access, scalars(function().operand(call, 0)));
+    store_value(function().operand(call, 0), address, access);
   } else if (places.kind.op == ir::Op::Load) {
     if (value.calls_any(ir::kHasEffects)) access.ordering = ir::Ordering::Unordered;
-    dag::Scalars loaded;
-    load(type, address, access, loaded);
-    define(call, loaded);
+    load_value(call, address, access);
   } else {
     const bool is_packed_sum = places.kind.atomic_op == ir::AtomicOp::FAdd && type.bits() == 32;
     if ((type.bits() != 32 && type.bits() != 64) || (type.is_vector() && !is_packed_sum)) return false;
@@ -100,7 +98,7 @@ bool Builder::lower_buffer_access(ir::ValueId call) {
     dag::Words data;
     for (unsigned i = places.resource; i-- > 0;) data.push_back(dag_.join(words_of(call, i)));
     const NodeId old = atomic(data.size() == 1 ? Op::Atomic : Op::CompareExchange, type, address, access, data);
-    define_from_words(call, std::array{dag_.word(old, 0), dag_.word(old, 1)});
+    define_from_parts(call, {&old, 1});
   }
   return true;
 }

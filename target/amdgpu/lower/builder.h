@@ -105,14 +105,13 @@ class Builder final : public dag::Builder {
   bool lower_effect(ir::ValueId call, Opcode opcode, std::optional<uint32_t> argument = {}, uint32_t controls = 0);
   bool require(Opcode opcode);
   NodeId instruction(dag::Op kind, InstructionPayload payload, std::span<const NodeId> operands);
-  // An argument of any type, as one node.
-  NodeId whole_operand(ir::ValueId call, size_t index);
+  NodeId whole_operand(ir::ValueId call, size_t index) { return whole(function().operand(call, index)); }
   void define_whole(ir::ValueId call, NodeId result);
   uint64_t immediate(ir::ValueId call, size_t index) const { return function()[function().operand(call, index)].bits; }
   Amdgcn amdgcn(ir::ValueId call) const { return amdgcn_of(function()[call]); }
 
   // lanes.cc
-  dag::Words words_of(ir::ValueId call, size_t index);
+  dag::Words words_of(ir::ValueId call, size_t index) { return words(function().operand(call, index)); }
   NodeId lane_comparison(ir::ValueId call);
   bool lower_ballot(ir::ValueId call);
   bool lower_inverse_ballot(ir::ValueId call);

@@ -124,18 +124,11 @@ NodeId Builder::instruction(Op kind, InstructionPayload payload, std::span<const
   return dag_.make(node);
 }
 
-NodeId Builder::whole_operand(ir::ValueId call, size_t index) {
-  const dag::Scalars lanes = scalars(function().operand(call, index));
-  return lanes.size() == 1 && !lanes[0].is_split() ? lanes[0].low : dag_.join(integers_.to_words(lanes));
-}
-
 void Builder::define_whole(ir::ValueId call, NodeId result) {
   const ir::Type type = function().type_of(call);
   if (type.is_void()) return;
   if (type.is_scalar() && type.bits() <= 64) return define(call, result);
-  dag::Words words;
-  for (unsigned i = 0, count = graph_[result].num_words(); i < count; ++i) words.push_back(dag_.word(result, i));
-  define_from_words(call, words);
+  define_from_parts(call, {&result, 1});
 }
 
 bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choices) {
@@ -252,12 +245,12 @@ bool Builder::lower_cycle_counter(ir::ValueId call) {
   };
   if (subtarget_.has(op::s_memtime)) return lower_effect(call, op::s_memtime);
   if (!subtarget_.has_wide_cycle_register) {
-    define_from_words(call, std::array{read({kCycles, 0, 20}), dag_.i32(0)});
+    define_from_parts(call, std::array{read({kCycles, 0, 20}), dag_.i32(0)});
   } else {
     const NodeId before = read({kCyclesHigh});
     const NodeId low = read({kCycles});
     const NodeId high = read({kCyclesHigh});
-    define_from_words(
+    define_from_parts(
         call,
         std::array{dag_.make(Op::Select, Type::I32, {dag_.compare(Op::Eq, before, high), low, dag_.i32(0)}), high});
   }

@@ -12,10 +12,6 @@ using dag::NodeId;
 using dag::Op;
 using dag::Type;
 
-dag::Words Builder::words_of(ir::ValueId call, size_t index) {
-  return integers_.to_words(scalars(function().operand(call, index)));
-}
-
 // The condition of llvm.amdgcn.icmp or fcmp, whose predicates have LLVM's numbers.
 NodeId Builder::lane_comparison(ir::ValueId call) {
   const dag::Scalar a = operand(call, 0);
@@ -49,7 +45,7 @@ bool Builder::lower_read_lane(ir::ValueId call) {
                ? instruction(node::LaneReadInstruction, {op::v_readlane_b32}, std::array{word, operand(call, 1).low})
                : instruction(node::LaneReadInstruction, {op::v_readfirstlane_b32}, std::array{word});
   }
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
@@ -59,7 +55,7 @@ bool Builder::lower_write_lane(ir::ValueId call) {
     words[i] = instruction(node::CrossLaneInstruction, {op::v_writelane_b32},
                            std::array{words[i], operand(call, 1).low, words_of(call, 2)[i]});
   }
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
@@ -90,7 +86,7 @@ bool Builder::lower_dpp(ir::ValueId call) {
                            {op::v_mov_b32_dpp, use_of_old_value(call, dpp.writes_all_lanes()), dpp.controls()},
                            std::array{words[i], words_of(call, 0)[i]});
   }
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
@@ -100,7 +96,7 @@ bool Builder::lower_dpp8(ir::ValueId call) {
   dag::Words words = words_of(call, 0);
   for (NodeId& word : words)
     word = instruction(node::CrossLaneInstruction, {op::v_mov_b32, 0, controls}, std::array{word});
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
@@ -114,14 +110,14 @@ bool Builder::lower_row_permutation(ir::ValueId call) {
     words[i] = instruction(node::CrossLaneInstruction, {opcode, use_of_old_value(call, controls != 0), controls},
                            std::array{words[i], operand(call, 2).low, operand(call, 3).low, words_of(call, 0)[i]});
   }
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
 bool Builder::lower_half_exchange(ir::ValueId call) {
   dag::Words words = words_of(call, 0);
   for (NodeId& word : words) word = instruction(node::CrossLaneInstruction, {op::v_permlane64_b32}, std::array{word});
-  define_from_words(call, words);
+  define_from_parts(call, words);
   return true;
 }
 
