@@ -55,7 +55,7 @@ def abseil(library: Path) -> dict[str, bytes]:
     loaded = subprocess.check_output(["ldd", library], text=True)
     files = {name: Path(path) for name, path in re.findall(r"(libabsl\S+) => (.+) \(0x", loaded)}
     files["LICENSE.abseil"] = Path("/usr/share/common-licenses/Apache-2.0")
-    return {f"gcnisel/{name}": path.read_bytes() for name, path in files.items() if path.exists()}
+    return {f"gcnisel/{name}": path.read_bytes() for name, path in files.items()}
 
 
 def record_line(name: str, data: bytes) -> str:
