@@ -46,7 +46,7 @@ std::vector<Shape> shapes_of(const NodeDeclaration& node) {
   return shapes;
 }
 
-// Only a node whose operands and result are all alike, and that has no `means`, exists at every width.
+// Only a node whose operands and result are all alike exists at every width.
 Statement at_each_shape(const NodeDeclaration& node, const std::function<Case(const Shape&)>& state) {
   Statement statement;
   const std::vector<Shape> shapes = shapes_of(node);
@@ -115,6 +115,7 @@ Transfer compilers_transfer(dag::Op op) {
   };
 }
 
+// A function that finds nothing even in operands that are the constant 1 has no case for this node, and needs no claim.
 bool infers_anything(const Shape& shape, const Transfer& transfer) {
   std::vector<SymbolicFacts> operands;
   for (const unsigned width : shape.operands) operands.push_back(SymbolicFacts::constant(width, 1));
@@ -181,6 +182,7 @@ Case demand_case(const NodeDeclaration& node, dag::Op op, const Shape& shape) {
   return query;
 }
 
+// Likewise, one probe tells whether there is anything to claim: only the lowest bit is demanded.
 bool demands_less_than_all(dag::Op op, const Shape& shape) {
   for (unsigned i = 0; i < shape.operands.size(); ++i) {
     const Term demand = demand_on(op, shape, i, number(1, shape.result), Bits(1));

@@ -2,17 +2,13 @@
 // A model of one of them shows nothing.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "prove/terms/terms.h"
 
 namespace gcnisel::prove {
 
-// Makes the formula anew from its leaves up, and puts each new term through `change`.
-Term rebuild(const Term& formula, const std::function<Term(const Term&)>& change);
-
-// Those of laws.h make a formula much larger.
+// The laws of size and of comparison make a formula much larger.
 enum class Laws : uint8_t { Few, All };
 
 // Products, quotients and float arithmetic become unknown functions, which obey laws. Nothing if the formula has no

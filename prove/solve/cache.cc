@@ -65,6 +65,16 @@ class TermHasher {
   std::unordered_map<unsigned, uint64_t> hashes_;
 };
 
+Statement statement_of(const Claim& claim) {
+  try {
+    return claim.state();
+  } catch (const Obstacle& obstacle) {
+    return {.obstacle = obstacle.reason};
+  }
+}
+
+// Steps, hints and splits are left out: they change how hard a claim is, and not whether it holds. So an unproved claim
+// that has gained some is tried again only with more effort.
 std::string key_of(const Statement& statement) {
   TermHasher terms;
   Hash hash;
@@ -94,7 +104,7 @@ Cache::Cache(std::string_view text) {
 
 Cache::Entry Cache::look_up(const Claim& claim, unsigned effort) {
   restart_names();
-  const Statement statement = claim.state();
+  const Statement statement = statement_of(claim);
   if (statement.cases.empty()) return {"", {Verdict::Unproved, statement.obstacle}};
   const std::string key = key_of(statement);
   const auto found = known_.find(key);

@@ -13,6 +13,13 @@ struct Unknown {
   bool is(Z3_decl_kind kind) const { return operation.decl().decl_kind() == kind; }
 };
 
+// A dividend below its divisor is all remainder. A NaN is passed on, and a float product has the sign that its factors
+// give it.
+Term laws_of_one(const Unknown& x);
+
+// Equal operands give equal results. Of a product, the low bits depend on no higher ones, and the size on no sign.
+Term laws_of_two(const Unknown& a, const Unknown& b);
+
 // A product has the trailing zeros of both factors together, and no more bits than both together, signed or unsigned.
 // A remainder is below its divisor, and not above its dividend.
 Term laws_of_size(const Unknown& x);

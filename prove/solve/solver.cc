@@ -1,3 +1,13 @@
+// A case holds if no values meet its premise and fail its goal. Z3 is asked for such values in several ways, the
+// cheapest first, until one of them answers:
+//
+//   1. By the case's own steps, if it has any, each of which may use the earlier ones.
+//   2. Briefly: with products and quotients as unknown values, then as circuits, then as integers.
+//   3. For each value of a term that the case names, such as a shift's amount.
+//   4. As in 2, but at length.
+//
+// Unknown values and integers are weaker forms of the formula, so they can only prove. A circuit can refute too. If a
+// transfer function stays open, it is tried on narrow numbers, where a fault is likely to show.
 #include "prove/solve/solver.h"
 
 #include <algorithm>
@@ -15,6 +25,8 @@ constexpr unsigned kGlance = 50'000;
 constexpr unsigned kFirstTry = 1'000'000;
 constexpr unsigned kLastTry = 20'000'000;
 constexpr size_t kMostSplits = 500;
+// Z3's numbers for its two solvers for arithmetic.
+constexpr unsigned kOlderSolver = 2, kNewerSolver = 6;
 
 std::string in_hex(const Term& value) {
   if (value.is_bool()) return value.is_true() ? "true" : "false";
@@ -84,11 +96,13 @@ class Solver {
   Answer decide_on_integers(const Case& query) {
     const Term fails = adopt(query.premise && !query.goal);
     const Term linear = with_unknown_monomials(fails && adopt(query.hints));
-    if (check(arithmetic_solver(2), linear, kFirstTry * 5 * effort_) == z3::unsat) return {};
+    if (check(arithmetic_solver(kOlderSolver), linear, kFirstTry * 5 * effort_) == z3::unsat) return {};
     return answer_to(query, check_integers(fails));
   }
 
-  z3::check_result check_integers(const Term& formula) { return check(arithmetic_solver(6), formula, kFirstTry); }
+  z3::check_result check_integers(const Term& formula) {
+    return check(arithmetic_solver(kNewerSolver), formula, kFirstTry);
+  }
 
   // A step that fails shows nothing, since it may be stronger than the goal.
   bool follows_by_steps(const Case& query) {
@@ -142,8 +156,8 @@ class Solver {
   bool is_false_in_integers(const Term& formula, unsigned steps) {
     const std::optional<Term> integers = in_integers(formula);
     if (!integers) return false;
-    z3::check_result result = check(arithmetic_solver(2), *integers, steps);
-    if (result == z3::unknown) result = check(arithmetic_solver(6), *integers, steps / 100);
+    z3::check_result result = check(arithmetic_solver(kOlderSolver), *integers, steps);
+    if (result == z3::unknown) result = check(arithmetic_solver(kNewerSolver), *integers, steps / 100);
     return result == z3::unsat;
   }
 

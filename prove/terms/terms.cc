@@ -1,5 +1,6 @@
 #include "prove/terms/terms.h"
 
+#include <unordered_map>
 #include <unordered_set>
 
 namespace gcnisel::prove {
@@ -97,6 +98,16 @@ Term all_of(const std::vector<Term>& conditions) {
   Term all = truth(true);
   for (const Term& condition : conditions) all = all && condition;
   return all;
+}
+
+Term rebuild(const Term& formula, const std::function<Term(const Term&)>& change) {
+  std::unordered_map<unsigned, Term> rebuilt;
+  for (const Term& term : subterms(formula)) {
+    z3::expr_vector operands(formula.ctx());
+    for (unsigned i = 0; i < term.num_args(); ++i) operands.push_back(rebuilt.at(term.arg(i).id()));
+    rebuilt.emplace(term.id(), change(operands.empty() ? term : term.decl()(operands)));
+  }
+  return rebuilt.at(formula.id());
 }
 
 std::vector<Term> subterms(const Term& root) {

@@ -4,6 +4,7 @@
 #include <z3++.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -53,5 +54,7 @@ Term all_of(const std::vector<Term>& conditions);
 
 // Each distinct subterm once, operands first.
 std::vector<Term> subterms(const Term& root);
+// Makes the formula anew from its leaves up, and puts each new term through `change`.
+Term rebuild(const Term& formula, const std::function<Term(const Term&)>& change);
 
 }  // namespace gcnisel::prove

@@ -6,6 +6,7 @@
 #include "prove/division/integer_rewriter.h"
 #include "prove/meanings/nodes.h"
 #include "prove/meanings/operations.h"
+#include "prove/solve/abstraction.h"
 
 namespace gcnisel::prove {
 namespace {
@@ -24,6 +25,46 @@ Unknown computed(Term (*operation)(const Term&, const Term&), unsigned width) {
 }
 
 Term product(const Term& a, const Term& b) { return a * b; }
+
+// Floats of six bits have denormals, infinities and NaNs too.
+Unknown float_product() {
+  const auto any = [] { return any_bits("x", 6).mk_from_ieee_bv(context().fpa_sort(3, 3)); };
+  const Term result = any() * any();
+  return {result, result};
+}
+
+TEST(Laws, OfOneOperation) {
+  EXPECT_TRUE(always_holds(laws_of_one(computed(z3::udiv, 6))));
+  EXPECT_TRUE(always_holds(laws_of_one(computed(z3::urem, 6))));
+  EXPECT_TRUE(always_holds(laws_of_one(float_product())));
+}
+
+TEST(Laws, OfTwoOperations) {
+  EXPECT_TRUE(always_holds(laws_of_two(computed(product, 4), computed(product, 8))));
+  EXPECT_TRUE(always_holds(laws_of_two(computed(z3::udiv, 6), computed(z3::udiv, 6))));
+  EXPECT_TRUE(always_holds(laws_of_two(float_product(), float_product())));
+}
+
+// If a law of masks or of division were false, the formula on integers would lose the model that it has on bits.
+TEST(Laws, OnIntegersKeepEveryModel) {
+  constexpr unsigned kWidth = 3, kEnd = 1 << kWidth;
+  const Term x = any_bits("x", kWidth), y = any_bits("y", kWidth);
+  // An equation for an operand would be substituted, and leave no operation.
+  const auto lies_at = [](const Term& a, unsigned b) { return z3::ult(a - number(b, kWidth), 1); };
+  const auto may_give = [&](const Term& operation, unsigned a, unsigned b, const Term& result) {
+    const std::optional<Term> integers = in_integers(operation == result && lies_at(x, a) && lies_at(y, b));
+    return integers && !always_holds(!*integers);
+  };
+  for (const Term& operation : {(x | y) * y, (x ^ y) * y, z3::udiv(x, y), z3::urem(x, y)}) {
+    for (unsigned a = 0; a < kEnd; ++a) {
+      for (unsigned b = 1; b < kEnd; ++b) {
+        const Term result = replace(replace(operation, x, number(a, kWidth)), y, number(b, kWidth)).simplify();
+        EXPECT_TRUE(may_give(operation, a, b, result)) << operation << ' ' << a << ' ' << b;
+      }
+    }
+  }
+  EXPECT_FALSE(may_give(z3::udiv(x, y), 2, 3, number(5, kWidth)));
+}
 
 TEST(Laws, OfSize) {
   for (const unsigned width : {4, 7, 8}) {

@@ -44,10 +44,8 @@ TEST(Project, NothingIsRefutedAndMostIsProved) {
   const Outcome outcome = prove("--list");
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.errors;
   std::smatch counts;
-  ASSERT_TRUE(std::regex_search(outcome.out, counts, std::regex("\nrules: (\\d+) proved, (\\d+) unproved")));
-  EXPECT_GE(std::stoi(counts[1]), 9 * std::stoi(counts[2]));
-  ASSERT_TRUE(std::regex_search(outcome.out, counts, std::regex("\n(\\d+) proved, (\\d+) unproved")));
-  EXPECT_GE(100 * std::stoi(counts[1]), 92 * (std::stoi(counts[1]) + std::stoi(counts[2])));
+  ASSERT_TRUE(std::regex_search(outcome.out, counts, std::regex("\n\\d+ proved, (\\d+) unproved")));
+  EXPECT_LE(std::stoi(counts[1]), 35) << "a proof has been lost, or a new claim has none";
   for (const std::string name : {"mad-u64-u32", "mad-i64-i32", "lds-offset", "lds-offset-of-difference",
                                  "udiv-by-constant", "sdiv-by-constant"}) {
     EXPECT_THAT(outcome.out, HasSubstr(": " + name + " is proved\n"));
