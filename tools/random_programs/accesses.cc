@@ -90,12 +90,11 @@ Type KernelWriter::memory_type() {
 
 Term KernelWriter::load(Type type, const Address& address) {
   const std::string operands = StrCat(e_.name(type), ", ", e_.typed(address.pointer), ", align ", address.alignment);
-  return e_.with_known_bits(
-      e_.emit(type, (random_.percent(3) ? "load volatile " : "load ") + operands, {address.pointer}));
+  return e_.canonical(e_.emit(type, (random_.percent(3) ? "load volatile " : "load ") + operands, {address.pointer}));
 }
 
 void KernelWriter::store(const Term& value, const Address& address) {
-  const std::string operands = e_.typed({e_.with_known_bits(value), address.pointer});
+  const std::string operands = e_.typed({e_.canonical(value), address.pointer});
   line(StrCat(random_.percent(3) ? "store volatile " : "store ", operands, ", align ", address.alignment));
 }
 
@@ -158,7 +157,8 @@ void KernelWriter::transfer(const Term& to, const Term& from) {
 }
 
 void KernelWriter::masked_access(const Scope& scope) {
-  const Type type = Type::vector(random_.pick({kI8, kI16, kI32, kI64}), random_.between(2, 4));
+  const Type element = random_.pick({kI8, kI16, kI32, kI64});
+  const Type type = Type::vector(element, random_.between(2, 4));
   const Address address = address_in(own_area(), type.bits() / 8);
   const std::string pointer =
       StrCat(e_.name(address.pointer.type), " align ", address.alignment, " ", address.pointer.text);

@@ -42,7 +42,10 @@ Type Expressions::draw_type() {
   Type type = random_.pick({kI8, kI16, kI16, kI32, kI32, kI64, kI64});
   if (random_.percent(15)) type = Type::integer(random_.pick({1u, 24u, 33u, 48u, 128u, random_.between(2, 128)}));
   if (random_.percent(22)) type = random_.pick({kF16, kF16, kBF16, kF32, kF32, kF32, kF64, kF64});
-  if (random_.percent(8)) return Type::vector(random_.pick({kI16, kF16, kF32}), random_.pick({2u, 2u, 4u}));
+  if (random_.percent(8)) {
+    const Type element = random_.pick({kI16, kF16, kF32});
+    return Type::vector(element, random_.pick({2u, 2u, 4u}));
+  }
   const unsigned lanes = random_.pick({2u, 2u, 2u, 3u, 4u, 4u, 5u, 8u});
   return random_.percent(20) && lanes * type.bits() <= kMaxVectorBits ? Type::vector(type, lanes) : type;
 }
@@ -137,7 +140,7 @@ std::string Expressions::flags(std::initializer_list<const char*> choices) {
   return text;
 }
 
-Term Expressions::with_known_bits(const Term& x) {
+Term Expressions::canonical(const Term& x) {
   if (flushes_f32_ && x.type.element() == kF32) {
     const Term is_tiny = compare("ult", call("fabs", x.type, {x}), number(x.type, power_of_two(kF32, -24)));
     return select(is_tiny, number(x.type, power_of_two(kF32, 0)), x);
@@ -173,14 +176,13 @@ Term Expressions::reshape(const Term& x, Type to) {
 
 Term Expressions::convert(Term x, Type to) {
   if (x.type == to) return x;
-  if (x.type.bits() == to.bits() && random_.percent(60))
-    return with_known_bits(cast("bitcast", with_known_bits(x), to));
+  if (x.type.bits() == to.bits() && random_.percent(60)) return canonical(cast("bitcast", canonical(x), to));
   if (x.type.lanes() != to.lanes()) {
     if (!to.is_vector() && x.type.bits() <= ir::kMaxIntegerBits && random_.percent(40)) {
-      return convert(cast("bitcast", with_known_bits(x), Type::integer(x.type.bits())), to);
+      return convert(cast("bitcast", canonical(x), Type::integer(x.type.bits())), to);
     }
     if (!x.type.is_vector() && to.bits() <= ir::kMaxIntegerBits && random_.percent(60)) {
-      return with_known_bits(cast("bitcast", convert(x, Type::integer(to.bits())), to));
+      return canonical(cast("bitcast", convert(x, Type::integer(to.bits())), to));
     }
     return convert(reshape(x, to), to);
   }
@@ -218,8 +220,8 @@ Term Expressions::any(Type type, bool uniform, unsigned depth) {
   Term result;
   const unsigned choice = random_.below(100);
   if (choice < 9) {
-    const Term condition =
-        any(random_.percent(50) ? kI1 : type.with_element(kI1), uniform || random_.percent(25), depth);
+    const Type of_condition = random_.percent(50) ? kI1 : type.with_element(kI1);
+    const Term condition = any(of_condition, uniform || random_.percent(25), depth);
     const Term a = second(type, uniform, depth);
     result = select(condition, a, second(type, uniform, depth));
   } else if (choice < 20) {
@@ -465,7 +467,7 @@ Term Expressions::floating(Type type, bool uniform, unsigned depth) {
     return binary(op + flags({"nnan", "ninf"}), a, b);
   }
   if (choice < 76) return call("fma", type, {a, b, second(type, uniform, depth)});
-  if (choice < 80) return call("copysign", type, {a, with_known_bits(b)});
+  if (choice < 80) return call("copysign", type, {a, canonical(b)});
   if (choice < 85) return select(compare(random_.pick({"olt", "ogt", "ole", "ult", "uge"}), a, b), a, b);
   if (choice < 89) {
     const bool is_unit = random_.percent(50);

@@ -37,7 +37,7 @@ class Expressions {
   Term constant(Type type);
   Term number(Type type, ir::Uint128 bits) const;
   // Replaces a NaN by a known one, so that its bits may be looked at. Where denormals are flushed, tiny numbers go too.
-  Term with_known_bits(const Term& x);
+  Term canonical(const Term& x);
   std::string float_attributes() const;
 
   std::string fresh_name() { return "%v" + std::to_string(names_++); }

@@ -122,7 +122,7 @@ std::string KernelWriter::declare_arguments() {
     const Term argument{e_.fresh_name(), memory_type()};
     text += ", " + e_.typed(argument);
     launch_.arguments.push_back(random_bytes(std::bit_ceil(argument.type.bits() / 8)));
-    e_.temporaries.push_back(e_.with_known_bits(argument));
+    e_.temporaries.push_back(e_.canonical(argument));
   }
   return text;
 }

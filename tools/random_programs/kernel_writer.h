@@ -88,7 +88,10 @@ class KernelWriter {
   void jump_away(const Scope& scope);
   void counted_loop(Scope scope, unsigned budget);
   void tangled_loop(Scope scope, unsigned budget);
-  void outline(Scope scope, unsigned budget);
+  void use_hidden_variables(const Scope& scope);
+  void enter_loop(Scope& scope);
+  Term count_iteration();
+  Term condition(bool must_be_uniform = false);
 
   // calls.cc
   struct Helper {
@@ -98,13 +101,11 @@ class KernelWriter {
 
     std::string heading(const std::string& callee) const { return result + " " + callee + "(" + parameters + ")"; }
   };
+  void outline(Scope scope, unsigned budget);
   Term call_helper(const Helper& helper, bool is_converged);
   std::string write_recursion(const Helper& helper);
-  void use_hidden_variables(const Scope& scope);
-  void enter_loop(Scope& scope);
-  Term count_iteration();
-  Term condition(bool must_be_uniform = false);
 
+  // blocks.cc
   Label* new_label() { return &labels_.emplace_back(Label{"b" + std::to_string(labels_.size()), e_.variables.size()}); }
   std::string edge_to(Label* label);
   void jump(Label* label) { line("br " + edge_to(label)); }

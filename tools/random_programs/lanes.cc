@@ -7,7 +7,8 @@ using ir::kI1, ir::kI16, ir::kI32, ir::kI64;
 
 void KernelWriter::cross_lanes(const Scope& scope) {
   const Type type = random_.pick({kI32, kI32, kI32, kI32, kI64, kI16, ir::kF32});
-  const Term x = e_.any(type, random_.percent(15), random_.pick({0u, 0u, 1u}));
+  const bool is_uniform = random_.percent(15);
+  const Term x = e_.any(type, is_uniform, random_.pick({0u, 0u, 1u}));
   const auto lane_of_every_wave = [&] {
     const Term number = random_.percent(50) ? e_.convert(random_.pick(group_values_), kI32)
                                             : e_.call("amdgcn.readfirstlane", kI32, {e_.any(kI32, false, 0)});

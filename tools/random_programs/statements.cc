@@ -1,4 +1,4 @@
-// Assignments, control flow and calls.
+// Assignments and control flow.
 #include <algorithm>
 #include <utility>
 
@@ -87,7 +87,7 @@ void KernelWriter::assign(const Scope& scope, const Term* source) {
 
 // A wrong value is often lost in a comparison or a mask before it reaches a variable.
 void KernelWriter::add_to_checksum(const Term& value) {
-  const Term known = e_.with_known_bits(value);
+  const Term known = e_.canonical(value);
   const unsigned words = (value.type.element_bits() + 31) / 32;
   const Term bits = e_.cast("bitcast", known, value.type.as_integer());
   const Term wide = e_.cast("zext", bits, value.type.with_element(Type::integer(32 * words)));
@@ -203,7 +203,8 @@ void KernelWriter::enter_loop(Scope& scope) {
   counter.predicate =
       counter.step > 0 ? random_.pick({"ult", "slt", "ule", "ne"}) : random_.pick({"ugt", "sgt", "sge", "ne"});
   if (random_.percent(20)) {  // It may wrap.
-    counter.start = static_cast<int64_t>((uint64_t{random_.below(2)} << (type.bits() - 1)) + random_.below(9) - 4);
+    const uint64_t edge = uint64_t{random_.below(2)} << (type.bits() - 1);
+    counter.start = static_cast<int64_t>(edge + random_.below(9) - 4);
     counter.predicate = "ne";
   }
   Term trips = e_.number(type, random_.between(1, kMaxIterations - 2));
@@ -278,130 +279,6 @@ void KernelWriter::tangled_loop(Scope scope, unsigned budget) {
   for (const Label* part : parts) finish_header(*part);
   counters_.pop_back();
   place(exit);
-}
-
-// Writes statements into a function of their own, and calls it. It takes all that they can name, under the same names,
-// and returns the variables.
-void KernelWriter::outline(Scope scope, unsigned budget) {
-  const std::vector<Term> before = e_.variables;
-  std::vector<std::string> parameters, fields;
-  for (const std::vector<Term>& terms : {before,
-                                         e_.temporaries,
-                                         group_values_,
-                                         own_areas_,
-                                         group_areas_,
-                                         {item_, input_, table_, pointer_slot_, shared_cells_}}) {
-    for (const Term& term : terms) {
-      if (term.text.starts_with('%') && std::ranges::count(parameters, e_.typed(term)) == 0)
-        parameters.push_back(e_.typed(term));
-    }
-  }
-  std::vector<size_t> results = {kMaybePoison, kIsSet, kArea, kChecksum};
-  results.insert(results.end(), scope.assignable.begin(), scope.assignable.end());
-  for (size_t variable : results) fields.push_back(e_.name(before[variable].type));
-  const std::string record = StrCat("{", absl::StrJoin(fields, ", "), "}");
-  const Helper helper{record, StrCat("@helper", labels_.size()), absl::StrJoin(parameters, ", ")};
-
-  std::vector<std::string> callers_lines = std::exchange(e_.lines, {});
-  const std::string callers_block = std::exchange(block_, "entry");
-  const size_t dominating = e_.temporaries.size();
-  const std::vector<Label*> ends = {new_label(), new_label()};
-  scope.targets = scope.is_converged ? std::vector<Label*>() : ends;
-  statements(scope, budget + 1);
-  jump(ends[0]);
-  for (Label* end : ends) {
-    if (end->edges.empty()) continue;
-    place(end);
-    std::string whole = "poison";
-    for (size_t i = 0; i < results.size(); ++i) {
-      whole =
-          e_.emit({}, StrCat("insertvalue ", record, " ", whole, ", ", e_.typed(e_.variables[results[i]]), ", ", i), {})
-              .text;
-    }
-    line(StrCat("ret ", record, " ", whole));
-  }
-  absl::StrAppend(&helpers_, "define internal ", helper.heading(helper.name), random_.percent(50) ? " noinline" : "",
-                  e_.float_attributes(), " {\nentry:\n",
-                  absl::StrJoin(std::exchange(e_.lines, std::move(callers_lines)), "\n"), "\n}\n");
-
-  block_ = callers_block;
-  e_.temporaries.resize(dominating);
-  const std::vector<Term> after = std::exchange(e_.variables, before);
-  const Term whole = call_helper(helper, scope.is_converged);
-  for (size_t i = 0; i < results.size(); ++i) {
-    const Term& inner = after[results[i]];
-    e_.variables[results[i]] = e_.emit(inner.type, StrCat("extractvalue ", record, " ", whole.text, ", ", i), {inner});
-  }
-}
-
-// Blocks and phis.
-
-std::string KernelWriter::edge_to(Label* label) {
-  label->edges.push_back({block_, e_.variables});
-  label->edges.back().variables.resize(label->num_variables);
-  return "label %" + label->name;
-}
-
-void KernelWriter::branch(const Term& condition, Label* if_true, Label* if_false) {
-  line(StrCat("br ", e_.typed(condition), ", ", edge_to(if_true), ", ", edge_to(if_false)));
-  for (Label* label : {if_true, if_false}) label->is_divergent |= !condition.is_uniform;
-}
-
-void KernelWriter::branch_among(const std::vector<Label*>& labels) {
-  if (labels.size() == 2 && random_.percent(80)) return branch(condition(), labels[0], labels[1]);
-  const Type type = random_.pick({kI32, kI32, kI8, kI64});
-  const Term selector = e_.binary("and", e_.any(type, uniformly(), 1), e_.number(type, 7));
-  std::string text = StrCat("switch ", e_.typed(selector), ", ", edge_to(labels[0]), " [");
-  unsigned value = random_.below(2);
-  for (size_t i = 1, end = labels.size() + random_.below(3); i < end; ++i, value += random_.pick({1u, 1u, 2u})) {
-    text += StrCat(" ", e_.typed(e_.number(type, value)), ", ",
-                   edge_to(i < labels.size() ? labels[i] : random_.pick(labels)));
-  }
-  line(text + " ]");
-  for (Label* label : labels) label->is_divergent |= !selector.is_uniform;
-}
-
-std::string KernelWriter::phi(const Label& label, size_t variable) const {
-  std::string text = "phi " + e_.name(label.edges[0].variables[variable].type);
-  for (const Label::Edge& edge : label.edges) {
-    text += StrCat(&edge == label.edges.data() ? " [" : ", [", edge.variables[variable].text, ", %", edge.from, "]");
-  }
-  return text;
-}
-
-// For a label whose edges are all known.
-void KernelWriter::place(Label* label) {
-  block_ = label->name;
-  e_.lines.push_back(block_ + ":");
-  e_.variables = label->edges[0].variables;
-  for (size_t i = 0; i < e_.variables.size(); ++i) {
-    Term& variable = e_.variables[i];
-    bool differs = false, is_uniform = !label->is_divergent;
-    for (const Label::Edge& edge : label->edges) {
-      differs |= edge.variables[i].text != variable.text;
-      is_uniform &= edge.variables[i].is_uniform;
-    }
-    if (differs) variable = {e_.emit(variable.type, phi(*label, i), {}).text, variable.type, is_uniform};
-  }
-}
-
-void KernelWriter::place_header(Label* label, const Scope& scope) {
-  block_ = label->name;
-  label->line = e_.lines.size();
-  e_.lines.push_back(block_ + ":");
-  e_.variables = label->edges[0].variables;
-  label->phis.resize(e_.variables.size());
-  for (size_t i = 0; i < e_.variables.size(); ++i) {
-    if (i >= kNumHidden && i != counters_.back().variable && std::ranges::count(scope.assignable, i) == 0) continue;
-    e_.variables[i].text = e_.fresh_name();
-    label->phis[i] = e_.variables[i];
-  }
-}
-
-void KernelWriter::finish_header(const Label& label) {
-  for (size_t i = 0; i < label.phis.size(); ++i) {
-    if (!label.phis[i].text.empty()) e_.lines[label.line] += StrCat("\n  ", label.phis[i].text, " = ", phi(label, i));
-  }
 }
 
 }  // namespace gcnisel::random_programs
