@@ -40,8 +40,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="IR files to time instead; their code is not compared")
     parser.add_argument("--mcpu", default="gfx942", help="gfx803 or later")
-    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the figures too")
-    parser.add_argument("--instructions", action="store_true", help="count what each pass executes, and nothing else")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the figures too")
+    output.add_argument("--instructions", action="store_true", help="count what each pass executes, and nothing else")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch, files, panels = Path(name), args.files, []

@@ -16,7 +16,7 @@ def register_file(gpu: str) -> tuple[int, int, int]:
         return 512, 8, 8
     if gpu in ("gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"):
         return 1536, 24, 16
-    return (1024, 16, 16) if len(gpu) == len("gfx1030") else (256, 4, 10)
+    return (1024, 16, 16) if gpu.startswith("gfx1") else (256, 4, 10)
 
 
 def waves_with(vgprs: int, gpu: str) -> int:

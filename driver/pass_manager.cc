@@ -88,7 +88,8 @@ absl::Status PassManager::after_pass(std::string_view name, const ir::Function& 
   }
   const ir::Module& module = batch_->module;
   return inspect(
-      name, [&] { return ir::print(module, function); }, [&] { return ir::verify(module, function); });
+      name, [&] { return ir::print(module, function.resolved()); },
+      [&] { return ir::verify(module, function.resolved()); });
 }
 
 absl::Status PassManager::after_target_pass(const Pass& pass) {

@@ -232,6 +232,12 @@ void Function::resolve_forwards() {
   }
 }
 
+Function Function::resolved() const {
+  Function copy = *this;
+  copy.resolve_forwards();
+  return copy;
+}
+
 void Function::resolve_forwards_in_phis() {
   if (!std::exchange(has_forwards_, false)) return;
   for (const Block& block : blocks_) {

@@ -17,6 +17,10 @@ constexpr Int128 sign_extend(Uint128 value, unsigned bits) {
   return static_cast<Int128>(value << spare) >> spare;
 }
 
+// Passes keep their storage from one function to the next. But one with so many values, nodes or words frees it as it
+// goes, so that the peak is that of one stage and not of all.
+constexpr bool is_large(size_t count) { return count > 1 << 14; }
+
 // A list of instructions: phis first, and a terminator last.
 struct Block {
   ValueId first = kNoValue;
@@ -26,7 +30,7 @@ struct Block {
 };
 inline constexpr uint32_t kUnrollFully = ~uint32_t{0};
 
-// There are no use lists. A pass calls replace() as it goes and resolve_forwards() at its end.
+// There are no use lists. A pass calls replace() as it goes, and resolve_forwards() follows it.
 // Adding a value invalidates all references to values and all spans of operands.
 class Function {
  public:
@@ -155,6 +159,8 @@ class Function {
   void resolve_forwards();
   // The same, for a pass that has walked all blocks in dominance order and resolved each instruction's operands.
   void resolve_forwards_in_phis();
+  // The same, in a copy.
+  Function resolved() const;
 
   // Becomes a copy of the blocks of `from` in `order`, without gaps among the values: the arguments, then the
   // instructions in order, then the constants that they use. `scratch` is storage to reuse.

@@ -19,7 +19,14 @@ static_assert(is_alike(Predicate::Sle, ir::Predicate::Sle));
 static_assert(is_alike(AtomicOp::FMinimum, ir::AtomicOp::FMinimum));
 static_assert(is_alike(Ordering::SeqCst, ir::Ordering::SeqCst));
 static_assert(is_alike(Scope::System, ir::Scope::System));
-static_assert(is_alike(Flags::InBounds, ir::kInBounds) && is_alike(Flags::FastMath, ir::kFastMath));
+static_assert(is_alike(Flags::NoUnsignedWrap, ir::kNuw) && is_alike(Flags::NoSignedWrap, ir::kNsw));
+static_assert(is_alike(Flags::Exact, ir::kExact) && is_alike(Flags::Disjoint, ir::kDisjoint));
+static_assert(is_alike(Flags::NonNegative, ir::kNonNegative) && is_alike(Flags::InBounds, ir::kInBounds));
+static_assert(is_alike(Flags::NoNans, ir::kNoNans) && is_alike(Flags::NoInfs, ir::kNoInfs));
+static_assert(is_alike(Flags::NoSignedZeros, ir::kNoSignedZeros) &&
+              is_alike(Flags::AllowReciprocal, ir::kAllowReciprocal));
+static_assert(is_alike(Flags::AllowContract, ir::kAllowContract) && is_alike(Flags::Approximate, ir::kApproximate));
+static_assert(is_alike(Flags::AllowReassoc, ir::kAllowReassoc) && is_alike(Flags::FastMath, ir::kFastMath));
 
 // "store", of "void gcnisel::Builder::store(gcnisel::Value, ...)".
 std::string method_name(std::string_view signature) {

@@ -13,7 +13,6 @@ namespace {
 // Past this, divergent booleans cross edges as words. A mask phi gathers its lanes over a whole nest of loops, and
 // there is room for only so many spilled masks.
 constexpr size_t kMaxMaskPhis = 128;
-constexpr size_t kMostKeptScalars = 1 << 15;  // A larger function leaves their memory to the later passes.
 
 }  // namespace
 
@@ -57,7 +56,7 @@ absl::Status Builder::build(const ir::Module& module, const ir::PreparedFunction
     }
     exit_chains_[block] = chains_;
   }
-  if (scalars_.size() > kMostKeptScalars) scalars_ = std::vector<Scalar>();
+  if (ir::is_large(scalars_.size())) scalars_ = std::vector<Scalar>();
   return status_;
 }
 
@@ -171,7 +170,7 @@ void Builder::pass_phi_inputs(BlockId from, BlockId to) {
       } else {
         graph_.phis[phi].facts = facts::either(graph_.phis[phi].facts, part.facts);
       }
-      dag_.pass_to_phi(parts[i], phi);
+      dag_.make(make_node(Op::PhiInput, Type::Chain, {parts[i]}, 0, phi));
     }
   }
 }

@@ -100,15 +100,6 @@ inline void Rewriter::describe(Node& node) {
   new (&node.facts) Facts(is_generic(node.op) ? infer_facts(graph_, node) : facts_of_target_node(node));
 }
 
-// No rule applies to a phi's input, and it has no facts.
-void Rewriter::pass_to_phi(NodeId value, uint32_t phi) {
-  Node node = make_node(Op::PhiInput, Type::Chain, {value}, 0, phi);
-  node.traits = static_cast<uint8_t>(graph_.info(node.op).traits);
-  node.divergent = is_divergent(value);
-  place(node);
-  graph_.append(node);
-}
-
 NodeId Rewriter::make_in_place(Node& node) {
   describe(node);
   return fold_or_admit(node);

@@ -73,7 +73,6 @@ class Rewriter : public Queries {
   NodeId word(NodeId value, unsigned index);
   NodeId join(std::span<const NodeId> words);
   NodeId load(NodeId chain, NodeId address, Access access);
-  void pass_to_phi(NodeId value, uint32_t phi);
 
   // Makes a node of which only the `demanded` bits matter. `narrowed` is set if the others may have changed.
   NodeId make_demanded(Node& node, uint64_t demanded, bool& narrowed);

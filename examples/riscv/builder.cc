@@ -30,8 +30,9 @@ void Builder::lower_arguments() {
     const unsigned count = count_registers(function().signature.parameters[argument]);
     if (count == 0) return;
     if (next + count > kFirstArgument + kNumArguments) return fail("the arguments must fit the registers a0 to a7");
-    dag::Words parts(count);
-    for (NodeId& word : parts) word = dag_.input(Type::I32, {.place = next++});
+    // The IR's pointers may have a high word, which is zero here.
+    dag::Words parts((function().type_of(argument).bits() + 31) / 32, dag_.i32(0));
+    for (unsigned i = 0; i < count; ++i) parts[i] = dag_.input(Type::I32, {.place = next++});
     define_from_parts(argument, parts);
   }
 }

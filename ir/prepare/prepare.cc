@@ -76,7 +76,6 @@ constexpr int kMaxCopyChain = 3;
 constexpr int kMaxPromotionRounds = 8;  // Each frees the slots whose addresses were held in those of the last.
 constexpr int kMaxUnrollingRounds = 4;  // Each takes one level of a nest.
 constexpr size_t kScratchBytes = 256 << 10;
-constexpr ValueId kMostKeptValues = 1 << 14;  // A larger function leaves its memory to the later passes.
 
 class Pipeline {
  public:
@@ -140,9 +139,9 @@ class Pipeline {
     if (pass.needs >= Needs::Reducible && !context_.has_loop_form) run(make_reducible);
     if (pass.needs == Needs::LoopForm && !context_.has_loop_form) run(shape_loops);
     if (!status_.ok()) return false;
+    // To simplify, an operand that has been replaced shows which instructions need another look.
     if (pass.run != simplify) context_.function.resolve_forwards();
     const bool changed = pass.run(context_);
-    if (options.observer != nullptr) context_.function.resolve_forwards();
     if (changed && !pass.only_adds) context_.num_simplified = 0;
     scratch_.release();
     status_ = context_.status();
@@ -240,7 +239,7 @@ absl::Status Preparer::prepare(const Module& module, const Function& function, c
     result.function.assign_compacted(state_->work, context.loops().order(), state_->renumbering);
     sort_phi_inputs(result.function);
     result.layout = context.loops().layout();
-    if (state_->work.num_values() > kMostKeptValues) {
+    if (is_large(state_->work.num_values())) {
       state_->work = {};
       state_->analyses = {};
     }

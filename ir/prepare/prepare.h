@@ -22,6 +22,7 @@ class PassObserver {
  public:
   virtual ~PassObserver() = default;
   virtual bool is_disabled(std::string_view /*name*/) const { return false; }
+  // Its operands may still name values that have been replaced. See Function::resolved.
   virtual absl::Status after_pass(std::string_view name, const Function& function) = 0;
 };
 

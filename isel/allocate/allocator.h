@@ -183,6 +183,7 @@ class Allocator {
                              unsigned to_beat) const;
   void bring(Word word, Register to, const RegisterSet& fixed);
   void move(Word word, Register to);
+  Register cheapest_of(const RegisterSet& vacant) const;
 
   // spilling.cc
   void index_uses();

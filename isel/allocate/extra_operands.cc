@@ -43,9 +43,8 @@ void Allocator::reserve_wished_registers(const Run& run) {
     file_.usable = file_.usable - wished;
   }
   (occupied_ & wished).for_each([&](Register reg) {
-    const RegisterSet vacant = file_.usable - occupied_;
-    const Register cheap = (vacant & file_.cheap).next();
-    vacant.next() == kNowhere ? evict(reg) : move(occupants_[reg], cheap != kNowhere ? cheap : vacant.next());
+    const Register aside = cheapest_of(file_.usable - occupied_);
+    aside == kNowhere ? evict(reg) : move(occupants_[reg], aside);
   });
 }
 

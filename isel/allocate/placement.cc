@@ -191,13 +191,8 @@ Register Allocator::make_room(unsigned size, const RegisterSet& open, const Regi
 
   const RegisterSet window = RegisterSet::range(first, size);
   (window - open).for_each([&](Register r) {
-    const RegisterSet outside = file_.usable - occupied_ - forbidden - window;
-    const Register cheap = (outside & file_.cheap).next();
-    if (fixed.contains(r) || outside.next() == kNowhere) {
-      spill_once_read(r);
-    } else {
-      move(occupants_[r], cheap != kNowhere ? cheap : outside.next());
-    }
+    const Register aside = cheapest_of(file_.usable - occupied_ - forbidden - window);
+    fixed.contains(r) || aside == kNowhere ? spill_once_read(r) : move(occupants_[r], aside);
   });
   return first;
 }
@@ -357,6 +352,12 @@ void Allocator::bring(Word word, Register to, const RegisterSet& fixed) {
     if (aside != to) move(other, aside);
   }
   move(word, to);
+}
+
+// kNowhere if there is none.
+Register Allocator::cheapest_of(const RegisterSet& vacant) const {
+  const Register cheap = (vacant & file_.cheap).next();
+  return cheap != kNowhere ? cheap : vacant.next();
 }
 
 void Allocator::move(Word word, Register to) {

@@ -14,10 +14,6 @@ namespace {
 
 constexpr uint32_t kUnseen = ~uint32_t{0};
 
-bool uses_slot(const Instr& instr, Bank bank) {
-  return (instr.opcode == kSpill || instr.opcode == kReload) && instr.operands[0].bank == bank;
-}
-
 }  // namespace
 
 uint32_t assign_spill_slots(Function& function, Bank bank, uint32_t num_names) {

@@ -11,6 +11,10 @@
 
 namespace gcnisel::isel {
 
+inline bool uses_slot(const machine::Instr& instr, machine::Bank bank) {
+  return (instr.opcode == machine::kSpill || instr.opcode == machine::kReload) && instr.operands[0].bank == bank;
+}
+
 uint32_t assign_spill_slots(machine::Function& function, machine::Bank bank, uint32_t num_names);
 
 }  // namespace gcnisel::isel

@@ -8,6 +8,8 @@
 
 #include "isel/allocate/register_set.h"
 
+#include "isel/allocate/spill_slots.h"
+
 namespace gcnisel::isel {
 namespace {
 
@@ -20,7 +22,7 @@ class SpillSpreader {
       : target_(target), bank_(bank), slot_times_(num_slots) {}
 
   void spread(std::vector<Instr>& instrs) {
-    if (std::ranges::none_of(instrs, [&](const Instr& instr) { return uses_slot(instr); })) return;
+    if (std::ranges::none_of(instrs, [&](const Instr& instr) { return uses_slot(instr, bank_); })) return;
     order_.resize(instrs.size());
     std::iota(order_.begin(), order_.end(), 0);
     move_to_front(instrs, machine::kReload);
@@ -32,10 +34,6 @@ class SpillSpreader {
 
  private:
   using Time = uint32_t;  // Counted through all walks, so that nothing has to be cleared.
-
-  bool uses_slot(const Instr& instr) const {
-    return (instr.opcode == machine::kSpill || instr.opcode == machine::kReload) && instr.operands[0].bank == bank_;
-  }
 
   bool holds_all_back(const Instr& instr) const {
     const bool is_move = instr.opcode == machine::kSpill || instr.opcode == machine::kSwap;
@@ -50,7 +48,7 @@ class SpillSpreader {
     for (const uint32_t index : order_) {
       const Instr& instr = instrs[index];
       Time time = ++now_;
-      if (uses_slot(instr)) {
+      if (uses_slot(instr, bank_)) {
         if (instr.opcode == opcode)
           time = std::max({earliest, slot_times_[instr.offset], register_times_[instr.operands[0].value]});
         slot_times_[instr.offset] = time;

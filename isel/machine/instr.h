@@ -1,6 +1,7 @@
 // Machine instructions and their operands. Both are small values that own no memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -76,6 +77,10 @@ struct Operand {
 
   friend constexpr bool operator==(const Operand&, const Operand&) = default;
 };
+
+constexpr bool any_overlaps(std::span<const Operand> operands, const Operand& other) {
+  return std::ranges::any_of(operands, [&](const Operand& operand) { return operand.overlaps(other); });
+}
 
 // Of a register, which has at least one.
 template <typename Visit>

@@ -12,9 +12,10 @@
 #include "target/amdgpu/lower/rewriter.h"
 #include "target/amdgpu/machine_text.h"
 #include "target/amdgpu/passes/constants/fold_constants.h"
+#include "target/amdgpu/passes/constants/reuse_constants.h"
 #include "target/amdgpu/passes/control/linearize.h"
 #include "target/amdgpu/passes/control/tidy_branches.h"
-#include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/expand_pseudos.h"
 #include "target/amdgpu/passes/fold_fields.h"
 #include "target/amdgpu/passes/fold_lane_moves.h"
 #include "target/amdgpu/passes/inline_assembly.h"
@@ -30,7 +31,6 @@
 #include "target/amdgpu/passes/registers/lower_moves.h"
 #include "target/amdgpu/passes/registers/registers.h"
 #include "target/amdgpu/passes/relax_branches.h"
-#include "target/amdgpu/passes/reuse_constants.h"
 #include "target/amdgpu/passes/shrink_encodings.h"
 #include "target/amdgpu/passes/waits/break_clauses.h"
 #include "target/amdgpu/passes/waits/fill_wait_states.h"
@@ -95,10 +95,10 @@ void build_dag(Tools& tools, const Job& job) {
 
 // A large graph leaves its memory to the later passes.
 void select(Tools& tools, const Job& job) {
-  constexpr dag::NodeId kMostKeptNodes = 1 << 14;
-  if (tools.dag->graph.size() > kMostKeptNodes) tools.dag->combiner = {};
+  const bool is_large = ir::is_large(tools.dag->graph.size());
+  if (is_large) tools.dag->combiner = {};
   tools.status = tools.dag->selector.run(job.code, tools.info);
-  if (tools.dag->graph.size() > kMostKeptNodes) tools.dag.reset();
+  if (is_large) tools.dag.reset();
 }
 
 void merge_accesses(Tools& tools, const Job& job) {
@@ -140,7 +140,7 @@ constexpr Step kSteps[] = {
     {{"tidy-branches",      Final, kMay},  [](Tools& t, const Job& j) { t.branches.run(j.code); }},
     {{"reuse-constants",    Final, kMay},  [](Tools& t, const Job& j) { reuse_constants(j.code, t.subtarget); }},
     {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
-    {{"expand-addresses",   Final, kMust}, [](Tools& t, const Job& j) { expand_addresses(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
+    {{"expand-pseudos",     Final, kMust}, [](Tools& t, const Job& j) { expand_pseudos(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
     {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
     {{"form-pairs",         Final, kMay},  [](Tools& t, const Job& j) { form_pairs(j.code, t.subtarget); }},

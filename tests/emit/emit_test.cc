@@ -10,7 +10,7 @@
 #include "target/amdgpu/abi/kernel_entry.h"
 #include "target/amdgpu/dialect/dialect.h"
 #include "target/amdgpu/machine_text.h"
-#include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/expand_pseudos.h"
 #include "target/amdgpu/passes/relax_branches.h"
 #include "tests/support/shell.h"
 
@@ -82,7 +82,7 @@ std::string emit_all(const std::string& module_text, const std::string& blocks, 
     code.signature = &source.signature;
     code.subtarget = gpu;
     if (!source.signature.parameters.empty()) code.info = demanding_info(gpu);
-    expand_addresses(function, &module, gpu);
+    expand_pseudos(function, &module, gpu);
     relax_branches(function, code.info, gpu);
     absl::Status status = print_function(module, function, gpu, encoded.size(), printed.emplace_back(code));
     status.Update(encode_function(module, function, gpu, encoded.emplace_back(code)));

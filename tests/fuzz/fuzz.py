@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-GPUS = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx942"]
+GPUS = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201"]
 MAX_BYTES = 6000
 
 

@@ -10,8 +10,8 @@
 using namespace gcnisel;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  static constexpr const char* kGpus[] = {"gfx600", "gfx700", "gfx803", "gfx900",
-                                          "gfx906", "gfx908", "gfx90a", "gfx942"};
+  static constexpr const char* kGpus[] = {"gfx600", "gfx803",  "gfx900",  "gfx90a",
+                                          "gfx950", "gfx1030", "gfx1100", "gfx1201"};
   const absl::StatusOr<ir::Module> module = ir::read_module({"input.ll", std::string(data, size)}, amdgpu::dialect());
   if (!module.ok() || size == 0) return 0;
 

@@ -119,7 +119,8 @@ TEST_P(GoldenTest, Matches) {
     SCOPED_TRACE(whole.substr(0, body));
     const std::string output = run_case(whole.substr(0, whole.find(':')), whole.substr(body, divider - body));
     refreshed.push_back(absl::StrCat("=== ", whole.substr(0, divider), "---\n", output));
-    EXPECT_EQ("=== " + whole, workspace != nullptr ? "=== " + whole : refreshed.back());
+    if (workspace != nullptr) continue;
+    EXPECT_EQ("=== " + whole, refreshed.back());
   }
   if (workspace != nullptr) std::ofstream(std::filesystem::path(workspace) / path) << absl::StrJoin(refreshed, "\n");
 }

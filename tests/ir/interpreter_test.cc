@@ -1,4 +1,5 @@
-// What the interpreter computes is checked by difftest, against the simulator. These are the runs that it must refuse.
+// What the interpreter computes is checked by difftest, against the simulator. These are its edge cases, and the
+// runs that it must refuse.
 #include "ir/interpret/interpreter.h"
 
 #include <gtest/gtest.h>

@@ -84,7 +84,7 @@ std::string find_broken_promise(const Module& module, const PreparedFunction& pr
 }
 
 absl::Status VerifyEach::after_pass(std::string_view name, const Function& function) {
-  const absl::Status status = verify(module_, function);
+  const absl::Status status = verify(module_, function.resolved());
   return status.ok() ? status : absl::InternalError(absl::StrCat("after ", std::string(name), ": ", status.message()));
 }
 

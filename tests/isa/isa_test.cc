@@ -390,11 +390,8 @@ TEST(Legality, NamesTheBrokenRule) {
   EXPECT_THAT(fault(make_instr(op::v_mov_b64, {vgpr(0, 2)}, {vgpr(2, 2)})), HasSubstr("lacks"));
 }
 
-// No GPU of the table has these features yet.
 TEST(Legality, FollowsTheWidthOfTheBusAndTheRoomForLiterals) {
-  Subtarget gpu = *find_subtarget("gfx900");
-  gpu.constant_bus_width = 2;
-  gpu.has_long_literals = true;
+  const Subtarget gpu = *find_subtarget("gfx1030");
   const Instr fma = make_instr(op::v_fma_f32, {vgpr(0)}, {sgpr(0), Operand::immediate(99), vgpr(1)});
   EXPECT_EQ(find_encoding_fault(fma, gpu), "");
   EXPECT_EQ(find_encoding_fault(make_instr(op::v_fma_f32, {vgpr(0)}, {sgpr(0), sgpr(1), sgpr(2)}), gpu),
@@ -406,8 +403,7 @@ TEST(Legality, FollowsTheWidthOfTheBusAndTheRoomForLiterals) {
 }
 
 TEST(Waitcnt, IsSpelledByOneInstructionForEachOpcodeThatItsCountersName) {
-  Gpu gpu = *find_gpu("gfx900");
-  gpu.counters.add({"vscnt", op::s_sleep, {0, 6}, {}}, {Traffic::VectorStore});
+  const Gpu gpu = *find_gpu("gfx1030");
   Waitcnt wait, read_back;
   for (Traffic traffic : {Traffic::VectorLoad, Traffic::Lds, Traffic::VectorStore}) wait.finish_all(traffic, gpu);
   std::vector<unsigned> opcodes;
@@ -415,7 +411,7 @@ TEST(Waitcnt, IsSpelledByOneInstructionForEachOpcodeThatItsCountersName) {
     opcodes.push_back(instr.opcode);
     read_back.tighten(Waitcnt::of(instr, gpu));
   });
-  EXPECT_THAT(opcodes, ::testing::ElementsAre(op::s_waitcnt, op::s_sleep));
+  EXPECT_THAT(opcodes, ::testing::ElementsAre(op::s_waitcnt, op::s_waitcnt_vscnt));
   EXPECT_EQ(read_back, wait);
 }
 

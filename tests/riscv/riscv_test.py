@@ -97,7 +97,7 @@ class RiscvTest(unittest.TestCase):
     def check(self, ir, calls):
         """Each call is a function, its argument words, the result and the result's width. Returns the assembly."""
         compiled = self.compile(ir)
-        self.assertEqual(compiled.stderr, "")
+        self.assertEqual((compiled.returncode, compiled.stderr), (0, ""))
         rows = [", ".join(map(str, [name, *arguments] + [0xDEADBEEF] * (8 - len(arguments))))
                 for name, arguments, _, _ in calls]
         table = ".data\n.globl calls\ncalls:\n" + "".join(f".word {row}\n" for row in rows + ["0"])

@@ -7,7 +7,7 @@ import re
 import unittest
 
 from machine import HEADER, bits_of, float_of, isel, launch, llc, pack, simulate, unpack
-from small_floats import format_of, pack_bits
+from small_floats import bits_in, format_of, pack_bits
 
 LANES = 64
 WIDE = {"f32": "float", "f16": "half", "bf16": "bfloat"}
@@ -29,10 +29,6 @@ def names(gpu):
             hows = [f"pk.{wide}.{small}", f"pk.{small}.{wide}", f"sr.{'pk.' * (small == 'fp4')}{small}.{wide}"]
             hows += [f"{wide}.{small}"] * (small != "fp4" and wide != "bf16")
         yield from ("scalef32." + how for how in hows)
-
-
-def bits_in(element):
-    return int(re.search(r"\d+", element)[0])
 
 
 def type_of(element, count):

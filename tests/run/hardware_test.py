@@ -72,7 +72,8 @@ class HardwareTest(unittest.TestCase):
         self.check(TAKE_AND_CLEAR, launch("k", 1, 1, pack([7], 4), 4), [7])
 
     def test_a_generic_pointer_reaches_a_vector_on_the_stack(self):
-        self.check(STACK_OR_BUFFER, launch("k", 2, 2, pack([1, 2, 3, 4], 4), 32), list(range(1, 9)), GPUS[1:4])
+        self.check(STACK_OR_BUFFER, launch("k", 2, 2, pack([1, 2, 3, 4], 4), 32), list(range(1, 9)),
+                   ["gfx700", "gfx803", "gfx900"])
 
     def test_an_unaligned_scalar_load_keeps_its_address(self):
         self.check(PACKED_LIST, launch("k", 1, 1, pack([0, 8, 0, 3, 4], 4), 8), [3, 4], ["gfx900", "gfx942"])

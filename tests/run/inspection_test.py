@@ -178,7 +178,7 @@ class DisablingTest(unittest.TestCase):
         self.assertNotIn("_e32", text_of(MULTIPLY_ADD, "-disable-pass=shrink-encodings").replace("v_mov_b32_e32", ""))
         for source in EXAMPLES / "row_sums.ll", *Path(__file__).parent.glob("kernels/[jt]*.ll"):
             text, launches = source.read_text(), json.loads(source.with_suffix(".json").read_text())["launches"]
-            if "reduce" in source.name or "Oldest GPU" in text:
+            if "reduce" in source.name:
                 continue
             expected = buffers(text, launches)
             for names in *passes, ",".join(passes):

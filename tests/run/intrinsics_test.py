@@ -6,6 +6,7 @@ import unittest
 
 from machine import GPUS, HEADER, WAVE64, bits_of, descends_from, isel, launch, llc, pack, simulate
 
+WITH_DOT2_OF_INTEGERS = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030"]
 GLOBALS = """@lds = internal addrspace(3) global [1024 x i8] poison, align 16
 @pairs = internal addrspace(3) global [2048 x i8] poison, align 16
 """
@@ -80,7 +81,7 @@ def arithmetic_cases():
         for name in "sdot4 udot4 sdot8 udot8".split():
             yield amd("i32", name, f"a,b,c,i1 {clamp}", "gfx906")
         for name in "sdot2 udot2".split():
-            yield amd("i32", name, f"<2 x i16> %s,<2 x i16> %t,c,i1 {clamp}", GPUS[GPUS.index("gfx906"):-2],
+            yield amd("i32", name, f"<2 x i16> %s,<2 x i16> %t,c,i1 {clamp}", WITH_DOT2_OF_INTEGERS,
                       "%s = bitcast i32 %a to <2 x i16>\n%t = bitcast i32 %b to <2 x i16>\n")
     yield amd("float", "fdot2", "<2 x half> %h,<2 x half> %h,z,i1 false", "gfx906",
               "%h = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %x, float %y)\n")
@@ -263,6 +264,8 @@ class IntrinsicsTest(unittest.TestCase):
         # Normal numbers, whichever float type they are read as.
         cells = reals(64 * 8, 16)
         cases = list(cases)
+        never_run = [body for _, body, oldest in cases if not any(descends_from(gpu, oldest) for gpu in gpus)]
+        self.assertEqual(never_run, [])
         for gpu in gpus:
             chosen = [(t, body) for t, body, oldest in cases if descends_from(gpu, oldest)]
             text = HEADER + GLOBALS
@@ -280,7 +283,7 @@ class IntrinsicsTest(unittest.TestCase):
         self.check(arithmetic_cases(), GPUS)
 
     def test_lanes(self):
-        self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1100", "gfx1201"], WAVE64)
+        self.check(lane_cases(), ["gfx600", "gfx803", "gfx900", "gfx942", "gfx950", "gfx1100", "gfx1201"], WAVE64)
 
     def test_memory(self):
         # llc leaves volatile unaligned accesses whole, which the simulator refuses before gfx900.

@@ -29,7 +29,7 @@ class LlcCode(bytes):
 
 
 def is_rdna(gpu):
-    return len(gpu) == len("gfx1030")
+    return gpu.startswith("gfx1")
 
 
 def descends_from(gpu, oldest):

@@ -13,7 +13,7 @@ import struct
 import unittest
 
 from machine import HEADER, bits_of, isel, launch, llc, pack, simulate
-from small_floats import format_of, pack_bits
+from small_floats import bits_in, format_of, pack_bits
 
 LANES = 64
 CDNA = ["gfx908", "gfx90a", "gfx942", "gfx950"]
@@ -34,10 +34,6 @@ DENSE = [
     ("f32.32x32x16.f16 f32.16x16x32.f16 f32.32x32x16.bf16 f32.16x16x32.bf16 i32.32x32x32.i8 i32.16x16x64.i8", False,
      ["gfx950"]),
 ]
-
-
-def bits_in(element):
-    return int(re.search(r"\d+", element)[0])
 
 
 @functools.cache

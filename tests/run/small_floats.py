@@ -3,9 +3,14 @@
 import bisect
 import functools
 import math
+import re
 
 # The bits of the exponent and of the fraction.
 SHAPES = {"f16": (5, 10), "bf16": (8, 7), "fp8": (4, 3), "bf8": (5, 2), "fp6": (2, 3), "bf6": (3, 2), "fp4": (2, 1)}
+
+
+def bits_in(element):
+    return int(re.search(r"\d+", element)[0])
 
 
 class Format:

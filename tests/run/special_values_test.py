@@ -9,14 +9,14 @@ import unittest
 
 from machine import HEADER, bits_of, float_of, floats_agree, isel, launch, pack, simulate, unpack
 
-# Without half arithmetic and with a reduced range for sines; with half arithmetic; with neither limit.
+# Without half arithmetic and with a reduced range for sines; with half arithmetic; with neither limit; RDNA.
 GPUS = ["gfx600", "gfx803", "gfx942", "gfx1201"]
 LIBM = ctypes.CDLL(ctypes.util.find_library("m") or "libm.so.6")
 TYPES = {16: "half", 32: "float", 64: "double"}
 MAGNITUDES = [0.0, 2.0**-24, 0.5, 1.0, 1.5, 2.0, 3.0, 2.5, math.inf]
 SPECIAL = MAGNITUDES + [-x for x in MAGNITUDES] + [math.nan]
 UNARY = "sqrt exp exp2 exp10 log log2 log10 sin cos floor ceil trunc round rint fabs".split()
-BINARY = {"pow": "pow", "copysign": "copysign"}
+BINARY = ["pow", "copysign"]
 
 
 def c_function(name, *arguments):
@@ -59,9 +59,9 @@ def function_cases():
             code = f"%parts = call {{{t}, {t}}} @llvm.modf({t} %x)\n%r = extractvalue {{{t}, {t}}} %parts, {part}"
             yield f"modf{part}_{t}", width, code, [(x, 0.0) for x in SPECIAL], [math.modf(x)[part] for x in SPECIAL]
         pairs = list(itertools.product(SPECIAL, SPECIAL + tiny[-2:]))
-        for name, c_name in BINARY.items():
+        for name in BINARY:
             yield (f"{name}_{t}", width, f"%r = call {t} @llvm.{name}({t} %x, {t} %y)", pairs,
-                   [c_function(c_name, *pair) for pair in pairs])
+                   [c_function(name, *pair) for pair in pairs])
         yield f"frem_{t}", width, f"%r = frem {t} %x, %y", pairs, [c_function("fmod", *pair) for pair in pairs]
         pairs = list(itertools.product(SPECIAL, [-3.0, -2.0, 0.0, 1.0, 2.0, 3.0]))
         yield (f"powi_{t}", width, f"%n = fptosi {t} %y to i32\n%r = call {t} @llvm.powi({t} %x, i32 %n)", pairs,

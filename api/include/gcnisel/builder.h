@@ -90,10 +90,10 @@ class GCNISEL_API Builder {
   // Instructions go to the end of this block.
   void move_to(Block block) noexcept;
   Block current_block() noexcept;
+  Value argument(unsigned index) noexcept;
 
   // Constants. For a vector type, each lane gets the value.
 
-  Value argument(unsigned index) noexcept;
   Value integer(Type type, int64_t value) noexcept;  // Cut or sign-extended to the type's width.
   Value real(Type type, double value) noexcept;      // Rounded to the nearest.
   Value zero(Type type) noexcept;

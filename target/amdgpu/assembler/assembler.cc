@@ -59,7 +59,8 @@ bool answers_to(uint16_t opcode, std::string_view name, const Gpu& gpu) {
 
 // RDNA has renamed much, and still takes the old names, unless the order of the operands has changed too.
 bool keeps_old_name(uint16_t opcode, std::string_view name, const Gpu& gpu) {
-  return gpu.has_wave32 && gpu.has(opcode) && plain_mnemonic(opcode) == name && source_in_place(opcode, 1, gpu) == 1;
+  return gpu.takes_old_mnemonics && gpu.has(opcode) && plain_mnemonic(opcode) == name &&
+         source_in_place(opcode, 1, gpu) == 1;
 }
 
 bool is_null(const WrittenOperand& written) {
@@ -203,7 +204,7 @@ class InstrAssembler {
     const int64_t* integer = std::get_if<int64_t>(&written.value);
     const Row& facts = row(instr.opcode);
     if (facts.form == Form::Smem && slot == instr.num_results + 1u && integer != nullptr) {
-      const int64_t unit = subtarget_.encodings != Encodings::Gfx6 ? 1 : 4;
+      const int64_t unit = subtarget_.smem_offset_unit;
       if (*integer < INT32_MIN / unit || *integer > INT32_MAX / unit) return "is out of range";
       instr.offset = static_cast<int32_t>(*integer * unit);
       return "";

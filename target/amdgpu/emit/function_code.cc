@@ -14,7 +14,7 @@
 #include "target/amdgpu/isa/legality.h"
 #include "target/amdgpu/isa/pairs.h"
 #include "target/amdgpu/isa/printer.h"
-#include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/expand_pseudos.h"
 
 namespace gcnisel::amdgpu {
 namespace {

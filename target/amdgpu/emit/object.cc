@@ -5,7 +5,7 @@
 
 #include "ir/hash_map.h"
 #include "target/amdgpu/emit/elf_file.h"
-#include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/expand_pseudos.h"
 
 namespace gcnisel::amdgpu {
 namespace {

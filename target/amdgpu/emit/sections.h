@@ -16,7 +16,7 @@ namespace gcnisel::amdgpu {
 enum class SectionKind : uint8_t { Code, Constants, Data, Zeros };
 
 using SectionId = uint32_t;
-inline constexpr SectionId kText = 0, kRodata = 1, kData = 2, kBss = 3, kNoSection = ~SectionId{0};
+inline constexpr SectionId kText = 0, kRodata = 1, kData = 2, kNoSection = ~SectionId{0};
 
 struct SectionInfo {
   std::string_view name;

@@ -51,6 +51,7 @@ constexpr Gpu gfx8() {
   Gpu gpu = gfx7();
   gpu.instruction_set = InstructionSet::Gfx8;
   gpu.encodings = Encodings::Gfx8;
+  gpu.smem_offset_unit = 1;
   gpu.has_16_bit_alu = gpu.has_integer_clamp = gpu.has_inverse_two_pi = true;
   gpu.has_sdwa = gpu.has_sdwa_mac = gpu.has_dpp = true;
   gpu.has_smem_vccz_bug = gpu.has_buffer_addr64 = gpu.has_smem_literal_offset = false;
@@ -128,6 +129,7 @@ constexpr Gpu cdna2() {
 constexpr Gpu cdna3() {
   Gpu gpu = cdna2();
   gpu.instruction_set = InstructionSet::Gfx942;
+  gpu.f32_products_use_vector_unit = gpu.blgp_negates_f64_products = true;
   gpu.has_shift64_high_register_bug = gpu.has_negative_scratch_offset_bug = false;
   gpu.flat_scratch_setup = FlatScratchSetup::Architected;
   gpu.cache_model = CacheModel::ScopeBits;
@@ -160,8 +162,12 @@ constexpr Gpu rdna2() {
   gpu.encodings = Encodings::Gfx10;
   gpu.has_xnack = false;
   gpu.has_wave32 = gpu.has_long_literals = gpu.has_compare_to_exec = gpu.has_dpp8 = gpu.bpermute_stays_in_half = true;
+  gpu.has_open_pipeline = gpu.takes_old_mnemonics = true;
+  gpu.has_long_dot_products = false;
   gpu.high_half = HighHalf::Kept;
   gpu.constant_bus_width = 2;
+  gpu.calls_sc1_dlc = gpu.group_release_waits_for_vector_memory = true;
+  gpu.barriers_per_compute_unit = 32;
   gpu.flat_scratch_setup = FlatScratchSetup::HardwareRegister;
   gpu.cache_model = CacheModel::Gl0AndGl1;
   gpu.buffer_records = BufferRecords::AsResourceSays;

@@ -131,6 +131,10 @@ struct WaitStates {
   friend bool operator==(const WaitStates&, const WaitStates&) = default;
 };
 
+constexpr bool is_wide_shift(unsigned opcode) {
+  return opcode == op::v_lshlrev_b64 || opcode == op::v_lshrrev_b64 || opcode == op::v_ashrrev_i64;
+}
+
 struct Gpu {
   // Identity.
   std::string_view name;
@@ -139,6 +143,7 @@ struct Gpu {
   uint8_t generic_version = 0;  // Not 0 for a target that stands for a whole family of chips.
   InstructionSet instruction_set = InstructionSet::Gfx6;
   Encodings encodings = Encodings::Gfx6;
+  bool takes_old_mnemonics = false;  // Of the instructions that it has renamed.
 
   // What a Subtarget may switch.
   bool has_xnack = false;
@@ -153,7 +158,11 @@ struct Gpu {
   bool has_packed_16_bit = false;
   bool has_packed_f32 = false;
   bool has_ocp_fp8 = false;  // The 8-bit floats are the Open Compute Project's; else they are the FNUZ ones.
-  bool has_constant_addend_bug = false;  // A matrix product misreads one.
+  bool has_constant_addend_bug = false;       // A matrix product misreads one.
+  bool f32_products_use_vector_unit = false;  // And not the matrix unit.
+  bool blgp_negates_f64_products = false;     // Its three bits negate their sources.
+  bool has_long_dot_products = true;          // Else those that accumulate have only the short encodings.
+  bool has_open_pipeline = false;             // An instruction issues each cycle, and waits for its sources' stages.
   bool has_op_sel = false;
   bool has_true16 = false;    // Any 16-bit operand may be a high half. Short encodings then reach only 128 VGPRs.
   bool names_halves = false;  // LLVM's assembler takes such an operand as v0.h. Else compiled code goes without.
@@ -187,8 +196,10 @@ struct Gpu {
   GlobalAccess global_access = GlobalAccess::BufferAddr64;
   FlatScratchSetup flat_scratch_setup = FlatScratchSetup::None;
   CacheModel cache_model = CacheModel::InvalidateL1;
-  bool dlc_skips_gl1 = false;  // Else that bit keeps data out of the last-level cache.
-  bool has_sc1_bit = false;    // The third cache bit of vector memory instructions.
+  bool dlc_skips_gl1 = false;                          // Else that bit keeps data out of the last-level cache.
+  bool has_sc1_bit = false;                            // The third cache bit of vector memory instructions.
+  bool calls_sc1_dlc = false;                          // It then has another place among an intrinsic's cache bits.
+  bool group_release_waits_for_vector_memory = false;  // Even where the group has one vector cache.
   bool has_flat = false;
   bool has_buffer_addr64 = false;
   BufferRecords buffer_records = BufferRecords::WithStride;
@@ -216,7 +227,8 @@ struct Gpu {
   bool cmpst_takes_new_value_first = false;  // In its encoding and its text only.
   bool loads_land_in_order = true;           // Else a vector load must not overwrite the result of a pending one.
   bool barrier_needs_drained_counters = true;
-  OffsetRange smem_offsets;  // In bytes, without a literal. Each is a multiple of 4.
+  uint8_t smem_offset_unit = 4;  // The bytes that one step of an offset stands for, in assembly.
+  OffsetRange smem_offsets;      // In bytes, without a literal. Each is a multiple of 4.
   OffsetRange buffer_offsets = {0, 4095};
   OffsetRange flat_offsets;
   OffsetRange global_offsets;  // Of global_* and scratch_*.
@@ -226,6 +238,7 @@ struct Gpu {
   uint32_t max_lds_bytes = 65536;  // For one group.
   uint32_t lds_per_compute_unit = 65536;
   uint32_t lds_granule = 512;
+  uint8_t barriers_per_compute_unit = 16;
   uint32_t max_wave_scratch_bytes = ((1 << 13) - 1) * 1024;  // What the field for its size can say.
 
   // Registers and the state at entry.
@@ -273,18 +286,13 @@ struct Gpu {
   }
   bool has(unsigned opcode) const { return encoding(opcode).form != Form::Absent; }
 
-  unsigned constant_bus_width_of(unsigned opcode) const {
-    const bool is_wide_shift =
-        opcode == op::v_lshlrev_b64 || opcode == op::v_lshrrev_b64 || opcode == op::v_ashrrev_i64;
-    return is_wide_shift ? 1 : constant_bus_width;
-  }
+  unsigned constant_bus_width_of(unsigned opcode) const { return is_wide_shift(opcode) ? 1 : constant_bus_width; }
 
   // Whether the instruction has a 32-bit encoding beside its general one.
   bool has_e32(unsigned opcode) const { return is_short_valu(encoding(opcode).form) && !row(opcode).has(kOneEncoding); }
 
-  // RDNA has its accumulating dot products only in the short encodings.
   bool has_e64(unsigned opcode) const {
-    return !(has_wave32 && row(opcode).has(kDotProduct) && row(opcode).form == Form::Vop2);
+    return has_long_dot_products || !row(opcode).has(kDotProduct) || row(opcode).form != Form::Vop2;
   }
 
   // Of an instruction with a 16-bit result.

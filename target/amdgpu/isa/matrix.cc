@@ -17,10 +17,9 @@ Element factor_element(const machine::Instr& product, unsigned factor) {
 
 MatrixTiming MatrixTiming::of(const machine::Instr& product, const Gpu& gpu) {
   const MatrixShape& shape = matrix_shape(product.opcode);
-  MatrixTiming timing{Pipe::Matrix, shape.passes[static_cast<size_t>(gpu.instruction_set)]};
+  MatrixTiming timing{Pipe::Matrix, passes_of(product.opcode, gpu)};
   if (shape.factors[0] == Element::F64) timing.pipe = Pipe::Double;
-  if (shape.factors[0] == Element::F32 && descends_from(gpu.instruction_set, InstructionSet::Gfx942))
-    timing.pipe = Pipe::Single;
+  if (shape.factors[0] == Element::F32 && gpu.f32_products_use_vector_unit) timing.pipe = Pipe::Single;
   const auto has_bytes = [&](unsigned factor) { return bits_of(factor_element(product, factor)) == 8; };
   if (shape.factors[0] == Element::Chosen && (has_bytes(0) || has_bytes(1))) timing.passes *= 2;
   return timing;

@@ -20,9 +20,12 @@ Element factor_element(const machine::Instr& product, unsigned factor);
 
 inline unsigned addend_of(unsigned opcode) { return info(opcode).tied_source; }
 
-// From gfx942 on, the three bits of blgp negate the sources of an f64 product.
+inline uint8_t passes_of(unsigned opcode, const Gpu& gpu) {
+  return matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)];
+}
+
 inline bool negates_by_blgp(unsigned opcode, const Gpu& gpu) {
-  return matrix_shape(opcode).factors[0] == Element::F64 && descends_from(gpu.instruction_set, InstructionSet::Gfx942);
+  return matrix_shape(opcode).factors[0] == Element::F64 && gpu.blgp_negates_f64_products;
 }
 
 // All that the time of a product and the distances after it depend on.

@@ -226,6 +226,11 @@ enum OpSelControl : uint32_t {
 };
 inline constexpr Field kOpSelField{8, 4};
 
+// An instruction that exchanges two registers names them only as its results.
+inline std::span<const machine::Operand> operands_read_by(const machine::Instr& instr) {
+  return row(instr.opcode).has(kExchanges) ? instr.results() : instr.sources();
+}
+
 inline bool has_op_sel_controls(unsigned opcode) { return row(opcode).has(kConverts | kExchanges | kPermutesRow); }
 
 // Whether it passes m0 to a unit outside the compute unit.

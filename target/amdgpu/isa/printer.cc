@@ -335,8 +335,8 @@ class Printer {
     if (num_sources_ == 0) return;
     operand(instr_.source(0), OperandType::B64);
     if (instr_.source(1).is_none()) {
-      put(", ",
-          Hex{gpu_.encodings != Encodings::Gfx6 ? int64_t{instr_.offset} : static_cast<uint32_t>(instr_.offset) / 4});
+      put(", ", Hex{gpu_.smem_offset_unit == 1 ? int64_t{instr_.offset}
+                                               : static_cast<uint32_t>(instr_.offset) / gpu_.smem_offset_unit});
     } else {
       operand(instr_.source(1), OperandType::B32);
       if (instr_.offset != 0 || gpu_.encodings == Encodings::Gfx12) put(" offset:", Hex{instr_.offset});

@@ -94,10 +94,9 @@ unsigned Subtarget::waves_with_vgprs(unsigned vgprs) const {
 }
 
 unsigned Subtarget::waves_with_groups(unsigned group_size, unsigned lds_bytes) const {
-  const unsigned barriers = has_wave32 ? 32 : 16;
   unsigned group_waves = divide_up(std::max(group_size, 1u), wave_size());
   unsigned groups = max_waves * kSimdsPerComputeUnit / group_waves;
-  if (group_waves > 1) groups = std::min(groups, barriers);
+  if (group_waves > 1) groups = std::min<unsigned>(groups, barriers_per_compute_unit);
   if (lds_bytes != 0) groups = std::min(groups, lds_per_compute_unit / lds_granule / divide_up(lds_bytes, lds_granule));
   return std::clamp<unsigned>(divide_up(groups * group_waves, kSimdsPerComputeUnit), 1, max_waves);
 }

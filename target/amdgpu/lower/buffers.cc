@@ -29,7 +29,8 @@ uint32_t Builder::cache_controls(uint64_t cache_bits) const {
   uint32_t controls = 0;
   if ((cache_bits & kCacheGlc) != 0) controls |= kGlc;
   if ((cache_bits & kCacheSlc) != 0) controls |= kSlc;
-  if ((cache_bits & (subtarget_.has_wave32 ? kCacheDlc : kCacheSc1)) != 0 && subtarget_.has_sc1_bit) controls |= kSc1;
+  if ((cache_bits & (subtarget_.calls_sc1_dlc ? kCacheDlc : kCacheSc1)) != 0 && subtarget_.has_sc1_bit)
+    controls |= kSc1;
   if (subtarget_.cache_model == CacheModel::ScopeField)
     controls |= scope_controls(static_cast<CacheScope>(cache_bits >> 3 & 3));
   return controls;

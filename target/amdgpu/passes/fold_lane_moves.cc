@@ -29,7 +29,7 @@ bool takes_lane_move(const Instr& instr, const Subtarget& subtarget) {
 // Only the first source can come from another lane.
 bool bring_to_front(Instr& instr, unsigned source, const Subtarget& subtarget) {
   if (source == 0) return true;
-  const uint16_t swapped = info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
+  const uint16_t swapped = row(instr.opcode).swapped;
   if (swapped == 0 || !subtarget.has_e32(swapped)) return false;
   instr.opcode = swapped;
   std::swap(instr.source(0), instr.source(1));

@@ -37,7 +37,7 @@ bool try_inline_move(Instr& move, Opcode opcode, uint32_t bits, const Subtarget&
 
 // The opcode for its first two sources exchanged, or 0.
 unsigned commuted_form(unsigned opcode, const Subtarget& subtarget) {
-  const unsigned swapped = info(opcode).has(machine::kCommutative) ? opcode : row(opcode).swapped;
+  const unsigned swapped = row(opcode).swapped;
   return swapped != 0 && subtarget.has(swapped) ? swapped : 0;
 }
 

@@ -137,10 +137,10 @@ void MemoryModel::write_back(Scope scope, Instrs& out) const {
 // for that cache around a release.
 void MemoryModel::wait_for_earlier_accesses(const dag::Access& access, Instrs& out) const {
   const Scope scope = access.scope;
-  const bool releases_on_rdna =
-      subtarget_.has_wave32 && ir::releases(access.ordering) && ir::includes(scope, Scope::Workgroup);
+  const bool is_waiting_release = subtarget_.group_release_waits_for_vector_memory && ir::releases(access.ordering) &&
+                                  ir::includes(scope, Scope::Workgroup);
   Waitcnt wait;
-  if (spans_compute_units(scope) || releases_on_rdna) {
+  if (spans_compute_units(scope) || is_waiting_release) {
     wait.finish_all(Traffic::VectorLoad, subtarget_);
     wait.finish_all(Traffic::VectorStore, subtarget_);
   }

@@ -45,7 +45,7 @@ define i32 @mixed_signs(i32 %x, i32 %y, i32 %z) {
 ;   v_mul_i32_i24_sdwa v3, sext(v0), v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:BYTE_0
 ;   v_mul_i32_i24_sdwa v4, sext(v0), v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:BYTE_1
 ;   v_mul_i32_i24_sdwa v5, sext(v0), v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2 src1_sel:BYTE_2
-;   v_mul_i32_i24_sdwa v0, v1, sext(v0) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_3 src1_sel:BYTE_3
+;   v_mul_i32_i24_sdwa v0, sext(v0), v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_3 src1_sel:BYTE_3
 ;   v_add3_u32 v1, v2, v3, v4
 ;   v_add3_u32 v0, v5, v1, v0
 ;   s_setpc_b64 s[30:31]

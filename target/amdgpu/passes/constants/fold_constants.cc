@@ -130,8 +130,7 @@ Operand ConstantFolder::fold_into_vector_instr(Instr& instr) const {
   const Operand constant = instr.source(commutes ? num_sources - 1 : 0);
   const auto bits = constant_in(constant);
   if (!bits || instr.encoding != kGeneral || has_modifiers(instr)) return {};
-  const uint16_t opcode =
-      !commutes || info(instr.opcode).has(machine::kCommutative) ? instr.opcode : row(instr.opcode).swapped;
+  const uint16_t opcode = commutes ? row(instr.opcode).swapped : instr.opcode;
   if (opcode == 0 || !subtarget_.has_e32(opcode) || info(opcode).tied_source >= 0 ||
       !info(opcode).source(0).takes_immediate)
     return {};

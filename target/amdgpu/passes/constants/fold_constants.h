@@ -18,7 +18,7 @@ class ConstantFolder {
  public:
   explicit ConstantFolder(const Subtarget& subtarget) : subtarget_(subtarget) {}
 
-  // A copy of a constant becomes a constant in the copy's own bank, and a phi takes it as it is. A constant addend or
+  // A copy of a constant becomes a constant in the copy's own bank. A constant addend or
   // factor of a multiply-add without modifiers goes into the form that has a field for it.
   void fold_immediates(machine::Function& function);
 

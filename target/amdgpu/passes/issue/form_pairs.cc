@@ -26,7 +26,7 @@ bool are_independent(const Instr& earlier, const Instr& candidate) {
          !names(earlier, candidate.result());
 }
 
-bool is_plain_arithmetic(const Instr& instr) {
+bool may_be_passed(const Instr& instr) {
   const Unit unit = row(instr.opcode).unit;
   const machine::InstrInfo& facts = info(instr.opcode);
   return (unit == Unit::Valu || unit == Unit::Salu) && !facts.has(machine::kHasSideEffects | machine::kTerminator) &&
@@ -47,7 +47,7 @@ bool commute_to_fit(const Instr& first, Instr& second, const Gpu& gpu) {
 
 // The index of a partner for the first of `instrs`, or 0.
 size_t find_partner(std::span<Instr> instrs, const Gpu& gpu) {
-  for (size_t i = 1; i < std::min(instrs.size(), kLookAhead + 1) && is_plain_arithmetic(instrs[i]); ++i) {
+  for (size_t i = 1; i < std::min(instrs.size(), kLookAhead + 1) && may_be_passed(instrs[i]); ++i) {
     // The cheapest test comes first: a pair has one even and one odd result.
     if (!may_be_in_pair(instrs[i]) || (instrs[0].result().value ^ instrs[i].result().value) % 2 == 0) continue;
     const auto is_passable = [&](const Instr& earlier) { return are_independent(earlier, instrs[i]); };

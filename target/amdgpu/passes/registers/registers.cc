@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/function.h"
 #include "isel/allocate/spill_timing.h"
 #include "target/amdgpu/abi/calling_convention.h"
 #include "target/amdgpu/passes/registers/budget.h"
@@ -20,8 +21,6 @@ constexpr unsigned kAccumulatorGranule = 4;
 constexpr unsigned kSlack = 2;
 // Where some words are spilled anyway, so many more cost less than loads that are waited for one by one.
 constexpr unsigned kMoreSpillsForLoads = 16;
-// In a larger function, scheduling leaves its memory to the allocator.
-constexpr machine::Word kMostKeptWords = 1 << 14;
 // The calling convention's register for a value that no function of ours reads.
 constexpr unsigned kSpareSgprOfFunction = 15;
 
@@ -60,11 +59,8 @@ bool is_mad64(const machine::Instr& instr) {
 // Whether `matches` holds for the amount of any 64-bit vector shift.
 template <typename Matches>
 bool has_wide_shift(const machine::Function& function, Matches matches) {
-  return function.has_any([&](const machine::Instr& instr) {
-    return (instr.opcode == op::v_lshlrev_b64 || instr.opcode == op::v_lshrrev_b64 ||
-            instr.opcode == op::v_ashrrev_i64) &&
-           matches(instr.source(0));
-  });
+  return function.has_any(
+      [&](const machine::Instr& instr) { return is_wide_shift(instr.opcode) && matches(instr.source(0)); });
 }
 
 }  // namespace
@@ -94,7 +90,7 @@ void RegisterPlanner::schedule(machine::Function& function, const ir::Signature&
   const unsigned most_live = spills ? limit + kMoreSpillsForLoads : allowance - kSlack;
   scheduler_.run(function, target_info(), liveness_, kVector, most_live);
   if (!timings_.empty()) interleaver_.run(function, target_info(), timings_, liveness_, kVector, most_live);
-  if (function.num_words() <= kMostKeptWords) return;
+  if (!ir::is_large(function.num_words())) return;
   order_ = {};
   scheduler_ = {};
   interleaver_ = {};

@@ -11,10 +11,6 @@ using isel::Timing;
 
 constexpr unsigned kCyclesOfSlot = 4;  // As the instruction table counts.
 
-uint8_t passes_of(unsigned opcode, const Gpu& gpu) {
-  return matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)];
-}
-
 // A slot is one cycle, and the pipeline's stages show.
 Timing timing_with_open_pipeline(unsigned opcode, const Gpu& gpu) {
   constexpr uint8_t kVectorDelay = 4, kTranscendentalDelay = 9, kTranscendentalSlots = 4;
@@ -56,11 +52,11 @@ Timing timing_by_wait_states(unsigned opcode, const Gpu& gpu) {
 }  // namespace
 
 std::vector<Timing> timings_for(const Gpu& gpu) {
-  if (!gpu.has_wave32 && gpu.matrix_hazards == MatrixHazards::None) return {};
+  if (!gpu.has_open_pipeline && gpu.matrix_hazards == MatrixHazards::None) return {};
   std::vector<Timing> timings(op::kNumOpcodes);
   for (unsigned opcode = machine::kFirstTargetOpcode; opcode < op::kNumOpcodes; ++opcode) {
     Timing& timing = timings[opcode] =
-        gpu.has_wave32 ? timing_with_open_pipeline(opcode, gpu) : timing_by_wait_states(opcode, gpu);
+        gpu.has_open_pipeline ? timing_with_open_pipeline(opcode, gpu) : timing_by_wait_states(opcode, gpu);
     timing.passed_on =
         static_cast<int8_t>(timing.side_unit != 0 ? info(opcode).tied_source : info(opcode).merged_source());
   }

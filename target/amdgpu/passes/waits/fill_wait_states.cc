@@ -29,7 +29,7 @@ unsigned special_bits_of(std::span<const Operand> operands) {
 bool disturbs(const Instr& writer, const Instr& other) {
   const std::span<const Operand> touched(other.operands.data(), other.num_operands);
   for (const Operand& result : writer.results()) {
-    if (std::ranges::any_of(touched, [&](const Operand& operand) { return operand.overlaps(result); })) return true;
+    if (any_overlaps(touched, result)) return true;
   }
   const machine::InstrInfo& others = info(other.opcode);
   return ((info(writer.opcode).implicit_writes | special_bits_of(writer.results())) &

@@ -18,15 +18,9 @@ constexpr unsigned kAgprWriteToOtherUse = 3;
 constexpr unsigned kAgprReadToMemory = 2;
 constexpr unsigned kAgprMoveToAnyMemory = 1;
 
-bool any_overlaps(std::span<const Operand> operands, const Operand& other) {
-  return std::ranges::any_of(operands, [&](const Operand& operand) { return operand.overlaps(other); });
-}
-
 bool writes(const Instr& instr, const Operand& operand) { return any_overlaps(instr.results(), operand); }
 
-bool reads(const Instr& instr, const Operand& operand) {
-  return any_overlaps(row(instr.opcode).has(kExchanges) ? instr.results() : instr.sources(), operand);
-}
+bool reads(const Instr& instr, const Operand& operand) { return any_overlaps(operands_read_by(instr), operand); }
 
 bool touches(const Instr& instr, const Operand& operand) { return reads(instr, operand) || writes(instr, operand); }
 

@@ -47,12 +47,8 @@ std::bitset<128> whole_pairs(const std::bitset<128>& sgprs) {
   return firsts | firsts << 1;
 }
 
-bool reads_any_of(std::span<const machine::Operand> sources, const machine::Operand& operand) {
-  return std::ranges::any_of(sources, [&](const machine::Operand& source) { return source.overlaps(operand); });
-}
-
 bool sets_exec(const machine::Instr& instr) {
-  return (info(instr.opcode).implicit_writes & kExecBit) != 0 || reads_any_of(instr.results(), kExec);
+  return (info(instr.opcode).implicit_writes & kExecBit) != 0 || any_overlaps(instr.results(), kExec);
 }
 
 bool leaves_function(const machine::Instr& instr) {
@@ -149,17 +145,17 @@ bool AluWaitInserter::needs_separator(const machine::Instr& instr) const {
   const std::span<const machine::Operand> all_but_addend = instr.sources().first(instr.num_sources() - 1);
   return std::ranges::any_of(state_.results, [&](const Result& result) {
     if (result.later_valus != 0) return false;
-    return is_product ? result.is_product && reads_any_of(all_but_addend, result.operand)
+    return is_product ? result.is_product && any_overlaps(all_but_addend, result.operand)
                       : result.operand.overlaps(kExec);
   });
 }
 
 bool AluWaitInserter::needs_vector_results(const machine::Instr& instr) const {
   if (row(instr.opcode).unit != Unit::Valu) return false;
-  const std::span<const machine::Operand> read = row(instr.opcode).has(kExchanges) ? instr.results() : instr.sources();
+  const std::span<const machine::Operand> read = operands_read_by(instr);
   const Result *earliest = nullptr, *latest = nullptr;
   for (const Result& result : state_.results) {
-    if (result.is_awaited || result.operand.bank != kVector || !reads_any_of(read, result.operand)) continue;
+    if (result.is_awaited || result.operand.bank != kVector || !any_overlaps(read, result.operand)) continue;
     if (subtarget_.has_transcendental_use_hazard && result.is_transcendental &&
         result.later_valus <= kValusAfterTranscendental &&
         result.later_transcendentals <= kTranscendentalsAfterTranscendental)

@@ -31,9 +31,8 @@ Fault RegisterLimits::admit(const machine::Instr& instr) {
     return absl::StrCat(used_sgprs_, " SGPRs and ", extras, " extra ones are beyond the ", sgprs_,
                         " that the descriptor declares");
   }
-  bool is_wide_shift =
-      instr.opcode == op::v_lshlrev_b64 || instr.opcode == op::v_lshrrev_b64 || instr.opcode == op::v_ashrrev_i64;
-  if (gpu_.has_shift64_high_register_bug && is_wide_shift && instr.source(0) == vgpr(vector_registers_ - 1)) {
+  if (gpu_.has_shift64_high_register_bug && is_wide_shift(instr.opcode) &&
+      instr.source(0) == vgpr(vector_registers_ - 1)) {
     return "this GPU misreads a 64-bit shift's amount from the last VGPR";
   }
   return {};

@@ -22,7 +22,7 @@ class CycleModel {
     std::array<uint64_t, kNumRegisters> is_ready{};
   };
 
-  explicit CycleModel(const Gpu& gpu) : shows_pipeline_(gpu.has_wave32) {}
+  explicit CycleModel(const Gpu& gpu) : shows_pipeline_(gpu.has_open_pipeline) {}
 
   void issue(const Step& step, Clock& clock) {
     if (shows_pipeline_) {

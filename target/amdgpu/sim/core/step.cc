@@ -38,8 +38,7 @@ Cost cost_on_rdna(unsigned opcode, const Subtarget& gpu) {
     return {.issue = 1, .latency = (row(facts.meaning).unit == Unit::Valu ? kScalarFloatStages : kScalarStages) - 1};
   if (facts.unit != Unit::Valu) return {.issue = 1};
   if (facts.form == Form::Wmma) {
-    return {.issue = kTableSlot * matrix_shape(opcode).passes[static_cast<size_t>(gpu.instruction_set)],
-            .latency = kVectorStages - 1};
+    return {.issue = kTableSlot * passes_of(opcode, gpu), .latency = kVectorStages - 1};
   }
   const unsigned cycles = (facts.has(kDoubleRate) ? gpu.f64_issue_cycles : info(opcode).issue_cycles) / kTableSlot;
   if (facts.has(kTranscendental) && !facts.has(kDoubleRate))
@@ -61,7 +60,7 @@ unsigned issue_cycles_of(unsigned opcode, MatrixTiming timing, const Subtarget& 
 
 Cost cost_of(unsigned opcode, MatrixTiming timing, const Subtarget& gpu) {
   constexpr unsigned kCyclesOfPass = 4;
-  if (gpu.has_wave32) return cost_on_rdna(opcode, gpu);
+  if (gpu.has_open_pipeline) return cost_on_rdna(opcode, gpu);
   return {.issue = issue_cycles_of(opcode, timing, gpu), .side_unit = kCyclesOfPass * timing.passes};
 }
 

@@ -1,4 +1,4 @@
-#include "target/amdgpu/passes/reuse_constants.h"
+#include "target/amdgpu/passes/constants/reuse_constants.h"
 
 #include <algorithm>
 #include <array>

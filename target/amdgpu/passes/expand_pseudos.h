@@ -17,6 +17,6 @@ namespace gcnisel::amdgpu {
 bool is_reached_through_got(const ir::Module& module, ir::SymbolId id);
 
 // Machine text has no module, and its symbols count as defined here.
-void expand_addresses(machine::Function& function, const ir::Module* module, const Gpu& gpu);
+void expand_pseudos(machine::Function& function, const ir::Module* module, const Gpu& gpu);
 
 }  // namespace gcnisel::amdgpu

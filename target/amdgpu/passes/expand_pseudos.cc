@@ -1,4 +1,4 @@
-#include "target/amdgpu/passes/expand_addresses.h"
+#include "target/amdgpu/passes/expand_pseudos.h"
 
 #include "isel/machine/insertions.h"
 #include "target/amdgpu/isa/operands.h"
@@ -17,7 +17,7 @@ bool is_reached_through_got(const ir::Module& module, ir::SymbolId id) {
   return may_be_null || (!function.is_local() && function.visibility == ir::Visibility::Default);
 }
 
-void expand_addresses(machine::Function& function, const ir::Module* module, const Gpu& gpu) {
+void expand_pseudos(machine::Function& function, const ir::Module* module, const Gpu& gpu) {
   machine::Insertions insertions;
   for (machine::Block& block : function.blocks()) {
     for (size_t i = 0; i < block.instrs.size(); ++i) {
