@@ -96,7 +96,8 @@ class ShortcutsTest(unittest.TestCase):
 
     def test_a_deferred_sum_leaves_the_flag_of_its_user_alone(self):
         counts = ["03000000", "30000000"]
-        self.check(LATE_SUM, [launch("k", 1, 1, 16, {"value": "0200000000000000"}, {"value": n}) for n in counts], counts)
+        runs = [launch("k", 1, 1, 16, {"value": "0200000000000000"}, {"value": n}) for n in counts]
+        self.check(LATE_SUM, runs, counts)
 
     def test_watching_the_passes_leaves_the_code_as_it_is(self):
         for source in sorted(Path(__file__).parent.glob("kernels/jit_*.ll")):

@@ -251,7 +251,7 @@ bool is_plainly_legal(const Instr& instr, const Gpu& gpu) {
       (is_short ? !gpu.has_e32(instr.opcode) : instr.encoding != kGeneral)) {
     return false;
   }
-  if (const int tied = info(instr.opcode).tied_source; tied >= 0 && instr.source(tied) != instr.result()) return false;
+  if (const auto tied = info(instr.opcode).tied_source; tied >= 0 && instr.source(tied) != instr.result()) return false;
   bool has_room = true;  // For a source that is no vector register.
   for (unsigned i = 0; i < instr.num_operands; ++i) {
     const Operand& operand = instr.operands[i];
