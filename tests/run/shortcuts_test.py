@@ -13,6 +13,19 @@ SHUFFLE = HEADER + """define amdgpu_kernel void @k(ptr addrspace(1) %p) {
   ret void
 }"""
 
+WITH_LINES = HEADER + """define amdgpu_kernel void @k(ptr addrspace(1) %p) !dbg !2 {
+  %id = tail call i32 @llvm.amdgcn.workitem.id.x(), !dbg !3
+  store i32 %id, ptr addrspace(1) %p, align 2, !dbg !4
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "k.c", directory: "")
+!2 = distinct !DISubprogram(name: "k", file: !1, line: 1, unit: !0)
+!3 = !DILocation(line: 2, scope: !2)
+!4 = !DILocation(line: 3, scope: !2)
+"""
+
 
 def counted_loop(name, start, step, test, bound):
     return f"""define amdgpu_kernel void @{name}(ptr addrspace(1) %p) {{
@@ -110,6 +123,16 @@ class ShortcutsTest(unittest.TestCase):
                            ("i32 poison", "i32 undef"), ("i32 1>", "i32 4294967297>")]:
             with self.subTest(odd):
                 self.assertEqual(isel(SHUFFLE.replace(usual, odd), "gfx900"), isel(SHUFFLE, "gfx900"))
+
+    def test_blanks_between_tokens_may_be_any(self):
+        usual = isel(WITH_LINES, "gfx600", filetype="asm")
+        self.assertIn(b".loc\t1 3 ", usual)
+        self.assertIn(b"buffer_store_short", usual)
+        for spelling in "%id = ", "tail call ", ", align ", ", !dbg ":
+            for blank in "  ", "\t", " ; note\n":
+                with self.subTest(spelling + blank):
+                    text = WITH_LINES.replace(spelling, spelling.replace(" ", blank))
+                    self.assertEqual(isel(text, "gfx600", filetype="asm"), usual)
 
     def test_near_misses_of_types_and_masks_are_refused(self):
         for usual, wrong, message in [(", i32 1>", ">", "has 4 members"), ("i32 1>", "i32 1, i32 1>", "has 4 members"),

@@ -107,7 +107,7 @@ void Parser::report_undefined_locals() {
 bool Parser::parse_statement() {
   while (at(Token::DebugRecord)) skip_word_and_brackets();
   const Lexeme name = current();
-  if (accept(Token::Local)) expect(Token::Equal, "'='");
+  if (at(Token::Local) && !lexer_.skip_token_and(" =")) expect(Token::Equal, "'='");
   if (at(Token::Label) || at(Token::RightBrace)) {
     fail(here(), "the block before this does not end with a terminator, such as 'br' or 'ret'");
   }
@@ -120,8 +120,14 @@ bool Parser::parse_statement() {
   // Some instructions come to nothing, or to a value that was there before.
   const bool is_new = id != kNoValue && id >= first_new && (*function_)[id].block != kNoBlock;
   PositionId position = kNoPosition;
-  while (at(Token::Metadata) || accept(Token::Comma)) {
+  while (at(Token::Metadata) || at(Token::Comma)) {
+    if (lexer_.skip_text(", !dbg ")) {
+      position = parse_position();
+      continue;
+    }
+    accept(Token::Comma);
     if (at(Token::Metadata) && current().text == "dbg") {
+      advance();
       position = parse_position();
     } else {
       parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});

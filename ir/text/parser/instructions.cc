@@ -29,7 +29,8 @@ Flags Parser::parse_flags() {
 }
 
 ValueId Parser::parse_instruction() {
-  accept(Token::Tail);
+  // Whatever follows, this goes past a `tail`.
+  if (at(Token::Tail) && lexer_.skip_token_and(" call ")) return parse_call(parse_flags());
   if (!at(Token::Opcode)) {
     if (accept_word("va_arg")) {
       const ValueId list = parse_typed_value();
@@ -233,7 +234,9 @@ ValueId Parser::parse_memory_access(Op op) {
 
   if (is_atomic) parse_scope_and_ordering(access);
   if (op == Op::CmpXchg && at(Token::Ordering)) access.failure_ordering = take<Ordering>();
-  if (accept_operand_comma()) {
+  if (lexer_.skip_text(", align ")) {
+    access.align_log2 = log2_of(parse_alignment());
+  } else if (accept_operand_comma()) {
     expect(Token::Align, "'align' or metadata");
     access.align_log2 = log2_of(parse_alignment());
   } else {

@@ -48,11 +48,12 @@ const char* skip_name(const char* at) {
   return true;
 }
 
-// Reads up to nine digits, so that the number fits.
+// Goes past at most nine digits, so that the number fits. It sets the number only if there are no more.
 const char* read_digits(const char* at, uint32_t& number) {
-  const char* const limit = at + 9;
+  const char* const start = at;
   uint32_t sum = 0;  // A store to `number` could change the text, as far as the compiler knows.
-  for (; is_digit(*at) && at != limit; ++at) sum = sum * 10 + (*at - '0');
+  for (uint32_t digit; (digit = static_cast<unsigned char>(*at) - unsigned{'0'}) <= 9; ++at) sum = sum * 10 + digit;
+  if (at - start > 9) return start + 9;
   number = sum;
   return at;
 }

@@ -59,6 +59,21 @@ class Lexer {
 
   const Lexeme& current() const { return current_; }
   void advance();
+  // Goes past the current token and those that follow it, if they are spelled exactly so. The text must end a token.
+  bool skip_text(std::string_view text) {
+    const char* const start = begin_ + current_.location;
+    if (end_ - start < std::ssize(text) || std::string_view(start, text.size()) != text) return false;
+    next_ = start + text.size();
+    advance();
+    return true;
+  }
+  // Goes past the current token, and past this text too if it comes next.
+  bool skip_token_and(std::string_view text) {
+    const bool follows = end_ - next_ >= std::ssize(text) && std::string_view(next_, text.size()) == text;
+    if (follows) next_ += text.size();
+    advance();
+    return follows;
+  }
   void seek(Location location);
   // From here on there is only the end.
   void stop();

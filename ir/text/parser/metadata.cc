@@ -92,9 +92,8 @@ DebugNode Parser::decode_debug_node(uint32_t node) {
   return decoded;
 }
 
-// `!dbg !7`
+// What follows `!dbg`.
 PositionId Parser::parse_position() {
-  advance();
   MetadataNode in_place;
   MetadataNode& known = at(Token::Metadata) && current().is_numbered ? metadata_nodes_[current().number] : in_place;
   if (known.position) return advance(), *known.position;
