@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "isel/allocate/register_set.h"
-
 #include "isel/allocate/spill_slots.h"
 
 namespace gcnisel::isel {

@@ -1,5 +1,8 @@
 // Removes the instructions and phis whose results nothing needs, cycles of them too.
 //
+// A walk back marks what needed instructions read. In a loop it meets a value before the phi that takes it round, so
+// what seems dead there is only a *doubt*. If a phi turns out to be needed, the doubts alone are visited again.
+//
 // Needs:    SSA form. A special register that one instruction sets for another lives within a block.
 // Cost:     one walk back. In a loop, a few more over what seemed dead.
 #pragma once
