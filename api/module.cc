@@ -17,11 +17,11 @@ Diagnostic error_of(const absl::Status& status) { return make_diagnostic(Severit
 // Strings this short lie within the object.
 Diagnostic out_of_memory() noexcept { return {Severity::Error, "", 0, 0, "out of memory", "out of memory"}; }
 
-Module Module::parse(std::string text, std::string name) noexcept try {
+Module Module::parse(std::string text, std::string name, unsigned threads) noexcept try {
   const DefaultFloatEnvironment environment;
   ir::Source source{std::move(name), std::move(text)};
-  const auto read = source.is_bitcode() ? ir::read_bitcode : ir::read_module;
-  return Module(Contents::of(read(std::move(source), amdgpu::dialect())));
+  return Module(Contents::of(source.is_bitcode() ? ir::read_bitcode(std::move(source), amdgpu::dialect())
+                                                 : ir::read_module(std::move(source), amdgpu::dialect(), threads)));
 } catch (const std::bad_alloc&) {
   return Module(nullptr);
 }

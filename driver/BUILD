@@ -7,10 +7,10 @@ isel_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     copts = ["-Os"],  # It runs once for each pass, and prints.
-    linkopts = ["-pthread"],
     deps = [
         "//dag",
         "//dag/combine",
+        "//ir:threads",
         "//ir:verifier",
         "//ir/prepare",
         "//ir/text",

@@ -30,7 +30,7 @@ Flags output_flags(AnyOptions& options, const char* file_types) {
                   [&options](unsigned level) { options.optimize = level != 0; }),
       switch_flag("strip-debug", "Leaves out the line tables that debug information in the input would give.",
                   options.strip_debug),
-      number_flag("j", "Compiles up to N functions at once. The output doesn't depend on it.", options.threads),
+      number_flag("j", "Works on up to N functions at once. The output doesn't depend on it.", options.threads),
   };
 }
 

@@ -1,40 +1,14 @@
 #include "driver/driver.h"
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
-#include <system_error>
-#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "driver/pass_manager.h"
+#include "ir/threads.h"
 
 namespace gcnisel::driver {
 namespace {
-
-// Calls work(thread) for each thread, the first on the caller's. Threads that the system refuses are left out. An
-// exception, such as for lack of memory, reaches the caller from any of them.
-void run_on_threads(size_t count, absl::FunctionRef<void(size_t)> work) {
-  std::vector<std::exception_ptr> exceptions(count);
-  const auto work_and_catch = [&](size_t thread) {
-    try {
-      work(thread);
-    } catch (...) {
-      exceptions[thread] = std::current_exception();
-    }
-  };
-  std::vector<std::jthread> threads;
-  try {
-    for (size_t i = 1; i < count; ++i) threads.emplace_back(work_and_catch, i);
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the others take their share.
-  }
-  work(0);
-  threads.clear();
-  for (const std::exception_ptr& exception : exceptions) {
-    if (exception) std::rethrow_exception(exception);
-  }
-}
 
 // A name may stand for several rules, in different sets.
 absl::Status find_rules(const Target& target, const std::string& name, std::vector<const dag::RuleInfo*>& found) {
@@ -68,15 +42,11 @@ absl::StatusOr<Result> Driver::compile(const ir::Module& module, const Options& 
   while (managers_.size() < num_threads) managers_.push_back(std::make_unique<PassManager>(target_));
   for (size_t i = 0; i < num_threads; ++i) managers_[i]->begin_module(batch);
 
-  // Functions are taken in order, so the first one that fails is always reached.
   std::vector<std::string> last_forms(count);
   std::vector<absl::Status> statuses(count);
-  std::atomic<size_t> next = 0;
-  run_on_threads(num_threads, [&](size_t thread) {
-    for (size_t i = next++; i < count; i = next++) {
-      statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
-      if (!statuses[i].ok()) next = count;
-    }
+  ir::for_each_on_threads(count, num_threads, [&](size_t thread, size_t i) {
+    statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
+    return statuses[i].ok();
   });
   for (const absl::Status& of_function : statuses) {
     if (!of_function.ok()) return of_function;

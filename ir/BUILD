@@ -13,6 +13,7 @@ isel_library(
         "operations.cc",
         "source.cc",
         "type.cc",
+        "type_copier.cc",
     ],
     hdrs = [
         "debug_info.h",
@@ -25,9 +26,18 @@ isel_library(
         "signature.h",
         "source.h",
         "type.h",
+        "type_copier.h",
         "value.h",
     ],
     textual_hdrs = glob(["*.def"]),
+    deps = ["@sys_absl//:lib"],
+)
+
+isel_library(
+    name = "threads",
+    srcs = ["threads.cc"],
+    hdrs = ["threads.h"],
+    linkopts = ["-pthread"],
     deps = ["@sys_absl//:lib"],
 )
 

@@ -82,7 +82,7 @@ bool compile(CommandLine& line) {
   for (const std::string& path : line.inputs) {
     std::optional<ir::Source> source = read_source(path);
     if (!source) return false;
-    inputs.push_back(Module::parse(std::move(source->text), source->name));
+    inputs.push_back(Module::parse(std::move(source->text), source->name, line.options.threads));
   }
   static const Module& module = *new Module(Module::link(inputs));
   for (const std::string& path : line.libraries) {

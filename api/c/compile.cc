@@ -37,7 +37,8 @@ gcnisel::Result compile(gcnisel::Compiler& compiler, const char* name, const cha
   if (options.time_passes || !options.print_after.empty()) {
     return refusal("the C interface has no place for the report of -time-passes or -print-after");
   }
-  return compiler.compile(gcnisel::Module::parse({text, text + size}, name == nullptr ? "<input>" : name), options);
+  const auto module = gcnisel::Module::parse({text, text + size}, name == nullptr ? "<input>" : name, options.threads);
+  return compiler.compile(module, options);
 }
 
 }  // namespace

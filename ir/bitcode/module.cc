@@ -294,7 +294,7 @@ void Decoder::read_function() {
   read_placement(signature);
   read_words(Place::FunctionWord,
              {"gc", "", "prologue", "dllimport", "", "prefix", "personality", "", "", "", "partition"}, subject);
-  entry.referent = importer_.add_function(std::move(signature));
+  entry.referent = importer_.add_function(std::move(signature), has_body);
   if (has_body) awaited_bodies_.push_back(entry.referent->id);
   add_symbol(std::move(entry), AddressSpace::Generic);
 }

@@ -177,7 +177,7 @@ Referent Importer::callee_at(ValueId pointer) {
 }
 
 bool Importer::check_callee(const Referent& callee, std::string_view name, Location location) {
-  if (callee.kind == Referent::Kind::Function && name == "printf" && module_.functions[callee.id].is_declaration()) {
+  if (callee.kind == Referent::Kind::Function && name == "printf" && !callee.has_body) {
     return fail(location, absl::StrCat("OpenCL's 'printf' must be lowered first", std::string(dialect_.printf_advice)));
   }
   if (callee.kind == Referent::Kind::Variable || callee.kind == Referent::Kind::List) {
@@ -228,7 +228,7 @@ FunctionId Importer::prototype_for(const Call& call, std::optional<size_t> num_f
                            uint32_t(each.passing), uint32_t(each.extension), each.in_register});
   }
   const auto [known, is_new] = prototypes_.try_emplace(std::move(key));
-  if (is_new) known->second = add_function(std::move(signature)).id;
+  if (is_new) known->second = add_function(std::move(signature), /*has_body=*/false).id;
   return known->second;
 }
 

@@ -69,9 +69,12 @@ Referent Importer::add_alias(Symbol alias, uint64_t size, ValueId aliasee) {
     return {};
   }
   const bool is_code = is_function(target.global);
-  const Referent referent{is_code ? Referent::Kind::Function : Referent::Kind::Variable,
-                          is_code ? function_of(target.global) : target.global, type.address_space(),
-                          alias.may_be_replaced(), static_cast<int64_t>(addend)};
+  const Referent referent{.kind = is_code ? Referent::Kind::Function : Referent::Kind::Variable,
+                          .id = is_code ? function_of(target.global) : target.global,
+                          .space = type.address_space(),
+                          .is_replaceable_alias = alias.may_be_replaced(),
+                          .has_body = is_code,
+                          .offset = static_cast<int64_t>(addend)};
   if (alias.is_local() || target.type.address_space() == AddressSpace::Local) return referent;
   if (is_code && !alias.may_be_dropped()) module_.functions[referent.id].signature.is_referenced = true;
   module_.aliases.push_back({std::move(alias), target.global, referent.offset, size});

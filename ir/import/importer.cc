@@ -161,12 +161,12 @@ Referent Importer::add_variable(Global variable) {
   return {Referent::Kind::Variable, builder_.add_global(std::move(variable)), space};
 }
 
-Referent Importer::add_function(Signature signature) {
+Referent Importer::add_function(Signature signature, bool has_body) {
   if (signature.is_variadic) signature.parameters.push_back({Type::pointer(AddressSpace::Generic)});
   for (Parameter& parameter : signature.parameters) {
     if (!parameter.type.is_integer() || !parameter.type.is_scalar()) parameter.range.reset();
   }
-  return {Referent::Kind::Function, builder_.add_function(std::move(signature))};
+  return {.kind = Referent::Kind::Function, .id = builder_.add_function(std::move(signature)), .has_body = has_body};
 }
 
 void Importer::begin_body(FunctionId id) {
@@ -178,6 +178,15 @@ void Importer::begin_body(FunctionId id) {
 AccessFlags Importer::implied_flags(AtomicOp op, Type type) const {
   const bool is_float_arithmetic = type.is_float() && op != AtomicOp::Xchg;
   return is_float_arithmetic && function_->signature.attributes.has_unsafe_float_atomics ? kAtomicPromises : 0;
+}
+
+bool Importer::undo_additions(size_t num_functions) {
+  if (module_.functions.size() == num_functions && module_.assemblies.empty() && block_numbers_.empty()) return false;
+  module_.functions.resize(num_functions);
+  module_.assemblies.clear();
+  prototypes_.clear();
+  block_numbers_.clear();
+  return true;
 }
 
 // A leading byte 1 tells LLVM to add no prefix to a name, and is no part of the symbol.

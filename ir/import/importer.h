@@ -36,7 +36,8 @@ struct Referent {
   uint32_t id = 0;  // A GlobalId, a FunctionId, an Intrinsic, a ValueId, or the importer's own.
   AddressSpace space = AddressSpace::Generic;  // Of the name's type. A variable that states none is in global memory.
   bool is_replaceable_alias = false;
-  int64_t offset = 0;  // Of an alias, from the variable's start.
+  bool has_body = false;  // Of a function, whether or not that has been read yet.
+  int64_t offset = 0;     // Of an alias, from the variable's start.
   bool is_constrained_float = false;
   bool rounds_once = false;  // Of such an intrinsic: hardware has it as one instruction.
   bool changes_float_mode = false;
@@ -70,12 +71,15 @@ class Importer {
   // The variable's space is the one that it states.
   Referent add_variable(Global variable);
   void check_initial_value(const Global& variable, Location location);  // For one that is not undefined.
-  Referent add_function(Signature signature);
+  Referent add_function(Signature signature, bool has_body);
   void end_heads();
 
   void begin_body(FunctionId id);
   // Flags that the function's attributes give to each atomicrmw of this kind.
   AccessFlags implied_flags(AtomicOp op, Type type) const;
+  // Bodies may add functions past the first so many, inline assembly and addresses of blocks. This takes all of those
+  // away again, and says whether there were any.
+  bool undo_additions(size_t num_functions);
   absl::Status finish();
 
   // For the rows of LLVM's lists.

@@ -6,21 +6,11 @@
 namespace gcnisel::ir {
 
 Copier::Copier(std::shared_ptr<const Module> from, Module& into)
-    : from_(std::move(from)), into_(into), first_location_(static_cast<Location>(into.source.size())) {
+    : from_(std::move(from)),
+      into_(into),
+      first_location_(static_cast<Location>(into.source.size())),
+      types_(from_->types, into.types) {
   into.source.parts.push_back({first_location_, {from_, &from_->source}});
-}
-
-Type Copier::copy(Type type) {
-  if (!type.is_aggregate()) return type;
-  const TypeTable& types = from_->types;
-  if (types.is_long_integer(type)) return into_.types.long_integer(types.integer_bits(type));
-  if (types.is_long_vector(type)) return into_.types.long_vector(copy(types.member(type, 0)), types.num_members(type));
-  if (const auto known = types_.find(type.id()); known != types_.end()) return known->second;
-  const bool is_array = type.kind() == TypeKind::Array;
-  std::vector<Type> members(is_array ? 1 : types.num_members(type));
-  for (size_t i = 0; i < members.size(); ++i) members[i] = copy(types.member(type, i));
-  return types_[type.id()] = is_array ? into_.types.array(members[0], types.num_members(type))
-                                      : into_.types.structure(members, types.is_packed(type));
 }
 
 Signature Copier::copy(Signature signature) {
@@ -28,8 +18,8 @@ Signature Copier::copy(Signature signature) {
        {&signature.location, &signature.first_constrained_float, &signature.first_float_mode_change})
     *location = copy(*location);
   const auto copy_types = [&](Parameter& parameter) {
-    parameter.type = copy(parameter.type);
-    parameter.pointee = copy(parameter.pointee);
+    parameter.type = types_.copy(parameter.type);
+    parameter.pointee = types_.copy(parameter.pointee);
   };
   copy_types(signature.result);
   for (Parameter& parameter : signature.parameters) copy_types(parameter);
@@ -47,7 +37,7 @@ void Copier::copy_body(const Function& original, Function& function, absl::Funct
   const auto function_for = [&](FunctionId id) { return function_of(symbol_for(function_symbol(id))); };
   for (ValueId id = 0; id < function.num_values(); ++id) {
     Value& value = function[id];
-    value.type = copy(value.type);
+    value.type = types_.copy(value.type);
     value.location = copy(value.location);
     if (value.op == Op::GlobalAddress) value.global = symbol_for(value.global);
     if (value.op == Op::FunctionAddress) value.global = function_for(value.global);

@@ -6,6 +6,7 @@
 #include "absl/functional/function_ref.h"
 #include "ir/hash_map.h"
 #include "ir/module.h"
+#include "ir/type_copier.h"
 
 namespace gcnisel::ir {
 
@@ -22,7 +23,6 @@ class Copier {
   void copy_body(const Function& original, Function& function, absl::FunctionRef<SymbolId(SymbolId)> symbol_for);
 
  private:
-  Type copy(Type type);
   void copy_assembly(Function& function, ValueId call);
   FileId copy_file(FileId id);
   SubprogramId copy_subprogram(SubprogramId id);
@@ -31,8 +31,8 @@ class Copier {
   std::shared_ptr<const Module> from_;
   Module& into_;
   Location first_location_;
+  TypeCopier types_;
   // What has been copied, by its id in `from_`.
-  HashMap<uint32_t, Type> types_;
   HashMap<FileId, FileId> files_;
   HashMap<SubprogramId, SubprogramId> subprograms_;
   HashMap<PositionId, PositionId> positions_ = {{kNoPosition, kNoPosition}};

@@ -13,6 +13,7 @@ isel_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//ir",
+        "//ir:threads",
         "//ir/import",
     ],
 )

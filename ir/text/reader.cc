@@ -6,10 +6,10 @@
 
 namespace gcnisel::ir {
 
-absl::StatusOr<Module> read_module(Source source, const Dialect& dialect) {
+absl::StatusOr<Module> read_module(Source source, const Dialect& dialect, unsigned threads) {
   Module module;
   module.source = std::move(source);
-  if (absl::Status status = Parser(module, dialect).parse(); !status.ok()) return status;
+  if (absl::Status status = Parser(module, dialect).parse(threads); !status.ok()) return status;
   return module;
 }
 

@@ -8,6 +8,6 @@
 namespace gcnisel::ir {
 
 // The module is verified, and keeps the source for later diagnostics.
-absl::StatusOr<Module> read_module(Source source, const Dialect& dialect = Dialect::generic());
+absl::StatusOr<Module> read_module(Source source, const Dialect& dialect = Dialect::generic(), unsigned threads = 1);
 
 }  // namespace gcnisel::ir

@@ -34,7 +34,10 @@ isel_test(
 isel_test(
     name = "threads_test",
     size = "medium",
-    srcs = ["threads_test.cc"],
+    srcs = [
+        "reading_threads_test.cc",
+        "threads_test.cc",
+    ],
     deps = [
         ":inputs",
         "//api:compiler",

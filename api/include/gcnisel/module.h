@@ -13,8 +13,9 @@ namespace gcnisel {
 // A module never changes. Copies are cheap, and any number of threads may compile one at once.
 class GCNISEL_API Module {
  public:
-  // Reads LLVM IR, as text or bitcode; docs/ir.md says what is accepted. Diagnostics carry the name.
-  static Module parse(std::string text, std::string name = "<input>") noexcept;
+  // Reads LLVM IR, as text or bitcode; docs/ir.md says what is accepted. Diagnostics carry the name. The
+  // functions of a long text are read on up to so many threads, which the result doesn't depend on.
+  static Module parse(std::string text, std::string name = "<input>", unsigned threads = 1) noexcept;
   // Joins them into one, as llvm-link does. The error of any of them is that of the result.
   static Module link(const std::vector<Module>& modules) noexcept;
 

@@ -40,7 +40,7 @@ void Parser::parse_word_attribute(Place place, const Notion* notion, const Subje
       break;
     case WordArgument::String: statement.value = parse_string_value(); break;
     case WordArgument::Effects:
-      statement.value.bits = !std::string_view(module_.source.text).substr(here()).starts_with("(none)");
+      statement.value.bits = !std::string_view(text_).substr(here()).starts_with("(none)");
       skip_brackets();
       break;
   }

@@ -119,21 +119,21 @@ bool Parser::parse_statement() {
 
   // Some instructions come to nothing, or to a value that was there before.
   const bool is_new = id != kNoValue && id >= first_new && (*function_)[id].block != kNoBlock;
-  PositionId position = kNoPosition;
+  uint32_t debug_node = kNoPosition;
   while (at(Token::Metadata) || at(Token::Comma)) {
     if (lexer_.skip_text(", !dbg ")) {
-      position = parse_position();
+      debug_node = parse_debug_location();
       continue;
     }
     accept(Token::Comma);
     if (at(Token::Metadata) && current().text == "dbg") {
       advance();
-      position = parse_position();
+      debug_node = parse_debug_location();
     } else {
       parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});
     }
   }
-  function_->lines.mark(location, position);
+  function_->lines.mark(location, debug_node);
   if (id != kNoValue && !function_->type_of(id).is_void()) {
     define_value(name.token == Token::Local ? name : next_unnamed(), id);
   } else if (name.token == Token::Local) {

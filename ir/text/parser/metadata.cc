@@ -17,7 +17,7 @@ Metadata Parser::parse_metadata() {
   const Lexeme first = current();
   Metadata metadata{.kind = Metadata::Kind::Node, .location = first.location, .node = first.location};
   if (accept(Token::Metadata) && first.is_numbered) {
-    const Location definition = metadata_nodes_[first.number].definition;
+    const Location definition = metadata_nodes_[first.number];
     definition != 0 ? void(metadata.node = definition) : fail_undefined(first);
     return metadata;
   }
@@ -92,26 +92,33 @@ DebugNode Parser::decode_debug_node(uint32_t node) {
   return decoded;
 }
 
-// What follows `!dbg`.
-PositionId Parser::parse_position() {
-  MetadataNode in_place;
-  MetadataNode& known = at(Token::Metadata) && current().is_numbered ? metadata_nodes_[current().number] : in_place;
-  if (known.position) return advance(), *known.position;
-  const Metadata node = parse_metadata();
-  return known.position.emplace(node.kind == Metadata::Kind::Node ? debug_.position_of(node.node) : kNoPosition);
+// What follows `!dbg`. It gives the node's handle, or else kNoPosition.
+uint32_t Parser::parse_debug_location() {
+  const Metadata location = parse_metadata();
+  return location.kind == Metadata::Kind::Node ? location.node : kNoPosition;
+}
+
+// A body is marked with nodes at first, since only one thread can number the module's positions.
+void Parser::find_positions(LineMap& lines) {
+  const LineMap with_nodes = std::exchange(lines, {});
+  for (const auto [location, node] : with_nodes.marks())
+    lines.mark(location, node == kNoPosition ? kNoPosition : debug_.position_of(node));
 }
 
 // Looking up each node that means nothing would be slow, but the highest one shows whether the file has lost its end.
 void Parser::skip_metadata() {
   if (!at(Token::Metadata) || !current().is_numbered) return void(parse_metadata());
-  if (highest_skipped_node_.token == Token::End || current().number > highest_skipped_node_.number) {
-    highest_skipped_node_ = current();
-  }
+  note_skipped_node(current());
   advance();
 }
 
+void Parser::note_skipped_node(const Lexeme& name) {
+  if (highest_skipped_node_.token == Token::End || name.number > highest_skipped_node_.number)
+    highest_skipped_node_ = name;
+}
+
 void Parser::check_skipped_metadata() {
-  if (highest_skipped_node_.token != Token::End && metadata_nodes_[highest_skipped_node_.number].definition == 0) {
+  if (highest_skipped_node_.token != Token::End && metadata_nodes_[highest_skipped_node_.number] == 0) {
     fail_undefined(highest_skipped_node_);
   }
 }

@@ -23,28 +23,25 @@ std::string_view complaint_about_format(std::string_view text) {
 
 }  // namespace
 
-absl::Status Parser::parse() {
-  const std::string& text = module_.source.text;
-  if (text.size() > kMaxSourceSize) {
+absl::Status Parser::parse(size_t num_threads) {
+  if (text_.size() > kMaxSourceSize) {
     return module_.source.error(0, absl::StrCat("a file may have at most ", kMaxSourceSize, " bytes"));
   }
   if (module_.source.is_bitcode())
     return module_.source.error(kNoLocation,
                                 "this is LLVM bitcode, and only text is read\nhelp: convert it with llvm-dis");
-  if (const std::string_view complaint = complaint_about_format(text); !complaint.empty())
+  if (const std::string_view complaint = complaint_about_format(text_); !complaint.empty())
     return module_.source.error(kNoLocation, complaint);  // There is no line to quote.
-  lexer_.seek(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  lexer_.seek(text_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   constexpr size_t kBytesPerNode = 512;  // Few files have more nodes than that allows.
-  metadata_nodes_.reset(text.size() / kBytesPerNode);
+  metadata_nodes_.reset(text_.size() / kBytesPerNode);
   find_entities();
   for (const Entity& entity : entities_) {
     if (ok()) parse_entity(entity);
   }
   importer_.end_heads();
   parse_constants_of_symbols();
-  for (const Body& body : bodies_) {
-    if (ok()) parse_body(body);
-  }
+  parse_bodies(num_threads);
   check_skipped_metadata();
   return importer_.finish();
 }
@@ -64,7 +61,7 @@ void Parser::find_entities() {
     }
     if (is_open) entities_.back().end = first.location;
     is_open = first.token != Token::Attributes && !(first.token == Token::Metadata && first.is_numbered);
-    if (is_open) entities_.push_back({first, static_cast<Location>(module_.source.text.size())});
+    if (is_open) entities_.push_back({first, static_cast<Location>(text_.size())});
     note_definition(first);
   }
 }
@@ -86,7 +83,7 @@ void Parser::note_definition(const Lexeme& first) {
   } else if (first.token == Token::Metadata && first.is_numbered) {
     advance();
     accept(Token::Distinct);
-    is_new = std::exchange(metadata_nodes_[name.number].definition, here()) == 0;
+    is_new = std::exchange(metadata_nodes_[name.number], here()) == 0;
     if (!accept(Token::Metadata)) expect(Token::Bang, "a metadata node");
     skip_brackets();
   }
@@ -288,7 +285,7 @@ void Parser::parse_function(Location end) {
     lexer_.seek(end);
     bodies_.push_back(std::move(body));
   }
-  define_global_name(name, importer_.add_function(std::move(signature)));
+  define_global_name(name, importer_.add_function(std::move(signature), is_definition));
 }
 
 }  // namespace gcnisel::ir

@@ -29,15 +29,10 @@ inline constexpr size_t kMaxSourceSize = size_t{1} << 28;
 
 class Parser final : private MetadataDecoder {
  public:
-  Parser(Module& module, const Dialect& dialect)
-      : module_(module),
-        types_(module.types),
-        lexer_(module.source.text),
-        importer_(module, dialect),
-        builder_(importer_.builder()) {}
+  Parser(Module& module, const Dialect& dialect) : Parser(module, dialect, module.source.text) {}
   Parser(const Parser&) = delete;
 
-  absl::Status parse();
+  absl::Status parse(size_t num_threads);
 
  private:
   using ValueList = absl::InlinedVector<ValueId, 8>;
@@ -62,10 +57,6 @@ class Parser final : private MetadataDecoder {
   struct AttributeGroup {
     Location definition = 0;
     bool suits_calls = false;
-  };
-  struct MetadataNode {
-    Location definition = 0;                  // No node starts there.
-    std::optional<PositionId> position = {};  // Once an instruction has named it as its debug location.
   };
   struct PendingAlias {
     std::string_view name;
@@ -93,6 +84,9 @@ class Parser final : private MetadataDecoder {
     bool is_block() const { return state == UsedBlock || state == DefinedBlock; }
   };
 
+  struct Draft;
+  struct Drafter;
+
   // Reads somewhere else for as long as it lives.
   class Detour {
    public:
@@ -116,6 +110,14 @@ class Parser final : private MetadataDecoder {
     Parser& parser_;
     unsigned levels_;
   };
+
+  Parser(Module& module, const Dialect& dialect, const std::string& text)
+      : module_(module),
+        types_(module.types),
+        text_(text),
+        lexer_(text),
+        importer_(module, dialect),
+        builder_(importer_.builder()) {}
 
   // tokens.cc
   const Lexeme& current() const { return lexer_.current(); }
@@ -203,8 +205,10 @@ class Parser final : private MetadataDecoder {
   std::vector<Metadata> decode_node(uint32_t node) override;
   void parse_debug_field(std::string_view key, DebugNode& node);
   DebugNode decode_debug_node(uint32_t node) override;
-  PositionId parse_position();
+  uint32_t parse_debug_location();
+  void find_positions(LineMap& lines);
   void skip_metadata();
+  void note_skipped_node(const Lexeme& name);
   void check_skipped_metadata();
   void parse_attachment(Place place, const Subject& subject);
 
@@ -223,6 +227,12 @@ class Parser final : private MetadataDecoder {
   void parse_parameters(Signature& signature, Body& body);
   bool skip_intrinsic_declaration(Location end);
   void parse_function(Location end);
+
+  // drafts.cc
+  Parser(Module& heads, const Parser& main);
+  Draft draft_body(const Body& body, Drafter& author);
+  void adopt_body(const Body& body, const Draft& draft);
+  void parse_bodies(size_t num_threads);
 
   // body.cc
   void parse_body(const Body& body);
@@ -265,6 +275,7 @@ class Parser final : private MetadataDecoder {
 
   Module& module_;
   TypeTable& types_;
+  const std::string& text_;
   Lexer lexer_;
   Importer importer_;
   Builder& builder_;
@@ -276,7 +287,7 @@ class Parser final : private MetadataDecoder {
   HashMap<std::string_view, NamedType> named_types_;
   HashMap<std::string_view, Referent> global_names_;
   HashMap<uint32_t, AttributeGroup> attribute_groups_;
-  NumberTable<MetadataNode> metadata_nodes_;
+  NumberTable<Location> metadata_nodes_;  // Where each is defined, or 0.
   Lexeme highest_skipped_node_;
   HashMap<std::string_view, PendingAlias> aliases_;
   std::vector<std::string_view> alias_names_;  // In the text's order.

@@ -58,7 +58,7 @@ std::string_view Parser::name_of(const Lexeme& lexeme) {
 // The token as it was written, in quotes, and fit for one line of a message.
 std::string Parser::spelling(const Lexeme& lexeme) const {
   if (lexeme.text.data() == nullptr) return absl::StrCat("'%", lexeme.number, "'");
-  const char* start = module_.source.text.data() + lexeme.location;
+  const char* start = text_.data() + lexeme.location;
   const std::string_view text(start, lexeme.text.data() + lexeme.text.size() + lexeme.is_quoted - start);
   std::string shown = "'";
   for (char c : text.substr(0, kLongestQuotation)) shown += static_cast<unsigned char>(c) < ' ' ? '?' : c;
