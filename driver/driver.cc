@@ -1,6 +1,9 @@
 #include "driver/driver.h"
 
 #include <algorithm>
+#include <atomic>
+#include <functional>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -17,6 +20,15 @@ absl::Status find_rules(const Target& target, const std::string& name, std::vect
                        [&](const dag::RuleInfo* rule) { return rule->name == name; });
   if (found.size() != before) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("unknown rule '", name, "'; -disable-rule=help lists them"));
+}
+
+// Several threads take the largest functions first, so that none is still busy long after the others have finished.
+std::vector<size_t> order_of_work(const std::vector<const ir::Function*>& functions, size_t num_threads) {
+  std::vector<size_t> order(functions.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (num_threads > 1)
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return functions[i]->num_values(); });
+  return order;
 }
 
 }  // namespace
@@ -44,9 +56,13 @@ absl::StatusOr<Result> Driver::compile(const ir::Module& module, const Options& 
 
   std::vector<std::string> last_forms(count);
   std::vector<absl::Status> statuses(count);
-  ir::for_each_on_threads(count, num_threads, [&](size_t thread, size_t i) {
-    statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
-    return statuses[i].ok();
+  const std::vector<size_t> order = order_of_work(*functions, num_threads);
+  std::atomic<size_t> failed = count;  // Only an earlier function's error could be reported in its place.
+  ir::for_each_on_threads(count, num_threads, [&](size_t thread, size_t turn) {
+    const size_t i = order[turn];
+    if (i < failed) statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
+    if (!statuses[i].ok()) failed = i;
+    return true;
   });
   for (const absl::Status& of_function : statuses) {
     if (!of_function.ok()) return of_function;

@@ -53,10 +53,17 @@ TEST(Threads, SeparateCompilersGiveTheSameBytesWhateverCameBefore) {
 }
 
 TEST(Threads, TheFirstErrorIsReportedAtAnyThreadCount) {
-  std::string text = many_kernels(6);
-  for (const char* name : {"first", "second"}) {
-    text += absl::Substitute("define void @$0() \"dontcall-error\" {\n  call void @$0()\n  ret void\n}\n", name);
-  }
+  // The second is larger, so several threads come to it first.
+  const std::string text = many_kernels(6) + R"(define void @first() "dontcall-error" {
+  call void @first()
+  ret void
+}
+define void @second() "dontcall-error" {
+  call void @second()
+  call void @second()
+  ret void
+}
+)";
   const std::string expected = Compiler().compile(Module::parse(text)).diagnostics.at(0).text;
   EXPECT_NE(expected.find("first"), std::string::npos);
   EXPECT_EQ(Compiler().compile(Module::parse(text), {.threads = 8}).diagnostics.at(0).text, expected);
