@@ -52,7 +52,7 @@ F bit_xor(const F& a, const F& b) {
 }
 
 template <typename F>
-F negate(const F& a) {
+F bit_not(const F& a) {
   return {a.one, a.zero, a.width, a.sign_bits};
 }
 
@@ -76,7 +76,7 @@ F add(const F& a, const F& b, typename F::Bool no_signed_wrap = false) {
 
 template <typename F>
 F sub(const F& a, const F& b) {
-  return add_with_carry(a, negate(b), 1);
+  return add_with_carry(a, bit_not(b), 1);
 }
 
 template <typename F>
@@ -152,7 +152,7 @@ F umin(const F& a, const F& b) {
 
 template <typename F>
 F umax(const F& a, const F& b) {
-  return negate(umin(negate(a), negate(b)));
+  return bit_not(umin(bit_not(a), bit_not(b)));
 }
 
 template <typename F>
@@ -164,7 +164,7 @@ F smax(const F& a, const F& b) {
 
 template <typename F>
 F smin(const F& a, const F& b) {
-  return a.is_non_negative() && b.is_non_negative() ? umin(a, b) : negate(smax(negate(a), negate(b)));
+  return a.is_non_negative() && b.is_non_negative() ? umin(a, b) : bit_not(smax(bit_not(a), bit_not(b)));
 }
 
 template <typename F>

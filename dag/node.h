@@ -63,7 +63,7 @@ struct Access {
   bool is_bfloat : 1 = false;     // Of an atomic on 16-bit floats.
   bool sign_extends : 1 = false;  // Of a load of less than a word.
   ir::AtomicOp atomic_op = ir::AtomicOp::Xchg;
-  uint8_t value_bits = 0;  // Of a load: unless 0, its value fits so many bits.
+  uint8_t value_bits = 0;  // Of a load: unless 0, its value fits so many bits. Of an atomic: the width of an element.
 
   bool has(unsigned any) const { return (flags & any) != 0; }
   bool is_simple() const { return !has(ir::kVolatile) && ordering == ir::Ordering::NotAtomic; }

@@ -45,11 +45,11 @@ template <typename F>
     case Op::Ctlz:
     case Op::Cttz: return F::at_most(width, in(0).width - (in(0).one != 0u));
     case Op::Eq: return facts::eq(in(0), in(1));
-    case Op::Ne: return facts::negate(facts::eq(in(0), in(1)));
+    case Op::Ne: return facts::bit_not(facts::eq(in(0), in(1)));
     case Op::Ult: return facts::ult(in(0), in(1));
-    case Op::Ule: return facts::negate(facts::ult(in(1), in(0)));
+    case Op::Ule: return facts::bit_not(facts::ult(in(1), in(0)));
     case Op::Slt: return facts::slt(in(0), in(1));
-    case Op::Sle: return facts::negate(facts::slt(in(1), in(0)));
+    case Op::Sle: return facts::bit_not(facts::slt(in(1), in(0)));
     case Op::Fabs: return F::at_most(width, low_bits(width - 1));
     default: return F::unknown(width);
   }

@@ -57,11 +57,12 @@ absl::StatusOr<Result> Driver::compile(const ir::Module& module, const Options& 
   std::vector<std::string> last_forms(count);
   std::vector<absl::Status> statuses(count);
   const std::vector<size_t> order = order_of_work(*functions, num_threads);
-  std::atomic<size_t> failed = count;  // Only an earlier function's error could be reported in its place.
+  // Functions after one that has failed are skipped. Any such will do, since the first of them is never skipped.
+  std::atomic<size_t> a_failure = count;
   ir::for_each_on_threads(count, num_threads, [&](size_t thread, size_t turn) {
     const size_t i = order[turn];
-    if (i < failed) statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
-    if (!statuses[i].ok()) failed = i;
+    if (i < a_failure) statuses[i] = managers_[thread]->compile(*(*functions)[i], i, last_forms[i]);
+    if (!statuses[i].ok()) a_failure = i;
     return true;
   });
   for (const absl::Status& of_function : statuses) {

@@ -47,6 +47,11 @@ absl::Status PassManager::run_passes(const ir::Function& function, size_t number
   prepare_options.contraction = batch_->options.contraction;
   prepare_options.observer = is_watched_ ? this : static_cast<ir::PassObserver*>(nullptr);
   if (absl::Status status = preparer_.prepare(batch_->module, function, prepare_options); !status.ok()) return status;
+  // A pass on IR runs only where a function needs it, so the last one stands in for one that never came.
+  if (!last_pass_.empty() && batch_->passes.find(last_pass_)->gives == Form::Ir) {
+    last_pass_ = ir::Preparer::kLayOut;
+    return after_pass(last_pass_, preparer_.result().function);
+  }
   lap("analyse");
 
   code_.clear();
@@ -82,10 +87,6 @@ bool PassManager::is_disabled(std::string_view name) const {
 }
 
 absl::Status PassManager::after_pass(std::string_view name, const ir::Function& function) {
-  // A pass on IR runs only where a function needs it, so the last one stands in for one that never came.
-  if (name == ir::Preparer::kLayOut && !last_pass_.empty() && batch_->passes.find(last_pass_)->gives == Form::Ir) {
-    last_pass_ = name;
-  }
   const ir::Module& module = batch_->module;
   return inspect(
       name, [&] { return ir::print(module, function.resolved()); },

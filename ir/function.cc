@@ -12,7 +12,7 @@ constexpr size_t kFirstTableSize = 64;
 
 RangeId* range_field(Value& value) {
   if (value.op == Op::Load) return &value.access.range;
-  return value.op == Op::Intrinsic || value.op == Op::Call ? &value.call.range : nullptr;
+  return value.op == Op::Intrinsic ? &value.call.range : nullptr;
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ class Function {
     return values_[id].op == Op::Constant && constant_bits(id) == bits;
   }
 
-  // What is known of an argument, a load or a call; null if nothing.
+  // What is known of an argument, a load or an intrinsic; null if nothing.
   const Range* range_of(ValueId id) const;
   const Range& range(RangeId id) const { return ranges_[id - 1]; }
 

@@ -128,11 +128,11 @@ class TypeTable {
   Type array(Type element, uint64_t length);
   Type structure(std::span<const Type> fields, bool packed = false);
   // An integer of more than kMaxIntegerBits: a struct of 64-bit limbs from the lowest up, of which the last may be
-  // narrower. It lies in memory and in registers as LLVM's integer does. Only the builder tells it from other structs.
+  // narrower. It lies in memory and in registers as LLVM's integer does. No pass tells it from other structs.
   Type long_integer(unsigned bits);
   bool is_long_integer(Type type) const { return type.is_aggregate() && aggregate(type).integer_bits != 0; }
   // A vector of long integers, which LLVM makes of arrays of vectors. It is an array that is aligned as a vector, and
-  // again only the builder tells it from others. The integers must be of whole limbs.
+  // again no pass tells it from others. The integers must be of whole limbs.
   Type long_vector(Type element, unsigned lanes);
   bool is_long_vector(Type type) const { return type.is_aggregate() && aggregate(type).is_vector; }
   bool has_whole_limbs(Type type) const { return is_long_integer(type) && integer_bits(type) % 64 == 0; }

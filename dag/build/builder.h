@@ -75,6 +75,8 @@ class Builder {
     }
   }
 
+  NodeId float_compare(unsigned outcomes, ir::Type type, NodeId a, NodeId b);
+
   // `access` describes the first byte; its size is ignored.
   void load(ir::Type type, NodeId address, Access access, Scalars& loaded);
   void store(ir::Type type, NodeId address, Access access, std::span<const Scalar> stored);
@@ -147,7 +149,6 @@ class Builder {
   // floats.cc
   static Flags float_flags(const ir::Value& value);
   NodeId float_operation(Op op, ir::Type type, std::initializer_list<NodeId> operands, Flags flags);
-  NodeId float_compare(unsigned outcomes, ir::Type type, NodeId a, NodeId b);
   NodeId float_constant(ir::Type type, double value);
   NodeId sum_rounded_to_odd(NodeId a, NodeId b);
   NodeId convert_float(NodeId value, ir::Type from, ir::Type to);

@@ -264,7 +264,7 @@ NodeId Integers::field(std::span<const NodeId> words, unsigned first, unsigned c
 }
 
 // Whether the first lanes are the fields of the word that holds the first.
-bool Integers::fill_one_word(std::span<const Scalar> lanes) const {
+bool Integers::are_fields_of_one_word(std::span<const Scalar> lanes) const {
   const unsigned bits = lanes[0].bits;
   if ((bits != 8 && bits != 16) || lanes.size() < 32 / bits) return false;
   for (unsigned i = 1; i < 32 / bits; ++i) {
@@ -330,9 +330,9 @@ Words Integers::to_words(std::span<const Scalar> scalars) {
   for (size_t lane = 0; lane < scalars.size(); ++lane) {
     const Scalar& scalar = scalars[lane];
     const std::span<const Scalar> rest = scalars.subspan(lane);
-    if (const NodeId word = position % 32 != 0    ? kNoNode
-                            : fill_one_word(rest) ? scalar.low
-                                                  : gather_bytes(rest);
+    if (const NodeId word = position % 32 != 0             ? kNoNode
+                            : are_fields_of_one_word(rest) ? scalar.low
+                                                           : gather_bytes(rest);
         word != kNoNode) {
       words.push_back(word);
       position += 32;

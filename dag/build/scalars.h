@@ -61,7 +61,7 @@ class Integers {
   NodeId field(std::span<const NodeId> words, unsigned first, unsigned count);
 
  private:
-  bool fill_one_word(std::span<const Scalar> lanes) const;
+  bool are_fields_of_one_word(std::span<const Scalar> lanes) const;
   NodeId gather_bytes(std::span<const Scalar> lanes);
   NodeId operand(Scalar a) { return a.bits == 1 ? dag_.make(Op::Zext, Type::I32, {a.low}) : a.low; }
   Scalar result(NodeId low, unsigned bits);

@@ -146,7 +146,7 @@ inline NodeId Rewriter::rewrite(const Node& node) {
     ++fuel_;
   }
   if (!is_combining_ || action(node) == Action::Legal) return kNoNode;
-  if (!is_legalized_last(node)) return make_legal(node);
+  if (!stays_whole(node)) return make_legal(node);
   has_whole_nodes_ = true;
   return kNoNode;
 }
@@ -161,7 +161,7 @@ NodeId Rewriter::make_legal(const Node& node) {
 bool Rewriter::legalize_operands(Node& node) {
   bool has_changed = false;
   for (NodeId& operand : std::span(node.operands).first(node.num_operands)) {
-    if (action(graph_[operand]) == Action::Legal || !is_legalized_last(graph_[operand])) continue;
+    if (action(graph_[operand]) == Action::Legal || !stays_whole(graph_[operand])) continue;
     if (!legalized_.contains(operand)) {
       const Node whole = graph_[operand];
       const BlockId block = std::exchange(block_, whole.block);

@@ -1,5 +1,5 @@
-// Makes nodes. A node is folded, put in canonical form and rewritten by the rules before it enters the graph, so its
-// operands are always in their final form and no pass needs use lists.
+// Makes nodes. A node is folded, put in canonical form and rewritten by the rules before it enters the graph, so no
+// pass needs use lists. Only a node that stays whole is replaced later, when a user needs its value.
 //
 // While the graph is built, only the generic simplifications apply. Once combining has begun, uses have been counted,
 // the target's combines apply too, and what is made is legalized.
@@ -93,7 +93,7 @@ class Rewriter : public Queries {
   virtual NodeId combine_for_target(const Node& node) = 0;
   virtual NodeId legalize_for_target(const Node& node) = 0;
   // Whether the combines of its users must see the node whole. It is legalized once a user turns out to need it.
-  virtual bool is_legalized_last(const Node&) const { return false; }
+  virtual bool stays_whole(const Node&) const { return false; }
   virtual Facts facts_of_target_node(const Node& node) const = 0;
   virtual uint64_t demanded_by_target_node(const Node& node, unsigned operand) const = 0;
 
@@ -101,11 +101,15 @@ class Rewriter : public Queries {
   // The optional rewrites that one instruction or old node may cause. It also bounds the recursion.
   static constexpr unsigned kFuel = 200;
 
-  // The commonest rewrite by far needs no search for its rule, unless somebody follows the rules.
-  NodeId half_of_pair(Op op, std::initializer_list<NodeId> operands) const {
+  // The commonest rewrite by far needs no search for its rule, and no fuel. For somebody who follows the rules, it
+  // gives the fuel that the rule will take.
+  NodeId half_of_pair(Op op, std::initializer_list<NodeId> operands) {
     if (op != Op::Lo && op != Op::Hi) return kNoNode;
     const Node& whole = graph_[*operands.begin()];
-    return whole.op == Op::Pair && !graph_.follows_rules() ? whole.operands[op == Op::Hi] : kNoNode;
+    if (whole.op != Op::Pair) return kNoNode;
+    if (!graph_.follows_rules()) return whole.operands[op == Op::Hi];
+    ++fuel_;
+    return kNoNode;
   }
   void place(Node& node) const;
   void describe(Node& node);
@@ -122,7 +126,7 @@ class Rewriter : public Queries {
   std::span<const OpInfo> target_ops_;
   std::vector<std::array<Action, kNumTypes>> actions_;
   bool is_combining_ = false;
-  bool has_whole_nodes_ = false;       // Whether is_legalized_last has kept any illegal one.
+  bool has_whole_nodes_ = false;       // Whether stays_whole has kept any illegal one.
   HashMap<NodeId, NodeId> legalized_;  // What has become of those.
   BlockId block_ = 0;
   unsigned fuel_ = 0;

@@ -72,7 +72,7 @@ constexpr Step kSteps[] = {
     {{"combine",          Form::Dag,       kMust}, [](Tools& t, const Job&)   { t.combiner.run(t.graph, t.rewriter); }},
     {{"count-uses",       Form::Dag,       kMust}, [](Tools& t, const Job&)   { t.combiner.count_uses(t.graph); }},
     {{"select",           Form::Ssa,       kMust}, select_instructions},
-    {{"remove-dead-code", Form::Ssa,       kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, kTarget); }},
+    {{"drop-dead-instrs", Form::Ssa,       kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, kTarget); }},
     {{"fold-copies",      Form::Ssa,       kMay},  [](Tools& t, const Job& j) { t.copies.run(j.code, kTarget); }},
     {{"allocate",         Form::Allocated, kMust}, allocate_registers},
 };

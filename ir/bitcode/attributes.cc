@@ -98,11 +98,8 @@ void Decoder::apply_group(const AttributeGroup& group, Place words, Place string
     if (wanted == WordArgument::Type) statement.value.type = sized_type_at(attribute.type.value_or(UINT64_MAX));
     if (wanted == WordArgument::Range) statement.value.type = subject.parameter->type.element();
     if (wanted == WordArgument::Effects) statement.value.bits = attribute.number << 8;  // Without its version.
-    if (wanted == WordArgument::Alignment) {
-      statement.value.bits = attribute.number;
-      if (!std::has_single_bit(attribute.number) || attribute.number > INT32_MAX)
-        fail("an alignment must be a power of two, and at most 2^30");
-    }
+    if (wanted == WordArgument::Alignment)
+      statement.value.bits = importer_.alignment(attribute.number, record_.location);
     importer_.apply(place, statement, subject);
   }
 }

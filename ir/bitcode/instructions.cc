@@ -208,7 +208,7 @@ ValueId Decoder::read_phi() {
     predecessors.push_back(use_block(record_.take()));
   }
   builder_.move_to(block);
-  builder_.add_incoming(phi, inputs, predecessors);
+  importer_.add_incoming(phi, inputs, predecessors);
   return phi;
 }
 

@@ -205,9 +205,7 @@ void Decoder::read_linkage(Symbol& symbol) {
 
 // The field is the logarithm plus 1, or 0 for none.
 uint32_t Decoder::alignment_of(uint64_t field) {
-  constexpr uint64_t kLargest = 31;
-  if (field > kLargest) fail("an alignment may be at most 2^30");
-  return field == 0 || field > kLargest ? 0 : uint32_t{1} << (field - 1);
+  return field == 0 ? 0 : importer_.alignment(uint64_t{1} << std::min<uint64_t>(field - 1, 63), record_.location);
 }
 
 // The alignment, the section and the visibility.

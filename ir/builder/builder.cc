@@ -292,6 +292,13 @@ ValueId Builder::cast(Op op, ValueId value, Type type, Flags flags) {
   return folded;
 }
 
+ValueId Builder::resize(ValueId value, Type type, bool is_signed) {
+  if (!can_emit({value})) return kNoValue;
+  if (type_of(value) == type) return value;
+  const Op extension = is_signed ? Op::SExt : Op::ZExt;
+  return cast(type.element_bits() < type_of(value).element_bits() ? Op::Trunc : extension, value, type);
+}
+
 ValueId Builder::select(ValueId condition, ValueId if_true, ValueId if_false, Flags flags) {
   return can_emit({condition, if_true, if_false}) ? checked(at_->select(condition, if_true, if_false, flags))
                                                   : kNoValue;
@@ -348,6 +355,8 @@ ValueId Builder::gep(Type element, ValueId base, std::span<const ValueId> indice
     }
   }
 
+  if (type_of(base).element() == kResourcePointer && (bytes != 0 || !terms.empty()))
+    return refuse("a buffer resource has no offset to add to\nhelp: cast it to address space 7 first");
   const Type offset_type = type_of(base).offset_type();
   for (auto [index, stride] : terms) {
     if (offset_type.is_vector() && !type_of(index).is_vector()) index = at_->splat(index, offset_type.lanes());

@@ -69,6 +69,8 @@ class Builder {
   ValueId binary(Op op, ValueId left, ValueId right, Flags flags = 0);
   ValueId compare(Predicate predicate, ValueId left, ValueId right, Flags flags = 0);
   ValueId cast(Op op, ValueId value, Type type, Flags flags = 0);
+  // Truncates or extends integers, unless they have that type already.
+  ValueId resize(ValueId value, Type type, bool is_signed = false);
   ValueId select(ValueId condition, ValueId if_true, ValueId if_false, Flags flags = 0);
   // LLVM's getelementptr. It becomes one Gep for each variable index, and a last one for all the constants.
   ValueId gep(Type element, ValueId base, std::span<const ValueId> indices, Flags flags = 0);

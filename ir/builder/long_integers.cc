@@ -28,11 +28,6 @@ ValueId LongIntegers::with_number(Op op, ValueId left, uint64_t right) {
   return builder_.binary(op, left, builder_.constant(type_of(left), right));
 }
 
-ValueId LongIntegers::resize(ValueId value, Type type, bool is_signed) {
-  if (type_of(value) == type) return value;
-  return builder_.cast(type.bits() < type_of(value).bits() ? Op::Trunc : is_signed ? Op::SExt : Op::ZExt, value, type);
-}
-
 ValueId LongIntegers::on_limb(Intrinsic which, std::initializer_list<ValueId> arguments) {
   return builder_.intrinsic(which, kI64, arguments);
 }
@@ -43,11 +38,11 @@ LongIntegers::Limbs LongIntegers::split(ValueId value, bool is_signed, size_t co
   Limbs limbs;
   if (type.is_aggregate()) {
     for (uint32_t i = 0; i < module_.types.num_members(type); ++i)
-      limbs.push_back(resize(builder_.extract_value(value, std::array{i}), kI64, is_signed));
+      limbs.push_back(builder_.resize(builder_.extract_value(value, std::array{i}), kI64, is_signed));
   } else {
-    limbs.push_back(resize(value, kI64, is_signed));
+    limbs.push_back(builder_.resize(value, kI64, is_signed));
     if (type.bits() > kLimbBits)
-      limbs.push_back(resize(with_number(is_signed ? Op::AShr : Op::LShr, value, kLimbBits), kI64));
+      limbs.push_back(builder_.resize(with_number(is_signed ? Op::AShr : Op::LShr, value, kLimbBits), kI64));
   }
   if (limbs.size() < count) limbs.resize(count, is_signed ? with_number(Op::AShr, limbs.back(), 63) : number(0));
   return limbs;
@@ -55,7 +50,7 @@ LongIntegers::Limbs LongIntegers::split(ValueId value, bool is_signed, size_t co
 
 // Drops the bits that don't fit, and fills with zeros.
 ValueId LongIntegers::join(const Limbs& limbs, Type type) {
-  const auto limb = [&](size_t i, Type as) { return resize(i < limbs.size() ? limbs[i] : number(0), as); };
+  const auto limb = [&](size_t i, Type as) { return builder_.resize(i < limbs.size() ? limbs[i] : number(0), as); };
   if (!type.is_aggregate()) {
     if (type.bits() <= kLimbBits) return limb(0, type);
     const ValueId low = limb(0, type);
@@ -85,9 +80,9 @@ LongIntegers::Limbs LongIntegers::add(Op op, const Limbs& x, const Limbs& y) {
   Limbs result;
   ValueId carry = builder_.zero(kI128);
   for (size_t i = 0; i < x.size(); ++i) {
-    const ValueId first = builder_.binary(Op::Add, resize(x[i], kI128), carry);
-    const ValueId sum = builder_.binary(op, first, resize(y[i], kI128));
-    result.push_back(resize(sum, kI64));
+    const ValueId first = builder_.binary(Op::Add, builder_.resize(x[i], kI128), carry);
+    const ValueId sum = builder_.binary(op, first, builder_.resize(y[i], kI128));
+    result.push_back(builder_.resize(sum, kI64));
     carry = with_number(Op::AShr, sum, kLimbBits);
   }
   return result;
@@ -100,13 +95,13 @@ LongIntegers::Limbs LongIntegers::negate_if(ValueId condition, const Limbs& x) {
 LongIntegers::Limbs LongIntegers::multiply(const Limbs& x, const Limbs& y) {
   Limbs result(x.size(), number(0));
   for (size_t i = 0; i < x.size(); ++i) {
-    const ValueId factor = resize(x[i], kI128);
+    const ValueId factor = builder_.resize(x[i], kI128);
     ValueId carry = builder_.zero(kI128);
     for (size_t j = 0; i + j < x.size(); ++j) {
-      const ValueId product = builder_.binary(Op::Mul, factor, resize(y[j], kI128));
+      const ValueId product = builder_.binary(Op::Mul, factor, builder_.resize(y[j], kI128));
       const ValueId with_carry = builder_.binary(Op::Add, product, carry);
-      const ValueId sum = builder_.binary(Op::Add, with_carry, resize(result[i + j], kI128));
-      result[i + j] = resize(sum, kI64);
+      const ValueId sum = builder_.binary(Op::Add, with_carry, builder_.resize(result[i + j], kI128));
+      result[i + j] = builder_.resize(sum, kI64);
       carry = with_number(Op::LShr, sum, kLimbBits);
     }
   }
@@ -263,7 +258,7 @@ ValueId LongIntegers::to_float(const Limbs& x, bool is_signed, Type type) {
   rest.pop_back();
   const ValueId is_exact = is_equal(rest, Limbs(rest.size(), number(0)));
   const ValueId leading = builder_.cast(Op::UIToFP, builder_.select(is_exact, top, with_number(Op::Or, top, 1)), type);
-  const ValueId exponent = resize(builder_.binary(Op::Sub, number(rest.size() * kLimbBits), zeros), kI32);
+  const ValueId exponent = builder_.resize(builder_.binary(Op::Sub, number(rest.size() * kLimbBits), zeros), kI32);
   return builder_.intrinsic(Intrinsic::Ldexp, type, std::array{leading, exponent});
 }
 
@@ -293,13 +288,14 @@ ValueId LongIntegers::reinterpret(ValueId value, Type type) {
     const Limbs limbs = split(value);
     std::vector<ValueId> pieces;
     for (unsigned bit = 0; bit < vector.bits(); bit += piece_bits)
-      pieces.push_back(resize(with_number(Op::LShr, limbs[bit / kLimbBits], bit % kLimbBits), pieces_type.element()));
+      pieces.push_back(
+          builder_.resize(with_number(Op::LShr, limbs[bit / kLimbBits], bit % kLimbBits), pieces_type.element()));
     return builder_.cast(Op::Bitcast, builder_.aggregate(pieces_type, pieces), type);
   }
   const ValueId pieces = builder_.cast(Op::Bitcast, value, pieces_type);
   Limbs limbs(limbs_for(vector.bits()), number(0));
   for (unsigned bit = 0; bit < vector.bits(); bit += piece_bits) {
-    const ValueId piece = resize(builder_.extract_element(pieces, number(bit / piece_bits)), kI64);
+    const ValueId piece = builder_.resize(builder_.extract_element(pieces, number(bit / piece_bits)), kI64);
     ValueId& limb = limbs[bit / kLimbBits];
     limb = builder_.binary(Op::Or, limb, with_number(Op::Shl, piece, bit % kLimbBits));
   }
@@ -413,8 +409,9 @@ ValueId LongIntegers::intrinsic(Intrinsic which, Type result, std::span<const Va
     return builder_.select(compare(picks_left, arguments[0], arguments[1]), arguments[0], arguments[1]);
   };
   const auto order = [&](Predicate greater, Predicate less) {
-    const ValueId above = resize(compare(greater, arguments[0], arguments[1]), kI64);
-    const ValueId sign = builder_.binary(Op::Sub, above, resize(compare(less, arguments[0], arguments[1]), kI64));
+    const ValueId above = builder_.resize(compare(greater, arguments[0], arguments[1]), kI64);
+    const ValueId sign =
+        builder_.binary(Op::Sub, above, builder_.resize(compare(less, arguments[0], arguments[1]), kI64));
     return is_integer(result) ? join(split(sign, true, limbs_for(bits_of(result))), result) : refuse("cmp");
   };
   const auto checked = [&](Op op, bool is_signed) {

@@ -42,7 +42,6 @@ class LongIntegers {
 
   ValueId number(uint64_t bits) { return builder_.constant(kI64, bits); }
   ValueId with_number(Op op, ValueId left, uint64_t right);
-  ValueId resize(ValueId value, Type type, bool is_signed = false);
   ValueId on_limb(Intrinsic which, std::initializer_list<ValueId> arguments);
   ValueId is_negative(const Limbs& x) { return builder_.compare(Predicate::Slt, x.back(), number(0)); }
 

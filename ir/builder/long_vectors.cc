@@ -47,7 +47,7 @@ ValueId LongIntegers::bitcast_vector(ValueId value, Type type) {
 }
 
 ValueId LongIntegers::chooses_lane(ValueId index, uint32_t lane) {
-  return builder_.compare(Predicate::Eq, resize(index, kI64), number(lane));
+  return builder_.compare(Predicate::Eq, builder_.resize(index, kI64), number(lane));
 }
 
 // With a constant index, the selects fold later.

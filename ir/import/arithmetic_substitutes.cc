@@ -14,7 +14,8 @@ ValueId floor_of_quotient(Expansion& e, ValueId a, ValueId b) {
   const ValueId quotient = builder.binary(Op::SDiv, a, b);
   const ValueId is_inexact = builder.compare(Predicate::Ne, builder.binary(Op::Mul, quotient, b), a);
   const ValueId is_negative = builder.compare(Predicate::Slt, builder.binary(Op::Xor, a, b), e.like(a, 0));
-  return builder.binary(Op::Sub, quotient, e.resize(builder.binary(Op::And, is_inexact, is_negative), e.type_of(a)));
+  return builder.binary(Op::Sub, quotient,
+                        e.builder.resize(builder.binary(Op::And, is_inexact, is_negative), e.type_of(a)));
 }
 
 // The third argument is the number of bits behind the point. At twice the width, the product or the scaled dividend is
@@ -27,7 +28,8 @@ ValueId fixed_point(Expansion& e) {
     return e.refuse("a fixed-point number has at most 64 bits, and no more than those behind its point");
   }
   const Type wide = e.result.with_element(Type::integer(2 * bits));
-  const ValueId a = e.resize(e[0], wide, kIsSigned), b = e.resize(e[1], wide, kIsSigned), amount = e.like(a, scale);
+  const ValueId a = e.builder.resize(e[0], wide, kIsSigned), b = e.builder.resize(e[1], wide, kIsSigned),
+                amount = e.like(a, scale);
   ValueId exact = kNoValue;
   if (kOp == Op::Mul) {
     exact = e.builder.binary(kIsSigned ? Op::AShr : Op::LShr, e.builder.binary(Op::Mul, a, b), amount);
@@ -38,7 +40,7 @@ ValueId fixed_point(Expansion& e) {
   const Uint128 largest = low_mask(bits - kIsSigned);
   if (kSaturates) exact = e.intrinsic(kIsSigned ? Intrinsic::SMin : Intrinsic::UMin, wide, {exact, e.like(a, largest)});
   if (kSaturates && kIsSigned) exact = e.intrinsic(Intrinsic::SMax, wide, {exact, e.like(a, ~largest)});
-  return e.resize(exact, e.result);
+  return e.builder.resize(exact, e.result);
 }
 
 ValueId carryless_product(Expansion& e) {

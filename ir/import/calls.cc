@@ -267,8 +267,7 @@ ValueId Importer::call_by_own_convention(FunctionId callee, Call call) {
 
 ValueId Importer::growing_stack_slot(Type element, ValueId count, uint32_t alignment) {
   if (!builder_.ok()) return kNoValue;
-  const unsigned bits = function_->type_of(count).bits();
-  if (bits != 32) count = builder_.cast(bits < 32 ? Op::ZExt : Op::Trunc, count, kI32);
+  count = builder_.resize(count, kI32);
   const ValueId bytes = builder_.binary(Op::Mul, count, builder_.constant(kI32, module_.types.size(element)));
   if (alignment == 0) alignment = module_.types.alignment(element);
   return builder_.intrinsic(Intrinsic::GrowStack, Type::pointer(AddressSpace::Private),

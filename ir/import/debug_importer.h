@@ -1,6 +1,7 @@
 // Makes positions of LLVM's debug locations. It asks a reader only for the nodes that those lead to, each once.
 //
-// Debug information is never an error: like LLVM, we drop what makes no sense, such as a scope that lies in itself.
+// Like LLVM, we drop debug information that makes no sense, such as a scope that lies in itself. Only a node that is
+// not defined is an error.
 #pragma once
 
 #include <cstdint>

@@ -44,11 +44,6 @@ class Expansion {
   ValueId intrinsic(Intrinsic which, Type type, std::initializer_list<ValueId> arguments) {
     return builder.intrinsic(which, type, arguments, call.flags);
   }
-  ValueId resize(ValueId id, Type type, bool is_signed = false) {
-    if (type_of(id) == type) return id;
-    const Op extension = is_signed ? Op::SExt : Op::ZExt;
-    return builder.cast(type.element_bits() < type_of(id).element_bits() ? Op::Trunc : extension, id, type);
-  }
   ValueId lane(ValueId vector, unsigned index) {
     return builder.extract_element(vector, builder.constant(kI32, index));
   }

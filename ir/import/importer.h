@@ -78,7 +78,7 @@ class Importer {
   // Flags that the function's attributes give to each atomicrmw of this kind.
   AccessFlags implied_flags(AtomicOp op, Type type) const;
   // Bodies may add functions past the first so many, inline assembly and addresses of blocks. This takes all of those
-  // away again, and says whether there were any.
+  // away again, and says whether there were any. It is for a module that only holds drafts.
   bool undo_additions(size_t num_functions);
   absl::Status finish();
 
@@ -101,8 +101,10 @@ class Importer {
   // instructions.cc
 
   AddressSpace address_space(uint64_t number, Location location);
+  uint32_t alignment(uint64_t bytes, Location location);
   void check_stack_space(AddressSpace space, Location location);
   void set_scope(Access& access, std::string_view name, Location location);
+  void add_incoming(ValueId phi, std::span<ValueId> inputs, std::span<const BlockId> predecessors);
   ValueId shuffle(ValueId left, ValueId right, ValueId mask, Location location);
 
   // calls.cc

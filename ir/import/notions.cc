@@ -11,7 +11,7 @@
 
 namespace gcnisel::ir {
 
-// Nearly every instruction with debug information comes here, so only a name's ends are hashed.
+// Most attributes and attachments come here, so only a name's ends and middle are hashed.
 size_t Notions::first_slot(Place place, std::string_view name) {
   if (name.empty()) return 0;
   const auto at = [&](size_t i) { return static_cast<size_t>(static_cast<unsigned char>(name[i])); };

@@ -104,7 +104,8 @@ ValueId independent_lanes(Expansion& e) {
 // How many of so many elements one round of a loop takes.
 ValueId lanes_for_round(Expansion& e) {
   const Type type = e.type_of(e[0]).bits() < 32 ? kI32 : e.type_of(e[0]);
-  return e.resize(e.intrinsic(Intrinsic::UMin, type, {e.resize(e[0], type), e.resize(e[1], type)}), e.result);
+  return e.builder.resize(
+      e.intrinsic(Intrinsic::UMin, type, {e.builder.resize(e[0], type), e.builder.resize(e[1], type)}), e.result);
 }
 
 ValueId reverse_lanes(Expansion& e) {
@@ -132,7 +133,7 @@ ValueId step_vector(Expansion& e) { return e.steps(e.result); }
 // Lane i says whether start + i is below the end, without wrapping.
 ValueId active_lane_mask(Expansion& e) {
   const ValueId left = e.builder.intrinsic(Intrinsic::USubSat, e.type_of(e[0]), std::array{e[1], e[0]});
-  const ValueId wide = e.resize(left, e.type_of(left).bits() < 32 ? kI32 : e.type_of(left));
+  const ValueId wide = e.builder.resize(left, e.type_of(left).bits() < 32 ? kI32 : e.type_of(left));
   const ValueId all = e.builder.splat(wide, e.result.lanes());
   return e.builder.compare(Predicate::Ult, e.steps(e.type_of(all)), all);
 }
@@ -144,7 +145,7 @@ ValueId compress(Expansion& e) {
     const ValueId is_on = e.lane(e[1], i);
     const ValueId with_lane = e.builder.insert_element(packed, e.lane(e[0], i), count);
     packed = e.builder.select(is_on, with_lane, packed);
-    count = e.builder.binary(Op::Add, count, e.resize(is_on, kI32));
+    count = e.builder.binary(Op::Add, count, e.builder.resize(is_on, kI32));
   }
   return packed;
 }

@@ -190,7 +190,6 @@ void Machine::enter(Code& code, std::vector<Scalar>& frame) {
   frame_ = frame.data();
 }
 
-// Gives the callee's first instruction.
 // For a pointer that leads to no function, the call's prototype, which has no body.
 FunctionId Machine::callee_of(ValueId call) {
   const FunctionId named = function()[call].call.callee;
@@ -205,6 +204,7 @@ FunctionId Machine::callee_of(ValueId call) {
   return has_same_types ? id : named;
 }
 
+// Gives the callee's first instruction.
 ValueId Machine::call(ValueId id) {
   Code& code = codes_[callee_of(id)];
   if (code.function->is_declaration()) fail(id, "the callee has no body");

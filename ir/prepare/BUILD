@@ -6,6 +6,7 @@ package(default_visibility = ["//bazel:all_layers"])
 _HEADERS = [
     "context.h",
     "edit.h",
+    "expand.h",
     "call_plan.h",
     "prepare.h",
     "target.h",

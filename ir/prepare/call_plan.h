@@ -5,9 +5,10 @@
 //
 //   1. It stays a call if it is recursive, has no body here, or may be replaced by the linker.
 //   2. It is inlined if it is a kernel or `alwaysinline`, if it uses group memory, which each kernel lays out for
-//      itself, or if the target asks for that.
+//      itself, if it takes or returns a buffer pointer, or if the target asks for that.
 //   3. It stays a call if it is `noinline`. One that changes the float mode counts as that, whatever it says.
-//   4. It is inlined if it is small, or if its further copies add little. So one that is called once always is.
+//   4. It is inlined if it is small, or if its further copies add little. So one that is called once is, up to
+//      kMaxInlinedSize.
 #pragma once
 
 #include <cstdint>

@@ -27,7 +27,7 @@ absl::StatusOr<Allocation> Allocator::run(Function& function, const TargetInfo& 
   splits_.clear();
   next_slot_ = function.num_words();
   survey();
-  if (function.has_calls) find_words_across_calls();
+  if (function.needs_stack) find_words_across_calls();
   index_uses();
 
   for (const BlockId id : function.forward()) {
@@ -164,8 +164,8 @@ void Allocator::allocate_block(BlockId id) {
   if (!function_->block(id).successors[edges_].empty()) blocks_[id].at_exit = save_state();
 }
 
-// The short way to what allocate_instr would do, for most instructions: their sources are in place, and at most one
-// result is ours, a lone word with no wishes. Returns false, with nothing changed, for any other.
+// The short way to what allocate_instr would do, for most instructions: their sources are in place, and only the first
+// result may be ours, a lone word with no wishes. Returns false, with nothing changed, for any other.
 bool Allocator::allocate_plain_instr(Instr& instr, OperandSet mine) {
   const unsigned sources = mine.sources;
   const auto for_each_source = [&](const auto& visit) {
@@ -173,7 +173,7 @@ bool Allocator::allocate_plain_instr(Instr& instr, OperandSet mine) {
   };
 
   const InstrInfo& info = target_->info(instr);
-  bool is_plain = mine.results <= 1 && !info.has(kLoads | kEarlyClobber) && info.tied_source < 0;
+  bool is_plain = (mine.results & ~1u) == 0 && !info.has(kLoads | kEarlyClobber) && info.tied_source < 0;
   for_each_source([&](const Operand& source) { is_plain &= is_in_place(source); });
   if (!is_plain) return false;
 

@@ -146,7 +146,7 @@ Phi Function::add_phi(BlockId block, Operand result, size_t num_inputs) {
 }
 
 void Function::clear() {
-  has_calls = numbers_waiting_lanes = false;
+  needs_stack = numbers_waiting_lanes = false;
   num_blocks_ = 0;
   num_words_ = used_banks_ = 0;
   phi_inputs_.clear();

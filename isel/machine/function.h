@@ -129,7 +129,7 @@ class Function {
   void clear();
 
   // Whether it has a kCall, or needs a stack for another reason. If not, calls cost the passes nothing.
-  bool has_calls = false;
+  bool needs_stack = false;
   // Whether its control flow keeps a number for each lane, for which the target sets a register aside.
   bool numbers_waiting_lanes = false;
 

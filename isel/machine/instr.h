@@ -96,17 +96,19 @@ constexpr void for_each_word_of(const Operand& operand, const Visit& visit) {
 enum GenericOpcode : uint16_t {
   kCopy,       // result = source. The source may be an immediate or lie in another bank.
   kUndefined,  // result = anything.
-  kArgument,   // result = a physical register's value. A run of these opens the entry block, or follows a call.
-  kResult,     // physical result = source. A run of these, just before a call or the return, copies in parallel.
-  kCall,       // symbol, or none if the callee's address is passed too. It changes all that is not preserved.
-  kTake,       // source. A run of this and the next two holds the operands of the instruction that follows it.
-  kGive,       // result. Unless `offset` is 0, it should be in the register `offset` - 1. See kEarlyResult.
-  kUpdate,     // result, source: likewise, and the result starts as a copy of the source.
-  kSwap,       // Exchanges the two physical registers that it defines.
-  kSpill,      // Stores its source in the spill slot `offset` of the source's bank.
-  kReload,     // Loads its result from the spill slot `offset` of the result's bank.
-  kJump,       // block
-  kBranch,     // condition, block if true, block if false
+  // result = a physical register's value. A run of these, which all name other registers, opens the entry block or
+  // follows a call.
+  kArgument,
+  kResult,  // physical result = source. A run of these, just before a call or the return, copies in parallel.
+  kCall,    // symbol, or none if the callee's address is passed too. It changes all that is not preserved.
+  kTake,    // source. A run of this and the next two holds the operands of the instruction that follows it.
+  kGive,    // result. Unless `offset` is 0, it should be in the register `offset` - 1. See kEarlyResult.
+  kUpdate,  // result, source: likewise, and the result starts as a copy of the source.
+  kSwap,    // Exchanges the two physical registers that it defines.
+  kSpill,   // Stores its source in the spill slot `offset` of the source's bank.
+  kReload,  // Loads its result from the spill slot `offset` of the result's bank.
+  kJump,    // block
+  kBranch,  // condition, block if true, block if false
   kFirstTargetOpcode,
 };
 
@@ -124,6 +126,9 @@ enum MemoryBits : uint8_t {
   kOrderedMemory = 1 << 4,    // Volatile, atomic or part of a fence: never merged, removed or reordered.
   kRestartedMemory = 1 << 5,  // A load that starts again after a page fault. See Instr::may_fault_half_way.
 };
+
+// Of Instr::memory. An access that names no space may be of any.
+constexpr unsigned spaces_of(uint8_t memory) { return (memory & kAnyMemory) != 0 ? memory & kAnyMemory : kAnyMemory; }
 
 struct Instr {
   static constexpr unsigned kMaxOperands = 5;

@@ -65,7 +65,8 @@ inline bool Selector::defer(NodeId id) {
   return below < kDeepestDeferral;
 }
 
-// The root may be half way through its instructions, with a flag or a special register set. So none may come between.
+// Selects a deferred node now. In another block, its instructions go at the end. In its user's block they go before the
+// user's first, since that may be half way through, with a flag or a special register set.
 void Selector::catch_up(NodeId id) {
   const auto [user, user_id, user_block] = std::tuple(root_, root_id_, block_);
   const size_t first_of_user = first_of_root_, first_new = function_->block(node(id).block).instrs.size();

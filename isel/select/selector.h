@@ -1,8 +1,8 @@
 // Turns a legal graph into machine instructions in SSA form. A target derives from it to add its rules.
 //
-// Nodes are selected in order. But most tuples are only taken apart again, and most sums that make addresses vanish in
-// the accesses' address modes. So those are *deferred*: one is selected only if a later node turns out to need its
-// value, and its instructions then go before those of that node, or at the end of its own block.
+// Nodes are selected in order. But most pairs of words are only taken apart again, and most sums and shifts that make
+// addresses vanish in the accesses' address modes. So those are *deferred*: one is selected only if a later node turns
+// out to need its value, and its instructions then go before those of that node, or at the end of its own block.
 //
 // Needs:    a graph whose uses have been counted.
 // Promises: one block for each of the IR's, with equal lane and wave edges, ending in kJump, kBranch or a return. Any

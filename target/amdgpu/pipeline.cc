@@ -102,7 +102,7 @@ void select(Tools& tools, const Job& job) {
 }
 
 void merge_accesses(Tools& tools, const Job& job) {
-  const RegisterBudget budget(tools.subtarget, job.signature, job.code.has_calls);
+  const RegisterBudget budget(tools.subtarget, job.signature, job.code.needs_stack);
   tools.accesses.run(job.code, budget.widest_scalar_load());
 }
 
@@ -123,7 +123,7 @@ constexpr Step kSteps[] = {
     {{"fold-immediates",    Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_immediates(j.code); }},
     {{"fold-literals",      Ssa,   kMay},  [](Tools& t, const Job& j) { t.constants.fold_literals(j.code); }},
     {{"fold-lane-moves",    Ssa,   kMay},  [](Tools& t, const Job& j) { if (!j.prepared || t.info.has_whole_lane_moves) fold_lane_moves(j.code, t.subtarget); }},
-    {{"remove-dead-code",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
+    {{"drop-dead-instrs",   Ssa,   kMust}, [](Tools& t, const Job& j) { t.dead_code.run(j.code, target_info()); }},
     {{"fold-fields",        Ssa,   kMay},  [](Tools& t, const Job& j) { t.fields.run(j.code); }},
     {{"write-halves",       Ssa,   kMay},  [](Tools& t, const Job& j) { if (write_halves(j.code, t.subtarget)) t.dead_code.run(j.code, target_info()); }},
     {{"merge-accesses",     Ssa,   kMay},  [](Tools& t, const Job& j) { merge_accesses(t, j); }},
@@ -142,8 +142,8 @@ constexpr Step kSteps[] = {
     {{"fill-wait-states",   Final, kMay},  [](Tools& t, const Job& j) { t.fillers.run(j.code); }},
     {{"expand-pseudos",     Final, kMust}, [](Tools& t, const Job& j) { expand_pseudos(j.code, j.prepared ? &j.module : nullptr, t.subtarget); }},
     {{"shrink-encodings",   Final, kMay},  [](Tools& t, const Job& j) { shrink_encodings(j.code, t.subtarget); }},
-    {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
     {{"form-pairs",         Final, kMay},  [](Tools& t, const Job& j) { form_pairs(j.code, t.subtarget); }},
+    {{"expand-assembly",    Final, kMust}, [](Tools& t, const Job& j) { expand_assembly(j.code, t.info); }},
     {{"insert-waits",       Final, kMust}, [](Tools& t, const Job& j) { t.waits.run(j.code, j.signature.is_kernel); }},
     {{"insert-wait-states", Final, kMust}, [](Tools& t, const Job& j) { t.wait_states.run(j.code); }},
     {{"insert-alu-waits",   Final, kMust}, [](Tools& t, const Job& j) { t.alu_waits.run(j.code, j.signature.is_kernel); }},

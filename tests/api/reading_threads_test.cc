@@ -100,6 +100,11 @@ TEST(ReadingOnThreads, TheFirstError) {
                     "'%missing1' is not defined");
 }
 
+TEST(ReadingOnThreads, TheAddressOfAnIntrinsicThatWasCalled) {
+  expect_same_error(many_kernels(200) + "define ptr @f() {\n  ret ptr @llvm.amdgcn.workitem.id.x\n}\n",
+                    "'@llvm.amdgcn.workitem.id.x' is not defined");
+}
+
 TEST(ReadingOnThreads, MetadataThatTheFileHasLost) {
   expect_same_error(copies_of("define void @f$() {\n  ret void, !note !$\n}\n") + "!1 = !{}\n",
                     "'!200' is not defined");

@@ -371,12 +371,9 @@ TEST(Assembler, ReadsOtherSpellingsOfRdna) {
   expect_bytes_of_llvm_mc("gfx1100", lines);
 }
 
-TEST(Table, DerivesSwappedAndInvertedComparisons) {
+TEST(Table, DerivesSwappedComparisons) {
   EXPECT_EQ(row(op::v_cmp_lt_f32).swapped, op::v_cmp_gt_f32);
-  EXPECT_EQ(row(op::v_cmp_lt_f32).inverted, op::v_cmp_nlt_f32);
-  EXPECT_EQ(row(op::v_cmp_le_i64).inverted, op::v_cmp_gt_i64);
   EXPECT_EQ(row(op::s_cmp_ge_u32).swapped, op::s_cmp_le_u32);
-  EXPECT_EQ(row(op::s_cmpk_eq_u32).inverted, op::s_cmpk_lg_u32);
   EXPECT_EQ(row(op::v_sub_f32).swapped, op::v_subrev_f32);
 }
 

@@ -65,6 +65,7 @@ TEST(MachineVerifier, RejectsBrokenInstructions) {
       {"%v9 = ds_read_b32 4", "must be a register"},
       {"%v[8:9] = copy %v0", "changes the size"},
       {"%v0 = v_mov_b32 0", "defined twice"},
+      {"%v8 = argument v1\n %v9 = argument v1", "two arguments name one register"},
       {"%v9 = v_mov_b32 %v8", "never defined"},
       {"%v9 = v_mov_b32 %v9", "doesn't dominate"},
       {"%v9 = v_add_f32 %s1, %s2", "more than one scalar value"},

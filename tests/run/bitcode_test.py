@@ -32,9 +32,11 @@ RARE = HEADER + """
 
 define internal fastcc signext i8 @narrow(ptr addrspace(5) byval(%pair) align 4 %p, i32 inreg %n) noinline {
   %v = load i8, ptr addrspace(5) %p
+  store i8 %v, ptr addrspace(3) null, align 4294967296
   ret i8 %v
 }
 
+declare void @at_zero(ptr addrspace(3) align 2147483648)
 declare hidden i32 @pure(i32) willreturn memory(none)
 
 define i32 @sum(i32 %n, ...) {

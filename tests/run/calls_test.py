@@ -3,7 +3,7 @@
 import random
 import unittest
 
-from machine import HEADER, LlcCode, isel, launch, link, llc_object, pack, simulate, unpack
+from machine import HEADER, LlcCode, bits_of, isel, launch, link, llc_object, pack, simulate, unpack
 
 ID = "%id = call i32 @llvm.amdgcn.workitem.id.x()"
 RECORD = "{ i8, i64, <3 x i16>, float }"
@@ -171,6 +171,25 @@ class CallsTest(unittest.TestCase):
                     with self.subTest(gpu=gpu, ours=ours, kernel=run["kernel"]):
                         self.assertTrue(any(want["buffers"][0][:160]))
                         self.assertTrue(got["buffers"][0] == want["buffers"][0])
+
+    def test_a_result_straight_from_an_accumulator(self):
+        """On gfx908, the caller's store must wait longer for it than for other results."""
+        text = HEADER + f"""define internal float @square(float %a) noinline {{
+            %sums = call <4 x float> @llvm.amdgcn.mfma.f32.4x4x1f32(float %a, float %a, <4 x float> zeroinitializer,
+                                                                    i32 0, i32 0, i32 0)
+            %first = extractelement <4 x float> %sums, i32 0
+            ret float %first
+        }}
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) {{
+            {ID}
+            %place = getelementptr float, ptr addrspace(1) %p, i32 %id
+            %x = load float, ptr addrspace(1) %place
+            %y = call float @square(float %x)
+            store float %y, ptr addrspace(1) %place
+            ret void
+        }}"""
+        (result,) = simulate(isel(text, "gfx908"), [launch("k", 64, 64, pack([bits_of(3.0, 32)] * 64, 4))])
+        self.assertEqual(unpack(result["buffers"][0], 4), [bits_of(9.0, 32)] * 64)
 
     def test_wide_scalar_loads_find_room(self):
         data = pack(range(16), 4)

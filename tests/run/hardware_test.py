@@ -78,6 +78,28 @@ class HardwareTest(unittest.TestCase):
     def test_an_unaligned_scalar_load_keeps_its_address(self):
         self.check(PACKED_LIST, launch("k", 1, 1, pack([0, 8, 0, 3, 4], 4), 8), [3, 4], ["gfx900", "gfx942"])
 
+    def test_an_lds_argument_may_lie_above_128_kib(self):
+        text = HEADER + """define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(3) %low,
+                                                        ptr addrspace(3) %high) {
+            %address = ptrtoint ptr addrspace(3) %high to i32
+            %top = lshr i32 %address, 17
+            store i32 %top, ptr addrspace(1) %out
+            ret void
+        }"""
+        [result] = simulate(isel(text, "gfx950"), [launch("k", 1, 1, 4, {"local": 140000}, {"local": 16})])
+        self.assertEqual(result["buffers"][0], pack([1], 4))
+
+    def test_lanes_compare_bfloats_as_such(self):
+        """As a half, the first would be a NaN."""
+        text = HEADER + """define amdgpu_kernel void @k(ptr addrspace(1) %out, bfloat %x) {
+            %greater = call i64 @llvm.amdgcn.fcmp.i64.bf16(bfloat %x, bfloat 1.0, i32 2)
+            store i64 %greater, ptr addrspace(1) %out
+            ret void
+        }"""
+        launches = [launch("k", 2, 2, 8, {"value": bits}) for bits in ("007d", "003f")]
+        self.assertEqual([result["buffers"][0] for result in simulate(isel(text, "gfx942"), launches)],
+                         [pack([0b11], 8), pack([0], 8)])
+
     def test_the_trap_handler_finds_the_queue(self):
         for gpu in ["gfx600", "gfx803", "gfx900", "gfx1100"]:
             for compiler in (isel, llc):

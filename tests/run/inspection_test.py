@@ -151,6 +151,17 @@ class PictureTest(unittest.TestCase):
         for name in text_of("", "-stop-after=help").split():
             self.assertRegex(text_of(ROW_SUMS, f"-stop-after={name}"), rf"^; after ({name}|lay-out): row_sums\n.")
 
+    def test_no_two_passes_share_a_name(self):
+        names = text_of("", "-stop-after=help").split()
+        self.assertEqual(len(names), len(set(names)))
+
+    def test_stopping_after_a_pass_that_follows_the_layout(self):
+        text = """define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+                    %old = atomicrmw add ptr addrspace(1) %p, i32 3 monotonic
+                    ret void
+                  }"""
+        self.assertRegex(text_of(text, "-stop-after=combine-atomics"), "^; after combine-atomics: k")
+
 
 class DisablingTest(unittest.TestCase):
     def test_a_disabled_rule_does_not_fire_and_the_code_is_still_right(self):

@@ -12,10 +12,10 @@ SOURCES = sorted([*HERE.glob("kernels/*.ll"), *HERE.parent.parent.glob("examples
 FEW_REGISTERS = ' "amdgpu-num-vgpr"="12" "amdgpu-num-sgpr"="24"'
 NEED_64_LANES = {"lanes_compaction", "wave_reduce_active_lanes"}
 BEFORE_RDNA = {"lanes_butterfly", "lanes_wave_reduce"}  # They move values between the halves of such a wave.
-# One reaches an LDS argument through an extern array, one stores poison, and four cross lanes under divergent
+# One reaches an LDS argument through an extern array, one stores poison, and five cross lanes under divergent
 # branches.
 OUTSIDE_THE_INTERPRETER = {"hip22_O1_debug_templates", "poison_lane", "lanes_butterfly", "lanes_compaction",
-                           "lanes_wave_reduce", "wave_reduce_active_lanes"}
+                           "lanes_wave_reduce", "wave_reduce_active_lanes", "discarded_carry_after_compare"}
 
 
 def with_few_registers(text):

@@ -162,6 +162,35 @@ class RdnaTest(unittest.TestCase):
                 column = b"".join(data[row * 4 * SLOT + lane % 8 * size:][:size] for row in rows)
                 self.assertEqual(result["buffers"][0][lane * SLOT:][:len(column)], column)
 
+    def test_dpp8_patterns_that_look_like_the_marks_of_a_pair(self):
+        name, text = kernel("k", "i32", f"mov.dpp8(i32 %a, i32 {1 << 22})", a="i32")
+        text = text.replace("store i32 %r", f"""%s = call i32 @llvm.amdgcn.mov.dpp8(i32 %a, i32 {1 << 23})
+            %both = mul i32 %r, %s
+            store i32 %both""")
+        for gpu in RDNA:
+            self.compare([(name, text)], gpu, 32, random.Random(5).randbytes(64 * 4 * SLOT))
+
+    def test_a_half_in_a_register_beyond_the_short_encoding(self):
+        name, text = kernel("k", "i1", "class.f16(half %a, i32 %mask)", a="half")
+        text = text.replace("%r =", '%mask = call i32 asm "v_mov_b32 $0, 0x108", "={v200}"()\n%r =')
+        text = text.replace("store i1 %r", "%chosen = select i1 %r, i32 7, i32 %id\nstore i32 %chosen")
+        text = text.replace("%in) {", '%in) "amdgpu-flat-work-group-size"="1,64" {')
+        for gpu in RDNA[1:]:
+            self.compare([(name, text)], gpu, 32, random.Random(6).randbytes(64 * 4 * SLOT))
+
+    def test_inline_assembly_keeps_its_order(self):
+        lines = ["v_mul_f32_e32 v10, v1, v2", "v_sqrt_f32_e32 v13, v10", "v_add_f32_e32 v15, v6, v7"]
+        text = f"""define void @f() {{
+            call void asm sideeffect "{"|".join(lines)}", "{{v1}},{{v2}},{{v6}},{{v7}}"(i32 1, i32 2, i32 3, i32 4)
+            ret void
+        }}""".replace("|", "\\0A")
+        self.assertRegex(isel(HEADER + text, "gfx1100", filetype="asm").decode(), "(?s)" + ".*".join(lines))
+
+    def test_the_program_counter_is_extended_where_it_has_48_bits(self):
+        text = HEADER + "define i64 @f() {\n%pc = call i64 @llvm.amdgcn.s.getpc()\nret i64 %pc\n}"
+        self.assertIn(b"s_sext_i32_i16", isel(text, "gfx1201", filetype="asm"))
+        self.assertNotIn(b"s_sext_i32_i16", isel(text, "gfx1100", filetype="asm"))
+
     def test_the_steady_clock_runs(self):
         for compiler in (isel, llc):
             [result] = simulate(compiler(HEADER + CLOCKS, "gfx1201"), [launch("k", 32, 32, 16)])

@@ -2,7 +2,7 @@
 #include <iterator>
 #include <optional>
 
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {
@@ -135,7 +135,8 @@ class AtomicExpander {
         has_private_memory_(!function_.signature.is_kernel) {
     for (ValueId id = 0; id < function_.num_values(); ++id) {
       const Value& value = function_[id];
-      has_private_memory_ |= value.block != kNoBlock && (value.op == Op::Alloca || value.op == Op::Call);
+      has_private_memory_ |=
+          value.block != kNoBlock && (value.op == Op::Alloca || value.op == Op::Call || value.is(Intrinsic::GrowStack));
     }
   }
 

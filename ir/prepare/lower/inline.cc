@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "ir/prepare/call_plan.h"
 #include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "ir/hash_map.h"
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

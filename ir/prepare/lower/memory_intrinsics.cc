@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "absl/container/inlined_vector.h"
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

@@ -6,7 +6,7 @@
 //
 // Operands that differ take a round of a loop each. That pays only for global memory, which all waves contend for, and
 // is done only where nothing reads the result.
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

@@ -1,7 +1,7 @@
 #include <bit>
 #include <cmath>
 
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "ir/prepare/passes.h"
 
 namespace gcnisel::ir {

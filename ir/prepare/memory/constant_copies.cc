@@ -40,6 +40,7 @@ bool forward_constant_copies(Context& context) {
     unsigned num_writes = 0;
     ValueId write = kNoValue;
     ValueId source = kNoValue;
+    bool is_reached = false;  // By the walk over the accesses.
   };
   Scratch<Copy> copies = context.table<Copy>(slots.slots.size());
   for (ValueId id : slots.accesses) {
@@ -47,6 +48,18 @@ bool forward_constant_copies(Context& context) {
     if (function[id].op == Op::Load || slot == Slots::kNone || slots.slots[slot].escapes) continue;
     copies[slot] = {copies[slot].num_writes + 1, id,
                     copies[slot].num_writes == 0 ? constant_source(function, slots, id) : kNoValue};
+  }
+  // The source may be unreadable wherever the copy has not been made, while the slot is only undefined there.
+  const Dominators& dominators = context.dominators();
+  for (ValueId id : slots.accesses) {
+    for (const ValueId operand : function.operands(id)) {
+      const uint32_t slot = slots.pointer(operand).slot;
+      if (slot == Slots::kNone || copies[slot].source == kNoValue) continue;
+      Copy& copy = copies[slot];
+      copy.is_reached |= id == copy.write;
+      if (!copy.is_reached || !dominators.dominates(function[copy.write].block, function[id].block))
+        copy.source = kNoValue;
+    }
   }
   if (std::none_of(copies.begin(), copies.end(), [](const Copy& copy) { return copy.source != kNoValue; }))
     return false;

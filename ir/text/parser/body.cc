@@ -133,7 +133,7 @@ bool Parser::parse_statement() {
       parse_attachment(Place::InstructionMetadata, {.instruction = is_new ? id : kNoValue});
     }
   }
-  function_->lines.mark(location, debug_node);
+  function_->lines.mark(location, debug_node);  // See find_positions.
   if (id != kNoValue && !function_->type_of(id).is_void()) {
     define_value(name.token == Token::Local ? name : next_unnamed(), id);
   } else if (name.token == Token::Local) {

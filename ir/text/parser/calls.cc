@@ -14,13 +14,12 @@ std::optional<Referent> Parser::parse_callee(AddressSpace space) {
   if (!ok()) return std::nullopt;
 
   const std::string_view name = name_of(callee);
-  auto found = global_names_.find(name);
-  if (found == global_names_.end()) {
-    const std::optional<Referent> intrinsic = importer_.find_intrinsic(name, callee.location);
-    if (!intrinsic) return std::nullopt;
-    found = global_names_.emplace(name, *intrinsic).first;
-  }
-  return importer_.check_callee(found->second, name, callee.location) ? std::optional(found->second) : std::nullopt;
+  if (const auto known = intrinsics_.find(name); known != intrinsics_.end()) return known->second;
+  if (const auto found = global_names_.find(name); found != global_names_.end())
+    return importer_.check_callee(found->second, name, callee.location) ? std::optional(found->second) : std::nullopt;
+  const std::optional<Referent> intrinsic = importer_.find_intrinsic(name, callee.location);
+  if (intrinsic) intrinsics_.emplace(name, *intrinsic);
+  return intrinsic;
 }
 
 void Parser::parse_arguments(const Referent& callee, Call& call, ValueList& arguments) {

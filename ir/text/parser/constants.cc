@@ -183,7 +183,8 @@ ValueId Parser::parse_constant(Type type) {
       expect(Token::LeftParen, "'('");
       const ValueId scalar = parse_typed_value();
       expect(Token::RightParen, "')'");
-      return builder_.splat(scalar, type.lanes());
+      if (!types_.is_long_vector(type)) return builder_.splat(scalar, type.lanes());
+      return builder_.aggregate(type, ValueList(types_.num_members(type), scalar));
     }
     case Token::ByteString:
       for (char byte : parse_byte_string(type)) members.push_back(builder_.constant(kI8, byte));
@@ -255,6 +256,21 @@ ValueId Parser::parse_constant_expression() {
   return id;
 }
 
+// The lane is read anew for each place.
+void Parser::parse_long_splat(Global& global, Type type, uint64_t offset) {
+  advance();
+  expect(Token::LeftParen, "'('");
+  const Type lane = types_.member(type, 0);
+  if (const Location location = here(); parse_type() != lane)
+    fail(location, "the member must have type " + quoted(lane));
+  const Location value = here();
+  for (uint64_t i = 0; i < types_.num_members(type) && ok(); ++i) {
+    lexer_.seek(value);
+    parse_initializer(global, lane, offset + types_.member_offset(type, i));
+  }
+  expect(Token::RightParen, "')'");
+}
+
 void Parser::parse_initializer(Global& global, Type type, uint64_t offset) {
   if (accept(Token::Zeroinitializer) || accept(Token::Undef) || accept(Token::Poison)) return;
   const Location location = here();
@@ -265,6 +281,8 @@ void Parser::parse_initializer(Global& global, Type type, uint64_t offset) {
     importer_.store_bits(global, offset, bits, types_.store_size(type));
   } else if (at(Token::ByteString)) {
     for (char byte : parse_byte_string(type)) importer_.store_bits(global, offset++, static_cast<uint8_t>(byte), 1);
+  } else if (at(Token::Splat) && types_.is_long_vector(type)) {
+    parse_long_splat(global, type, offset);
   } else if (type.is_aggregate()) {
     parse_members(type, [&](Type member, uint64_t index) {
       parse_initializer(global, member, offset + types_.member_offset(type, index));

@@ -35,9 +35,14 @@ struct Parser::Drafter {
   explicit Drafter(Parser& main)
       : module(heads_of(main.module_)), parser(module, main), types(module.types, main.types_) {}
 
+  // It doesn't where most bodies must be read again.
+  bool pays() const { return dropped_bytes <= kept_bytes + kLeastBytesPerThread; }
+
   Module module;
   Parser parser;
   TypeCopier types;
+  size_t kept_bytes = 0;
+  size_t dropped_bytes = 0;
 };
 
 struct Parser::Draft {
@@ -57,7 +62,12 @@ Parser::Draft Parser::draft_body(const Body& body, Drafter& author) {
   const size_t num_functions = module_.functions.size();
   parse_body(body);
   Draft draft{.aggregates = {}, .highest_skipped_node = std::exchange(highest_skipped_node_, {})};
-  if (!ok() || importer_.undo_additions(num_functions)) return draft;
+  if (!ok() || importer_.undo_additions(num_functions)) {
+    function_->signature = std::exchange(*function_, {}).signature;
+    author.dropped_bytes += body.end - body.begin;
+    return draft;
+  }
+  author.kept_bytes += body.end - body.begin;
   draft.author = &author;
   for (ValueId id = 0; id < function_->num_values(); ++id) {
     if (function_->type_of(id).is_aggregate()) draft.aggregates.push_back(id);
@@ -85,7 +95,7 @@ void Parser::parse_bodies(size_t num_threads) {
     for_each_on_threads(bodies_.size(), num_threads, [&](size_t thread, size_t i) {
       Drafter& drafter = drafters[thread] ? *drafters[thread] : drafters[thread].emplace(*this);
       drafts[i] = drafter.parser.draft_body(bodies_[i], drafter);
-      return drafter.parser.ok();
+      return drafter.parser.ok() && drafter.pays();
     });
   }
   for (size_t i = 0; i < bodies_.size() && ok(); ++i) {

@@ -168,7 +168,7 @@ ValueId Parser::parse_phi(Flags flags) {
     expect(Token::RightBracket, "']'");
   } while (accept_operand_comma());
   builder_.move_to(block);
-  builder_.add_incoming(phi, inputs, predecessors);
+  importer_.add_incoming(phi, inputs, predecessors);
   return phi;
 }
 

@@ -179,6 +179,7 @@ class Parser final : private MetadataDecoder {
   void parse_members(Type type, ParseMember parse_member);
   std::string parse_byte_string(Type type);
   ValueId parse_constant_expression();
+  void parse_long_splat(Global& global, Type type, uint64_t offset);
   void parse_initializer(Global& global, Type type, uint64_t offset);
 
   // attributes.cc
@@ -286,6 +287,7 @@ class Parser final : private MetadataDecoder {
   std::vector<Entity> entities_;
   HashMap<std::string_view, NamedType> named_types_;
   HashMap<std::string_view, Referent> global_names_;
+  HashMap<std::string_view, Referent> intrinsics_;  // Those that have been called.
   HashMap<uint32_t, AttributeGroup> attribute_groups_;
   NumberTable<Location> metadata_nodes_;  // Where each is defined, or 0.
   Lexeme highest_skipped_node_;

@@ -1,5 +1,4 @@
 // Errors, names and small literals.
-#include <bit>
 #include <charconv>
 
 #include "absl/strings/str_cat.h"
@@ -87,12 +86,7 @@ uint32_t Parser::parse_alignment() {
   const Location location = here();
   const uint64_t alignment = parse_count();
   if (has_parentheses) expect(Token::RightParen, "')'");
-  if (!std::has_single_bit(alignment) || alignment > uint64_t{1} << 32) {
-    fail(location, "an alignment must be a power of two, up to 4294967296");
-    return 1;
-  }
-  // LLVM gives its highest alignment to accesses at address 0.
-  return static_cast<uint32_t>(std::min(alignment, uint64_t{1} << 31));
+  return importer_.alignment(alignment, location);
 }
 
 }  // namespace gcnisel::ir

@@ -239,7 +239,7 @@ class Reader {
       fail_at(place, absl::StrCat("expected ", info->num_results, " results and ", info->num_sources, " sources"));
     }
     while (!at_line_end()) read_attribute(instr);
-    function_.has_calls |= instr.opcode == kCall;
+    function_.needs_stack |= instr.opcode == kCall;
     function_.block(block).instrs.push_back(instr);
   }
 

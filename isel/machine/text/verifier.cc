@@ -198,6 +198,15 @@ class Verifier {
     }
   }
 
+  // The allocator frees the register when the argument dies.
+  void check_argument(const Instr& argument) {
+    const std::vector<Instr>& instrs = function_.block(block_).instrs;
+    for (size_t i = position_ - 1; i-- > 0 && instrs[i].opcode != kCall;) {
+      require(instrs[i].opcode != kArgument || !instrs[i].source(0).overlaps(argument.source(0)),
+              "two arguments name one register");
+    }
+  }
+
   void check_instr(const Instr& instr) {
     const InstrInfo& info = target_.info(instr);
     require(!is_generic(instr.opcode) || stage_ != Stage::Final, "a generic instruction is left");
@@ -216,6 +225,7 @@ class Verifier {
     if (instr.opcode == kCopy && instr.source(0).is_register()) {
       require(instr.result().words == instr.source(0).words, "a copy changes the size");
     }
+    if (instr.opcode == kArgument) check_argument(instr);
     if (is_generic(instr.opcode) || !status_.ok() || !dialect_.find_fault) return;
     const std::string_view fault = dialect_.find_fault(instr, stage_);
     require(fault.empty(), fault);

@@ -31,7 +31,8 @@ struct FunctionInfo {
   bool uses_dynamic_stack = false;          // The runtime adds room beyond scratch_bytes.
   std::vector<AssemblyStatement> assembly;  // From lowering until it has become a part of the code.
   bool uses_hidden_arguments = false;
-  uint32_t hidden_slots_read = ~0u;  // A bit for each 8 bytes of them that the IR may read. The driver narrows it.
+  // A bit for each 8 bytes of them that the IR may read. A kernel's comes to include those of its callees.
+  uint32_t hidden_slots_read = ~0u;
   bool uses_dynamic_lds = false;
   bool has_whole_lane_moves = false;  // DPP moves that write every lane.
   bool has_group_wishes = false;      // See order_groups.h.

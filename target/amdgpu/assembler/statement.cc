@@ -36,10 +36,6 @@ bool is_numbered(const Operand& operand) {
   return operand.is_physical() && (operand.bank != kScalar || operand.value < kFlatScratch.value);
 }
 
-bool leaves_the_function(const Instr& instr) {
-  return instr.opcode == op::s_setpc_b64 || instr.opcode == op::s_swappc_b64;
-}
-
 bool writes_m0(const Instr& instr) {
   return (instr.num_results != 0 && instr.result() == kM0) || (info(instr.opcode).implicit_writes & kM0Bit) != 0;
 }
@@ -196,7 +192,7 @@ class StatementAssembler {
     absl::StatusOr<AssembledInstr> assembled = assemble_instr(line, subtarget_, placeholders_);
     if (!assembled.ok()) return assembled.status();
     Instr& instr = assembled->instr;
-    if (leaves_the_function(instr)) return mistake("a call or a return is not supported");
+    if (leaves_function(instr)) return mistake("a call or a return is not supported");
     if (row(instr.opcode).access_bytes != 0) instr.memory = machine::kAnyMemory | machine::kOrderedMemory;
     if (!assembled->label.empty()) branches_.push_back({statement_.body.size(), std::string(assembled->label)});
     statement_.body.push_back(instr);

@@ -60,7 +60,8 @@ absl::Status refuse(const ir::Module& module, const FunctionCode& code, unsigned
 
 // What becomes one instruction of the hardware: one of ours, or a pair.
 std::span<const Instr> take_issued(std::span<const Instr>& rest) {
-  const std::span<const Instr> issued = rest.first(rest[0].controls == kLeadsPair && starts_with_pair(rest) ? 2 : 1);
+  const std::span<const Instr> issued =
+      rest.first(has_pair_mark(rest[0], kLeadsPair) && starts_with_pair(rest) ? 2 : 1);
   rest = rest.subspan(issued.size());
   return issued;
 }

@@ -24,7 +24,8 @@ class Decoder {
  public:
   explicit Decoder(const Subtarget& gpu);
 
-  // Nothing if the words start with an instruction that the table lacks, or one that uses GDS, an index or the like.
+  // Nothing if the words start with an instruction that the table lacks, or with operands or controls that its row
+  // doesn't take.
   std::optional<DecodedInstr> decode(std::span<const uint32_t> words) const;
 
   // The instruction that issues together with the first of a pair. Both have all the words.

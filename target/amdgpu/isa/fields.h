@@ -49,9 +49,6 @@ inline constexpr Field kVop1Code{9, 8}, kVop2Code{25, 6}, kVopcCode{17, 8};
 inline constexpr Field kSource0{0, 9}, kSource1{9, 8}, kResult{17, 8};
 }  // namespace vop
 
-// Where Gpu::has_true16, this bit of a 16-bit operand's number in a short encoding names its high half.
-inline constexpr unsigned kHighHalfBit = 128;
-
 namespace sdwa {
 inline constexpr Field kSource0{32, 8}, kResultSelect{40, 3}, kUnused{43, 2}, kClamp{45, 1}, kOmod{46, 2};
 inline constexpr Field kMask{40, 7}, kHasMask{47, 1};

@@ -227,13 +227,12 @@ struct Encoding {
 
 // What only AMDGPU code knows about an opcode.
 struct Row {
-  Form form = Form::Absent;  // On the newest GPU that has it. A few VOP3 instructions were VOP2 before gfx8.
+  Form form = Form::Absent;  // As the row's own line gives it. A GPU may have another: see Gpu::encoding.
   Unit unit = Unit::None;
   std::array<OperandType, machine::Instr::kMaxOperands> types{};  // Results, then sources.
   uint32_t traits = 0;
-  uint16_t swapped = 0;   // The opcode that does the same with its first two sources exchanged, or 0. Check Gpu::has.
-  uint16_t inverted = 0;  // The comparison with the opposite result, or 0.
-  uint16_t meaning = 0;   // The opcode whose arithmetic it does, which is mostly its own.
+  uint16_t swapped = 0;  // The opcode that does the same with its first two sources exchanged, or 0. Check Gpu::has.
+  uint16_t meaning = 0;  // The opcode whose arithmetic it does, which is mostly its own.
   uint8_t relation = 0;
   Atomic atomic = Atomic::None;
   OperandType atomic_type = OperandType::None;

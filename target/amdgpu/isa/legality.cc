@@ -125,12 +125,9 @@ bool has_dpp_encoding(const Instr& instr, const Gpu& gpu) {
   return is_dpp_pattern(lanes.pattern, gpu) && (gpu.has_dpp8 || !lanes.fetches_inactive);
 }
 
-// In a short encoding, the top bit of a 16-bit operand's number may name its half.
 bool reaches_halves(const Instr& instr, const Gpu& gpu) {
-  for (unsigned i = 0; gpu.has_true16 && i < instr.num_operands; ++i) {
-    const Operand& operand = instr.operands[i];
-    if (is_half_register(instr.opcode, i) && operand.is_physical() && operand.bank == kVector && operand.value >= 128)
-      return false;
+  for (unsigned i = 0; i < instr.num_operands; ++i) {
+    if (!short_encoding_reaches(instr.opcode, i, instr.operands[i], gpu)) return false;
   }
   return true;
 }
@@ -241,8 +238,9 @@ std::string_view find_address_fault(const Instr& instr, const Gpu& gpu) {
   return range.contains(instr.offset) ? "" : kBadOffset;
 }
 
-// Most instructions are vector arithmetic on words of vector registers, with perhaps one small integer or scalar
-// register among the sources, and with no modifier or control. None of the rules above can object to those.
+// Most instructions are vector arithmetic on words of vector registers, with perhaps one scalar register or constant
+// among the sources, and with no modifier or control. Outside the short encoding, the constant must be a small integer.
+// None of the rules above can object to those.
 bool is_plainly_legal(const Instr& instr, const Gpu& gpu) {
   constexpr unsigned kSmallIntegers = 64;
   const Row& facts = row(instr.opcode);

@@ -177,10 +177,24 @@ struct Dpp {
 // Where Gpu::has_long_dpp: whether the instruction works on single words of vector registers.
 bool takes_long_dpp(unsigned opcode);
 
+// Where Gpu::has_true16, this bit of a 16-bit operand's number in a short encoding names its high half.
+inline constexpr unsigned kHighHalfBit = 128;
+
 // Where Gpu::has_true16: whether a VGPR as this result or source is one of its halves.
 inline bool is_half_register(unsigned opcode, unsigned operand) {
   if (row(opcode).has(kConverts)) return operand == 1 && conversion(opcode).source_bits() == 16;
   return is_16_bit(row(opcode).types[operand]) || (opcode == op::v_cmp_class_f16 && operand == 2);
+}
+
+// It doesn't reach a half of a register whose own number has kHighHalfBit.
+inline bool short_encoding_reaches(unsigned opcode, unsigned index, const machine::Operand& operand, const Gpu& gpu) {
+  return !gpu.has_true16 || !operand.is_physical() || operand.bank != kVector || operand.value < kHighHalfBit ||
+         !is_half_register(opcode, index);
+}
+
+// A call or a return.
+inline bool leaves_function(const machine::Instr& instr) {
+  return instr.opcode == op::s_setpc_b64 || instr.opcode == op::s_swappc_b64;
 }
 
 // Whether kOpSel on a VGPR as this source reads its high half, in an instruction that has no op_sel of its own.

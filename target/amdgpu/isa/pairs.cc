@@ -77,10 +77,7 @@ bool fit_one_encoding(const Instr& first, const Instr& second, const Gpu& gpu) {
 }
 
 bool starts_with_pair(std::span<const Instr> instrs) {
-  const auto is_marked = [&](size_t index, Control mark) {
-    return instrs[index].controls == mark && row(instrs[index].opcode).unit == Unit::Valu;
-  };
-  return instrs.size() >= 2 && is_marked(0, kLeadsPair) && is_marked(1, kEndsPair);
+  return instrs.size() >= 2 && has_pair_mark(instrs[0], kLeadsPair) && has_pair_mark(instrs[1], kEndsPair);
 }
 
 // Each half's sources and literal are as in its own short encoding.

@@ -8,6 +8,7 @@
 #include "isel/machine/instr.h"
 #include "target/amdgpu/isa/encoder.h"
 #include "target/amdgpu/isa/gpu.h"
+#include "target/amdgpu/isa/operands.h"
 
 namespace gcnisel::amdgpu {
 
@@ -15,6 +16,11 @@ namespace gcnisel::amdgpu {
 bool may_be_in_pair(const machine::Instr& instr);
 // Of two that may each be in one. It does not ask whether one depends on the other.
 bool fit_one_encoding(const machine::Instr& first, const machine::Instr& second, const Gpu& gpu);
+
+// DPP8's lanes lie in the same bits as the marks.
+inline bool has_pair_mark(const machine::Instr& instr, Control mark) {
+  return instr.controls == mark && instr.encoding != kDpp8 && row(instr.opcode).unit == Unit::Valu;
+}
 
 // Whether these start with a marked pair.
 bool starts_with_pair(std::span<const machine::Instr> instrs);

@@ -16,7 +16,7 @@ void print_instr(const machine::Instr& instr, const Gpu& gpu, std::string& out, 
 void print_register(const machine::Operand& physical, std::string& out);
 
 // The instruction's name on this GPU, without an encoding's suffix.
-std::string_view plain_mnemonic(unsigned opcode);  // On the GPUs that have no spelling of their own for it.
 std::string_view mnemonic(unsigned opcode, const Gpu& gpu);
+std::string_view plain_mnemonic(unsigned opcode);  // On the GPUs that have no spelling of their own for it.
 
 }  // namespace gcnisel::amdgpu

@@ -34,7 +34,7 @@ KernelInputs Builder::possible_user_inputs() const {
     inputs.dispatch_pointer |= is_call || calls(value, Amdgcn::DispatchPtr);
     inputs.queue_pointer |= is_call || calls(value, Amdgcn::QueuePtr);
     inputs.dispatch_id |= is_call || calls(value, Amdgcn::DispatchId);
-    inputs.flat_scratch_init |= is_call || value.op == ir::Op::Alloca;
+    inputs.flat_scratch_init |= is_call || sees_private_memory_;
   }
   return inputs;
 }
@@ -78,7 +78,8 @@ void Builder::lower_kernel_arguments() {
     if (parameter.type.is_scalar() && parameter.type.bits() % 8 == 0) {
       access.value_bits = dag::value_bits_of(function().range_of(id), parameter.type.bits());
     }
-    if (parameter.type == ir::Type::pointer(AddressSpace::Local)) access.value_bits = 17;
+    if (parameter.type == ir::Type::pointer(AddressSpace::Local))
+      access.value_bits = static_cast<uint8_t>(std::bit_width(subtarget_.max_lds_bytes));
     const ArgumentLayout::Slot slot = layout.slots[id];
     if (!parameter.type.is_aggregate() && slot.offset + slot.size <= uint64_t{4} * info_->inputs.preloaded_words) {
       define(id, preloaded_argument(parameter.type, slot, access.value_bits));

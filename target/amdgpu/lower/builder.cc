@@ -31,6 +31,7 @@ absl::Status Builder::build(const ir::Module& module, const ModuleCalls& calls, 
 }
 
 void Builder::survey() {
+  entry_values_.clear();
   lds_variables_.clear();
   item_dimensions_ = 1;
   sees_private_memory_ = !is_kernel();
@@ -91,9 +92,11 @@ NodeId Builder::global_address(ir::SymbolId id) {
   return dag_.i32(lds_addresses_[id]);
 }
 
+// A register has one node, with the facts that its first reader states. Two would each be free to give it away.
 NodeId Builder::entry_value(Type type, dag::Input input) {
+  NodeId& value = entry_values_.try_emplace(input.place, dag::kNoNode).first->second;
+  if (value != dag::kNoNode) return value;
   if (!is_kernel()) check_is_passed(input.place);
-  NodeId value = dag::kNoNode;
   dag_.in_entry_block([&] { value = dag_.input(type, input); });
   return value;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "dag/build/builder.h"
+#include "ir/hash_map.h"
 #include "target/amdgpu/abi/function_info.h"
 #include "target/amdgpu/abi/kernel_entry.h"
 #include "target/amdgpu/intrinsics/buffers.h"
@@ -86,6 +87,7 @@ class Builder final : public dag::Builder {
                             std::span<const ir::ValueId> arguments);
   bool lower_assembly(ir::ValueId call);
   bool lower_as_text(ir::ValueId call, std::string_view text, std::string_view constraints);
+  bool lower_program_counter(ir::ValueId call);
   bool lower_read_register(ir::ValueId call);
   bool lower_rounding_mode(ir::ValueId call);
   bool lower_global_sync(ir::ValueId call);
@@ -167,6 +169,7 @@ class Builder final : public dag::Builder {
   ImplicitInputs passed_inputs_ = 0;  // By the callers of a function that is no kernel.
   bool shares_lds_ = false;           // With functions that are called: see ModuleCalls.
   FunctionInfo* info_ = nullptr;
+  HashMap<uint32_t, NodeId> entry_values_;  // By place.
   std::vector<ir::GlobalId> lds_variables_;
   std::vector<uint32_t> lds_addresses_;  // By global; only those of lds_variables_ are set.
   uint64_t hidden_offset_ = 0;

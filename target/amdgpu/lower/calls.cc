@@ -5,6 +5,12 @@
 #include "target/amdgpu/lower/builder.h"
 
 namespace gcnisel::amdgpu {
+
+using dag::NodeId;
+using dag::Op;
+using dag::Type;
+using machine::Operand;
+
 namespace {
 
 ImplicitInputs input_at(uint32_t place) {
@@ -18,15 +24,6 @@ ImplicitInputs input_at(uint32_t place) {
     default: return 0;
   }
 }
-
-}  // namespace
-
-using dag::NodeId;
-using dag::Op;
-using dag::Type;
-using machine::Operand;
-
-namespace {
 
 dag::Access stack_access(uint32_t alignment) {
   const auto align_log2 = static_cast<uint8_t>(std::countr_zero(std::min(alignment, Frame::kAlignment)));

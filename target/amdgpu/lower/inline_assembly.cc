@@ -1,4 +1,5 @@
-// Inline assembly is assembled here, where its constants are known. The DAG only carries its operands.
+// Inline assembly is assembled here, where its constants are known. The DAG only carries its operands. The
+// intrinsics that are simplest as assembly text are lowered here too.
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -89,6 +90,12 @@ bool Builder::lower_as_text(ir::ValueId call, std::string_view text, std::string
   const absl::Status status = add_assembly(call, text, constraints, function().operands(call));
   if (!status.ok()) fail(std::string(status.message()));
   return true;
+}
+
+bool Builder::lower_program_counter(ir::ValueId call) {
+  return subtarget_.getpc_needs_sign_extension
+             ? lower_as_text(call, "s_getpc_b64 s[0:1] \n s_sext_i32_i16 s1, s1", "={s[0:1]}")
+             : lower_as_text(call, "s_getpc_b64 $0", "=s");
 }
 
 bool Builder::lower_read_register(ir::ValueId call) {

@@ -17,7 +17,7 @@ NodeId Builder::lane_comparison(ir::ValueId call) {
   const dag::Scalar a = operand(call, 0);
   const dag::Scalar b = operand(call, 1);
   if (amdgcn(call) == Amdgcn::LaneFCmp) {
-    return dag_.make(Op::Fcmp, Type::I1, {a.low, b.low, dag_.i32(immediate(call, 2) & 15)});
+    return float_compare(immediate(call, 2) & 15, function().type_of(function().operand(call, 0)), a.low, b.low);
   }
   const std::optional<ir::Predicate> predicate = ir::integer_predicate(immediate(call, 2));
   if (!predicate) fail("no such integer predicate");

@@ -24,10 +24,10 @@ Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
   set_action(Expand, {Fcopysign, Fround}, {I16, I32, I64});
   set_action(Expand, {Fldexp}, {I16});
   set_action(Custom, {Mul, MulAddWide, Fmantissa}, {I64});
-  set_action(Custom, {Udiv, Urem, Fexponent}, {I32, I64});
+  set_action(Custom, {Udiv, Urem}, {I32, I64});
   set_action(Custom, {Fmuladd, Fdiv, Fsqrt}, {I16, I32, I64});
   set_action(Custom, {Fexp, Fexp2, Fexp10, Flog, Flog2, Flog10, Fsin, Fcos}, {I16, I32});
-  set_action(Custom, {Fpow}, {I32});
+  set_action(Custom, {Fexponent, Fpow}, {I32});
   set_action(Custom, {Load, Store}, {I32, I64, Wide, Chain});
   if (!supports(op::v_perm_b32)) set_action(Expand, {Bswap}, {I32});
   if (!supports(op::v_trunc_f64)) set_action(Custom, {Ftrunc, Ffloor, Fceil, Frint}, {I64});
@@ -39,7 +39,7 @@ Rewriter::Rewriter(dag::Graph& graph, const Subtarget& subtarget)
 
 // These may become part of a 64-bit multiply-add, or of a reciprocal root. A root must not sink past a change of the
 // float mode.
-bool Rewriter::is_legalized_last(const Node& root) const {
+bool Rewriter::stays_whole(const Node& root) const {
   return root.op == Op::Mul || (root.op == Op::Fsqrt && root.type == Type::I32 &&
                                 graph_.function().function.signature.first_float_mode_change == ir::kNoLocation);
 }

@@ -22,7 +22,7 @@ class Rewriter final : public dag::Rewriter, public Features {
  private:
   dag::NodeId combine_for_target(const dag::Node& node) override;
   dag::NodeId legalize_for_target(const dag::Node& node) override;
-  bool is_legalized_last(const dag::Node& node) const override;
+  bool stays_whole(const dag::Node& node) const override;
   dag::Facts facts_of_target_node(const dag::Node& node) const override;
   uint64_t demanded_by_target_node(const dag::Node& node, unsigned operand) const override;
 

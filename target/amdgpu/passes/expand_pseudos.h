@@ -3,8 +3,8 @@
 // instructions for a trap and for a swap of lanes become real ones here too.
 //
 // Needs:    physical registers.
-// Promises: a Symbol operand stands only in an s_add_u32 and an s_addc_u32 that follow an s_getpc_b64. Later passes
-//           have no cause to part the three.
+// Promises: a Symbol operand stands only in an s_add_u32 and an s_addc_u32 after an s_getpc_b64. Other instructions
+//           may come between them, since the emitter counts from the last s_getpc_b64.
 // Cost:     one walk.
 #pragma once
 

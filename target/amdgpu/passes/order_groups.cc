@@ -97,7 +97,7 @@ class GroupOrder {
   void follow_accesses(uint32_t index) {
     const Instr& instr = instrs_[index];
     if ((instr.memory & machine::kInvariantMemory) != 0) return;
-    const unsigned spaces = (instr.memory & machine::kAnyMemory) != 0 ? instr.memory : unsigned{machine::kAnyMemory};
+    const unsigned spaces = machine::spaces_of(instr.memory);
     for (size_t space = 0; space < memories_.size(); ++space) {
       if ((spaces >> space & 1) == 0) continue;
       Memory& memory = memories_[space];

@@ -11,9 +11,6 @@ namespace {
 using machine::Instr;
 using machine::Operand;
 
-// Where Gpu::has_true16, a short encoding reaches the halves of so many vector registers.
-constexpr unsigned kShortHalves = 128;
-
 constexpr uint32_t reverse_bits(uint32_t bits) {
   bits = (bits >> 1 & 0x55555555) | (bits & 0x55555555) << 1;
   bits = (bits >> 2 & 0x33333333) | (bits & 0x33333333) << 2;
@@ -73,9 +70,7 @@ void shrink_vector(Instr& instr, const Subtarget& subtarget) {
     if ((operand.modifiers != 0 && !is_high_half) ||
         (facts.types[i] == OperandType::Mask && operand != subtarget.mask.vcc))
       return;
-    if (subtarget.has_true16 && is_16_bit(facts.types[i]) && operand.is_register(kVector) &&
-        operand.value >= kShortHalves)
-      return;
+    if (!short_encoding_reaches(opcode, i, operand, subtarget)) return;
   }
 
   const bool needs_commuting = instr.num_sources() >= 2 && !instr.source(1).is_register(kVector);

@@ -1,6 +1,6 @@
 // A reduction over the active lanes is a scalar loop over the bits of their mask, lowest first. A full wave of integers
 // needs only a few exchanges between lanes. Where all lanes have the same operand, their number is all that matters.
-#include "ir/prepare/edit.h"
+#include "ir/prepare/expand.h"
 #include "target/amdgpu/intrinsics/intrinsics.h"
 #include "target/amdgpu/prepare/prepare_target.h"
 

@@ -57,7 +57,7 @@ void Selector::select_load_to_lds(const Node& load) {
   instrs().push_back(machine::make_instr(machine::kCopy, {kM0},
                                          {destination.is_register() ? in_bank(kScalar, destination, 1) : destination}));
   emit(instr);
-  if (subtarget_.ds_needs_m0) instrs().push_back(machine::make_instr(machine::kCopy, {kM0}, {Operand::immediate(~0u)}));
+  if (subtarget_.ds_needs_m0) set_lds_limit();
 }
 
 }  // namespace gcnisel::amdgpu

@@ -244,8 +244,8 @@ void Selector::begin_function() {
     values_[id].first = function_->new_register(place.bank, place.words);
     instrs().push_back(make_instr(machine::kArgument, {values_[id].first}, {place}));
   }
-  function_->has_calls = info_->has_calls || info_->frame.grows;
-  if (function_->has_calls && !is_kernel()) keep_return_address();
+  function_->needs_stack = info_->has_calls || info_->frame.grows;
+  if (function_->needs_stack && !is_kernel()) keep_return_address();
   for (const NodeId id : entry_values_) {
     const uint32_t place = node(id).input().place;
     if (is_computed_at_entry(place)) values_[id].first = compute_at_entry(place);

@@ -1,7 +1,7 @@
 // Instruction selection for AMD GPUs. The rules do the arithmetic; this class adds banks, operands and memory.
 //
-// A node's bank is kScalar or kVector. A boolean in the first is 0 or 1 in a register; one in the second is a lane
-// mask.
+// A node's bank is kScalar or kVector, or kAccumulator for some matrix sums and outputs of assembly. A boolean in the
+// first is 0 or 1 in a register; one in the second is a lane mask.
 #pragma once
 
 #include <array>
@@ -98,15 +98,18 @@ class Selector final : public isel::Selector, public Features {
   Operand wide_constant(uint64_t bits) override { return scalar_constant(bits, 2); }
   void copy_word(Operand result, Operand source) override;
   Operand in_bank(machine::Bank bank, Operand value, unsigned words);
+  // After so many instructions without a use, keeping a value costs more than making it again.
+  static constexpr size_t reach_of(Derived kind) {
+    return kind == Derived::VectorCopy ? 48 : kind == Derived::WideConstant ? 1024 : 256;
+  }
+  // Gives the register that was last made for this key in this block, if that is within reach. An instruction that will
+  // move up can't use it, since it may be made too late.
   template <typename Make>
   Operand reuse(Derived kind, uint64_t key, const Make& make) {
     if (is_out_of_order()) return make();
     Recent& recent = recent_[size_t(kind)][(key * 0x9e3779b97f4a7c15) >> 58];
-    const bool holds_vgpr = kind == Derived::VectorCopy;
     if (recent.key != key || recent.block != first_block_ + block_ ||
-        instrs().size() - recent.position > (holds_vgpr                      ? 48
-                                             : kind == Derived::WideConstant ? 1024
-                                                                             : 256)) {
+        instrs().size() - recent.position > reach_of(kind)) {
       const Operand value = make();
       recent = {key, first_block_ + block_, 0, value};
     }

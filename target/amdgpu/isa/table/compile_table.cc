@@ -408,11 +408,6 @@ class TableWriter {
     return comparison(instruction, (bits & 0b1010) | (bits & 1) << 2 | (bits & 4) >> 2);
   }
 
-  std::string inverted(const Instruction& instruction) const {
-    if (!instruction.has("when")) return "0";
-    return comparison(instruction, relation(instruction) ^ (instruction.has_float_source() ? 15 : 7));
-  }
-
   std::string encoding(const Instruction& instruction, const std::string& entry) {
     if (entry == "-") return "{}";
     auto [code, spelling] = split_once(entry, '/');
@@ -473,9 +468,9 @@ class TableWriter {
       auto [operation, type] = split_once(instruction.text("atomic"), ':');
       atomic = absl::StrCat("Atomic::", camel_case(operation), ", T::", kTypes.at(type).enumerator);
     }
-    return absl::StrFormat("{Form::%s, Unit::%s, {%s}, %s, %s, %s, op::%s, %d, %s, %d, %d, {{%s}}}",
+    return absl::StrFormat("{Form::%s, Unit::%s, {%s}, %s, %s, op::%s, %d, %s, %d, %d, {{%s}}}",
                            camel_case(instruction.form), instruction.unit(), absl::StrJoin(types, ", "),
-                           row_traits(instruction), swapped(instruction), inverted(instruction),
+                           row_traits(instruction), swapped(instruction),
                            instruction.has("as") ? instruction.text("as") : instruction.name, relation(instruction),
                            atomic, instruction.access_bytes, add_details(instruction), absl::StrJoin(encodings, ", "));
   }

@@ -16,7 +16,6 @@ using machine::Operand;
 
 namespace {
 
-constexpr unsigned kSccIndex = 125;  // No register has this number.
 constexpr unsigned kMaxUnskippedCycles = 24;
 constexpr uint32_t kStays = ~uint32_t{0};
 
@@ -29,8 +28,10 @@ bool is_harmless_without_lanes(const Instr& instr) {
          !info(instr.opcode).has(machine::kConvergent | machine::kHasSideEffects);
 }
 
+// A bit for each scalar register. The null register holds nothing, so scc has its bit.
 constexpr unsigned __int128 bits_of(const Operand& operand) {
-  if (!operand.is_register(kScalar) || operand.value >= 128) return 0;
+  if (!operand.is_register(kScalar) || operand.value == kNull.value) return 0;
+  if (operand.value >= 128) return static_cast<unsigned __int128>(operand == kScc) << kNull.value;
   return static_cast<unsigned __int128>((uint64_t{1} << operand.words) - 1) << operand.value;
 }
 
@@ -38,8 +39,7 @@ constexpr unsigned __int128 bits_of(const Operand& operand) {
 constexpr auto kSpecialBits = [] {
   std::array<unsigned __int128, size_t{2} * kModeBit> table{};
   for (unsigned bits = 0; bits < table.size(); ++bits) {
-    for (const auto& [bit, named] :
-         {std::pair{kSccBit, sgpr(kSccIndex)}, {kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
+    for (const auto& [bit, named] : {std::pair{kSccBit, kScc}, {kVccBit, kVcc}, {kM0Bit, kM0}, {kExecBit, kExec}}) {
       if ((bits & bit) != 0) table[bits] |= bits_of(named);
     }
   }

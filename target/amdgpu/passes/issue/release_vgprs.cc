@@ -17,7 +17,7 @@ bool has_vector_store(const machine::Block& block) {
 }  // namespace
 
 void release_vgprs(machine::Function& kernel, const FunctionInfo& usage, const Subtarget& subtarget) {
-  if (!subtarget.can_release_vgprs || kernel.has_calls || usage.scratch_bytes != 0 ||
+  if (!subtarget.can_release_vgprs || kernel.needs_stack || usage.scratch_bytes != 0 ||
       subtarget.waves_with_vgprs(usage.num_vgprs) == subtarget.max_waves ||
       std::ranges::none_of(kernel.blocks(), has_vector_store)) {
     return;

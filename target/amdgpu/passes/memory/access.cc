@@ -39,10 +39,6 @@ constexpr auto kFamilies = std::to_array<Family>({
 constexpr std::array kScalarLoads = {op::s_load_dword, op::s_load_dwordx2, op::s_load_dwordx4, op::s_load_dwordx8,
                                      op::s_load_dwordx16};
 
-unsigned spaces_of(uint8_t memory) {
-  return (memory & machine::kAnyMemory) != 0 ? memory & machine::kAnyMemory : machine::kAnyMemory;
-}
-
 bool changes_access_state(const Instr& instr) {
   return (info(instr.opcode).implicit_writes & (kExecBit | kM0Bit)) != 0 ||
          std::ranges::any_of(instr.results(), [](const Operand& result) {
@@ -53,7 +49,7 @@ bool changes_access_state(const Instr& instr) {
 // Through MUBUF, private memory moves one word at a time, and on some GPUs through flat instructions too. A flat access
 // may also turn out to be a misaligned one of LDS.
 bool space_allows_wide_access(const Access& access, const Subtarget& subtarget) {
-  const unsigned spaces = spaces_of(access.memory);
+  const unsigned spaces = machine::spaces_of(access.memory);
   if (access.form == Form::Mubuf) return spaces == machine::kGlobalMemory;
   if (access.form != Form::Flat) return true;
   if ((spaces & machine::kPrivateMemory) != 0 && subtarget.flat_reaches_scratch_by_words) return false;
@@ -63,7 +59,8 @@ bool space_allows_wide_access(const Access& access, const Subtarget& subtarget) 
 }  // namespace
 
 bool Access::may_alias(const Access& other) const {
-  if (is_invariant() || other.is_invariant() || (spaces_of(memory) & spaces_of(other.memory)) == 0) return false;
+  if (is_invariant() || other.is_invariant() || (machine::spaces_of(memory) & machine::spaces_of(other.memory)) == 0)
+    return false;
   if (object != 0 && other.object != 0 && object != other.object) return false;
   return !has_base_of(other) || (begin < other.end && other.begin < end);
 }

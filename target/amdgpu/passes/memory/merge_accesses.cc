@@ -139,6 +139,10 @@ void AccessMerger::merge_around(size_t index) {
 }
 
 // The widest access that starts at the first member; that member alone if there is none.
+//
+// Each member must start at an offset that its registers' alignment allows. Only scalar loads may leave gaps, and
+// stores may not overlap. A scalar load is rounded up to a power of two, if three quarters of it are used and it ends
+// within the group. An access of LDS must be aligned to its size, rounded up likewise.
 AccessMerger::Run AccessMerger::longest_run(std::span<Access* const> members, int64_t group_end) const {
   const Access& first = *members[0];
   const bool is_scalar = first.form == Form::Smem;

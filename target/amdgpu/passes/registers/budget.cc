@@ -15,13 +15,13 @@ constexpr unsigned kFewestSgprsOfCaller = 40;
 
 }  // namespace
 
-RegisterBudget::RegisterBudget(const Subtarget& subtarget, const ir::Signature& signature, bool has_calls)
+RegisterBudget::RegisterBudget(const Subtarget& subtarget, const ir::Signature& signature, bool needs_stack)
     : subtarget_(subtarget),
       is_kernel_(signature.is_kernel),
-      fewest_vgprs_(has_calls             ? kFewestVgprsOfCaller
+      fewest_vgprs_(needs_stack           ? kFewestVgprsOfCaller
                     : signature.is_kernel ? kFewestVgprsOfKernel
                                           : kFewestVgprsOfFunction),
-      fewest_sgprs_(has_calls ? kFewestSgprsOfCaller : kFewestSgprs) {
+      fewest_sgprs_(needs_stack ? kFewestSgprsOfCaller : kFewestSgprs) {
   const unsigned group_size = std::min(signature.attributes.max_work_group_size, Gpu::kMaxGroupSize);
   const unsigned wanted = std::max(subtarget.min_waves_for_group(group_size), subtarget.limits.min_waves);
   least_waves_ = std::min<unsigned>(subtarget.max_waves, wanted);

@@ -8,7 +8,7 @@ namespace gcnisel::amdgpu {
 
 class RegisterBudget {
  public:
-  RegisterBudget(const Subtarget& subtarget, const ir::Signature& signature, bool has_calls);
+  RegisterBudget(const Subtarget& subtarget, const ir::Signature& signature, bool needs_stack);
 
   // Vector registers include the accumulators where the two share a file.
   unsigned vgprs() const;

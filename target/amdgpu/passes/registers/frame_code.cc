@@ -34,7 +34,7 @@ void FrameCode::begin(const machine::Function& function, bool is_kernel, const R
   use_ = &use;
   info_ = &info;
   is_kernel_ = is_kernel;
-  needs_stack_ = function.has_calls;
+  needs_stack_ = function.needs_stack;
   saved_vgprs_ = is_kernel ? isel::RegisterSet() : callee_saved_vgprs(use);
   const size_t num_saved = is_kernel ? 0 : saved_vgprs_.size() + use.lane_vgprs.size();
   first_slot_of_scalars_ = static_cast<uint32_t>(info.spilled_vgprs + num_saved);

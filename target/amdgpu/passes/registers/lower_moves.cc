@@ -9,7 +9,7 @@ using machine::Operand;
 
 namespace {
 
-bool is_made_here(const Instr& instr) {
+bool is_lowered_here(const Instr& instr) {
   switch (instr.opcode) {
     case op::p_boundary:
     case op::p_group:
@@ -47,7 +47,7 @@ void MoveLowering::run(machine::Function& function, bool is_kernel, const Regist
     auto unwritten = instrs.begin();
     for (auto instr = instrs.begin(); instr != instrs.end(); ++instr) {
       info.uses_vcc |= instr->num_results != 0 && instr->result(instr->num_results - 1) == subtarget_.mask.vcc;
-      if (!is_made_here(*instr) && instr->opcode != op::s_setpc_b64) continue;
+      if (!is_lowered_here(*instr) && instr->opcode != op::s_setpc_b64) continue;
       out_.reserve(instrs.size() + instrs.size() / 4);  // What the later passes add fits too.
       out_.insert(out_.end(), std::exchange(unwritten, instr), instr);
       if (instr->opcode == op::s_setpc_b64) {

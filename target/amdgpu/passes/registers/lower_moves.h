@@ -1,4 +1,5 @@
-// Turns the generic opcodes into instructions, and has FrameCode add those that concern the frame.
+// Turns the generic opcodes, and the pseudo instructions for gates, the stack's top and high halves, into instructions.
+// It has FrameCode add those that concern the frame.
 //
 // Needs:    physical registers.
 // Promises: no generic opcode, and scc is kept. `info` has the function's registers and scratch memory.

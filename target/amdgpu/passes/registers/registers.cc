@@ -66,7 +66,7 @@ bool has_wide_shift(const machine::Function& function, Matches matches) {
 }  // namespace
 
 void RegisterPlanner::schedule(machine::Function& function, const ir::Signature& signature) {
-  const RegisterBudget budget(subtarget_, signature, function.has_calls);
+  const RegisterBudget budget(subtarget_, signature, function.needs_stack);
   liveness_.compute(function, kVector, machine::kLaneEdges);
   const unsigned limit = std::min<unsigned>(budget.vgprs(), subtarget_.addressable_vgprs);
   bool spills = false;
@@ -110,7 +110,7 @@ struct RegisterPlanner::Plan {
   unsigned shared_with_accumulators = 0;
 
   unsigned working_vgprs() const {
-    return is_kernel && !function.has_calls ? kVgprsOfWidestInstruction : convention::kVectorResults;
+    return is_kernel && !function.needs_stack ? kVgprsOfWidestInstruction : convention::kVectorResults;
   }
   unsigned fewest_vgprs() const { return std::max(set_aside + working_vgprs(), preserved_lanes.end()) + kSpareVgprs; }
 };
@@ -118,7 +118,7 @@ struct RegisterPlanner::Plan {
 absl::Status RegisterPlanner::allocate(machine::Function& function, const ir::Signature& signature, const Frame& frame,
                                        RegisterUse& use) {
   use = {};
-  Plan plan{function, signature.is_kernel, {subtarget_, signature, function.has_calls}, use};
+  Plan plan{function, signature.is_kernel, {subtarget_, signature, function.needs_stack}, use};
   if (absl::Status status = allocate_scalars(plan); !status.ok()) return status;
   reserve_lanes(plan, frame);
   if (absl::Status status = allocate_accumulators(plan); !status.ok()) return status;
@@ -135,7 +135,7 @@ absl::Status RegisterPlanner::allocate_bank(Plan& plan, const RegisterFile& file
 
 // A function that is no kernel stays below the registers that it would have to save: spilling costs it no more.
 absl::Status RegisterPlanner::allocate_scalars(Plan& plan) {
-  const bool needs_stack = plan.function.has_calls;
+  const bool needs_stack = plan.function.needs_stack;
   RegisterSet usable =
       RegisterSet::range(0, plan.is_kernel ? plan.budget.sgprs() - 1 : convention::kReturnAddress.value);
   if (!plan.is_kernel) usable.erase(kSpareSgprOfFunction);
@@ -154,7 +154,7 @@ absl::Status RegisterPlanner::allocate_scalars(Plan& plan) {
 unsigned RegisterPlanner::most_lane_vgprs(const Plan& plan) const {
   const unsigned file =
       std::min<unsigned>(std::max(plan.budget.vgprs(), plan.budget.most_vgprs()), subtarget_.addressable_vgprs);
-  if (!plan.function.has_calls) return std::min(file / 2, file - plan.working_vgprs() - kSpareVgprs);
+  if (!plan.function.needs_stack) return std::min(file / 2, file - plan.working_vgprs() - kSpareVgprs);
   constexpr unsigned kEndOfFirstSaved = 48;
   return (kSavedVectors & RegisterSet::range(0, std::max(file / 2, kEndOfFirstSaved) - kSpareVgprs)).size();
 }
@@ -166,7 +166,7 @@ void RegisterPlanner::reserve_lanes(Plan& plan, const Frame& frame) const {
   plan.use.scalar_slots_in_lanes = slots <= room * lanes ? slots : (room - 1) * lanes;
   plan.use.scalar_slots_in_memory = slots - plan.use.scalar_slots_in_lanes;
   plan.num_lane_vgprs = std::min((slots + lanes - 1) / lanes, room) + plan.function.numbers_waiting_lanes;
-  if (plan.function.has_calls) {
+  if (plan.function.needs_stack) {
     for (isel::Register reg = 0; plan.preserved_lanes.size() < plan.num_lane_vgprs && reg < RegisterSet::kSize; ++reg) {
       if (kSavedVectors.contains(reg)) plan.preserved_lanes.insert(reg);
     }
@@ -235,12 +235,12 @@ void RegisterPlanner::place_spare_registers(Plan& plan) const {
   const unsigned end = std::max(
       {use.banks[kVector].used.end(), plan.preserved_lanes.end(), plan.is_kernel ? 0 : convention::kVectorResults});
   const RegisterSet lanes =
-      plan.function.has_calls ? plan.preserved_lanes : RegisterSet::range(end, plan.num_lane_vgprs);
+      plan.function.needs_stack ? plan.preserved_lanes : RegisterSet::range(end, plan.num_lane_vgprs);
   lanes.for_each([&](isel::Register reg) { use.lane_vgprs.push_back(reg); });
   use.spare_vgpr = std::max(end, lanes.end());
 
   // The accumulators that the budget has left over are faster spill slots than memory.
-  if (!plan.is_kernel || plan.function.has_calls || subtarget_.addressable_agprs == 0) return;
+  if (!plan.is_kernel || plan.function.needs_stack || subtarget_.addressable_agprs == 0) return;
   const unsigned vgprs = subtarget_.has_unified_vgpr_file ? in_accumulator_granules(end + plan.set_aside) : 0;
   const unsigned room = std::min<unsigned>(subtarget_.usable_agprs(), std::max(plan.budget.vgprs(), vgprs) - vgprs);
   const unsigned taken = std::min(room, use.banks[kAccumulator].used.end());

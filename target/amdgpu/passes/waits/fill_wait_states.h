@@ -2,7 +2,7 @@
 //
 // Needs:    physical registers. It runs before waits and wait states are inserted, so those don't rely on it.
 // Promises: only runs of plain arithmetic within a block are reordered.
-// Cost:     one walk, and only on GPUs where a comparison delays the next vector instruction.
+// Cost:     two walks, and only on GPUs where a comparison delays the next vector instruction.
 #pragma once
 
 #include <span>

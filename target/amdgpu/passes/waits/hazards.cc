@@ -189,12 +189,12 @@ unsigned HazardRules::plain_lifetime_of_write(const Instr& instr, bool is_part) 
                   row(instr.opcode).has(kTranscendental) ? states_.transcendental_to_valu : 0);
 }
 
-// A function may return straight after it has written its results.
+// A function may return straight after it has written its results. On CDNA 1, it may have read them from accumulators.
 void HazardRules::add_hazards_of_callee(std::vector<Hazard>& hazards) const {
   constexpr uint8_t kAgeAfterReturn = 1;
   if (vector_lifetime_ <= kAgeAfterReturn) return;
-  add(hazards, Kind::ValuWritesVector, vgpr(0, convention::kVectorResults), {.opcode = op::v_mov_b32}, vector_lifetime_,
-      0);
+  const uint16_t writer = matrix_family_ == MatrixHazards::Cdna1 ? op::v_accvgpr_read_b32 : op::v_mov_b32;
+  add(hazards, Kind::ValuWritesVector, vgpr(0, convention::kVectorResults), {.opcode = writer}, vector_lifetime_, 0);
   hazards.back().time = -kAgeAfterReturn;
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "target/amdgpu/isa/operands.h"
+#include "target/amdgpu/isa/pairs.h"
 
 namespace gcnisel::amdgpu {
 namespace {
@@ -49,10 +50,6 @@ std::bitset<128> whole_pairs(const std::bitset<128>& sgprs) {
 
 bool sets_exec(const machine::Instr& instr) {
   return (info(instr.opcode).implicit_writes & kExecBit) != 0 || any_overlaps(instr.results(), kExec);
-}
-
-bool leaves_function(const machine::Instr& instr) {
-  return instr.opcode == op::s_setpc_b64 || instr.opcode == op::s_swappc_b64;
 }
 
 bool permutes_lanes(const machine::Instr& instr) {
@@ -216,7 +213,7 @@ void AluWaitInserter::track_results(const machine::Instr& instr) {
   for (Result& result : state_.results) {
     // A pair is one instruction to the hardware, so its first half puts no distance before its second.
     result.later_valus +=
-        instr.controls != kLeadsPair && (instr.opcode != op::v_nop || !result.operand.overlaps(kExec));
+        !has_pair_mark(instr, kLeadsPair) && (instr.opcode != op::v_nop || !result.operand.overlaps(kExec));
     result.later_transcendentals += facts.has(kTranscendental);
   }
   std::erase_if(state_.results, [](const Result& result) { return result.later_valus > kValusAfterEarlierResult; });

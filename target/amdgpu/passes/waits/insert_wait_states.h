@@ -3,7 +3,7 @@
 // Needs:    physical registers, final block order and the wave's edges. It runs after s_waitcnt is inserted, since each
 //           of those is a wait state.
 // Promises: only s_nop is added, directly before the instruction that must wait.
-// Cost:     one walk for each block, and one more if a hazard reaches it over a back edge.
+// Cost:     one walk to survey the function, one for each block, and one more if a hazard reaches it over a back edge.
 #pragma once
 
 #include "isel/machine/function.h"

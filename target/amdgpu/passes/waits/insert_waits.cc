@@ -34,14 +34,12 @@ unsigned cycles_of(const Instr& arithmetic) { return std::max<unsigned>(info(ari
 bool is_wait(const Instr& instr) { return row(instr.opcode).has(kWaitsOnCounters); }
 
 bool may_reach_lds_through_flat(const Instr& instr) {
-  const unsigned spaces = instr.memory & machine::kAnyMemory;
-  return row(instr.opcode).form == Form::Flat && (spaces == 0 || (spaces & machine::kLocalMemory) != 0);
+  return row(instr.opcode).form == Form::Flat && (machine::spaces_of(instr.memory) & machine::kLocalMemory) != 0;
 }
 
 bool may_write_global_memory(const Instr& instr) {
-  const unsigned spaces = instr.memory & machine::kAnyMemory;
   return row(instr.opcode).unit == Unit::Vmem && info(instr.opcode).has(machine::kStores) &&
-         (spaces == 0 || (spaces & machine::kGlobalMemory) != 0);
+         (machine::spaces_of(instr.memory) & machine::kGlobalMemory) != 0;
 }
 
 // Whether nothing may be in flight at the instruction. The indexed moves touch registers that they don't name.

@@ -92,8 +92,6 @@ Step::Step(const DecodedInstr& decoded, const Subtarget& gpu)
   }
 }
 
-std::string Step::name(const Gpu& gpu) const { return std::string(mnemonic(instr.opcode, gpu)); }
-
 std::string Step::text(const Gpu& gpu) const {
   std::string text;
   print_instr(instr, gpu, text, std::to_string(static_cast<int32_t>(instr.operands[0].value)));

@@ -60,7 +60,6 @@ struct Step : DecodedInstr {
   bool is(Unit unit) const { return facts->unit == unit; }
   bool is_matrix_product() const { return facts->form == Form::Mfma; }
   bool stores() const { return info(instr.opcode).has(machine::kStores); }
-  std::string name(const Gpu& gpu) const;
   std::string text(const Gpu& gpu) const;
 };
 
