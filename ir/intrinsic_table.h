@@ -95,6 +95,7 @@ class IntrinsicRow {
   }
 
   size_t num_parameters() const { return num_slots_ - num_results(); }
+  const TypeSlot& result() const { return slots_[0]; }  // Or the first field of a pair.
   const TypeSlot& parameter(size_t index) const { return slots_[num_results() + index]; }
 
   bool accepts(Type result, std::span<const Type> arguments, const TypeTable& types) const;

@@ -35,6 +35,8 @@ enum IntrinsicTrait : uint32_t {
   kLoweredByTarget = 1 << 28,
   kNamedByTarget = 1 << 29,  // Every GPU has it, under a name of its own.
   kOfTarget = 1 << 30,       // Its row is one of the target's.
+
+  kMayStop = 1u << 31,  // What follows it may never run.
 };
 
 enum class GenericRow : uint16_t {

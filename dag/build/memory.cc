@@ -39,6 +39,8 @@ Access Builder::access_of(ir::ValueId id) const {
   }
   if (given.failure_ordering == ir::Ordering::SeqCst) access.ordering = ir::Ordering::SeqCst;
   if (value.op != ir::Op::Fence) access.space = function().type_of(function().operand(id, 0)).address_space();
+  // A byval argument that never changes for the program may still be copied to where the code reads it.
+  if (access.space == AddressSpace::Private || access.space == AddressSpace::Generic) access.flags &= ~ir::kInvariant;
   if (value.op == ir::Op::Load && value.type.is_scalar() && value.type.bits() % 8 == 0) {
     access.value_bits = value_bits_of(function().range_of(id), value.type.bits());
   }

@@ -338,7 +338,7 @@ ValueId Importer::call_assembly(InlineAssembly assembly, bool is_volatile, const
       is_volatile || call.result.type.is_void() || assembly.constraints.find("~{memory}") != std::string::npos;
   const bool is_uniform = dialect_.assembly_is_uniform != nullptr && dialect_.assembly_is_uniform(assembly.constraints);
   const uint32_t traits =
-      (has_effects ? kHasEffects | kReadsMemory | kWritesMemory : 0) | (is_uniform ? kUniform : kDivergent);
+      (has_effects ? kHasEffects | kMayStop | kReadsMemory | kWritesMemory : 0) | (is_uniform ? kUniform : kDivergent);
   std::vector<ValueId> arguments = {builder_.constant(kI32, module_.assemblies.size())};
   arguments.insert(arguments.end(), call.arguments.begin(), call.arguments.end());
   module_.assemblies.push_back(std::move(assembly));

@@ -14,9 +14,9 @@ bool are_same_expression(const Function& function, ValueId first, ValueId left, 
   if (left == right) return true;
   const Value &a = function[left], &b = function[right];
   const auto are_same = [&](ValueId x, ValueId y) { return are_same_expression(function, first, x, y); };
-  return std::min(left, right) >= first && a.block == 0 && b.block == 0 && a.op == b.op && a.type == b.type &&
-         a.detail == b.detail && a.bits == b.bits &&
-         (!has_extras(a.op) || std::ranges::equal(function.extras(left), function.extras(right))) &&
+  const bool are_new = std::min(left, right) >= first && a.block == 0 && b.block == 0;
+  return (are_new || a.op == Op::Aggregate) && a.op == b.op && a.type == b.type && a.detail == b.detail &&
+         a.bits == b.bits && (!has_extras(a.op) || std::ranges::equal(function.extras(left), function.extras(right))) &&
          std::ranges::equal(function.operands(left), function.operands(right), are_same);
 }
 

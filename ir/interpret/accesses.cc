@@ -115,12 +115,21 @@ void Machine::execute_masked(ValueId id) {
   const Type element = operand_type(id, is_store ? 0 : 2).element();
   const Scalars addresses = operand(id, is_store), mask = operand(id, is_store + 1);
   const bool skips_lanes = value.is(Intrinsic::ExpandLoad) || value.is(Intrinsic::CompressStore);
+  const bool is_one_vector = !skips_lanes && !operand_type(id, is_store).is_vector();
+  if (is_one_vector && std::ranges::all_of(mask, [&](const Scalar& is_on) { return need(id, is_on) != 0; })) {
+    const Type vector = operand_type(id, is_store ? 0 : 2);
+    const MemoryBytes bytes = access(id, addresses[0], module_.types.store_size(vector), 1,
+                                     is_store ? AccessKind::Exclusive : AccessKind::Read);
+    return is_store ? store(id, operand(id, 0), vector, bytes) : load(bytes, vector, scalars(id));
+  }
   if (!is_store) std::ranges::copy(operand(id, 2), scalars(id).begin());
   for (size_t lane = 0, done = 0; lane < mask.size(); ++lane) {
     if (need(id, mask[lane]) == 0) continue;
     Scalar address = addresses[lane % addresses.size()];
     if (!operand_type(id, is_store).is_vector()) {
-      address.bits = Memory::advance(address.bits, (skips_lanes ? done++ : lane) * module_.types.size(element));
+      if (!skips_lanes && element.bits() % 8 != 0) return void(fail(id, "the elements are not of whole bytes"));
+      const uint64_t offset = skips_lanes ? done++ * module_.types.size(element) : lane * element.bits() / 8;
+      address.bits = Memory::advance(address.bits, offset);
     }
     const MemoryBytes bytes =
         access(id, address, module_.types.store_size(element), 1, is_store ? AccessKind::Exclusive : AccessKind::Read);

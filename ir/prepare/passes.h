@@ -83,6 +83,8 @@ bool promote_allocas(Context& context);
 bool vectorize_allocas(Context& context);
 // Needs a reducible CFG. Moves allocas to the entry block. One that may outlive a loop's iteration grows the stack.
 bool hoist_allocas(Context& context);
+// Runs after that. Keeps lanes that cut the stack back from freeing what other lanes of the wave still hold.
+bool track_stack_tops(Context& context);
 // Needs loop form. Joins allocas whose addresses are only accessed, if one's last access comes before the other's
 // first.
 bool share_allocas(Context& context);

@@ -43,6 +43,7 @@ constexpr Pass kPasses[] = {
     {"remove-dead-code", remove_dead_code, Needs::PlainEdges, false, kOnlyAdds},
     {"make-reducible", make_reducible, Needs::PlainEdges, false, kOnlyAdds},
     {"hoist-allocas", hoist_allocas, Needs::Reducible, false, kOnlyAdds},
+    {"track-stack-tops", track_stack_tops, Needs::PlainEdges, false},
     {"shape-loops", shape_loops, Needs::Reducible, false, kOnlyAdds},
     {"unroll-loops", unroll_loops, Needs::LoopForm, true, kOnlyAdds},
     {"rotate-loops", rotate_loops, Needs::LoopForm, true, kOnlyAdds},
@@ -103,6 +104,7 @@ class Pipeline {
     }
 
     run(hoist_allocas);
+    if (context_.contents.stack_marks && run(track_stack_tops)) promote();
     bool expanded = run(expand_memory_intrinsics);
     if (run(vectorize_allocas)) expanded |= promote();
     expanded |= run(expand_atomics);

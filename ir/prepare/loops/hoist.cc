@@ -35,6 +35,7 @@ class Hoister {
     std::bitset<kAnyFact> written_objects;
     unsigned written_spaces = 0;
     bool synchronizes = false;
+    bool may_stop = false;           // In a call, where no edge shows it.
     uint32_t first_exit = kNoBlock;  // The position of the first block with an edge out.
   };
 
@@ -58,7 +59,7 @@ class Hoister {
     // A load may fault, so the first iteration must be sure to reach it.
     if (!objects_) summarize();
     const Summary& summary = summaries_[loop];
-    if (!loops_.dominates_latch(block) || loops_.position(block) > summary.first_exit) return false;
+    if (summary.may_stop || !loops_.dominates_latch(block) || loops_.position(block) > summary.first_exit) return false;
     const ValueId address = function_.operand(id, 0);
     if (value.access.has(kInvariant) || function_.type_of(address).address_space() == AddressSpace::Constant)
       return true;
@@ -86,6 +87,7 @@ class Hoister {
       outer.written_objects |= summaries_[loop].written_objects;
       outer.written_spaces |= summaries_[loop].written_spaces;
       outer.synchronizes |= summaries_[loop].synchronizes;
+      outer.may_stop |= summaries_[loop].may_stop;
     }
   }
 
@@ -96,6 +98,9 @@ class Hoister {
       summary.written_spaces |= spaces_of(function_.operand(id, 0));
     } else if (!is_terminator(value.op) && has_effects(value)) {
       summary.synchronizes = true;
+      summary.may_stop |= value.op == Op::Call
+                              ? !context_.module.functions[value.call.callee].signature.attributes.always_returns
+                              : value.calls_any(kMayStop);
     }
   }
 

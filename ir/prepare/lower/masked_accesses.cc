@@ -13,7 +13,7 @@ bool is_all_true(const Function& function, ValueId mask) {
   return function[mask].op == Op::Aggregate && std::ranges::all_of(function.operands(mask), is_true);
 }
 
-ValueId expand_masked(Inserter& at, const TypeTable& types, ValueId id) {
+ValueId expand_masked(Context& context, Inserter& at, ValueId id) {
   const Function& function = at.function();
   const Value call = function[id];
   const bool is_store = call.type.is_void();
@@ -21,16 +21,21 @@ ValueId expand_masked(Inserter& at, const TypeTable& types, ValueId id) {
   ValueId address = function.operand(id, is_store ? 1 : 0);
   ValueId vector = function.operand(id, is_store ? 0 : 2);
   const Type type = function.type_of(vector);
-  const auto stride = static_cast<int64_t>(types.size(type.element()));
   const bool is_scattered = function.type_of(address).is_vector();
   const bool skips_lanes = call.is(Intrinsic::ExpandLoad) || call.is(Intrinsic::CompressStore);
+  // The lanes of a vector in memory have no padding between them, unlike the elements of an array.
+  const auto stride =
+      static_cast<int64_t>(skips_lanes ? context.module.types.size(type.element()) : type.element_bits() / 8);
+  const bool fills_stride = type.element_bits() == 8 * stride;
   const Access whole{.align_log2 = call.call.align_log2[is_store ? 1 : 0]};
 
-  if (!is_scattered && is_all_true(function, mask) && type.element_bits() == 8 * stride) {
+  if (!is_scattered && is_all_true(function, mask) && (!skips_lanes || fills_stride)) {
     if (!is_store) return at.load(type, address, whole);
     at.store(address, vector, whole);
     return kNoValue;
   }
+  if (!is_scattered && !skips_lanes && !fills_stride)
+    context.fail(call.location, "a masked load or store needs elements of whole bytes");
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {
     const ValueId is_on = at.extract_lane(mask, lane);
     const int64_t offset = is_scattered || skips_lanes ? 0 : lane * stride;
@@ -54,7 +59,7 @@ bool expand_masked_accesses(Context& context) {
   if (!std::exchange(context.contents.masked_accesses, false)) return false;
   return expand_instructions(
       context, [&](ValueId id) { return context.function[id].calls_any(kIsMasked); },
-      [&](Inserter& at, ValueId id) { return expand_masked(at, context.module.types, id); });
+      [&](Inserter& at, ValueId id) { return expand_masked(context, at, id); });
 }
 
 }  // namespace gcnisel::ir

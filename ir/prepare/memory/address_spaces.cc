@@ -102,6 +102,8 @@ class Inference {
     if (function_[id].op == Op::Gep) {
       const ValueId index = narrow(function_.operand(id, 1), type.as_integer());
       function_.operands(twin)[1] = index;
+      // Outside the object, a narrower address may wrap where the generic one doesn't.
+      if (type.bits() < function_.type_of(id).bits() && !function_[id].has(kInBounds)) function_[twin].flags = 0;
     }
     return at_.place(twin);
   }

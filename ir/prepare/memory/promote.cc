@@ -76,6 +76,13 @@ class Promoter {
 
   void find_uses() {
     const auto slot_of = [&](ValueId id) -> Slots::Slot& { return slots_.slots[place_of(id) >> 32]; };
+    // Splitting one slot's copies can make another promotable, whose own are still whole. It waits for the next round.
+    for (ValueId id : slots_.accesses) {
+      if (function_[id].op != Op::Intrinsic) continue;
+      for (const ValueId operand : function_.operands(id)) {
+        if (const uint32_t slot = slots_.pointer(operand).slot; slot != Slots::kNone) slots_.slots[slot].escapes = true;
+      }
+    }
     std::erase_if(slots_.accesses, [&](ValueId id) {
       return function_[id].op == Op::Intrinsic ||
              !is_promotable(slots_.slots[slots_.pointer(function_.operand(id, 0)).slot]);

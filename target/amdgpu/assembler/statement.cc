@@ -142,6 +142,7 @@ class StatementAssembler {
             : add_slot({constraint.bank.value_or(kVector), static_cast<uint8_t>(words), true, constraint.is_early});
     statement_.outputs.push_back(place);
     placeholders_.push_back(constraint.named.value_or(place));
+    statement_.lies_in_vcc.push_back(placeholders_.back() == subtarget_.mask.vcc);
     constants_.emplace_back();
     return absl::OkStatus();
   }
@@ -167,6 +168,7 @@ class StatementAssembler {
     if (in_text != place) statement_.body.push_back(scalar_move(in_text, place));
     statement_.inputs.push_back(place);
     placeholders_.push_back(in_text);
+    statement_.lies_in_vcc.push_back(in_text == subtarget_.mask.vcc);
     constants_.push_back(place.is_none() ? std::optional(constant_in_text(constraint, input)) : std::nullopt);
     return absl::OkStatus();
   }

@@ -39,6 +39,7 @@ struct AssemblyStatement {
   std::vector<Slot> slots;
   std::vector<machine::Operand> outputs;  // As words of slots.
   std::vector<machine::Operand> inputs;   // Likewise. None for a constant, which has gone into the text.
+  std::vector<bool> lies_in_vcc;          // By operand, outputs first: whether it is all of the wave's vcc.
   std::vector<machine::Instr> body;  // A branch names as its block the index of an instruction, or the body's size.
   std::array<uint32_t, 3> clobbered_counts{};  // By bank: one past the last register that it claims to change.
 

@@ -170,11 +170,14 @@ void Builder::lower_function_arguments() {
   };
 
   if (count_registers(signature.result.type) > convention::kVectorResults) result_address_ = next_register(false, 4);
+  std::vector<std::pair<ir::ValueId, NodeId>> misaligned;
   for (ir::ValueId id = 0; id < function().num_arguments(); ++id) {
     const ir::Parameter& parameter = signature.parameters[id];
     if (parameter.passing == ir::Passing::ByVal) {
       if (parameter.type.bits() != 32) fail("a byval argument must point to private memory");
-      define(id, frame_address(places.next_object(types().size(parameter.pointee), alignment_of_copy(parameter))));
+      const NodeId copy =
+          frame_address(places.next_object(types().size(parameter.pointee), alignment_of_copy(parameter)));
+      alignment_of_copy(parameter) <= Frame::kAlignment ? define(id, copy) : void(misaligned.emplace_back(id, copy));
       continue;
     }
     dag::Scalars value;
@@ -189,6 +192,17 @@ void Builder::lower_function_arguments() {
     });
     define(id, value);
   }
+  // Their new slots must lie above all that the caller has put into the frame.
+  for (const auto& [id, copy] : misaligned) define(id, aligned_copy(signature.parameters[id], copy));
+}
+
+// A frame has only Frame::kAlignment, so an argument that needs more is copied once again.
+NodeId Builder::aligned_copy(const ir::Parameter& parameter, NodeId copy) {
+  const ir::StackSlot slot{static_cast<uint32_t>(types().size(parameter.pointee)), alignment_of_copy(parameter)};
+  dag_.move_to(0);
+  const NodeId aligned = stack_address(slot);
+  copy_argument(aligned, copy, slot.size, slot.alignment);
+  return aligned;
 }
 
 void Builder::lower_return(ir::ValueId ret) {

@@ -80,6 +80,8 @@ bool Builder::lower_fast_division(ir::ValueId call) {
 }
 
 bool Builder::lower_mad(ir::ValueId call) {
+  if (function().type_of(call) == ir::kF16)
+    return lower_instruction(call, std::array<Opcode, 2>{op::v_mad_legacy_f16, op::v_mad_f16});
   if (function().type_of(call) == ir::kF32) require(op::v_mad_f32);
   return lower_float_node(call, node::Fmad, kOnlyFloat);
 }

@@ -63,6 +63,7 @@ class Builder final : public dag::Builder {
   class OutgoingArguments;
   void lower_call(ir::ValueId call) override;
   void pass_argument(const ir::Parameter& parameter, ir::ValueId argument, OutgoingArguments& outgoing);
+  void copy_argument(NodeId to, NodeId from, uint64_t size, uint32_t alignment);
   void pass_implicit_inputs(ImplicitInputs needs, OutgoingArguments& outgoing);
   NodeId packed_item_ids(ImplicitInputs needs);
   void check_is_passed(uint32_t place);
@@ -74,6 +75,7 @@ class Builder final : public dag::Builder {
   dag::Scalars preloaded_argument(ir::Type type, ArgumentLayout::Slot slot, uint8_t value_bits);
   void lower_kernel_arguments();
   void lower_function_arguments();
+  NodeId aligned_copy(const ir::Parameter& parameter, NodeId copy);
   uint32_t alignment_of_copy(const ir::Parameter& parameter) const;
   dag::Words to_registers(const ir::Parameter& parameter, std::span<const dag::Scalar> value);
   unsigned registers_for(ir::Type leaf) const;

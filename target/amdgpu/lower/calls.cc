@@ -50,16 +50,7 @@ class Builder::OutgoingArguments {
 
   void pass_copy(NodeId source, uint64_t size, uint32_t alignment) {
     const uint32_t offset = places_.next_object(size, alignment);
-    if (size > kMaxCopiedBytes) return builder_.fail("a byval argument may have at most 64 KiB\nhelp: pass a pointer");
-    for (uint64_t done = 0; done < size;) {
-      const auto bytes = static_cast<uint32_t>(std::bit_floor(std::min<uint64_t>(size - done, 16)));
-      const ir::Type piece = bytes <= 4 ? ir::Type::integer(8 * bytes) : ir::Type::vector(ir::kI32, bytes / 4);
-      dag::Scalars value;
-      builder_.load(piece, builder_.dag_.with_constant(Op::Add, source, done, dag::kPoisonFlags),
-                    stack_access(std::min(alignment, bytes)), value);
-      builder_.store(piece, address_at(offset + done), stack_access(std::min(bytes, Frame::kSlotBytes)), value);
-      done += bytes;
-    }
+    builder_.copy_argument(address_at(offset), source, size, alignment);
   }
 
   // These come last, so that nothing else stands between them and the call.
@@ -71,8 +62,6 @@ class Builder::OutgoingArguments {
   }
 
  private:
-  static constexpr uint64_t kMaxCopiedBytes = 64 << 10;  // The copy is straight-line code.
-
   NodeId address_at(uint64_t offset) {
     if (top_ == dag::kNoNode) top_ = builder_.stack_top();
     return builder_.dag_.with_constant(Op::Add, top_, offset, dag::kPoisonFlags);
@@ -84,6 +73,21 @@ class Builder::OutgoingArguments {
   NodeId top_ = dag::kNoNode;
   std::vector<std::pair<Operand, NodeId>> in_registers_;
 };
+
+void Builder::copy_argument(NodeId to, NodeId from, uint64_t size, uint32_t alignment) {
+  constexpr uint64_t kMaxCopiedBytes = 64 << 10;  // The copy is straight-line code.
+  if (size > kMaxCopiedBytes) return fail("a byval argument may have at most 64 KiB\nhelp: pass a pointer");
+  for (uint64_t done = 0; done < size;) {
+    const auto bytes = static_cast<uint32_t>(std::bit_floor(std::min<uint64_t>(size - done, 16)));
+    const ir::Type piece = bytes <= 4 ? ir::Type::integer(8 * bytes) : ir::Type::vector(ir::kI32, bytes / 4);
+    dag::Scalars value;
+    load(piece, dag_.with_constant(Op::Add, from, done, dag::kPoisonFlags), stack_access(std::min(alignment, bytes)),
+         value);
+    store(piece, dag_.with_constant(Op::Add, to, done, dag::kPoisonFlags),
+          stack_access(std::min(bytes, Frame::kSlotBytes)), value);
+    done += bytes;
+  }
+}
 
 void Builder::pass_implicit_inputs(ImplicitInputs needs, OutgoingArguments& outgoing) {
   const auto pass = [&](ImplicitInputs input, Operand reg, uint32_t place) {

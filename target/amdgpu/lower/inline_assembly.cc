@@ -55,9 +55,14 @@ absl::Status Builder::add_assembly(ir::ValueId call, std::string_view text, std:
 
   absl::StatusOr<AssemblyStatement> statement = assemble_statement(text, constraints, output_words, inputs, subtarget_);
   if (!statement.ok()) return statement.status();
+  const auto is_lane_mask = [&](ir::Type type, size_t number) {
+    return type == ir::kI1 && statement->lies_in_vcc[number];
+  };
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (statement->inputs[i].is_none()) continue;
-    const NodeId value = dag_.join(integers_.to_words(scalars(arguments[i])));
+    const NodeId value = is_lane_mask(function().type_of(arguments[i]), outputs.size() + i)
+                             ? dag_.make(node::Ballot, dag::Type::I32, {scalars(arguments[i])[0].low})
+                             : dag_.join(integers_.to_words(scalars(arguments[i])));
     dag_.make(dag::make_node(node::AssemblyInput, dag::Type::Chain, {value}, 0, i));
   }
   dag_.make(dag::make_node(node::Assembly, dag::Type::Chain, {}, 0, info_->assembly.size()));
@@ -67,6 +72,10 @@ absl::Status Builder::add_assembly(ir::ValueId call, std::string_view text, std:
         dag::make_node(output_node_for(statement->outputs[i].bank), dag::type_of_words(output_words[i]), {}, 0, i);
     if (node.type == dag::Type::Wide) node.words = static_cast<uint8_t>(output_words[i]);
     const NodeId output = dag_.make(node);
+    if (is_lane_mask(outputs[i], i)) {
+      results.push_back({dag_.make(node::InverseBallot, dag::Type::I1, {output}), dag::kNoNode, 1});
+      continue;
+    }
     dag::Words words;
     for (unsigned word = 0; word < output_words[i]; ++word)
       words.push_back(output_words[i] == 1 ? output : dag_.word(output, word));

@@ -127,12 +127,20 @@ NodeId Builder::instruction(Op kind, InstructionPayload payload, std::span<const
 void Builder::define_whole(ir::ValueId call, NodeId result) {
   const ir::Type type = function().type_of(call);
   if (type.is_void()) return;
+  // Only a float has a node of 16 bits.
+  if (type == ir::kI16 && graph_[result].type == Type::I16)
+    return define(call, dag_.make(Op::Zext, Type::I32, {result}));
   if (type.is_scalar() && type.bits() <= 64) return define(call, result);
   define_from_parts(call, {&result, 1});
 }
 
 bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choices) {
   const ir::Value& value = function()[call];
+  const ir::IntrinsicRow& signature = intrinsics().row(value.call.intrinsic);
+  // The choices for a type that the caller picks are told apart by their widths, and are all for plain scalars.
+  const bool is_picked =
+      signature.result().kind == ir::TypeSlot::AnyInt || signature.result().kind == ir::TypeSlot::AnyFloat;
+  if (is_picked && (value.type.is_vector() || value.type == ir::kBF16)) return false;
   const auto fits = [&](Opcode choice) {
     if (info(choice).num_results == 0) return value.type.is_void();
     return value.type.bits() == (is_16_bit(row(choice).types[0]) ? 16 : 32u * info(choice).operands[0].words);
@@ -143,7 +151,6 @@ bool Builder::lower_instruction(ir::ValueId call, std::span<const Opcode> choice
 
   InstructionPayload payload{*opcode};
   dag::Words sources, tied;
-  const ir::IntrinsicRow& signature = intrinsics().row(value.call.intrinsic);
   for (size_t i = 0; i < value.num_operands; ++i) {
     const uint32_t role = signature.parameter(i).role;
     if (role == kSourceRole) {

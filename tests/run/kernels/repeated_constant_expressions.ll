@@ -15,6 +15,9 @@ join:
                                 [ getelementptr (i8, ptr addrspace(1) @table, i64 36), %entry ],
                                 [ getelementptr (i8, ptr addrspace(1) @table, i64 32), %other ]
   %pair = phi <2 x i32> [ <i32 1, i32 2>, %entry ], [ <i32 1, i32 2>, %entry ], [ <i32 3, i32 4>, %other ]
+  %unused = phi <2 x ptr addrspace(1)> [ <ptr addrspace(1) @table, ptr addrspace(1) null>, %entry ],
+                                       [ <ptr addrspace(1) @table, ptr addrspace(1) null>, %entry ],
+                                       [ zeroinitializer, %other ]
   %word = load volatile i32, ptr addrspace(1) %place
   %result = insertelement <2 x i32> %pair, i32 %word, i32 0
   store <2 x i32> %result, ptr addrspace(1) %out

@@ -44,7 +44,9 @@ void VccAssigner::survey(const machine::Function& function) {
         if (!source.is_virtual() || source.bank == kVector) continue;
         const Unit unit = row(instr.opcode).unit;
         const bool fills_vcc = instr.opcode == machine::kCopy && instr.result() == mask_.vcc;
-        note(source, index, unit == Unit::Salu || unit == Unit::Valu || fills_vcc);
+        // The allocator can only tie virtual registers.
+        const bool is_tied = static_cast<int>(i - instr.num_results) == info(instr.opcode).tied_source;
+        note(source, index, !is_tied && (unit == Unit::Salu || unit == Unit::Valu || fills_vcc));
         if (source.words == mask_.words) words_[source.value].gains |= fills_vcc || is_short_with_vcc(instr, i);
       }
     }
@@ -79,7 +81,8 @@ void VccAssigner::choose(const Block& block, BlockId id) {
     WordState& state = words_[result.value];
     const bool is_dead = state.uses == 0;
     const bool is_arithmetic = row(instr.opcode).unit == Unit::Salu || row(instr.opcode).unit == Unit::Valu;
-    if (!is_arithmetic || state.is_spread || words_[result.value + mask_.words - 1].is_spread ||
+    const bool is_tied = last == 0 && info(instr.opcode).tied_source >= 0;
+    if (!is_arithmetic || is_tied || state.is_spread || words_[result.value + mask_.words - 1].is_spread ||
         (!is_dead && state.block != id) || !(state.gains || is_short_with_vcc(instr, last))) {
       continue;
     }
