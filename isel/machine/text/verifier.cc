@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -201,8 +203,9 @@ class Verifier {
   // The allocator frees the register when the argument dies.
   void check_argument(const Instr& argument) {
     const std::vector<Instr>& instrs = function_.block(block_).instrs;
-    for (size_t i = position_ - 1; i-- > 0 && instrs[i].opcode != kCall;) {
-      require(instrs[i].opcode != kArgument || !instrs[i].source(0).overlaps(argument.source(0)),
+    for (const Instr& earlier : std::span(instrs).first(position_ - 1) | std::views::reverse) {
+      if (earlier.opcode == kCall) return;
+      require(earlier.opcode != kArgument || !earlier.source(0).overlaps(argument.source(0)),
               "two arguments name one register");
     }
   }
