@@ -42,8 +42,9 @@ struct Block {
     suits ? instrs.swap(rewritten) : instrs.assign(rewritten.begin(), rewritten.end());
   }
   void erase_instrs(std::span<const uint32_t> falling_indices);
+  // An instruction straddles two cache lines, so this goes one past the last that it wants.
   void prefetch() const {
-    for (size_t i = 0; i < std::min<size_t>(instrs.size(), 4); ++i) __builtin_prefetch(&instrs[i]);
+    for (size_t i = 0; i <= std::min<size_t>(instrs.size(), 6); ++i) __builtin_prefetch(instrs.data() + i);
   }
 };
 
@@ -51,28 +52,36 @@ struct Block {
 void permute(std::span<Instr> instrs, std::span<uint32_t> order);
 
 // In a large function each block's instructions miss the cache, and the processor can't guess where they lie. So each
-// step of a walk fetches those of a later block.
+// step of a walk fetches those of a later block. To find them it reads that block, which a still earlier step fetched.
 inline constexpr int kBlocksAhead = 8;
 
-// The ids of all blocks, one way or the other.
+// The ids of the blocks from `first` up to `end`, one way or the other.
 template <int kStep>
 class BlockWalk {
  public:
-  BlockWalk(const std::vector<Block>& blocks, BlockId count)
-      : blocks_(&blocks), count_(count), id_(kStep > 0 ? 0 : count - 1) {}
+  BlockWalk(const std::vector<Block>& blocks, BlockId first, BlockId end)
+      : blocks_(&blocks), id_(kStep > 0 ? first : end - 1), left_(end - first) {}
 
   BlockWalk begin() const { return *this; }
   std::default_sentinel_t end() const { return {}; }
-  bool operator==(std::default_sentinel_t) const { return id_ >= count_; }
+  bool operator==(std::default_sentinel_t) const { return left_ == 0; }
   BlockId operator*() const { return id_; }
   void operator++() {
     id_ += kStep;
-    if (const BlockId later = id_ + kBlocksAhead * kStep; later < count_) (*blocks_)[later].prefetch();
+    if (--left_ <= kBlocksAhead) return;
+    ahead(kBlocksAhead).prefetch();
+    if (left_ <= kFarAhead) return;
+    __builtin_prefetch(&ahead(kFarAhead).instrs);
+    __builtin_prefetch(&ahead(kFarAhead).loop);
   }
 
  private:
+  static constexpr int kFarAhead = 4 * kBlocksAhead;
+
+  const Block& ahead(int steps) const { return (*blocks_)[id_ + steps * kStep]; }
+
   const std::vector<Block>* blocks_;
-  BlockId count_, id_;
+  BlockId id_, left_;
 };
 
 // The blocks themselves, forward.
@@ -92,8 +101,9 @@ class Function {
   Block& block(BlockId id) { return blocks_[id]; }
   const Block& block(BlockId id) const { return blocks_[id]; }
   BlockId num_blocks() const { return num_blocks_; }
-  BlockWalk<1> forward() const { return {blocks_, num_blocks_}; }
-  BlockWalk<-1> backward() const { return {blocks_, num_blocks_}; }
+  BlockWalk<1> forward(BlockId first, BlockId end) const { return {blocks_, first, end}; }
+  BlockWalk<1> forward() const { return {blocks_, 0, num_blocks_}; }
+  BlockWalk<-1> backward() const { return {blocks_, 0, num_blocks_}; }
   // Whether any instruction passes the test.
   bool has_any(const auto& matches) const {
     return std::ranges::any_of(blocks(),

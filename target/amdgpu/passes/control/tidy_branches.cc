@@ -180,7 +180,7 @@ void BranchTidier::remove_dead_masks() {
     if (id < first) {
       first = function_->outermost_loop(id);
       steps_.clear();
-      for (BlockId inner = first; inner <= id; ++inner) {
+      for (const BlockId inner : function_->forward(first, id + 1)) {
         if (exits_[inner].is_reachable) find_steps(inner);
       }
       if (function_->block(id).loop != kNoBlock) settle_loop(first);
