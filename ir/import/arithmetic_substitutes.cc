@@ -15,7 +15,7 @@ ValueId floor_of_quotient(Expansion& e, ValueId a, ValueId b) {
   const ValueId is_inexact = builder.compare(Predicate::Ne, builder.binary(Op::Mul, quotient, b), a);
   const ValueId is_negative = builder.compare(Predicate::Slt, builder.binary(Op::Xor, a, b), e.like(a, 0));
   return builder.binary(Op::Sub, quotient,
-                        e.builder.resize(builder.binary(Op::And, is_inexact, is_negative), e.type_of(a)));
+                        builder.resize(builder.binary(Op::And, is_inexact, is_negative), e.type_of(a)));
 }
 
 // The third argument is the number of bits behind the point. At twice the width, the product or the scaled dividend is

@@ -52,7 +52,7 @@ struct Block {
 void permute(std::span<Instr> instrs, std::span<uint32_t> order);
 
 // In a large function each block's instructions miss the cache, and the processor can't guess where they lie. So each
-// step of a walk fetches those of a later block. To find them it reads that block, which a still earlier step fetched.
+// step of a walk fetches those of a later block.
 inline constexpr int kBlocksAhead = 8;
 
 // The ids of the blocks from `first` up to `end`, one way or the other.
@@ -76,6 +76,7 @@ class BlockWalk {
   }
 
  private:
+  // Finding a block's instructions reads the block, so both of its cache lines are fetched earlier still.
   static constexpr int kFarAhead = 4 * kBlocksAhead;
 
   const Block& ahead(int steps) const { return (*blocks_)[id_ + steps * kStep]; }

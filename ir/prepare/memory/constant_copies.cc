@@ -50,14 +50,13 @@ bool forward_constant_copies(Context& context) {
                     copies[slot].num_writes == 0 ? constant_source(function, slots, id) : kNoValue};
   }
   // The source may be unreadable wherever the copy has not been made, while the slot is only undefined there.
-  const Dominators& dominators = context.dominators();
   for (ValueId id : slots.accesses) {
     for (const ValueId operand : function.operands(id)) {
       const uint32_t slot = slots.pointer(operand).slot;
       if (slot == Slots::kNone || copies[slot].source == kNoValue) continue;
       Copy& copy = copies[slot];
       copy.is_reached |= id == copy.write;
-      if (!copy.is_reached || !dominators.dominates(function[copy.write].block, function[id].block))
+      if (!copy.is_reached || !context.dominators().dominates(function[copy.write].block, function[id].block))
         copy.source = kNoValue;
     }
   }

@@ -34,8 +34,8 @@ KernelInputs Builder::possible_user_inputs() const {
     inputs.dispatch_pointer |= is_call || calls(value, Amdgcn::DispatchPtr);
     inputs.queue_pointer |= is_call || calls(value, Amdgcn::QueuePtr);
     inputs.dispatch_id |= is_call || calls(value, Amdgcn::DispatchId);
-    inputs.flat_scratch_init |= is_call || sees_private_memory_;
   }
+  inputs.flat_scratch_init = info_->has_calls || sees_private_memory_;
   return inputs;
 }
 
@@ -177,7 +177,11 @@ void Builder::lower_function_arguments() {
       if (parameter.type.bits() != 32) fail("a byval argument must point to private memory");
       const NodeId copy =
           frame_address(places.next_object(types().size(parameter.pointee), alignment_of_copy(parameter)));
-      alignment_of_copy(parameter) <= Frame::kAlignment ? define(id, copy) : void(misaligned.emplace_back(id, copy));
+      if (alignment_of_copy(parameter) <= Frame::kAlignment) {
+        define(id, copy);
+      } else {
+        misaligned.emplace_back(id, copy);
+      }
       continue;
     }
     dag::Scalars value;

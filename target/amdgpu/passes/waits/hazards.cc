@@ -72,7 +72,7 @@ Exposure exposure_of_opcode(uint16_t opcode) {
     case Unit::Salu:
     case Unit::Control: {
       const bool is_exposed = (implicit & kM0Bit) != 0 || sends_m0(opcode) || sets_hardware_register(instr) ||
-                              opcode == op::s_getreg_b32 || opcode == op::s_swappc_b64 || opcode == op::s_setpc_b64;
+                              opcode == op::s_getreg_b32 || leaves_function(instr);
       return is_exposed ? Exposure::Any : Exposure::None;
     }
     case Unit::Valu: {
